@@ -1,0 +1,1 @@
+"""The agent engine, its devices and its reasoners."""

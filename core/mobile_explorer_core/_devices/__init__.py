@@ -1,0 +1,1 @@
+"""Phones, real and otherwise, behind one interface."""

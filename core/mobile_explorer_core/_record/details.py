@@ -1,0 +1,98 @@
+"""The bulky parts of a record, kept as JSON blobs and read only when looked at."""
+
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._reasoners.request import Hint, Route
+from mobile_explorer_core._record.sink import Blobs
+from mobile_explorer_core._screens.element import Element
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A control weighed for probing: priority = max(relevance, look_ahead) − λ·[probed_before]."""
+
+    element: int
+    label: str
+    relevance: float
+    priority: float
+    probed_before: bool = False
+    look_ahead: float | None = None
+    skipped: str = ""
+    """Why it may not be probed."""
+
+
+@dataclass(frozen=True, slots=True)
+class WeighedHint:
+    hint: Hint
+    score: float = 0.0
+    depth: int = 1
+    """How many taps deep the probe stood that saw it; 0 if known from an earlier run."""
+    rejected: str = ""
+    """Why the model was not given it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Alignment:
+    """One of the previous step's observations, held against the screen that the step led to."""
+
+    frame: str
+    distance: int
+    kept: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Guidance:
+    hints: tuple[WeighedHint, ...] = ()
+    routes: tuple[Route, ...] = ()
+    alignment: tuple[Alignment, ...] = ()
+
+    @property
+    def given(self) -> tuple[Hint, ...]:
+        return tuple(each.hint for each in self.hints if not each.rejected)
+
+
+@dataclass(frozen=True, slots=True)
+class PromptPart:
+    role: Literal["system", "user", "assistant"]
+    text: str = ""
+    image: str = ""
+    """A picture's blob, in place of text."""
+    message: int = 0
+    """Which message it belongs to."""
+
+
+@dataclass(frozen=True, slots=True)
+class RecordedPrompt:
+    parts: tuple[PromptPart, ...]
+    grammar: str = ""
+    app: str = ""
+    """This and `apps` are what asking again needs and no event holds."""
+    apps: tuple[str, ...] = ()
+
+
+class Detail(Generic[T]):
+    """One kind of blob."""
+
+    def __init__(self, shape: type[T]) -> None:
+        self._adapter = TypeAdapter(shape)
+
+    def dump(self, value: T) -> bytes:
+        return self._adapter.dump_json(value, exclude_defaults=True)
+
+    def load(self, blobs: Blobs, sha: str) -> T:
+        try:
+            return self._adapter.validate_json(blobs.blob(sha))
+        except ValidationError as error:
+            raise UsageError("This part of the session is damaged and cannot be shown.") from error
+
+
+ELEMENTS = Detail(tuple[Element, ...])
+CANDIDATES = Detail(tuple[Candidate, ...])
+GUIDANCE = Detail(Guidance)
+PROMPT = Detail(RecordedPrompt)

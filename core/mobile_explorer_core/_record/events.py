@@ -1,0 +1,267 @@
+"""The facts of a run. Everything shown, live or replayed, is folded from these.
+
+Events stay small: pictures and bulky details are blobs, which events name by SHA-256.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._devices.device import DeviceInfo
+from mobile_explorer_core._reasoners.reasoner import ModelInfo
+from mobile_explorer_core._reasoners.request import Usage
+from mobile_explorer_core._screens.verdict import Verdict
+
+Outcome = Literal["done", "gave_up", "step_limit", "stopped", "error", "interrupted"]
+
+#: Why an input was sent: the model's `action` or a hop of its `route`; a `probe`; Level 1's
+#: `rollback`, Level 2's `replay` or the `undo` of a side effect; by a `person`; or to reach the
+#: step where a `fork` begins.
+InputRole = Literal["action", "route", "probe", "rollback", "replay", "undo", "person", "fork"]
+
+NoteKind = Literal[
+    "not_probing",
+    "untrusted_tree",
+    "protected",
+    "loop",
+    "dropped",
+    "route_left",
+    "disconnected",
+    "reconnected",
+    "approval",
+    "crawl",
+    "info",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class ScreenRef:
+    frame: str
+    """The picture's blob."""
+    elements: str
+    """A blob of `details.ELEMENTS`."""
+    key: str
+    """Equal for the same screen, whatever ticks on it."""
+    title: str
+    package: str
+    size: tuple[int, int]
+    phash: int
+    controls: int = 0
+    """How many elements can be tapped."""
+    protected: bool = False
+    """The picture is black, so the app may forbid capture."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BaseEvent:
+    seq: int = 0
+    """Its position in the run, from 0."""
+    step: int = 0
+    """From 1; 0 before the first step."""
+    time: float = 0.0
+    """Working time: seconds since the start, pauses left out."""
+    wall: float = 0.0
+    """Seconds since the Unix epoch."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunStarted(BaseEvent):
+    type: Literal["run_started"] = "run_started"
+    goal: str
+    settings: dict[str, Any]
+    device: DeviceInfo
+    model: ModelInfo
+    versions: dict[str, str]
+    virtual_time: bool = False
+    forked_from: str = ""
+    """The file name of the session that this one is a fork of."""
+    fork_step: int = 0
+    inferred: tuple[str, ...] = ()
+    """For an imported run, what its source did not state and had to be inferred."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SettingsChanged(BaseEvent):
+    type: Literal["settings_changed"] = "settings_changed"
+    changes: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StepStarted(BaseEvent):
+    type: Literal["step_started"] = "step_started"
+    screen: ScreenRef
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HintsChosen(BaseEvent):
+    type: Literal["hints_chosen"] = "hints_chosen"
+    guidance: str
+    """A blob of `details.GUIDANCE`."""
+    hints: int
+    routes: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ModelAsked(BaseEvent):
+    type: Literal["model_asked"] = "model_asked"
+    prompt: str
+    """A blob of `details.PROMPT`."""
+    purpose: Literal["act", "summarise"] = "act"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ModelAnswered(BaseEvent):
+    """The engine took up the answer, which came `seconds` after it asked and may have waited."""
+
+    type: Literal["model_answered"] = "model_answered"
+    raw: str
+    action: Action | None
+    seconds: float
+    thought: str = ""
+    problem: str = ""
+    usage: Usage | None = None
+    followed_hint: bool | None = None
+    """None if there was no hint or route to follow."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CandidatesRanked(BaseEvent):
+    """A choice of what to probe. At depth 1 it precedes its probe; deeper, it is within one."""
+
+    type: Literal["candidates_ranked"] = "candidates_ranked"
+    depth: int
+    screen: ScreenRef
+    candidates: str
+    """A blob of `details.CANDIDATES`, best first."""
+    chosen: int | None
+    """The element's index."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ProbeStarted(BaseEvent):
+    type: Literal["probe_started"] = "probe_started"
+    label: str
+    by_person: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ProbeFinished(BaseEvent):
+    type: Literal["probe_finished"] = "probe_finished"
+    result: Literal["restored", "unchanged", "kept", "failed", "abandoned"]
+    """`unchanged`: nothing to undo. `kept`: the model chose that very tap."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class InputStarted(BaseEvent):
+    type: Literal["input_started"] = "input_started"
+    role: InputRole
+    action: Action
+    frame: str
+    """The picture that it was aimed at."""
+    element_key: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class InputFinished(BaseEvent):
+    type: Literal["input_finished"] = "input_finished"
+    status: Literal["ok", "not_recorded", "refused", "unknown"] = "ok"
+    """`unknown`: the connection dropped, and the input may have arrived."""
+    screen: ScreenRef | None = None
+    """Where it led."""
+    message: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RollbackStarted(BaseEvent):
+    type: Literal["rollback_started"] = "rollback_started"
+    level: Literal[1, 2]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RollbackFinished(BaseEvent):
+    type: Literal["rollback_finished"] = "rollback_finished"
+    restored: bool
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ScreenChecked(BaseEvent):
+    type: Literal["screen_checked"] = "screen_checked"
+    purpose: Literal["rollback", "before_action", "resume", "fork"]
+    expected: str
+    """A picture's blob, as is `actual`."""
+    actual: str
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SideEffectFound(BaseEvent):
+    type: Literal["side_effect_found"] = "side_effect_found"
+    label: str
+    """The control that was probed."""
+    change: str
+    undone: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Noted(BaseEvent):
+    type: Literal["noted"] = "noted"
+    kind: NoteKind
+    message: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Paused(BaseEvent):
+    type: Literal["paused"] = "paused"
+    reason: str
+    pending: Action | None = None
+    """The model's action, if it waits to be carried out."""
+    question: str = ""
+    """Set if the run waits for a yes or a no."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Resumed(BaseEvent):
+    type: Literal["resumed"] = "resumed"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PersonIntervened(BaseEvent):
+    type: Literal["person_intervened"] = "person_intervened"
+    what: Literal["changed_action", "skipped_action", "edited_hints", "approved", "declined"]
+    action: Action | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunFinished(BaseEvent):
+    type: Literal["run_finished"] = "run_finished"
+    outcome: Outcome
+    error: str | None = None
+    answer: str = ""
+
+
+Event = Annotated[
+    RunStarted
+    | SettingsChanged
+    | StepStarted
+    | HintsChosen
+    | ModelAsked
+    | ModelAnswered
+    | CandidatesRanked
+    | ProbeStarted
+    | ProbeFinished
+    | InputStarted
+    | InputFinished
+    | RollbackStarted
+    | RollbackFinished
+    | ScreenChecked
+    | SideEffectFound
+    | Noted
+    | Paused
+    | Resumed
+    | PersonIntervened
+    | RunFinished,
+    Field(discriminator="type"),
+]

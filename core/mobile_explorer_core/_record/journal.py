@@ -1,0 +1,85 @@
+"""Stamps events and hands them, with their blobs, to a sink."""
+
+import hashlib
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+from mobile_explorer_core._reasoners.request import Prompt
+from mobile_explorer_core._record.details import (
+    ELEMENTS,
+    PROMPT,
+    Detail,
+    PromptPart,
+    RecordedPrompt,
+)
+from mobile_explorer_core._record.events import Event, Noted, NoteKind, ScreenRef
+from mobile_explorer_core._record.sink import Sink
+from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._screens.screen import Screen
+
+T = TypeVar("T")
+
+
+class Journal:
+    def __init__(self, sink: Sink, now: Callable[[], float]) -> None:
+        self.step = 0
+        self.listeners: list[Callable[[Event], None]] = []
+        self._sink = sink
+        self._now = now
+        self._seq = 0
+        self._kept: set[str] = set()
+        self._refs: WeakKeyDictionary[Screen, ScreenRef] = WeakKeyDictionary()
+
+    def emit(self, event: Event) -> None:
+        stamped = replace(event, seq=self._seq, step=self.step, time=self._now(), wall=time.time())
+        self._seq += 1
+        self._sink.append(stamped)
+        for listener in self.listeners:
+            listener(stamped)
+
+    def note(self, kind: NoteKind, message: str) -> None:
+        self.emit(Noted(kind=kind, message=message))
+
+    def conceal(self, secret: str) -> None:
+        self._sink.conceal(secret)
+
+    def frame(self, frame: Frame) -> str:
+        return self._keep(frame.sha, frame.data)
+
+    def detail(self, kind: Detail[T], value: T) -> str:
+        data = kind.dump(value)
+        return self._keep(hashlib.sha256(data).hexdigest(), data)
+
+    def screen(self, screen: Screen) -> ScreenRef:
+        if screen not in self._refs:
+            self._refs[screen] = ScreenRef(
+                frame=self.frame(screen.frame),
+                elements=self.detail(ELEMENTS, screen.elements),
+                key=screen.key,
+                title=screen.title,
+                package=screen.package,
+                size=screen.size,
+                phash=screen.frame.phash,
+                controls=sum(element.tappable for element in screen.elements),
+                protected=screen.frame.black,
+            )
+        return self._refs[screen]
+
+    def prompt(self, prompt: Prompt, app: str = "", apps: tuple[str, ...] = ()) -> str:
+        parts = tuple(
+            PromptPart(message.role, text=part, message=position)
+            if isinstance(part, str)
+            else PromptPart(message.role, image=self.frame(part), message=position)
+            for position, message in enumerate(prompt.messages)
+            for part in message.parts
+        )
+        return self.detail(PROMPT, RecordedPrompt(parts, prompt.grammar, app, apps))
+
+    def _keep(self, sha: str, data: bytes) -> str:
+        if sha not in self._kept:
+            self._sink.put(sha, data)
+            self._kept.add(sha)
+        return sha

@@ -1,0 +1,85 @@
+"""Sentence embeddings, for how much a label has to do with a goal."""
+
+import os
+import threading
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mobile_explorer_core._errors import UsageError
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+_CACHED_TEXTS = 50_000
+_LONGEST_TEXT = 400
+
+Vectors = NDArray[np.float32]
+
+
+class Embedder:
+    """Loads the model on first use, which takes seconds. Any thread may call it."""
+
+    def __init__(self, name: str = MODEL) -> None:
+        self.name = name
+        self._model: Any = None
+        self._vectors: dict[str, Vectors] = {}
+        self._lock = threading.RLock()
+
+    def load(self) -> None:
+        with self._lock:
+            if self._model is None:
+                self._model = _load_model(self.name)
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """One unit vector a row."""
+        if not texts:
+            return np.zeros((0, 0), np.float32)
+        with self._lock:
+            if len(self._vectors) > _CACHED_TEXTS:
+                self._vectors.clear()
+            if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
+                self.load()
+                clipped = [text[:_LONGEST_TEXT] for text in new]
+                vectors = self._model.encode(
+                    clipped, normalize_embeddings=True, show_progress_bar=False
+                )
+                self._vectors.update(zip(new, vectors, strict=True))
+            return np.stack([self._vectors[text] for text in texts])
+
+    def relevance(self, goal: str, texts: Sequence[str]) -> list[float]:
+        """The cosine of each text with the goal.
+
+        Rounded, since the last digits depend on what else was in the batch.
+        """
+        vectors = self.embed([goal, *texts])
+        return [round(float(cosine), 3) for cosine in vectors[1:] @ vectors[0]]
+
+
+@cache
+def shared_embedder() -> Embedder:
+    return Embedder()
+
+
+def _load_model(name: str) -> Any:
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    import torch
+    from sentence_transformers import SentenceTransformer
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    # The other cores belong to the VLM.
+    torch.set_num_threads(1)
+    try:
+        return SentenceTransformer(name, device="cpu", local_files_only=True)
+    except (OSError, ValueError, TypeError):
+        pass
+    try:
+        return SentenceTransformer(name, device="cpu")
+    except (OSError, RuntimeError) as error:
+        raise UsageError(
+            f"Cannot download the embedding model {name} (90 MB, needed once). "
+            "Check the connection to huggingface.co."
+        ) from error

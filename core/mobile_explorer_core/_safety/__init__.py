@@ -1,0 +1,1 @@
+"""What may be probed, and what needs a person's approval."""

@@ -1,0 +1,50 @@
+"""One thing on a screen that can be used or read."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from mobile_explorer_core._actions import Action, Point
+from mobile_explorer_core._screens.tree import Bounds
+
+#: `toggle` is a switch, a check box or a row that holds one; `choice` is one of a radio group;
+#: `list` scrolls; `text` can only be read.
+Role = Literal["button", "toggle", "choice", "tab", "input", "slider", "list", "text"]
+
+
+@dataclass(frozen=True, slots=True)
+class Element:
+    index: int
+    """Its position in `Screen.elements`, and the number that a model is shown."""
+    role: Role
+    label: str
+    """Its text or description, else that of its descendants, else words from its id."""
+    bounds: Bounds
+    key: str = ""
+    """Its identity on its screen: unchanged by scrolling, ticking digits or being switched."""
+    detail: str = ""
+    """Further text inside it, such as a row's second line."""
+    value: str = ""
+    """What an input holds."""
+    resource_id: str = ""
+    class_name: str = ""
+    package: str = ""
+    checked: bool | None = None
+    selected: bool = False
+    focused: bool = False
+    password: bool = False
+
+    @property
+    def centre(self) -> Point:
+        left, top, right, bottom = self.bounds
+        return (left + right) // 2, (top + bottom) // 2
+
+    @property
+    def tappable(self) -> bool:
+        return self.role not in ("list", "text")
+
+    def contains(self, point: Point) -> bool:
+        left, top, right, bottom = self.bounds
+        return left <= point[0] < right and top <= point[1] < bottom
+
+    def tap(self) -> Action:
+        return Action("tap", self.centre, element=self.index, label=self.label)

@@ -1,0 +1,117 @@
+"""Everything that can be set for a run, and the TOML file that holds it."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from mobile_explorer_core._agents import AGENTS, Agent, AgentName, Switch
+from mobile_explorer_core._errors import UsageError
+
+MAX_TOML_BYTES = 2_000_000
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Rule(_Table):
+    """Matches the controls for which every pattern given matches. `*` stands for any text."""
+
+    app: str = ""
+    id: str = ""
+    label: str = ""
+
+
+class Settings(_Table):
+    """The keys of a `--config` file."""
+
+    agent: AgentName = "explorer"
+    depth: int = Field(2, ge=0, le=5)
+    revisit_penalty: float = Field(0.3, ge=0, le=2)
+    delta: int = Field(8, ge=0, le=64)
+    alignment_delta: int = Field(8, ge=0, le=64)
+    budget: float | None = Field(None, ge=0, le=3600)
+    """τ in seconds; None for the model's expected latency."""
+    hint_tokens: int = Field(120, ge=0, le=2000)
+    max_steps: int = Field(30, ge=1, le=10_000)
+    seed: int = Field(0, ge=0, lt=2**63)
+    switches: dict[Switch, bool] = {}
+    """Parts of the agent turned on or off."""
+    allow: tuple[Rule, ...] = ()
+    deny: tuple[Rule, ...] = ()
+
+    device: str = "virtual"
+
+    model: str = "navigator"
+    mmproj: str | None = None
+    model_name: str | None = None
+    dialect: str | None = None
+    prompt_file: str | None = None
+    resolution: str = Field("540x1200", pattern=r"^[1-9]\d{1,3}[x×X][1-9]\d{1,3}$")
+    gpu_layers: int = Field(0, ge=-1, le=1000)
+    threads: int | None = Field(None, ge=1, le=512)
+    context_size: int = Field(8192, ge=1024, le=1_048_576)
+    image_tokens: int = Field(1024, ge=16, le=16_384)
+    model_timeout: float = Field(300, gt=0, le=86_400)
+    think_time: float = Field(6, ge=0, le=3600)
+    think_jitter: float = Field(0, ge=0, le=1)
+    """The fraction by which the navigator's thinking time varies either way."""
+
+    def changed(self, **values: Any) -> "Settings":
+        """A copy with other values. Raises UsageError if one is out of range."""
+        return parse_settings({**self.model_dump(), **values})
+
+    def resolved_agent(self) -> Agent:
+        switches: dict[str, Any] = {name: on for name, on in self.switches.items()}  # noqa: C416
+        return replace(AGENTS[self.agent], **switches)
+
+    def picture_size(self) -> tuple[int, int]:
+        """The short and the long side of the screenshot that the model gets."""
+        short, long = sorted(map(int, self.resolution.lower().replace("×", "x").split("x")))
+        scale = AGENTS[self.agent].picture_scale
+        return round(short * scale), round(long * scale)
+
+
+def parse_settings(values: Mapping[str, Any], source: str = "") -> Settings:
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = ".".join(str(part) for part in first["loc"] if part != "[key]")
+        problem = (
+            "there is no such setting"
+            if first["type"] == "extra_forbidden"
+            else f"{first['msg'].replace('Input ', '')}, not {first['input']!r}"
+        )
+        raise UsageError(f"{source + ': ' if source else ''}{name}: {problem}.") from error
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A TOML file as an editor saved it. Raises UsageError naming the file."""
+    try:
+        if path.stat().st_size > MAX_TOML_BYTES:
+            raise UsageError(f"{path} is over {MAX_TOML_BYTES // 10**6} MB. Is it the right file?")
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid TOML: {error}.") from error
+
+
+def load_settings(path: Path) -> Settings:
+    return parse_settings(read_toml(path), str(path))
+
+
+def save_settings(settings: Settings, path: Path) -> None:
+    text = tomli_w.dumps(settings.model_dump(mode="json", exclude_none=True))
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}.") from error
