@@ -1,0 +1,1 @@
+"""A real phone, reached through adb and uiautomator2."""

@@ -1,0 +1,60 @@
+"""Connections to the adb server, with timeouts that hold."""
+
+import socket
+import subprocess
+import sys
+
+import adbutils
+
+#: What a broken link raises. adbutils asserts on, or unpacks, a reply that was cut short.
+LINK_ERRORS = (adbutils.AdbError, OSError, EOFError, ValueError, AssertionError)
+
+_START_SECONDS = 20
+
+
+class AdbServer(adbutils.AdbClient):  # type: ignore[misc]
+    """The server that the environment names at the time when this is made."""
+
+    def __init__(self, timeout: float) -> None:
+        super().__init__()
+        self.timeout = timeout
+        """The longest silence on any socket opened from now on."""
+        self._version: int | None = None
+
+    def make_connection(self, timeout: float | None = None) -> adbutils.AdbConnection:
+        # Every socket is made here. The libraries would ask for ten minutes, or for no limit.
+        connection = _Connection(self.host, self.port)
+        connection.conn.settimeout(min(timeout or self.timeout, self.timeout))
+        connection.conn.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return connection
+
+    def server_version(self) -> int:
+        # adbutils asks before every operation, which costs a socket and a 10 ms sleep.
+        if self._version is None:
+            self._version = super().server_version()
+        return self._version
+
+
+class _Connection(adbutils.AdbConnection):  # type: ignore[misc]
+    def _safe_connect(self) -> socket.socket:
+        """Start the server if need be, as adbutils does, but keep its chatter off our output."""
+        try:
+            connected: socket.socket = self._create_socket()
+        except adbutils.AdbError:
+            _start_server()
+            connected = self._create_socket()
+        return connected
+
+
+def _start_server() -> None:
+    try:
+        subprocess.run(
+            [adbutils.adb_path(), "start-server"],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            timeout=_START_SECONDS,
+            creationflags=subprocess.CREATE_NO_WINDOW if sys.platform == "win32" else 0,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise adbutils.AdbTimeout("adb start-server did not finish") from error
