@@ -1,4 +1,6 @@
 import os
+import socket
+import sys
 
 import pytest
 from hypothesis import settings
@@ -14,3 +16,19 @@ def home(tmp_path, monkeypatch):
     """Keeps every test out of the user's own data folder."""
     monkeypatch.setenv("MOBILE_EXPLORER_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def closed_port():
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+@pytest.fixture(autouse=True)
+def no_real_adb(closed_port, monkeypatch):
+    """Keeps every test away from the user's own adb server and phone."""
+    monkeypatch.setenv("ANDROID_ADB_SERVER_HOST", "127.0.0.1")
+    monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(closed_port))
+    # Python fails at once when it is called as `adb start-server`.
+    monkeypatch.setenv("ADBUTILS_ADB_PATH", sys.executable)

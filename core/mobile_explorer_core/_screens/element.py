@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mobile_explorer_core._actions import Action, Point
-from mobile_explorer_core._screens.tree import Bounds
+from mobile_explorer_core._screens.tree import Bounds, centre, inside
 
 #: `toggle` is a switch, a check box or a row that holds one; `choice` is one of a radio group;
 #: `list` scrolls; `text` can only be read.
@@ -35,16 +35,19 @@ class Element:
 
     @property
     def centre(self) -> Point:
-        left, top, right, bottom = self.bounds
-        return (left + right) // 2, (top + bottom) // 2
+        return centre(self.bounds)
 
     @property
     def tappable(self) -> bool:
         return self.role not in ("list", "text")
 
+    @property
+    def text(self) -> str:
+        """What its relevance to a goal is judged by."""
+        return f"{self.label} {self.detail}".strip()
+
     def contains(self, point: Point) -> bool:
-        left, top, right, bottom = self.bounds
-        return left <= point[0] < right and top <= point[1] < bottom
+        return inside(point, self.bounds)
 
     def tap(self) -> Action:
         return Action("tap", self.centre, element=self.index, label=self.label)

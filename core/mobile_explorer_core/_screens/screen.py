@@ -6,9 +6,10 @@ from functools import cached_property
 
 from mobile_explorer_core._actions import Point
 from mobile_explorer_core._screens.element import Element
-from mobile_explorer_core._screens.extraction import extract_elements, is_keyboard
+from mobile_explorer_core._screens.extraction import extract_elements, without_digits
 from mobile_explorer_core._screens.frame import Frame
-from mobile_explorer_core._screens.tree import Node
+from mobile_explorer_core._screens.layers import Layers, sort_windows
+from mobile_explorer_core._screens.tree import Node, area
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,29 +30,39 @@ class Screen:
         return self.frame.size
 
     @cached_property
+    def layers(self) -> Layers:
+        return sort_windows(self.windows, self.size)
+
+    @cached_property
     def elements(self) -> tuple[Element, ...]:
         """What can be used or read. System bars and the keyboard are left out."""
-        return extract_elements(self.windows)
+        return extract_elements(self.layers)
 
     @cached_property
     def title(self) -> str:
         """What a person would call this screen."""
-        return next((each.label for each in self.elements if each.role == "text"), self.package)
+        if self.layers.floating and not self.layers.dialog:
+            return "Menu"
+        texts = [each for each in self.elements if each.role == "text"]
+        if texts and (self.layers.dialog or texts[0].bounds[1] < self.size[1] / 5):
+            return texts[0].label
+        return self.activity.rpartition(".")[2] or self.package
 
     @cached_property
     def key(self) -> str:
         """Its identity: unchanged by ticking labels, switches and typed text."""
-        parts = [self.package, *(element.key for element in self.elements)]
+        parts = [self.package, *(without_digits(each.key) for each in self.elements)]
+        parts += [each.key for each in self.elements if each.role == "tab" and each.selected]
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 
-    @cached_property
+    @property
     def keyboard_shown(self) -> bool:
-        return any(is_keyboard(window) for window in self.windows)
+        return self.layers.keyboard is not None
 
     def element_at(self, point: Point) -> Element | None:
         """The innermost control under a point."""
         under = [each for each in self.elements if each.tappable and each.contains(point)]
-        return under[-1] if under else None
+        return min(reversed(under), key=lambda each: area(each.bounds), default=None)
 
     def find(self, key: str) -> Element | None:
         return next((element for element in self.elements if element.key == key), None)
