@@ -1,0 +1,212 @@
+"""Our own format, for general vision models: numbered elements, and a grammar for the reply."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from mobile_explorer_core._actions import Action, ActionKind
+from mobile_explorer_core._reasoners.prompting.dialect import Dialect, Steps, correction
+from mobile_explorer_core._reasoners.prompting.reading import WRAPPER, BadReplyError
+from mobile_explorer_core._reasoners.prompting.space import finger_direction
+from mobile_explorer_core._reasoners.prompting.wording import (
+    DATA_NOTICE,
+    describe_element,
+    describe_result,
+    describe_turn,
+    quoted,
+    section,
+)
+from mobile_explorer_core._reasoners.request import Message, Request
+from mobile_explorer_core._screens.element import Element
+
+_MAX_APPS = 100
+_NO_ELEMENTS = (
+    "No controls are listed. In place of N give a point (x,y), from (0,0) at the top left to "
+    "(1000,1000) at the bottom right. To drag: swipe (x,y) (x,y)\n"
+)
+_PLAIN: dict[str, Action] = {
+    "back": Action("back"),
+    "home": Action("home"),
+    "enter": Action("enter"),
+    "wait": Action("wait"),
+    "finish": Action("finish"),
+    "give_up": Action("finish", success=False),
+}
+_WITH_TEXT: dict[str, ActionKind] = {"open": "open_app", "answer": "answer", "ask": "ask"}
+
+_PADDING = rf"(?:{WRAPPER}|[\s*])*+"
+_ACTION_LABEL = re.compile(rf"(?:^|{WRAPPER})[ \t*]{{0,8}}Action\**:", re.IGNORECASE | re.MULTILINE)
+_POINT = r"\(\s*\d{1,4}\s*,\s*\d{1,4}\s*\)"
+_COMMAND = re.compile(
+    rf"""{_PADDING}(?P<verb>[a-z_]++)
+    (?:\ +(?P<direction>up|down|left|right))?
+    (?:\ +\[?(?P<number>\d{{1,5}})\]?|\ *(?P<point>{_POINT})(?:\ *(?P<end>{_POINT}))?)?
+    (?:\ +(?P<text>"(?:[^"\\\n]|\\.)*+"))?
+    (?:\ +(?P<flag>enter|confirm|short))?
+    (?:{WRAPPER}|[ \t*.])*+(?:\n|\Z)""",
+    re.IGNORECASE | re.VERBOSE | re.ASCII,
+)
+_GRAMMAR = r"""root ::= "Reason: " [^\n<`]{1,160} "\nAction: " action
+text ::= "\"" ([^"\\\x00-\x1f] | "\\" ["\\n]){1,400} "\""
+direction ::= "up" | "down" | "left" | "right"
+"""
+
+
+class Indexed(Dialect):
+    name = "indexed"
+    takes_routes = True
+    instructions = f"""\
+You operate an Android phone to reach a goal, one action at a time. Reply in two lines:
+Reason: one short sentence
+Action: one of these, where N is an element's number
+tap N, double_tap N or long_press N; add confirm if it pays, deletes or sends
+type N "text", or replace N "text" to clear the field first; add enter to submit
+scroll down, up, left or right, to see what lies that way; add N for one list
+route R, to make all the taps of a listed route; add short to leave out its last
+open "app name"
+back, home, enter or wait
+ask "request", when only the person can go on, as at a captcha
+answer "text", when the goal is a question
+finish, once the goal is reached, or give_up
+{DATA_NOTICE}"""
+
+    def compose(self, request: Request, steps: Steps) -> Iterable[Message]:
+        # What changes least comes first, so that the model's cache of it lasts.
+        apps = ", ".join(quoted(app, 40) for app in request.apps[:_MAX_APPS])
+        history = (
+            f"{number}. On {quoted(turn.screen_title, 40)}: "
+            f"{describe_turn(turn)}{describe_result(turn)}"
+            for number, turn in steps
+        )
+        hints = (
+            ("" if hint.element is None else f"Element {hint.element}: ") + quoted(hint.text, 300)
+            for hint in request.hints
+        )
+        routes = (
+            f"route {number}: {quoted(route.describe(), 300)}"
+            for number, route in enumerate(request.routes, 1)
+        )
+        before = (
+            f"Goal: {request.goal}\n"
+            + (f"Apps: {apps}\n" if apps else "")
+            + section("Done so far:", history)
+        )
+        after = (
+            f"Screen: {quoted(request.screen_title)} in {quoted(request.app)}\n"
+            + section("Elements:", self._element_lines(request))
+            + ("" if _has_controls(request) else _NO_ELEMENTS)
+            + section("Hints from looking ahead:", hints)
+            + section("Routes:", routes)
+            + correction(request)
+        )
+        yield Message("user", (before, *self.picture(request), after))
+
+    def _element_lines(self, request: Request) -> Iterator[str]:
+        space = self.space(request)
+        uses = Counter(element.label for element in request.elements if element.tappable)
+        for element in request.elements:
+            unclear = element.tappable and (not element.label or uses[element.label] > 1)
+            place = f" at {space.written(element.centre)}" if unclear else ""
+            yield f"{element.index} {describe_element(element)}{place}"
+
+    def grammar(self, request: Request) -> str:
+        elements = request.elements
+        targets = _numbers(each.index for each in elements if each.role != "list")
+        fields = _numbers(each.index for each in elements if each.role == "input")
+        lists = _numbers(each.index for each in elements if each.role == "list")
+        actions = [f'"{verb}"' for verb in _PLAIN] + [f'"{verb} " text' for verb in _WITH_TEXT]
+        rules = _GRAMMAR
+        if not _has_controls(request):
+            rules += 'value ::= "0" | [1-9] [0-9]{0,2} | "1000"\n'
+            rules += 'point ::= "(" value "," value ")"\n'
+            targets = f"(point | {targets})" if targets else "point"
+            actions.append('"swipe " point " " point')
+        actions.append(f'("tap " | "double_tap " | "long_press ") {targets} " confirm"?')
+        field = f'{fields} " "' if fields else "" if _has_controls(request) else '(point " ")?'
+        actions.append(f'("type " | "replace ") {field} text " enter"?')
+        actions.append('"scroll " direction' + (f' (" " {lists})?' if lists else ""))
+        for number, route in enumerate(request.routes, 1):
+            actions.append(f'"route {number}"' + (' " short"?' if len(route.labels) > 1 else ""))
+        return f"{rules}action ::= {' | '.join(actions)}\n"
+
+    def read(self, text: str, request: Request) -> tuple[Action, str]:
+        label = _ACTION_LABEL.search(text)
+        command = _COMMAND.match(text, label.end() if label else 0)
+        # Without its label, only a reply that is an action and nothing else counts as one.
+        if command is None or not (label or re.fullmatch(_PADDING, text[command.end() :])):
+            raise BadReplyError("The reply needs a line such as: Action: tap 3")
+        given = {name: value for name, value in command.groupdict().items() if value}
+        if "text" in given:
+            try:
+                given["text"] = json.loads(given["text"], strict=False)
+            except ValueError as error:
+                raise BadReplyError("The text in quotes has a stray backslash.") from error
+        return self._action(given, request), text[: label.start()] if label else ""
+
+    def _action(self, given: dict[str, str], request: Request) -> Action:
+        verb, flag = given.pop("verb").lower(), given.pop("flag", "").lower()
+        space = self.space(request)
+        match verb, sorted(given), flag:
+            case _, [], "" if verb in _PLAIN:
+                return _PLAIN[verb]
+            case _, ["text"], "" if verb in _WITH_TEXT and given["text"]:
+                return Action(_WITH_TEXT[verb], text=given["text"])
+            case "tap" | "double_tap" | "long_press", ["number"] | ["point"], "" | "confirm":
+                aimed = self._aim("long_press" if verb == "long_press" else "tap", given, request)
+                return replace(aimed, taps=2 if verb == "double_tap" else 1, sensitive=bool(flag))
+            case "type" | "replace", ["text"] | ["number" | "point", "text"], "" | "enter":
+                aimed = self._aim("type", given, request)
+                return replace(
+                    aimed, text=given["text"], clear=verb == "replace", submit=bool(flag)
+                )
+            case "scroll", ["direction"] | ["direction", "point"], "":
+                return space.flick(finger_direction(given["direction"]), given.get("point"))
+            case "scroll", ["direction", "number"], "":
+                element = _element(given["number"], request)
+                swipe = space.flick_within(finger_direction(given["direction"]), element.bounds)
+                return replace(swipe, element=element.index, label=element.label)
+            case "swipe", ["end", "point"], "":
+                return space.drag(given["point"], given["end"])
+            case "route", ["number"], "" | "short":
+                return _route(int(given["number"]), bool(flag), request)
+        raise BadReplyError(f"{verb[:40]!r} is not an action, or is not written as listed.")
+
+    def _aim(self, kind: ActionKind, given: dict[str, str], request: Request) -> Action:
+        if "point" in given:
+            return self.space(request).at(kind, given["point"])
+        if "number" not in given:
+            return Action(kind)
+        element = _element(given["number"], request)
+        # Typing taps its target first, and on a button that tap would go unannounced.
+        if kind == "type" and element.role != "input":
+            raise BadReplyError(f"Element {element.index} is not an input.")
+        return replace(element.tap(), kind=kind)
+
+
+def _has_controls(request: Request) -> bool:
+    return any(element.tappable for element in request.elements)
+
+
+def _numbers(numbers: Iterable[int]) -> str:
+    choices = " | ".join(f'"{number}"' for number in numbers)
+    return f"({choices})" if choices else ""
+
+
+def _element(number: str, request: Request) -> Element:
+    for element in request.elements:
+        if element.index == int(number):
+            return element
+    raise BadReplyError(f"There is no element {number}.")
+
+
+def _route(number: int, short: bool, request: Request) -> Action:
+    if not 1 <= number <= len(request.routes):
+        raise BadReplyError(f"There is no route {number}.")
+    route = request.routes[number - 1]
+    if short and len(route.labels) < 2:
+        raise BadReplyError(f"Route {number} has only one tap.")
+    return Action(
+        "route", route=number - 1, stop_short=short, element=route.element, label=route.describe()
+    )

@@ -1,0 +1,1 @@
+"""What the dialects are built from."""

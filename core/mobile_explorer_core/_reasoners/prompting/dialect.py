@@ -1,0 +1,223 @@
+"""How one family of models is asked, and how its answers are read."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import groupby
+from typing import ClassVar
+
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._reasoners.prompting import pictures
+from mobile_explorer_core._reasoners.prompting.reading import (
+    MAX_REPLY_CHARACTERS,
+    BadReplyError,
+    prose,
+    split_thinking,
+)
+from mobile_explorer_core._reasoners.prompting.space import Space
+from mobile_explorer_core._reasoners.prompting.wording import (
+    DATA_NOTICE,
+    describe_element,
+    describe_result,
+    describe_turn,
+    estimate_tokens,
+    quoted,
+    section,
+)
+from mobile_explorer_core._reasoners.request import Message, Prompt, Reply, Request, Turn
+from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.frame import Frame
+
+Parts = tuple[str | Frame, ...]
+#: Earlier turns, each with its step number.
+Steps = list[tuple[int, Turn]]
+
+MAX_TURNS = 32
+MAX_ELEMENTS = 200
+# Old turns go several at a time, since each drop costs the cached prefix.
+_TURNS_DROPPED_TOGETHER = 8
+_TOKENS_PER_MESSAGE = 8
+_USUAL_PATCH = 28
+_PLACEHOLDER = re.compile(r"\{(goal|instruction|width|height|language)\}")
+_SUMMARY_INSTRUCTIONS = (
+    "You review one step of an agent that operates an Android phone. In one short sentence, say "
+    f"what the step did and whether it helped with the goal. Choose no action. {DATA_NOTICE}"
+)
+
+
+class Dialect(ABC):
+    """A subclass in the `dialects` package is found by its `name`."""
+
+    name: ClassVar[str]
+    models: ClassVar[str] = ""
+    """A regular expression for the names of the models that speak it."""
+    instructions: str
+    """The fixed text. `{goal}`, `{width}` and `{height}` are filled in."""
+    scale: ClassVar[int | None] = 1000
+    """What the model calls the far edge of the screen; None if it counts the picture's pixels."""
+    rounding: ClassVar[Callable[[float], int]] = round
+    patch: ClassVar[int | None] = None
+    """The side of the square that makes one image token, if pictures must be whole squares."""
+    pixel_limits: ClassVar[tuple[int, int]] = (3_136, 12_845_056)
+    takes_routes: ClassVar[bool] = False
+
+    def __init__(
+        self, instructions: str = "", context_size: int = 8192, image_tokens: int | None = None
+    ) -> None:
+        """`image_tokens` is the bound that the backend puts on a picture, if it is known."""
+        self.instructions = instructions or self.instructions
+        self.image_tokens = image_tokens
+        self.reply_tokens = min(1024, context_size // 4)
+        self.prompt_tokens = context_size - self.reply_tokens
+
+    @abstractmethod
+    def compose(self, request: Request, steps: Steps) -> Iterable[Message]:
+        """The messages after the instructions. `steps` is as much of the history as fits."""
+
+    @abstractmethod
+    def read(self, text: str, request: Request) -> tuple[Action, str]:
+        """The action in a reply, and the words round it. Raises BadReplyError."""
+
+    def grammar(self, request: Request) -> str:
+        return ""
+
+    def prompt(self, request: Request) -> Prompt:
+        """The fullest prompt that fits: old turns go first, then app names, then elements."""
+        request = replace(request, elements=_fewer(request.elements, MAX_ELEMENTS))
+        first = max(0, len(request.history) - MAX_TURNS)
+        first += -first % _TURNS_DROPPED_TOGETHER
+        while True:
+            steps = list(enumerate(request.history[first:], first + 1))
+            prompt = self._build(request, steps)
+            if self.cost(prompt) <= self.prompt_tokens:
+                return prompt
+            if len(steps) > 1:
+                first += _TURNS_DROPPED_TOGETHER if len(steps) > _TURNS_DROPPED_TOGETHER + 2 else 1
+            elif request.apps:
+                request = replace(request, apps=())
+            elif len(request.elements) > 12:
+                kept = _fewer(request.elements, len(request.elements) * 3 // 4)
+                request = replace(request, elements=kept)
+            elif steps:
+                first += 1
+            else:
+                return prompt
+
+    def cost(self, prompt: Prompt) -> int:
+        """A generous guess at a prompt's tokens."""
+        tokens = _TOKENS_PER_MESSAGE * len(prompt.messages)
+        for part in (part for message in prompt.messages for part in message.parts):
+            if isinstance(part, str):
+                tokens += estimate_tokens(part)
+            else:
+                patches = part.size[0] * part.size[1] // (self.patch or _USUAL_PATCH) ** 2
+                tokens += min(patches, self.image_tokens or patches)
+        return tokens
+
+    def parse(self, raw: str, request: Request) -> Reply:
+        """Never raises: a reply that cannot be used has no action, and says why."""
+        try:
+            if len(raw) > MAX_REPLY_CHARACTERS:
+                raise BadReplyError(f"The reply is over {MAX_REPLY_CHARACTERS:,} characters long.")
+            if not raw.strip():
+                raise BadReplyError("The reply is empty.")
+            thinking, rest = split_thinking(raw.replace("\r\n", "\n"))
+            if request.purpose == "summarise":
+                return Reply(None, raw, thought=prose(rest))
+            action, words = self.read(rest, request)
+            if re.search("[\0\ud800-\udfff]", action.text):
+                raise BadReplyError("The action's text holds a broken character.")
+        except BadReplyError as error:
+            return Reply(None, raw[:MAX_REPLY_CHARACTERS], problem=str(error))
+        return Reply(action, raw, thought=prose(thinking, words))
+
+    def picture_size(self, frame: Frame, request: Request) -> pictures.Size:
+        """With whole patches the server has nothing to resize, so pixels mean the same to both."""
+        size = pictures.fitted(frame.size, request.resolution)
+        if self.patch is None:
+            return size
+        least, most = self.pixel_limits
+        if self.image_tokens is not None:
+            most = min(most, self.image_tokens * self.patch**2)
+        return pictures.smart_resize(size, self.patch, min(least, most // 2), most)
+
+    def space(self, request: Request) -> Space:
+        frame = request.frame
+        extent = (self.scale, self.scale) if self.scale else self.picture_size(frame, request)
+        return Space(extent, frame.size, type(self).rounding)
+
+    def earlier_picture(self, frame: Frame | None, request: Request) -> Parts:
+        if frame is None or request.picture == "none":
+            return ()
+        return (pictures.resized(frame, self.picture_size(frame, request)),)
+
+    def picture(self, request: Request) -> Parts:
+        if request.picture != "numbered":
+            return self.earlier_picture(request.frame, request)
+        size = self.picture_size(request.frame, request)
+        return (pictures.numbered(request.frame, size, request.elements),)
+
+    def current_screen(self, request: Request) -> Parts:
+        """The picture, and what exploring found, for a model that answers with coordinates."""
+        space = self.space(request)
+        elements = (
+            f"{each.index} {describe_element(each)} at {space.written(each.centre)}"
+            for each in (request.elements if request.picture != "plain" else ())
+        )
+        found = [quoted(hint.text, 300) for hint in request.hints]
+        found += [f"Known path: {quoted(route.describe(), 300)}" for route in request.routes]
+        notes = (
+            section(f"On the screen. {DATA_NOTICE}", elements)
+            + section(f"Found by looking ahead. {DATA_NOTICE}", found)
+            + correction(request)
+        )
+        return (*self.picture(request), notes)
+
+    def _build(self, request: Request, steps: Steps) -> Prompt:
+        if request.purpose == "summarise":
+            return self._summary(request, steps)
+        width, height = self.picture_size(request.frame, request)
+        values = {"width": str(width), "height": str(height), "language": "English"}
+        fixed = _PLACEHOLDER.sub(lambda name: values.get(name[1], request.goal), self.instructions)
+        messages = [Message("system", (fixed,)), *self.compose(request, steps)]
+        return Prompt(_merged(messages), self.grammar(request))
+
+    def _summary(self, request: Request, steps: Steps) -> Prompt:
+        parts: list[str | Frame] = [f"Goal: {request.goal}\n"]
+        for turn in request.history[-1:]:
+            before = self.earlier_picture(turn.frame if steps else None, request)
+            parts += [f"Before: {quoted(turn.screen_title)}\n", *before]
+            parts.append(f"The step: {describe_turn(turn)}{describe_result(turn)}\n")
+        parts += [f"After: {quoted(request.screen_title)}\n", *self.picture(request)]
+        parts.append(section("Now on the screen:", map(describe_element, request.elements)))
+        messages = [Message("system", (_SUMMARY_INSTRUCTIONS,)), Message("user", tuple(parts))]
+        return Prompt(_merged(messages), r"root ::= [^\n]{1,240}")
+
+
+def correction(request: Request) -> str:
+    if not request.correction:
+        return ""
+    return f"Your last reply could not be used: {quoted(request.correction, 300)} Answer again.\n"
+
+
+def _fewer(elements: tuple[Element, ...], count: int) -> tuple[Element, ...]:
+    """At most `count` elements in their order, giving up plain text before controls."""
+    if len(elements) <= count:
+        return elements
+    kept = sorted(elements, key=lambda each: each.role == "text")[:count]
+    return tuple(sorted(kept, key=lambda each: each.index))
+
+
+def _merged(messages: Iterable[Message]) -> tuple[Message, ...]:
+    """Roles take turns, as many chat templates demand, and no text is empty or split."""
+    merged = []
+    for role, run in groupby(messages, lambda message: message.role):
+        parts: list[str | Frame] = []
+        for part in (part for message in run for part in message.parts if part):
+            if isinstance(part, str) and parts and isinstance(parts[-1], str):
+                parts[-1] += part
+            else:
+                parts.append(part)
+        merged.append(Message(role, tuple(parts)))
+    return tuple(merged)
