@@ -1,1 +1,25 @@
-"""Session files."""
+"""Session files: recording, reading, the library, export and import."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mobile_explorer_sessions._store.creation import new_session_path
+    from mobile_explorer_sessions._store.session import Session
+    from mobile_explorer_sessions._store.writer import SessionWriter
+
+__all__ = ["Session", "SessionWriter", "new_session_path"]
+
+# Imported on first use, so that `--help` does not wait for SQLAlchemy.
+_MODULES = {
+    "Session": "_store.session",
+    "SessionWriter": "_store.writer",
+    "new_session_path": "_store.creation",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

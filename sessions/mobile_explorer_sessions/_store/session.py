@@ -1,0 +1,173 @@
+"""Reads a session file."""
+
+import os
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+from sqlalchemy import Row, bindparam, func, select
+
+from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._record.events import Event
+from mobile_explorer_core._record.state import RunState, fold
+from mobile_explorer_sessions._store import payloads, schema, side_files
+from mobile_explorer_sessions._store.checks import EventChecker
+from mobile_explorer_sessions._store.database import connect, damaged, refusing, too_new
+from mobile_explorer_sessions._store.session_file import (
+    check_tables,
+    identify,
+    read_blob,
+    reading,
+)
+
+MAX_NOTES = 100_000
+_BATCH = 2000
+_BATCH_BYTES = 16_000_000
+
+_events = schema.events.c
+EVENT_ROWS = select(_events.seq, _events.version, _events.payload)
+_FROM = EVENT_ROWS.where(_events.seq >= bindparam("start")).order_by(_events.seq).limit(_BATCH)
+_LAST_SEQ = select(func.max(_events.seq))
+ABOUT = select(schema.about).limit(1)
+
+
+class Session:
+    """A recorded run, which another process may still be writing.
+
+    Any thread may use it. It raises UsageError for a file that it cannot read.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).expanduser().absolute()
+        self._file = Path(os.path.realpath(self.path))
+        self._scratch: TemporaryDirectory[str] | None = None
+        self._checker = EventChecker()
+        self._checking = threading.Lock()
+        version = identify(self._file)
+        if side_files.present(self._file) and not self.live:
+            side_files.recover(self._file)
+        if version < schema.FORMAT_VERSION:
+            # Alembic is slow to import, and seldom needed.
+            from mobile_explorer_sessions._store.migration import migrate
+
+            self._scratch = TemporaryDirectory(prefix="mobile-explorer-")
+            self._file = migrate(self._file, version, Path(self._scratch.name))
+        with reading(self._file) as connection:
+            check_tables(connection, self.path)
+            last = connection.execute(_LAST_SEQ).scalar() or 0
+        if not isinstance(last, int) or last >= schema.MAX_EVENTS:
+            raise UsageError(f"{self.path} has over {schema.MAX_EVENTS:,} events: too many.")
+
+    @property
+    def live(self) -> bool:
+        """Whether its writer is still at work. Ask before reading, so as to miss no last event."""
+        return side_files.writer_alive(self._file)
+
+    @property
+    def title(self) -> str:
+        """The name that it was given, if any."""
+        return self._about()[0]
+
+    @property
+    def notes(self) -> str:
+        return self._about()[1]
+
+    @property
+    def rewrites(self) -> int:
+        """Rises when the writer masks a password. Events read before that are out of date."""
+        return self._about()[2]
+
+    def events(self, start: int = 0) -> list[Event]:
+        """Those recorded so far, from the one whose `seq` is `start`."""
+        with self._checking:
+            read = self._read(min(max(start, 0), self._checker.seq))
+            return [event for event in read if event.seq >= start]
+
+    def state(self) -> RunState:
+        """The run so far, step by step."""
+        return fold(self.events())
+
+    def blob(self, sha: str) -> bytes:
+        """A picture or a JSON detail that an event names."""
+        return read_blob(self._file, sha)
+
+    def rename(self, title: str) -> None:
+        """Give it a name to show in place of its goal. The file keeps its own, which forks cite."""
+        self._edit("title", " ".join(title.split()))
+
+    def annotate(self, notes: str) -> None:
+        """Replace its notes."""
+        self._edit("notes", notes)
+
+    def close(self) -> None:
+        if self._scratch:
+            self._scratch.cleanup()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _read(self, start: int) -> Iterator[Event]:
+        while rows := self._rows(start):
+            for row in rows:
+                event = parse_row(self.path, row)
+                try:
+                    if not start == row[0] == event.seq:
+                        raise ValueError("is missing or out of order")
+                    if start == self._checker.seq:
+                        self._checker.check(event)
+                except ValueError as error:
+                    raise damaged(self.path, f"event {start} {error}") from error
+                start += 1
+                yield event
+
+    def _rows(self, start: int) -> list[Row[Any]]:
+        rows, size = [], 0
+        with (
+            reading(self._file) as connection,
+            connection.execute(_FROM, {"start": start}) as found,
+        ):
+            for row in found:
+                rows.append(row)
+                size += len(str(row[2]))
+                if size > _BATCH_BYTES:
+                    break
+        return rows
+
+    def _about(self) -> tuple[str, str, int]:
+        with reading(self._file) as connection:
+            return parse_about(self.path, connection.execute(ABOUT).first())
+
+    def _edit(self, column: str, text: str) -> None:
+        if len(text) > MAX_NOTES:
+            raise UsageError(f"That is over {MAX_NOTES:,} characters. Shorten it.")
+        # Never the scratch copy of an older file, where the change would be lost.
+        with refusing(self.path, "change"), connect(self.path, "mode=rw") as connection:
+            storable = text.encode(errors="replace").decode()
+            connection.execute(schema.about.update().values({column: storable}))
+            connection.commit()
+
+
+def parse_row(path: Path, row: Row[Any]) -> Event:
+    seq, version, payload = row
+    if not (isinstance(version, int) and version >= 1 and isinstance(payload, str)):
+        raise damaged(path, f"event {seq} cannot be read")
+    if version > payloads.current_version():
+        raise too_new(path)
+    if len(payload) > schema.MAX_EVENT_BYTES:
+        raise damaged(path, f"event {seq} is over {schema.MAX_EVENT_BYTES // 10**6} MB")
+    try:
+        return payloads.load(payload, version)
+    except ValueError as error:
+        raise damaged(path, f"event {seq} cannot be read") from error
+
+
+def parse_about(path: Path, row: Row[Any] | None) -> tuple[str, str, int]:
+    match tuple(row or ()):
+        case (str(title), str(notes), int(rewrites)):
+            return title[:MAX_NOTES], notes[:MAX_NOTES], rewrites
+    raise damaged(path, "its title and notes cannot be read")

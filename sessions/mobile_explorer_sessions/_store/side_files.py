@@ -1,0 +1,76 @@
+"""The files that lie beside a session while it is written, or after its writer was killed."""
+
+import os
+import sqlite3
+import time
+from pathlib import Path
+
+import psutil
+from sqlalchemy import Connection
+
+from mobile_explorer_sessions._store.database import FAILURES, code, connect, pragma
+
+#: These hold data that the main file lacks.
+LOGS = ("-wal", "-journal")
+#: Names the process that is recording.
+WRITER = "-writer"
+ALL = (*LOGS, "-shm", WRITER)
+
+
+def beside(path: Path, ending: str) -> Path:
+    return path.with_name(path.name + ending)
+
+
+def present(path: Path, endings: tuple[str, ...] = ALL) -> list[Path]:
+    return [Path(name) for ending in endings if os.path.lexists(name := f"{path}{ending}")]
+
+
+def claim(path: Path) -> None:
+    """Mark a session as being written by this process."""
+    process = psutil.Process()
+    marker = beside(path, WRITER)
+    marker.touch(0o600, exist_ok=False)
+    marker.write_text(f"{process.pid} {process.create_time()}")
+
+
+def release(path: Path) -> None:
+    beside(path, WRITER).unlink(missing_ok=True)
+
+
+def writer_alive(path: Path) -> bool:
+    marker = beside(path, WRITER)
+    if not marker.is_file():
+        return False
+    try:
+        with marker.open() as file:
+            pid, born = file.read(100).split()
+        process = psutil.Process(int(pid))
+        # Process ids are reused. A start time shifts a little when the clock is set.
+        same = abs(process.create_time() - float(born)) < 5
+        return same and process.status() != psutil.STATUS_ZOMBIE
+    except (OSError, ValueError, OverflowError, psutil.Error):
+        return False
+
+
+def fold_in(connection: Connection, patience: float) -> bool:
+    """Move the log into the main file and remove it. False if that cannot be done now."""
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            return pragma(connection, "journal_mode = DELETE") == "delete"
+        except FAILURES as error:
+            # Readers come and go within milliseconds, and SQLite does not wait for them here.
+            if code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                return False
+            time.sleep(0.003)
+
+
+def recover(path: Path) -> None:
+    """Make one file again of a session whose writer died, if the folder and the disk allow."""
+    try:
+        with connect(path, "mode=rw") as connection:
+            if not fold_in(connection, patience=0):
+                return
+        release(path)
+    except FAILURES:
+        return

@@ -1,0 +1,188 @@
+"""Records a run to a session file as it happens."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from sqlalchemy import func, select
+
+from mobile_explorer_core._errors import ExplorerError, UsageError
+from mobile_explorer_core._record import events as ev
+from mobile_explorer_sessions._store import payloads, schema, side_files
+from mobile_explorer_sessions._store.creation import create
+from mobile_explorer_sessions._store.database import FAILURES, connect, pragma, reason, refusing
+from mobile_explorer_sessions._store.masking import Masker
+from mobile_explorer_sessions._store.session_file import read_blob
+
+# Under a virtual clock a step takes milliseconds, so only these are worth a commit of their own.
+_MILESTONES = (ev.RunStarted, ev.StepStarted, ev.Paused, ev.RunFinished)
+_MOST_PENDING_BYTES = 8_000_000
+
+# Plain rows for the driver: building each from a statement would cost more than storing it.
+_INSERT_EVENTS = "INSERT INTO events (seq, type, version, payload) VALUES (?, ?, ?, ?)"
+_INSERT_BLOBS = "INSERT OR IGNORE INTO blobs (sha, data) VALUES (?, ?)"
+
+
+class SessionWriter:
+    """A new session file, to give an engine as its sink.
+
+    One thread records. Any thread may call `blob`, also after `close`. Once a write has failed,
+    every later one raises too, so that the file never has a gap.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+        self.path = Path(path).expanduser().absolute()
+        self._file = Path(os.path.realpath(self.path))
+        self._lock = threading.Lock()
+        self._events: list[tuple[int, str, int, str]] = []
+        self._blobs: dict[str, bytes] = {}
+        self._pending_bytes = 0
+        self._batching = False
+        self._failure = ""
+        self._secrets: set[str] = set()
+        self._masker: Masker | None = None
+        self._renamed: dict[str, str] = {}
+        create(self._file, overwrite)
+        try:
+            with refusing(self.path, "write"):
+                self._connection = connect(self._file, "mode=rw")
+                # With a write-ahead log, this survives a power cut without a wait at each commit.
+                pragma(self._connection, "synchronous = NORMAL")
+        except UsageError:
+            for made in (self._file, *side_files.present(self._file)):
+                made.unlink()
+            raise
+
+    def put(self, sha: str, data: bytes) -> None:
+        with self._writing():
+            _check_size("A picture or a prompt", len(data), schema.MAX_BLOB_BYTES)
+            if self._masker:
+                name, data = self._masker.blob(sha, data)
+                if name != sha:
+                    self._renamed[sha] = name
+                    sha = name
+            self._blobs[sha] = data
+            self._pending_bytes += len(data)
+            if self._pending_bytes > _MOST_PENDING_BYTES:
+                self._commit()
+
+    def append(self, event: ev.Event) -> None:
+        with self._writing():
+            payload = payloads.dump(event)
+            if self._masker:
+                payload = self._masker.document(payload, self._renamed)
+            _check_size("An event", len(payload), schema.MAX_EVENT_BYTES)
+            if event.seq >= schema.MAX_EVENTS:
+                raise ExplorerError(f"A session holds at most {schema.MAX_EVENTS:,} events.")
+            self._events.append((event.seq, event.type, payloads.current_version(), payload))
+            if isinstance(event, ev.RunStarted):
+                self._batching = event.virtual_time
+            if not self._batching or isinstance(event, _MILESTONES):
+                self._commit()
+
+    def conceal(self, secret: str) -> None:
+        """Mask `secret` in all the text recorded so far, and in all that follows."""
+        if not secret or secret in self._secrets:
+            return
+        with self._writing():
+            self._commit()
+            self._secrets.add(secret)
+            self._masker = Masker(self._secrets)
+            if self._rewrite(Masker([secret])):
+                # Replaced rows linger in free space and in the log until both are rebuilt.
+                self._connection.exec_driver_sql("VACUUM")
+                pragma(self._connection, "wal_checkpoint(TRUNCATE)")
+
+    def blob(self, sha: str) -> bytes:
+        try:
+            return self._find(sha)
+        except UsageError:
+            # `conceal` may be renaming it.
+            with self._lock:
+                return self._find(sha)
+
+    def close(self) -> None:
+        """Leave one file. If the disk is too full for that, the next reader does it."""
+        if self._connection.closed:
+            return
+        try:
+            if not self._failure:
+                with self._writing():
+                    self._commit()
+        finally:
+            with self._lock:
+                self._failure = f"{self.path} is closed."
+                self._connection.rollback()
+                side_files.fold_in(self._connection, patience=3)
+                self._connection.close()
+                side_files.release(self._file)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _find(self, sha: str) -> bytes:
+        sha = self._renamed.get(sha, sha)
+        pending = self._blobs.get(sha)
+        return read_blob(self._file, sha) if pending is None else pending
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self._lock:
+            if self._failure:
+                raise ExplorerError(self._failure)
+            try:
+                yield
+            except ExplorerError as error:
+                self._failure = str(error)
+                raise
+            except FAILURES as error:
+                self._failure = (
+                    f"Cannot record to {self.path}: {reason(error)}. Free some space on that disk."
+                )
+                self._connection.rollback()
+                # The cause would print the rows, and they may hold a password.
+                raise ExplorerError(self._failure) from None
+
+    def _commit(self) -> None:
+        if self._blobs:
+            self._connection.exec_driver_sql(_INSERT_BLOBS, list(self._blobs.items()))
+        if self._events:
+            self._connection.exec_driver_sql(_INSERT_EVENTS, self._events)
+        self._connection.commit()
+        self._events, self._blobs, self._pending_bytes = [], {}, 0
+
+    def _rewrite(self, masker: Masker) -> bool:
+        """Mask what is stored. Returns whether there was anything to mask."""
+        execute, blobs, events = self._connection.execute, schema.blobs, schema.events
+        renamed: dict[str, str] = {}
+        is_json = func.hex(func.substr(blobs.c.data, 1, 1)).in_(["7B", "5B"])
+        for sha in execute(select(blobs.c.sha).where(is_json)).scalars().all():
+            stored = execute(select(blobs.c.data).where(blobs.c.sha == sha)).scalar_one()
+            name, data = masker.blob(sha, stored)
+            if name != sha:
+                renamed[sha] = name
+                execute(blobs.delete().where(blobs.c.sha == sha))
+                self._connection.exec_driver_sql(_INSERT_BLOBS, (name, data))
+        changed = [
+            (seq, masked)
+            for seq, payload in execute(select(events.c.seq, events.c.payload))
+            if (masked := masker.document(payload, renamed)) != payload
+        ]
+        for seq, masked in changed:
+            execute(events.update().where(events.c.seq == seq).values(payload=masked))
+        if renamed or changed:
+            execute(schema.about.update().values(rewrites=schema.about.c.rewrites + 1))
+        self._connection.commit()
+        self._renamed = renamed | {old: renamed.get(new, new) for old, new in self._renamed.items()}
+        return bool(renamed or changed)
+
+
+def _check_size(what: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise ExplorerError(f"{what} is over {limit // 10**6} MB, too large to record.")
