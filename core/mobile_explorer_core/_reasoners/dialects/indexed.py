@@ -12,6 +12,7 @@ from mobile_explorer_core._reasoners.prompting.reading import WRAPPER, BadReplyE
 from mobile_explorer_core._reasoners.prompting.space import finger_direction
 from mobile_explorer_core._reasoners.prompting.wording import (
     DATA_NOTICE,
+    app_names,
     describe_element,
     describe_result,
     describe_turn,
@@ -21,7 +22,6 @@ from mobile_explorer_core._reasoners.prompting.wording import (
 from mobile_explorer_core._reasoners.request import Message, Request
 from mobile_explorer_core._screens.element import Element
 
-_MAX_APPS = 100
 _NO_ELEMENTS = (
     "No controls are listed. In place of N give a point (x,y), from (0,0) at the top left to "
     "(1000,1000) at the bottom right. To drag: swipe (x,y) (x,y)\n"
@@ -74,7 +74,6 @@ finish, once the goal is reached, or give_up
 
     def compose(self, request: Request, steps: Steps) -> Iterable[Message]:
         # What changes least comes first, so that the model's cache of it lasts.
-        apps = ", ".join(quoted(app, 40) for app in request.apps[:_MAX_APPS])
         history = (
             f"{number}. On {quoted(turn.screen_title, 40)}: "
             f"{describe_turn(turn)}{describe_result(turn)}"
@@ -89,9 +88,7 @@ finish, once the goal is reached, or give_up
             for number, route in enumerate(request.routes, 1)
         )
         before = (
-            f"Goal: {request.goal}\n"
-            + (f"Apps: {apps}\n" if apps else "")
-            + section("Done so far:", history)
+            f"Goal: {request.goal}\n" + app_names(request.apps) + section("Done so far:", history)
         )
         after = (
             f"Screen: {quoted(request.screen_title)} in {quoted(request.app)}\n"

@@ -52,6 +52,8 @@ class Dialect(ABC):
     name: ClassVar[str]
     models: ClassVar[str] = ""
     """A regular expression for the names of the models that speak it."""
+    base_model: ClassVar[bool] = False
+    """Whether other dialects' models are fine-tuned from these."""
     instructions: str
     """The fixed text. `{goal}`, `{width}` and `{height}` are filled in."""
     scale: ClassVar[int | None] = 1000

@@ -1,0 +1,186 @@
+"""Where a model's GGUF files come from: the disk, a preset or a hub repository."""
+
+import io
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+from pathlib import Path, PurePosixPath
+from typing import Any, Protocol
+
+from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._reasoners.reasoner import Progress
+from mobile_explorer_core._settings import Settings
+
+_SPEC = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]+))?", re.ASCII)
+_SHARD = re.compile(r"-\d{5}-of-\d{5}(?=\.gguf$)", re.IGNORECASE)
+_MODEL_QUANTS = ("Q4_K_M", "Q8_0", "F16", "BF16")
+_PROJECTOR_QUANTS = ("Q8_0", "F16", "BF16", "F32")
+
+
+@dataclass(frozen=True, slots=True)
+class Preset:
+    description: str
+    repository: str
+    model: str
+    projector: str
+
+
+@cache
+def presets() -> dict[str, Preset]:
+    text = (resources.files("mobile_explorer_resources") / "models.toml").read_text("utf-8")
+    return {name: Preset(**table) for name, table in tomllib.loads(text).items()}
+
+
+class Files(Protocol):
+    name: str
+
+    def fetch(self, progress: Progress) -> tuple[Path, Path | None]:
+        """The model, and its projector if the agent sends pictures."""
+
+
+class LocalFiles:
+    def __init__(self, model: Path, settings: Settings) -> None:
+        self.name = model.stem
+        self._paths = _checked(model, "model"), _own_projector(settings)
+        if self._paths[1] is None and _sends_pictures(settings):
+            beside = sorted(self._paths[0].parent.glob("*mmproj*"))
+            example = f", such as {beside[0]}" if beside else ""
+            raise UsageError(f"{model.name} needs its projector file: add --mmproj PATH{example}.")
+
+    def fetch(self, progress: Progress) -> tuple[Path, Path | None]:
+        return self._paths
+
+
+class HubFiles:
+    """Files that are downloaded once, into the Hugging Face cache."""
+
+    def __init__(
+        self, repository: str, settings: Settings, quant: str = "", known: tuple[str, ...] = ()
+    ) -> None:
+        self.name = f"{repository}:{quant}" if quant else repository
+        self._repository = repository
+        self._quant = quant
+        self._known = known
+        self._projector = _own_projector(settings)
+        self._needs_projector = self._projector is None and _sends_pictures(settings)
+
+    @classmethod
+    def from_spec(cls, spec: str, settings: Settings) -> "HubFiles":
+        if (parts := _SPEC.fullmatch(spec.strip())) is None:
+            raise UsageError("Write a hub model as hf:OWNER/REPO or hf:OWNER/REPO:QUANT.")
+        return cls(parts[1], settings, parts[2] or "")
+
+    @classmethod
+    def from_preset(cls, preset: Preset, settings: Settings) -> "HubFiles":
+        return cls(preset.repository, settings, known=(preset.model, preset.projector))
+
+    def fetch(self, progress: Progress) -> tuple[Path, Path | None]:
+        progress(f"Looking up {self._repository}", None)
+        names = [name for name in self._known or self._listing() if name.lower().endswith(".gguf")]
+        shards = self._model_files([name for name in names if "mmproj" not in name.lower()])
+        projector = self._projector
+        if self._needs_projector:
+            projectors = [name for name in names if "mmproj" in name.lower()]
+            if not projectors:
+                raise UsageError(
+                    f"{self._repository} has no projector (mmproj) file, so its model cannot see. "
+                    "Choose a vision model, or add --mmproj PATH."
+                )
+            name = (_of_quant(projectors, _PROJECTOR_QUANTS) or projectors)[0]
+            projector = self._download(name, progress)
+        paths = [self._download(name, progress) for name in shards]
+        return paths[0], projector
+
+    def _model_files(self, names: list[str]) -> list[str]:
+        """One file, or all the shards of one."""
+        if not names:
+            raise UsageError(f"{self._repository} has no GGUF model. Look for a -GGUF repository.")
+        fitting = _of_quant(names, (self._quant,) if self._quant else _MODEL_QUANTS)
+        if self._quant and not fitting:
+            there = ", ".join(sorted({_SHARD.sub("", PurePosixPath(each).name) for each in names}))
+            raise UsageError(f"{self._repository} has no {self._quant} model. It has: {there}.")
+        whole = _SHARD.sub("", (fitting or names)[0])
+        return sorted(name for name in names if _SHARD.sub("", name) == whole)
+
+    def _listing(self) -> list[str]:
+        import huggingface_hub as hub
+
+        try:
+            return sorted(hub.list_repo_files(self._repository))
+        except Exception as error:
+            # Offline, what was downloaded before still serves.
+            cached = [
+                file.file_path.relative_to(revision.snapshot_path).as_posix()
+                for repo in (hub.scan_cache_dir().repos if _has_cache() else ())
+                if repo.repo_id == self._repository
+                for revision in repo.revisions
+                for file in revision.files
+            ]
+            if cached:
+                return sorted(set(cached))
+            raise self._failure(error) from error
+
+    def _download(self, name: str, progress: Progress) -> Path:
+        import huggingface_hub as hub
+        from tqdm import tqdm  # type: ignore[import-untyped]
+
+        class Reporting(tqdm):  # type: ignore[misc]
+            def __init__(self, *arguments: Any, **options: Any) -> None:
+                super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
+
+            def display(self, *_: Any, **__: Any) -> None:
+                progress(f"Downloading {name}", self.n / self.total if self.total else None)
+
+        if isinstance(cached := hub.try_to_load_from_cache(self._repository, name), str):
+            return Path(cached)
+        try:
+            return Path(str(hub.hf_hub_download(self._repository, name, tqdm_class=Reporting)))
+        except Exception as error:
+            raise self._failure(error) from error
+
+    def _failure(self, error: Exception) -> UsageError:
+        status = getattr(getattr(error.__cause__ or error, "response", None), "status_code", None)
+        if status in (401, 403, 404):
+            advice = "Check the name; if the repository is gated or private, set HF_TOKEN."
+        elif isinstance(error, OSError) and error.strerror:
+            advice = f"{error.strerror}."
+        else:
+            advice = "Check the connection to huggingface.co."
+        return UsageError(f"Cannot download {self._repository}. {advice}")
+
+
+def _has_cache() -> bool:
+    from huggingface_hub import constants
+
+    return Path(constants.HF_HUB_CACHE).is_dir()
+
+
+def _of_quant(names: list[str], quants: tuple[str, ...]) -> list[str]:
+    """The files of the first of these quantisations that has any."""
+    for quant in quants:
+        pattern = re.compile(rf"(?:^|[-_./]){re.escape(quant)}(?:[-./]|$)", re.IGNORECASE)
+        if fitting := [name for name in names if pattern.search(name)]:
+            return fitting
+    return []
+
+
+def _sends_pictures(settings: Settings) -> bool:
+    return settings.resolved_agent().picture != "none"
+
+
+def _own_projector(settings: Settings) -> Path | None:
+    return _checked(Path(settings.mmproj), "projector") if settings.mmproj else None
+
+
+def _checked(path: Path, role: str) -> Path:
+    path = path.expanduser()
+    try:
+        with path.open("rb") as file:
+            magic = file.read(4)
+    except OSError as error:
+        raise UsageError(f"Cannot read the {role} file {path}: {error.strerror}.") from error
+    if magic != b"GGUF":
+        raise UsageError(f"{path} is not a GGUF file. If it is a Git LFS pointer, fetch the file.")
+    return path.absolute()
