@@ -1,0 +1,1 @@
+"""A simulated Android phone that needs no set-up."""

@@ -1,0 +1,94 @@
+"""The virtual phone's true state. For task checkers and tests; no agent may read it."""
+
+import marshal
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from mobile_explorer_core._devices.virtual.app import Data
+from mobile_explorer_core._devices.virtual.interruptions import KINDS, Interruptions, Kind
+from mobile_explorer_core._devices.virtual.system import System
+from mobile_explorer_core._errors import UsageError
+
+
+class Place(NamedTuple):
+    """Where the interface stands. Two are equal when a person would say that it is the same."""
+
+    app: str
+    screen: str
+    arguments: tuple[Hashable, ...]
+    tab: int
+    overlays: tuple[Hashable, ...]
+    """The menus, dialogs and sheets that are open."""
+    scroll: int
+    drafts: tuple[tuple[str, Hashable], ...]
+    """What the fields hold, and other unsaved choices."""
+    keyboard: bool
+    popup: str
+    """The kind of interruption showing. It comes and goes by itself."""
+
+
+class Truth:
+    """Apps go by their key: the name of their module, such as `settings` or `notes`."""
+
+    def __init__(self, system: System, seed: int) -> None:
+        self._system = system
+        self._seed = seed
+
+    def data(self) -> dict[str, Data]:
+        """A deep copy of every app's saved data and settings, by key.
+
+        Only inputs change it: time passing and interruptions do not.
+        """
+        live = {key: app.data for key, app in self._system.apps.items()}
+        # Many times quicker than deepcopy, and this is asked for around every probe.
+        copy: dict[str, Data] = marshal.loads(marshal.dumps(live))
+        return copy
+
+    def app(self, key: str) -> Data:
+        """One app's saved data itself. Change it to set a task up."""
+        return self._system.apps[self._known(key)].data
+
+    def place(self) -> Place:
+        front, popup = self._system.look(), self._system.popup()
+        page, *overlays = front.routes
+        return Place(
+            self._system.front,
+            page.screen,
+            page.arguments,
+            page.tab,
+            tuple((route.screen, route.arguments) for route in overlays),
+            front.scene.scroll,
+            tuple(
+                item for route in front.routes for item in sorted(route.draft.items()) if item[1]
+            ),
+            front.routes[-1].keyboard,
+            popup.kind if popup else "",
+        )
+
+    def field_text(self) -> str | None:
+        """What the focused field holds, even if it is a password. None if there is none."""
+        field = self._system.focused(self._system.look())
+        return field.text if field else None
+
+    def start_on(self, key: str) -> None:
+        """Put an app in front at once, taking no time."""
+        self._system.open_app(self._known(key))
+
+    def interrupt(self, every: float | None = 45, kinds: tuple[Kind, ...] = KINDS) -> None:
+        """From now on, show one seeded pop-up in each period of `every` seconds. None stops them.
+
+        An alarm takes the whole screen and ignores Back, until Stop, Snooze or Home. The others
+        cover the toolbar: a tap opens their app and a swipe dismisses them. All time out.
+        """
+        now = self._system.clock.now()
+        self._system.interruptions = Interruptions(self._seed, now, every, kinds) if every else None
+
+    def play_media(self, playing: bool = True) -> None:
+        """Play in the background. Whenever the player plays, every operation is slower."""
+        self.app("player")["playing"] = playing
+
+    def _known(self, key: str) -> str:
+        if key not in self._system.apps:
+            keys = ", ".join(self._system.apps)
+            raise UsageError(f"The virtual phone has no app '{key}'. It has: {keys}.")
+        return key
