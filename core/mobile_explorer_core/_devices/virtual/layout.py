@@ -66,8 +66,8 @@ def lay_out(
 
     canvas.fill(FULL_SCREEN, canvas.theme.surface)
     if page.wallpaper:
-        canvas.strokes.append(Stroke("picture", FULL_SCREEN, content="dusk"))
-        canvas.strokes.append(Stroke("veil", FULL_SCREEN, "#101830", amount=130))
+        canvas.strokes.append(Stroke("picture", FULL_SCREEN, content="twilight"))
+        canvas.strokes.append(Stroke("veil", FULL_SCREEN, "#101830", amount=90))
     viewport = 0, top, WIDTH, bottom
     canvas.visible = top, bottom
     rows = _stack(canvas, page.body, 0, WIDTH, top - scroll)
