@@ -33,7 +33,7 @@ def open_device(spec: str, clock: Clock, seed: int = 0) -> Device:
             found = find_phone(argument or None)
             from mobile_explorer_core._devices.adb.phone import AdbPhone
 
-            return AdbPhone(found, clock)
+            return AdbPhone(found)
     plug_ins = {each.name.lower(): each for each in entry_points(group=ENTRY_POINT_GROUP)}
     if name.lower() not in plug_ins:
         known = ", ".join(["virtual", "adb", "adb:SERIAL", "recording:FOLDER", *sorted(plug_ins)])

@@ -1,13 +1,15 @@
 """Connections to the adb server, with timeouts that hold."""
 
 import socket
+import struct
 import subprocess
 import sys
+from typing import Any
 
 import adbutils
 
 #: What a broken link raises. adbutils asserts on, or unpacks, a reply that was cut short.
-LINK_ERRORS = (adbutils.AdbError, OSError, EOFError, ValueError, AssertionError)
+LINK_ERRORS = (adbutils.AdbError, OSError, EOFError, ValueError, AssertionError, struct.error)
 
 _START_SECONDS = 20
 
@@ -18,7 +20,7 @@ class AdbServer(adbutils.AdbClient):  # type: ignore[misc]
     def __init__(self, timeout: float) -> None:
         super().__init__()
         self.timeout = timeout
-        """The longest silence on any socket opened from now on."""
+        """The longest silence on any of its sockets."""
         self._version: int | None = None
 
     def make_connection(self, timeout: float | None = None) -> adbutils.AdbConnection:
@@ -43,7 +45,14 @@ class _Connection(adbutils.AdbConnection):  # type: ignore[misc]
         except adbutils.AdbError:
             _start_server()
             connected = self._create_socket()
-        return connected
+        return _Socket(fileno=connected.detach())
+
+
+class _Socket(socket.socket):
+    def send(self, data: Any, flags: int = 0, /) -> int:
+        # With a timeout set, `send` may take only a part, and adbutils never checks.
+        self.sendall(data, flags)
+        return len(data)
 
 
 def _start_server() -> None:

@@ -1,0 +1,90 @@
+"""The phone's windows, and whether they can be believed."""
+
+import re
+from dataclasses import dataclass, replace
+
+from lxml import etree
+
+from mobile_explorer_core._devices.adb.link import CallError, Link
+from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._screens.layers import SYSTEM_UI, sort_windows
+from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._screens.tree import Node, area, parse_hierarchy
+
+#: The package given to the window of the person's keyboard, whose own may not say what it is.
+KEYBOARD = "android.inputmethodservice"
+
+# The stock depth of 50 cuts off web pages and React Native apps.
+_DEPTH = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Tree:
+    windows: tuple[Node, ...] = ()
+    """Largest first."""
+    problem: str = ""
+
+    def beside(self, frame: Frame) -> Screen:
+        """The screen that this makes with a picture. A tree that does not fit it is left out."""
+        if problem := self.problem or _misfit(self.windows, frame.size):
+            return Screen(frame, tree_problem=problem)
+        packages = [window.package for window in sort_windows(self.windows, frame.size).front]
+        if not packages:
+            problem = "The accessibility tree holds only the system bars."
+            return Screen(frame, self.windows, tree_problem=problem)
+        in_front = next((package for package in packages if package != SYSTEM_UI), SYSTEM_UI)
+        return Screen(frame, self.windows, in_front)
+
+
+def dump_tree(link: Link, keyboard: str) -> Tree:
+    """One dump. `keyboard` is the package of the person's keyboard."""
+    try:
+        xml = link.call("dumpWindowHierarchy", False, _DEPTH)
+    except CallError as error:
+        return Tree(problem=f"No accessibility tree came. {error}")
+    return read_tree(xml if isinstance(xml, str) else "", keyboard)
+
+
+def read_tree(xml: str, keyboard: str = "") -> Tree:
+    """The active display's windows, in an order that does not depend on the dump's."""
+    try:
+        windows = parse_hierarchy(xml) if xml.strip() else ()
+        if re.search(r'display-id="[1-9]', xml):
+            windows = parse_hierarchy(_on_active_display(xml))
+    except UsageError:
+        # Not the parser's own words, which may quote what is on the screen.
+        return Tree(problem="The accessibility tree is unreadable, or too large.")
+    if not windows:
+        return Tree(problem="The accessibility tree is empty.")
+    # With no other app about, the keyboard's package is an app itself: its settings.
+    if keyboard and any(each.package not in (keyboard, SYSTEM_UI) for each in windows):
+        windows = tuple(
+            replace(each, package=KEYBOARD) if each.package == keyboard else each
+            for each in windows
+        )
+    return Tree(tuple(sorted(windows, key=lambda w: (-area(w.bounds), w.bounds, w.package))))
+
+
+def _on_active_display(xml: str) -> str:
+    root = etree.fromstring(xml.encode(errors="replace"), etree.XMLParser(encoding="utf-8"))
+    for window in root.findall("node"):
+        if window.get("display-id", "0") != "0":
+            root.remove(window)
+    return etree.tostring(root, encoding="unicode")
+
+
+def _misfit(windows: tuple[Node, ...], size: tuple[int, int]) -> str:
+    width, height = size
+    right = max(window.bounds[2] for window in windows)
+    bottom = max(window.bounds[3] for window in windows)
+    # Bounds are clipped to the display, so a tree from before a turn can also be a square.
+    falls_short = any(window.bounds[:2] == (0, 0) for window in windows) and (
+        right < 0.8 * width or right == bottom < 0.8 * height
+    )
+    if right > width or bottom > height or falls_short:
+        return (
+            f"The accessibility tree spans {right}×{bottom} but the picture is {width}×{height}, "
+            "as when the phone turns or unfolds."
+        )
+    return ""

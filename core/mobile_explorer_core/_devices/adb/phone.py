@@ -1,0 +1,182 @@
+"""A real phone as a Device."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+
+from mobile_explorer_core._actions import Action, Point
+from mobile_explorer_core._devices.adb.camera import take_frame
+from mobile_explorer_core._devices.adb.discovery import LOCKED, Attached
+from mobile_explorer_core._devices.adb.hierarchy import Tree, dump_tree
+from mobile_explorer_core._devices.adb.launcher import Launcher
+from mobile_explorer_core._devices.adb.link import DROPPED, ConflictError, Link, SilenceError
+from mobile_explorer_core._devices.adb.typist import Typist
+from mobile_explorer_core._devices.device import App, Device, DeviceInfo
+from mobile_explorer_core._errors import (
+    DeviceError,
+    DisconnectedError,
+    InputRefusedError,
+    UsageError,
+)
+from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._screens.layers import SYSTEM_UI
+from mobile_explorer_core._screens.screen import Screen
+
+#: Seconds of silence after which any call is given up.
+TIMEOUT = 10.0
+
+# By code: a named key waits for the screen to change, and reports failure if it does not.
+_KEY_CODES = {"home": 3, "back": 4, "enter": 66}
+_LONG_PRESS = 0.8
+_SWIPE = 0.3
+_LONGEST_GESTURE = 30.0
+_SWIPE_STEPS_A_SECOND = 200
+# Android takes two taps that are any closer together for one.
+_DOUBLE_TAP_GAP = 0.05
+_TRANSITION = 0.15
+
+
+class AdbPhone(Device):
+    """Connects as it is made, and raises UsageError if the phone cannot be used."""
+
+    def __init__(self, attached: Attached, timeout: float = TIMEOUT) -> None:
+        self.info = DeviceInfo(attached.name, real=True, note=attached.spec)
+        self._link = Link(attached.serial, timeout)
+        self._launcher = Launcher(self._link)
+        self._typist = Typist(self._link, self._dump, patience=timeout / 5)
+        self._photographer = ThreadPoolExecutor(1, "adb screenshot")
+        self._size: tuple[int, int] | None = None
+        self._tree_was_sound = True
+        try:
+            if self._link.locked():
+                raise DeviceError(LOCKED)
+            keyboard = self._link.shell("settings", "get", "secure", "default_input_method")
+            self._keyboard = keyboard.strip().partition("/")[0]
+            self._link.start()
+        except DeviceError as error:
+            self._link.close()
+            raise UsageError(f"{attached.name}: {error}") from error
+
+    def screenshot(self) -> Frame:
+        frame = take_frame(self._link)
+        self._size = frame.size
+        return frame
+
+    def capture(self) -> Screen:
+        screen = self._look()
+        # A dump can catch a transition. Where the tree stays bad, as in a game, one look will do.
+        if screen.tree_problem and self._tree_was_sound:
+            time.sleep(_TRANSITION)
+            screen = self._look()
+        self._tree_was_sound = not screen.tree_problem
+        covered = any(window.package == SYSTEM_UI for window in screen.layers.front)
+        if (covered or screen.tree_problem or screen.frame.black) and self._link.locked():
+            # Like a drop, it is waited out: taps on a lock screen would be wrong PINs.
+            raise DisconnectedError(LOCKED)
+        return screen if screen.package else replace(screen, package=self._package_in_front())
+
+    def perform(self, action: Action) -> None:
+        # Not the client's own `click` and `swipe`, which drop the phone's answer and take a
+        # coordinate of 0 for a fraction of the screen.
+        match action.kind:
+            case "tap":
+                point = self._on_screen(action.point)
+                self._inject(action, "click", *point)
+                if action.taps > 1:
+                    time.sleep(_DOUBLE_TAP_GAP)
+                    self._inject(action, "click", *point)
+            case "long_press":
+                seconds = _duration(action, _LONG_PRESS)
+                point = self._on_screen(action.point)
+                self._inject(action, "click", *point, round(seconds * 1000), lasts=seconds)
+            case "swipe":
+                seconds = _duration(action, _SWIPE)
+                path = (*self._on_screen(action.point), *self._on_screen(action.end))
+                steps = max(2, round(seconds * _SWIPE_STEPS_A_SECOND))
+                # 5 ms a step is the least; a step that waits for a frame takes 17.
+                self._inject(action, "swipe", *path, steps, lasts=4 * seconds)
+            case "back" | "home" | "enter":
+                self._inject(action, "pressKeyCode", _KEY_CODES[action.kind])
+            case "type":
+                self._typist.type(action.text, action.clear)
+            case "open_app":
+                self._launcher.open(action.text)
+            case _:
+                raise InputRefusedError(f"'{action.kind}' is not an input that a phone takes.")
+
+    def apps(self) -> tuple[App, ...]:
+        return self._launcher.apps()
+
+    def reconnect(self) -> bool:
+        try:
+            if not self._link.alive():
+                self._link.redial()
+            if self._link.locked():
+                return False
+            self._link.restart()
+            self._typist.return_clipboard()
+        except ConflictError:
+            raise
+        except DeviceError:
+            return False
+        return True
+
+    def close(self) -> None:
+        with suppress(DeviceError):
+            self._typist.return_clipboard()
+        self._photographer.shutdown(wait=False)
+        self._link.close()
+
+    def _look(self) -> Screen:
+        """The picture and the tree at once, which is quicker and keeps them close in time."""
+        picture = self._photographer.submit(self.screenshot)
+        tree = self._dump_if_answered()
+        frame = picture.result()
+        if tree is None:
+            # Taking the picture has restarted the service, if that was the trouble.
+            tree = self._dump_if_answered()
+        if tree is None:
+            self._link.restart()
+            tree = Tree(problem="The automation service stopped while reading the tree.")
+        return tree.beside(frame)
+
+    def _dump(self) -> Tree:
+        return dump_tree(self._link, self._keyboard)
+
+    def _dump_if_answered(self) -> Tree | None:
+        try:
+            return self._dump()
+        except SilenceError:
+            if not self._link.alive():
+                raise DisconnectedError(DROPPED) from None
+            return Tree(problem="The accessibility tree did not come in time.")
+        except DisconnectedError:
+            return None
+
+    def _package_in_front(self) -> str:
+        try:
+            return str(self._link.call("deviceInfo")["currentPackageName"] or "")
+        except (DeviceError, KeyError, TypeError):
+            return ""
+
+    def _on_screen(self, point: Point | None) -> Point:
+        """The point in plain integers. The phone would take one off the screen without a word."""
+        if point is None:
+            raise InputRefusedError("This input needs a point on the screen.")
+        x, y = int(point[0]), int(point[1])
+        width, height = self._size or self.screenshot().size
+        if not (0 <= x < width and 0 <= y < height):
+            raise InputRefusedError(f"({x}, {y}) is off the {width}×{height} screen.")
+        return x, y
+
+    def _inject(self, action: Action, method: str, *params: int, lasts: float = 0.0) -> None:
+        if not self._link.call(method, *params, lasts=lasts):
+            raise InputRefusedError(
+                f"The phone refused the {action.kind.replace('_', ' ')}. A protected window may "
+                "cover the screen."
+            )
+
+
+def _duration(action: Action, usual: float) -> float:
+    return min(action.seconds, _LONGEST_GESTURE) if action.seconds and action.seconds > 0 else usual
