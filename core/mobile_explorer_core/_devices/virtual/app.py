@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from mobile_explorer_core._devices.virtual.canvas import Call
@@ -184,7 +185,7 @@ class VirtualApp(ABC):
 
     def cycle(self, title: str, key: str, *options: str) -> Row:
         """A row that looks like any other, but steps to the next value when tapped."""
-        following = options[(options.index(self.data[key]) + 1) % len(options)]
+        following = dict(pairwise(options)).get(self.data[key], options[0])
         return Row(title, self.data[key], do(self.put, key, following))
 
     def options(self, title: str, key: str, options: tuple[str, ...]) -> Dialog:

@@ -4,7 +4,6 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from mobile_explorer_core._actions import Point
 from mobile_explorer_core._devices.virtual import sprites
 from mobile_explorer_core._devices.virtual.painter import HEIGHT, WIDTH, Stroke
 from mobile_explorer_core._screens.tree import Bounds, Node
@@ -45,10 +44,6 @@ class Target(NamedTuple):
     long_press: Call | None = None
     slides: bool = False
     """The call also gets how far along the finger is, from 0 to 100."""
-
-
-def inside(point: Point, bounds: Bounds) -> bool:
-    return bounds[0] <= point[0] < bounds[2] and bounds[1] <= point[1] < bounds[3]
 
 
 def square(x: int, y: int, side: int) -> Bounds:

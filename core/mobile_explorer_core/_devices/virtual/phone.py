@@ -6,12 +6,11 @@ from functools import lru_cache
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._clock import Clock
+from mobile_explorer_core._devices.adb.app_names import find_package
 from mobile_explorer_core._devices.device import App, Device, DeviceInfo
 from mobile_explorer_core._devices.simulation import (
-    AFTER_LOOK_SECONDS,
-    BEFORE_LOOK_SECONDS,
+    CAPTURE_SECONDS,
     SCREENSHOT_SECONDS,
-    app_named,
     input_seconds,
     points_of,
 )
@@ -26,6 +25,8 @@ from mobile_explorer_core._devices.virtual.truth import Truth
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 
+#: A capture shows the screen as it was this far into it.
+_LOOK_AFTER_SECONDS = 0.1
 _TRANSITION_SECONDS = 0.3
 #: A transition shows a different frame this often, so two captures of it never agree.
 _TRANSITION_FRAME_SECONDS = 0.15
@@ -49,9 +50,9 @@ class VirtualPhone(Device):
         self.truth = Truth(self._system, seed)
 
     def capture(self) -> Screen:
-        self._spend(BEFORE_LOOK_SECONDS)
+        self._spend(_LOOK_AFTER_SECONDS)
         screen = self.peek()
-        self._spend(AFTER_LOOK_SECONDS)
+        self._spend(CAPTURE_SECONDS - _LOOK_AFTER_SECONDS)
         return screen
 
     def screenshot(self) -> Frame:
@@ -95,7 +96,7 @@ class VirtualPhone(Device):
         match action.kind:
             case "tap":
                 for _ in range(action.taps):
-                    system.tap(*points_of(action))
+                    system.tap(points_of(action)[0])
             case "long_press":
                 held = action.seconds is None or action.seconds >= _LONG_PRESS_SECONDS
                 system.tap(points_of(action)[0], long=held)
@@ -104,7 +105,7 @@ class VirtualPhone(Device):
             case "type":
                 system.type(action.text, action.clear)
             case "open_app":
-                package = app_named(self.apps(), action.text).package
+                package = find_package(action.text, self.apps())
                 system.open_app(next(k for k, app in system.apps.items() if app.package == package))
             case "back":
                 system.back()

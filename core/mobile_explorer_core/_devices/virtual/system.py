@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from mobile_explorer_core._actions import Point
 from mobile_explorer_core._clock import Clock
+from mobile_explorer_core._devices.simulation import inside
 from mobile_explorer_core._devices.virtual import system_ui
 from mobile_explorer_core._devices.virtual.app import Data, Route, VirtualApp
 from mobile_explorer_core._devices.virtual.apps import installed
-from mobile_explorer_core._devices.virtual.canvas import Call, Target, inside
+from mobile_explorer_core._devices.virtual.canvas import Call, Target
 from mobile_explorer_core._devices.virtual.interruptions import Interruptions, Popup
 from mobile_explorer_core._devices.virtual.layout import Scene, lay_out
 from mobile_explorer_core._devices.virtual.system_ui import Layer, Status
