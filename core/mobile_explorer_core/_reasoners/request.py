@@ -28,9 +28,12 @@ class Route:
     element: int
     """The element on the current screen where it starts."""
     labels: tuple[str, ...]
+    checked: bool | None = None
+    """If it ends on a switch, how that was last seen."""
 
     def describe(self) -> str:
-        return " › ".join(self.labels)
+        state = {None: "", True: " (switch, now on)", False: " (switch, now off)"}[self.checked]
+        return " › ".join(self.labels) + state
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +52,7 @@ class Turn:
 
 
 NO_CHANGE = "the screen did not change"
+FRAMES_KEPT = 4
 
 
 @dataclass(frozen=True, slots=True)
