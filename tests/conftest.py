@@ -30,5 +30,6 @@ def no_real_adb(closed_port, monkeypatch):
     """Keeps every test away from the user's own adb server and phone."""
     monkeypatch.setenv("ANDROID_ADB_SERVER_HOST", "127.0.0.1")
     monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(closed_port))
+    monkeypatch.delenv("ANDROID_SERIAL", raising=False)
     # Python fails at once when it is called as `adb start-server`.
     monkeypatch.setenv("ADBUTILS_ADB_PATH", sys.executable)

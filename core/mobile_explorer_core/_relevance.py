@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -24,13 +24,23 @@ class Embedder:
     def __init__(self, name: str = MODEL) -> None:
         self.name = name
         self._model: Any = None
+        self._batch_size = 32
         self._vectors: dict[str, Vectors] = {}
         self._lock = threading.RLock()
 
-    def load(self) -> None:
+    def load(self, progress: Callable[[str, float | None], None] | None = None) -> None:
+        if self._model is None and progress:
+            progress("Loading the embedding model (a 90 MB download, the first time)", None)
         with self._lock:
             if self._model is None:
                 self._model = _load_model(self.name)
+
+    def make_repeatable(self) -> None:
+        """Encode texts singly from now on: in a batch, a vector's last digits depend on the rest."""
+        with self._lock:
+            if self._batch_size > 1:
+                self._batch_size = 1
+                self._vectors.clear()
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector a row."""
@@ -43,17 +53,17 @@ class Embedder:
                 self.load()
                 clipped = [text[:_LONGEST_TEXT] for text in new]
                 vectors = self._model.encode(
-                    clipped, normalize_embeddings=True, show_progress_bar=False
+                    clipped,
+                    batch_size=self._batch_size,
+                    normalize_embeddings=True,
+                    show_progress_bar=False,
                 )
                 self._vectors.update(zip(new, vectors, strict=True))
             return np.stack([self._vectors[text] for text in texts])
 
     def relevance(self, goal: str, texts: Sequence[str]) -> list[float]:
-        """The cosine of each text with the goal.
-
-        Rounded, since the last digits depend on what else was in the batch.
-        """
-        vectors = self.embed([goal, *texts])
+        """The cosine of each text with the goal."""
+        vectors = self.embed([goal, *texts]).astype(np.float64)
         return [round(float(cosine), 3) for cosine in vectors[1:] @ vectors[0]]
 
 

@@ -14,6 +14,20 @@ from mobile_explorer_core._errors import UsageError
 
 MAX_TOML_BYTES = 2_000_000
 
+#: The settings that can be changed during a run.
+TUNABLE = (
+    "depth",
+    "revisit_penalty",
+    "delta",
+    "alignment_delta",
+    "budget",
+    "hint_tokens",
+    "max_steps",
+    "switches",
+    "allow",
+    "deny",
+)
+
 
 class _Table(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
+from mobile_explorer_core._errors import ExplorerError
 from mobile_explorer_core._reasoners.request import Prompt
 from mobile_explorer_core._record.details import (
     ELEMENTS,
@@ -15,7 +16,7 @@ from mobile_explorer_core._record.details import (
     PromptPart,
     RecordedPrompt,
 )
-from mobile_explorer_core._record.events import Event, Noted, NoteKind, ScreenRef
+from mobile_explorer_core._record.events import Event, Noted, NoteKind, RunFinished, ScreenRef
 from mobile_explorer_core._record.sink import Sink
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
@@ -24,7 +25,10 @@ T = TypeVar("T")
 
 
 class Journal:
-    def __init__(self, sink: Sink, now: Callable[[], float]) -> None:
+    def __init__(self, sink: Sink, now: Callable[[], float], outlive_failure: bool = False) -> None:
+        """With `outlive_failure`, a sink's error is kept in `failure` rather than raised."""
+        self.failure: ExplorerError | None = None
+        self._outlive_failure = outlive_failure
         self.step = 0
         self.listeners: list[Callable[[Event], None]] = []
         self._sink = sink
@@ -34,24 +38,28 @@ class Journal:
         self._refs: WeakKeyDictionary[Screen, ScreenRef] = WeakKeyDictionary()
 
     def emit(self, event: Event) -> None:
-        stamped = replace(event, seq=self._seq, step=self.step, time=self._now(), wall=time.time())
-        self._seq += 1
-        self._sink.append(stamped)
-        for listener in self.listeners:
-            listener(stamped)
+        self.copy(replace(event, seq=self._seq, step=self.step, time=self._now(), wall=time.time()))
+
+    def copy(self, event: Event) -> None:
+        """Record an event that has its stamps already."""
+        # Once nothing can be kept, listeners hear only how the run ended.
+        if self._write(self._sink.append, event) or isinstance(event, RunFinished):
+            self._seq += 1
+            for listener in self.listeners:
+                listener(event)
 
     def note(self, kind: NoteKind, message: str) -> None:
         self.emit(Noted(kind=kind, message=message))
 
     def conceal(self, secret: str) -> None:
-        self._sink.conceal(secret)
+        self._write(self._sink.conceal, secret)
 
     def frame(self, frame: Frame) -> str:
-        return self._keep(frame.sha, frame.data)
+        return self.keep(frame.sha, frame.data)
 
     def detail(self, kind: Detail[T], value: T) -> str:
         data = kind.dump(value)
-        return self._keep(hashlib.sha256(data).hexdigest(), data)
+        return self.keep(hashlib.sha256(data).hexdigest(), data)
 
     def screen(self, screen: Screen) -> ScreenRef:
         if screen not in self._refs:
@@ -78,8 +86,18 @@ class Journal:
         )
         return self.detail(PROMPT, RecordedPrompt(parts, prompt.grammar, app, apps))
 
-    def _keep(self, sha: str, data: bytes) -> str:
+    def keep(self, sha: str, data: bytes) -> str:
         if sha not in self._kept:
-            self._sink.put(sha, data)
+            self._write(self._sink.put, sha, data)
             self._kept.add(sha)
         return sha
+
+    def _write(self, write: Callable[..., None], *arguments: object) -> bool:
+        if self.failure is None:
+            try:
+                write(*arguments)
+            except ExplorerError as error:
+                if not self._outlive_failure:
+                    raise
+                self.failure = error
+        return self.failure is None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from mobile_explorer_core._screens.element import Element, Role
-from mobile_explorer_core._screens.layers import Layers, short_id
+from mobile_explorer_core._screens.layers import SHEET_BACKDROP, Layers, short_id
 from mobile_explorer_core._screens.tree import Bounds, Node, area, centre, inside
 
 MAX_LABEL = 200
@@ -84,8 +84,18 @@ def _find(node: Node, owner: _Found | None, is_tab: bool) -> Iterator[_Found]:
     elif texts and (node.text or not node.children):
         yield _Found(node, "text", texts)
     tabs = _holds_tabs(node)
-    for child in node.children:
+    for child in _uncovered(node):
         yield from _find(child, owner, tabs and (child.clickable or child.selected))
+
+
+def _uncovered(node: Node) -> tuple[Node, ...]:
+    """An open drawer or sheet leaves the page beneath it in the tree."""
+    if node.class_name.endswith("DrawerLayout") and len(node.children) == 2:
+        drawer = node.children[1]
+        if area(node.bounds) / 2 < area(drawer.bounds) < area(node.bounds):
+            return (drawer,)
+    backdrops = [at for at, child in enumerate(node.children) if short_id(child) == SHEET_BACKDROP]
+    return node.children[backdrops[-1] + 1 :] if backdrops else node.children
 
 
 def _role(node: Node, owner: _Found | None, is_tab: bool) -> Role | None:

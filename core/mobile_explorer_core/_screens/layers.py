@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from mobile_explorer_core._screens.tree import Bounds, Node, area, centre, inside
 
 SYSTEM_UI = "com.android.systemui"
+SHEET_BACKDROP = "touch_outside"
 
 _KEYBOARDS = ("inputmethod", "keyboard", "honeyboard", "swiftkey", "baidu.input", ".ime")
 _DIALOG_IDS = frozenset({"button1", "button2", "button3", "alertTitle", "select_dialog_listview"})
@@ -30,7 +31,7 @@ def sort_windows(windows: tuple[Node, ...], size: tuple[int, int]) -> Layers:
             keyboard = _keys(window)
         else:
             content.append(window)
-    content.sort(key=lambda window: (-area(window.bounds), window.bounds, window.package))
+    content.sort(key=lambda window: (_is_sheet(window), -area(window.bounds), window.bounds))
     front = [
         window
         for position, window in enumerate(content)
@@ -42,7 +43,8 @@ def sort_windows(windows: tuple[Node, ...], size: tuple[int, int]) -> Layers:
     dialog = any(short_id(node) in _DIALOG_IDS for window in front for node in window.walk())
     centred = floating and abs(centre(front[0].bounds)[0] - size[0] / 2) < 0.02 * size[0]
     dialog = dialog or (centred and front[0].bounds[0] > 0)
-    return Layers(tuple(front), tuple(bars), keyboard, floating or dialog, dialog)
+    floating = floating or dialog or any(_is_sheet(window) for window in front)
+    return Layers(tuple(front), tuple(bars), keyboard, floating, dialog)
 
 
 def short_id(node: Node) -> str:
@@ -54,6 +56,11 @@ def _is_bar(window: Node, size: tuple[int, int]) -> bool:
     thin = min(right - left, bottom - top) <= 0.08 * max(size)
     at_edge = top <= 0 or bottom >= size[1]
     return window.package == SYSTEM_UI and thin and at_edge
+
+
+def _is_sheet(window: Node) -> bool:
+    """A bottom sheet's window spans the screen, to catch touches outside it."""
+    return any(short_id(node) == SHEET_BACKDROP for node in window.walk())
 
 
 def _keys(window: Node) -> Bounds:

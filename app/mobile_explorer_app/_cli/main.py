@@ -1,0 +1,81 @@
+"""The `mobile-explorer` command."""
+
+import logging
+import multiprocessing
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mobile_explorer_app._cli import options
+from mobile_explorer_app._cli.output import errors, one_line
+from mobile_explorer_app._cli.run import run_command
+from mobile_explorer_app._logs import log_path, start_logging
+from mobile_explorer_core._errors import ExplorerError, UsageError
+
+_log = logging.getLogger(__name__)
+
+cli = typer.Typer(
+    name="mobile-explorer",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Exit status: 0 when a run ended as done or a command succeeded, "
+    "1 for any other outcome, 2 for unusable input.",
+)
+
+
+@cli.callback(invoke_without_command=True)
+def window_command(
+    context: typer.Context,
+    device: options.Device = None,
+    model: options.Model = None,
+    config: options.Config = None,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """A workbench for debugging Android GUI agents. With no command, opens the window."""
+    if show_version:
+        print(f"mobile-explorer {version('mobile-explorer')}")
+        raise typer.Exit
+    given = device or model or config
+    if context.invoked_subcommand is None:
+        from mobile_explorer_app._window.launch import open_window
+
+        settings = options.settings_from(config, device=device, model=model) if given else None
+        raise typer.Exit(open_window(settings=settings))
+    if given:
+        raise UsageError(f"Put the options after '{context.invoked_subcommand}'.")
+
+
+def open_command(file: Annotated[Path, typer.Argument(help="A session file (.mxs).")]) -> None:
+    """Open the window, replaying a session."""
+    from mobile_explorer_app._window.launch import open_window
+    from mobile_explorer_sessions import Session
+
+    Session(file).close()
+    raise typer.Exit(open_window(session=file))
+
+
+cli.command("open")(open_command)
+cli.command("run")(run_command)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command line, and return its exit status."""
+    multiprocessing.freeze_support()
+    start_logging()
+    try:
+        return int(cli(args=arguments, prog_name="mobile-explorer", standalone_mode=False) or 0)
+    except ExplorerError as error:
+        message, status = str(error), 2 if isinstance(error, UsageError) else 1
+    except (typer.Abort, KeyboardInterrupt):
+        message, status = "Interrupted.", 1
+    except typer.TyperException as error:
+        message, status = f"{error.format_message()} See --help.", 2
+    except Exception as error:
+        _log.exception("Unexpected failure.")
+        message, status = f"Unexpected {type(error).__name__}: {error}. See {log_path()}.", 1
+    errors.print(f"mobile-explorer: {one_line(message)}")
+    return status

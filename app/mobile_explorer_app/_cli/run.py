@@ -1,0 +1,87 @@
+"""`run`: one run, with no display needed."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mobile_explorer_app._cli import options
+from mobile_explorer_app._cli.output import errors, print_summary
+
+if TYPE_CHECKING:
+    from mobile_explorer_core._engine.control import RunControl
+
+
+def run_command(
+    goal: Annotated[str, typer.Argument(help='What to do, such as "Turn on dark theme".')],
+    device: options.Device = None,
+    model: options.Model = None,
+    mmproj: options.Mmproj = None,
+    model_name: options.ModelName = None,
+    dialect: options.Dialect = None,
+    think_time: options.ThinkTime = None,
+    agent: options.Agent = None,
+    depth: options.Depth = None,
+    revisit_penalty: options.RevisitPenalty = None,
+    delta: options.Delta = None,
+    budget: options.Budget = None,
+    max_steps: options.MaxSteps = None,
+    config: options.Config = None,
+    session: Annotated[
+        Path | None,
+        typer.Option(help="A new file to record to, not in the library.", metavar="FILE"),
+    ] = None,
+    seed: options.Seed = None,
+    as_json: options.Json = False,
+    yes: options.Yes = False,
+) -> None:
+    """Run the agent on one goal, and record it. Needs no display."""
+    settings = options.settings_from(
+        config,
+        device=device,
+        model=model,
+        mmproj=mmproj,
+        model_name=model_name,
+        dialect=dialect,
+        think_time=think_time,
+        agent=agent,
+        depth=depth,
+        revisit_penalty=revisit_penalty,
+        delta=delta,
+        budget=budget,
+        max_steps=max_steps,
+        seed=seed,
+    )
+    from mobile_explorer_app._cli.terminal_watcher import TerminalWatcher
+    from mobile_explorer_app._running import record_run
+    from mobile_explorer_core._engine.control import RunControl
+
+    control = RunControl(attended=sys.stdin is not None and sys.stdin.isatty())
+    watcher = TerminalWatcher(control, quiet=as_json and not errors.is_terminal)
+    with _stopped_by_signals(control):
+        summary, path = record_run(goal, settings, session, control, watcher, approve_all=yes)
+    print_summary(summary, path, as_json)
+    raise typer.Exit(0 if summary.outcome == "done" else 1)
+
+
+@contextmanager
+def _stopped_by_signals(control: "RunControl") -> Iterator[None]:
+    """The first Ctrl-C rolls back, the second does not wait for that, and a third is Python's."""
+
+    def handle(number: int, frame: object) -> None:
+        if control.abort_wanted.is_set():
+            raise KeyboardInterrupt
+        if control.stop_wanted.is_set():
+            control.abort()
+        control.stop()
+
+    earlier = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)

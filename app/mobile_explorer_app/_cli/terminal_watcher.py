@@ -1,0 +1,71 @@
+"""Follows a run in the terminal, and puts its questions to the person there."""
+
+import sys
+import threading
+
+from mobile_explorer_app._cli.output import errors, one_line
+from mobile_explorer_core._engine.control import RunControl
+from mobile_explorer_core._engine.watcher import Watcher
+from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.problems import problems
+
+_PROGRESS_STEPS = 20
+
+
+class TerminalWatcher(Watcher):
+    def __init__(self, control: RunControl, quiet: bool) -> None:
+        self._control = control
+        self._quiet = quiet
+        self._shown: tuple[str, int] | None = None
+
+    def progress(self, what: str, fraction: float | None) -> None:
+        stage = (what, int((fraction or 0) * _PROGRESS_STEPS))
+        if stage != self._shown:
+            self._shown = stage
+            self._say(what + ("…" if fraction is None else f": {fraction:.0%}"))
+
+    def event(self, event: ev.Event) -> None:
+        match event:
+            case ev.RunStarted() if event.model.remote_host:
+                errors.print(f"Screenshots will be sent to {one_line(event.model.remote_host)}.")
+            case ev.RunStarted() if event.device.note:
+                self._say(f"{event.device.name}: {event.device.note}")
+            case ev.StepStarted():
+                self._say(f"Step {event.step}, on '{event.screen.title}'")
+            case ev.ProbeStarted():
+                self._say(f"  probing '{event.label}'")
+            case ev.ModelAnswered() if event.action:
+                # What is typed may be a password, and terminals are often logged.
+                typing = event.action.kind == "type"
+                self._say(f"  → {'type text' if typing else event.action.describe()}")
+            case ev.InputFinished(status="not_recorded"):
+                self._say("  (not recorded, so the screen stays as it was)")
+            case ev.Paused():
+                threading.Thread(target=self._ask, args=(event,), daemon=True).start()
+            case ev.RunFinished():
+                pass
+            case _:
+                for problem in problems([event]):
+                    self._say(
+                        f"  {problem.kind}: {problem.message}",
+                        isinstance(event, ev.SideEffectFound),
+                    )
+
+    def _say(self, line: str, regardless: bool = False) -> None:
+        if regardless or not self._quiet:
+            errors.print(one_line(line))
+
+    def _ask(self, pause: ev.Paused) -> None:
+        wording = (
+            f"{pause.question} [y/N] "
+            if pause.question
+            else f"{pause.reason}. Press Enter when done. "
+        )
+        errors.print(one_line(wording), end="")
+        answer = sys.stdin.readline()
+        if not answer:
+            self._control.stop()
+        elif pause.question:
+            self._control.decide(answer.strip().casefold() in ("y", "yes"))
+        else:
+            self._control.resume()

@@ -1,0 +1,57 @@
+"""One recorded run, without a window."""
+
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from mobile_explorer_core._clock import WallClock
+from mobile_explorer_core._devices.device import Device
+from mobile_explorer_core._devices.registry import open_device
+from mobile_explorer_core._engine.control import RunControl
+from mobile_explorer_core._engine.engine import Engine, check_goal
+from mobile_explorer_core._engine.watcher import Watcher
+from mobile_explorer_core._reasoners.reasoner import Reasoner
+from mobile_explorer_core._reasoners.registry import open_reasoner
+from mobile_explorer_core._record.summary import Summary, summarise
+from mobile_explorer_core._settings import Settings
+from mobile_explorer_sessions import Session, SessionWriter, new_session_path
+
+
+def record_run(
+    goal: str,
+    settings: Settings,
+    session: Path | None,
+    control: RunControl,
+    watcher: Watcher,
+    *,
+    device: Device | None = None,
+    reasoner: Reasoner | None = None,
+    approve_all: bool = False,
+) -> tuple[Summary, Path]:
+    """Raises UsageError, leaving no file, if the run cannot begin. Closes only what it opens."""
+    goal, clock = check_goal(goal), WallClock()
+    with ExitStack() as stack:
+        reasoner = reasoner or stack.enter_context(closing(open_reasoner(settings)))
+        device = device or stack.enter_context(
+            closing(open_device(settings.device, clock, settings.seed))
+        )
+        writer = stack.enter_context(SessionWriter(session or new_session_path()))
+        engine = Engine(
+            goal,
+            settings,
+            device,
+            reasoner,
+            writer,
+            clock,
+            control,
+            watcher,
+            approve_all=approve_all,
+        )
+        engine.run()
+    if engine.refusal:
+        writer.path.unlink()
+        raise engine.refusal
+    with Session(writer.path) as recorded:
+        state = recorded.state()
+    if state.finished is None and engine.finished:
+        state.finished = engine.finished  # The disk was full.
+    return summarise(state), writer.path

@@ -1,0 +1,141 @@
+"""Which control to probe next."""
+
+import random
+from collections.abc import Container
+from dataclasses import replace
+
+from mobile_explorer_core._engine.context import Context
+from mobile_explorer_core._map.ranking import plain_relevance, rank, weigh_ahead
+from mobile_explorer_core._record.details import CANDIDATES
+from mobile_explorer_core._record.events import CandidatesRanked
+from mobile_explorer_core._safety.gate import denies_app, is_interrupted, leaving_loses
+from mobile_explorer_core._safety.wording import closes_screen
+from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.screen import Screen
+
+
+class Chooser:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._chance = random.Random(context.settings.seed)
+        #: Places behind which nothing is left to learn, and down to how many hops.
+        self._exhausted: dict[str | None, int] = {}
+
+    def obstacle(self, screen: Screen) -> str:
+        """Why no probe may start from, or go on from, this screen."""
+        context = self._context
+        if screen.tree_problem or not screen.elements:
+            return "its accessibility tree cannot be trusted"
+        if screen.frame.black:
+            return "the picture is black, so a rollback could not be verified"
+        if denies_app(context.settings, screen.package):
+            return "a deny rule covers this app"
+        if context.guarded and is_interrupted(screen):
+            return "a pop-up covers it"
+        return leaving_loses(screen) if context.guarded else ""
+
+    def choose(
+        self,
+        start: Screen,
+        screen: Screen,
+        depth: int,
+        limit: int,
+        spent: Container[str],
+        room: float,
+    ) -> Element | None:
+        """Rank the screen's controls, record the table, and return the best that may be probed.
+
+        `spent` has the keys of those done with, and `room` the seconds left for the whole probe.
+        """
+        context, agent = self._context, self._context.agent
+        elements = [
+            e for e in screen.elements if e.tappable or (e.role == "list" and agent.scroll_probes)
+        ]
+        tried = context.memory.tried.on(screen)
+        ahead: list[float | None] = [None] * len(elements)
+        if agent.look_ahead:
+            relevance, ahead = weigh_ahead(
+                screen, elements, context.memory.map, context.scorer, tried
+            )
+        else:
+            relevance = plain_relevance(context.goal, elements, context.embedder)
+        candidates = rank(elements, relevance, ahead, tried, context.settings.revisit_penalty)
+        if not agent.ranked_probing:
+            self._chance.shuffle(candidates)
+        node = context.memory.locate(screen) if context.charts else None
+        way_back = (
+            context.memory.way_back(start)
+            if agent.verified_rollback and agent.two_level_rollback
+            else None
+        )
+        table = []
+        for candidate in candidates:
+            element = screen.elements[candidate.element]
+            reason = (
+                context.refusal(screen, element)
+                or ("it has been probed in this step" if element.key in spent else "")
+                or self._no_way_back(screen, element, way_back, depth, room)
+                or self._nothing_new(screen, node, element, limit - depth)
+            )
+            table.append(replace(candidate, skipped=reason) if reason else candidate)
+        chosen = next((each.element for each in table if not each.skipped), None)
+        context.journal.emit(
+            CandidatesRanked(
+                depth=depth,
+                screen=context.journal.screen(screen),
+                candidates=context.journal.detail(CANDIDATES, tuple(table)),
+                chosen=chosen,
+            )
+        )
+        return None if chosen is None else screen.elements[chosen]
+
+    def note_frontier(self, screen: Screen, hops_left: int) -> None:
+        """Remember whether a deeper probe through this screen could still learn anything."""
+        context = self._context
+        if not context.agent.look_ahead or (node := context.memory.locate(screen)) is None:
+            return
+        undoable = context.memory.map.notes(screen.package).hard_to_undo
+        open_ends = not self.obstacle(screen) and any(
+            (each.tappable or (each.role == "list" and context.agent.scroll_probes))
+            and not context.refusal(screen, each)
+            and not closes_screen(each.label)
+            and each.key not in undoable
+            and not self._nothing_new(screen, node, each, hops_left - 1)
+            for each in screen.elements
+        )
+        if not open_ends:
+            self._exhausted[node] = max(self._exhausted.get(node, 0), hops_left)
+
+    def _no_way_back(
+        self, screen: Screen, element: Element, way_back: int | None, depth: int, room: float
+    ) -> str:
+        context = self._context
+        if not context.agent.verified_rollback:
+            return ""
+        closes = closes_screen(element.label) and element.role != "tab"
+        failed = element.key in context.memory.map.notes(screen.package).hard_to_undo
+        if not closes and not failed and not screen.layers.floating:
+            return ""
+        if closes and depth > 1:
+            return "it only leads back"
+        if screen.layers.floating and depth > 1 and not failed:
+            return ""
+        what = "Back did not undo it before" if failed else "it closes the screen"
+        if way_back is None:
+            return f"{what}, and no safe route leads back here"
+        if context.agent.adaptive_budget and context.pace.cost(1, depth + way_back) > room:
+            return f"{what}, and there is no time for Level 2"
+        return ""
+
+    def _nothing_new(
+        self, screen: Screen, node: str | None, element: Element, hops_left: int
+    ) -> str:
+        context = self._context
+        link = context.memory.map.link(node, element.key) if context.agent.look_ahead else None
+        if link is None:
+            return ""
+        leaves_app = context.memory.map.place(link.target).package != screen.package
+        spent = not link.navigates or self._exhausted.get(link.target, 0) >= hops_left
+        if spent or closes_screen(element.label) or (leaves_app and context.guarded):
+            return "the map already has what lies behind it"
+        return ""

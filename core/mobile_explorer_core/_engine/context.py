@@ -1,0 +1,99 @@
+"""What the parts of the engine share during one run."""
+
+from dataclasses import dataclass, field, replace
+from weakref import WeakKeyDictionary
+
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._agents import Agent
+from mobile_explorer_core._engine.gestures import used_element
+from mobile_explorer_core._engine.memory import Memory, Move
+from mobile_explorer_core._engine.phone import Phone, Sent
+from mobile_explorer_core._engine.thinking import Pace
+from mobile_explorer_core._engine.verifier import Verifier
+from mobile_explorer_core._engine.working_time import WorkingTime
+from mobile_explorer_core._map.look_ahead import Scorer
+from mobile_explorer_core._record.events import InputRole
+from mobile_explorer_core._record.journal import Journal
+from mobile_explorer_core._relevance import Embedder
+from mobile_explorer_core._safety.gate import refusals
+from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._settings import Settings
+
+
+@dataclass
+class Context:
+    goal: str
+    settings: Settings
+    time: WorkingTime
+    journal: Journal
+    phone: Phone
+    memory: Memory
+    embedder: Embedder
+    pace: Pace = field(default_factory=Pace)
+    app_names: dict[str, str] = field(default_factory=dict)
+    """By package."""
+
+    def __post_init__(self) -> None:
+        self.verifier = Verifier(self.phone, self.journal)
+        self.scorer = Scorer(self.goal, self.embedder)
+        self.use(self.settings)
+
+    def use(self, settings: Settings) -> None:
+        self.settings = settings
+        self.agent: Agent = settings.resolved_agent()
+        self.verifier.delta, self.verifier.thorough = settings.delta, self.agent.verified_rollback
+        self._refusals: WeakKeyDictionary[Screen, dict[int, str]] = WeakKeyDictionary()
+
+    @property
+    def guarded(self) -> bool:
+        """Whether the safety gate holds. On a real phone, no setting lifts it."""
+        return self.agent.safety_gate or self.phone.device.info.real
+
+    @property
+    def charts(self) -> bool:
+        """Whether anything would read the map."""
+        agent = self.agent
+        return agent.app_map or agent.look_ahead or agent.routes or agent.verified_rollback
+
+    def refusal(self, screen: Screen, element: Element) -> str:
+        """Why the engine may not use this element unasked; empty if it may."""
+        if screen not in self._refusals:
+            self._refusals[screen] = refusals(screen, self.settings, self.guarded, self.embedder)
+        if self.charts and element.key in self.memory.map.notes(screen.package).harmful:
+            return "it had a side effect before"
+        return self._refusals[screen].get(element.index, "it is only text")
+
+    def app_name(self, screen: Screen) -> str:
+        return self.app_names.get(screen.package, "")
+
+    def carry_out(self, action: Action, role: InputRole, shown: Frame | None = None) -> Sent:
+        """Send an action whose effect is meant to stay, and learn from it."""
+        self.phone.keep_secret(action, self.phone.screen)
+        for single in _single_inputs(action, self.phone.screen):
+            before = self.phone.screen
+            sent = self.phone.send(single, role, shown=shown)
+            if sent.status != "ok":
+                break
+            move = Move(before, single, used_element(single, before), sent.screen)
+            self.memory.follow(move)
+            self.chart(move)
+            shown = None
+        return sent
+
+    def chart(self, move: Move) -> None:
+        if self.charts:
+            allowed = move.element is not None and not self.refusal(move.before, move.element)
+            self.memory.chart(move, allowed)
+
+
+def _single_inputs(action: Action, screen: Screen) -> list[Action]:
+    """Typing is a tap on the field if it lacks the focus, the text, and perhaps Enter."""
+    if action.kind != "type":
+        return [action]
+    field = screen.element_at(action.point) if action.point else None
+    inputs = [replace(action, point=None, submit=False)]
+    if action.point and not (field and field.focused):
+        inputs.insert(0, Action("tap", action.point, element=action.element, label=action.label))
+    return [*inputs, Action("enter")] if action.submit else inputs

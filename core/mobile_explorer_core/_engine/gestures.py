@@ -1,0 +1,63 @@
+"""The inputs that use an element, and that put a scrolled list back."""
+
+from statistics import median
+
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.screen import Screen
+
+#: Slow enough that the list does not fling.
+_DRAG_SECONDS = 0.6
+_PAGE = 0.6
+
+
+def use(element: Element) -> Action:
+    """Tap a control, or scroll a list down by most of a page."""
+    if element.role != "list":
+        return element.tap()
+    return drag(element, -round((element.bounds[3] - element.bounds[1]) * _PAGE))
+
+
+def drag(scroller: Element, pixels: int) -> Action:
+    """Move a list's content down by so many pixels, as far as one swipe within it can."""
+    reach = round((scroller.bounds[3] - scroller.bounds[1]) * 0.8)
+    pixels = max(-reach, min(pixels, reach))
+    x, y = scroller.centre
+    start = y - pixels // 2
+    return Action(
+        "swipe", (x, start), (x, start + pixels), element=scroller.index, seconds=_DRAG_SECONDS
+    )
+
+
+def main_list(screen: Screen) -> Element | None:
+    lists = [each for each in screen.elements if each.role == "list"]
+    return max(lists, key=lambda each: each.bounds[3] - each.bounds[1], default=None)
+
+
+def used_element(action: Action, screen: Screen) -> Element | None:
+    """The control that an action taps, or the list that it scrolls down."""
+    if action.point is None:
+        return None
+    if action.kind == "tap":
+        return screen.element_at(action.point)
+    scroller = main_list(screen)
+    scrolls = action.kind == "swipe" and action.direction == "up"
+    return scroller if scrolls and scroller and scroller.contains(action.point) else None
+
+
+def scroll_offset(wanted: Screen, actual: Screen) -> int | None:
+    """How far the list's content must move down to stand as wanted; None if no row is in both."""
+    scroller = main_list(actual)
+    if scroller is None:
+        return None
+    _, top, _, bottom = scroller.bounds
+    texts = [each.text for each in wanted.elements]
+    offsets = [
+        before.bounds[1] - now.bounds[1]
+        for now in actual.elements
+        if now.role != "list" and now.text and texts.count(now.text) == 1
+        for before in [wanted.elements[texts.index(now.text)]]
+        # A row cut off by the list's edge says nothing of where it stands.
+        if all(top < each.bounds[1] < bottom for each in (before, now))
+    ]
+    return round(median(offsets)) if offsets else None

@@ -1,0 +1,92 @@
+"""What a run has learnt about the phone."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._map.app_map import AppMap
+from mobile_explorer_core._map.learning import learn
+from mobile_explorer_core._map.place import Place
+from mobile_explorer_core._map.ranking import Tried
+from mobile_explorer_core._safety.gate import is_interrupted
+from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.screen import Screen
+
+_LAUNCHER = re.compile(r"(?:^|\.)(?:nexus)?launcher\d?(?:\.|$)|\.home$|trebuchet")
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """An input, and the screens on either side of it."""
+
+    before: Screen
+    action: Action
+    element: Element | None
+    after: Screen
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    screen: Screen
+    depth: int
+
+
+class Memory:
+    def __init__(self, app_map: AppMap) -> None:
+        self.map = app_map
+        self.tried = Tried()
+        self.trunk: list[Move] = []
+        """The agent's own moves since it was last on the launcher."""
+        self.observations: list[Observation] = []
+        """The screens that this step's probes have met."""
+        self._launchers: set[str] = set()
+
+    def is_launcher(self, screen: Screen) -> bool:
+        return screen.package in self._launchers or bool(_LAUNCHER.search(screen.package))
+
+    def went_home(self, screen: Screen) -> None:
+        if screen.package and not is_interrupted(screen):
+            self._launchers.add(screen.package)
+
+    def follow(self, move: Move) -> None:
+        """Note one of the agent's own moves."""
+        if move.action.kind == "home" and move.after.package != move.before.package:
+            self.went_home(move.after)
+        self.trunk = [] if self.is_launcher(move.after) else [*self.trunk, move]
+        if move.element is not None and move.element.tappable:
+            self.tried.on(move.before).add(move.element.key)
+
+    def chart(self, move: Move, probeable: bool) -> None:
+        """Put a move on the map, unless a pop-up or a bad tree obscures what it did."""
+        ends = (move.before, move.after)
+        if any(is_interrupted(end) or end.tree_problem or not end.elements for end in ends):
+            return
+        if move.element is not None:
+            learn(self.map, move.before, move.element, move.after, probeable)
+        launched = self.is_launcher(move.before) or move.action.kind == "open_app"
+        if launched and not self.is_launcher(move.after):
+            self.map.notes(move.after.package).entries.add(self.map.visit(Place.of(move.after)))
+
+    def blame_level1(self, trail: Sequence[Move]) -> None:
+        """Back did not undo this probe. Its last hop is the one not known to be undone by it."""
+        if (hop := trail[-1]).element is not None:
+            self.map.notes(hop.before.package).hard_to_undo.add(hop.element.key)
+
+    def visit(self, screen: Screen) -> None:
+        self.map.visit(Place.of(screen))
+
+    def locate(self, screen: Screen) -> str | None:
+        return self.map.locate(Place.of(screen))
+
+    def way_back(self, screen: Screen) -> int | None:
+        """How many inputs a safe route from the launcher to this screen takes, if one is known."""
+        if self.is_launcher(screen):
+            return 1
+        node = self.locate(screen)
+        if node is None:
+            return None
+        paths = (
+            self.map.safe_path(entry, node) for entry in self.map.notes(screen.package).entries
+        )
+        return min((len(path) + 2 for path in paths if path is not None), default=None)

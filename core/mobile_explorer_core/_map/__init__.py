@@ -1,0 +1,1 @@
+"""What is known of apps: their screens, and which control leads where."""

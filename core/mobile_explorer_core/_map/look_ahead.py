@@ -1,0 +1,118 @@
+"""What a control is worth to a goal, by its own words and by what lies behind it."""
+
+import re
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass
+
+from mobile_explorer_core._map.app_map import AppMap, Link
+from mobile_explorer_core._map.place import Control, Place
+from mobile_explorer_core._relevance import Embedder
+from mobile_explorer_core._safety.wording import closes_screen, confirms
+from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.screen import Screen
+
+REACH = 4
+#: What is one tap further off counts this much.
+DISCOUNT = 0.9
+WORD_WEIGHT = 0.5
+MOST_ROUTES = 3
+
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\W_]+")
+_FILLER = frozenset({"a", "an", "and", "for", "in", "is", "my", "of", "on", "the", "to", "with"})
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A control on another screen, and the known way to it."""
+
+    path: tuple[Link, ...]
+    control: Control
+    score: float
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*(link.control.name for link in self.path), self.control.label)
+
+
+@dataclass(frozen=True, slots=True)
+class Unconfirmed:
+    """A choice made on a screen, and the button that it takes effect through."""
+
+    choice: Element
+    button: Element
+    score: float
+
+
+class Scorer:
+    """Cosine with the goal, plus a little for each of a label's words that the goal has too."""
+
+    def __init__(self, goal: str, embedder: Embedder) -> None:
+        self._goal = goal
+        self._words = stems(goal)
+        self._embedder = embedder
+        self._scores: dict[tuple[str, str], float] = {}
+
+    def scores(self, controls: Sequence[Control | Element]) -> list[float]:
+        keys = [(each.label, each.text) for each in controls]
+        if new := [key for key in dict.fromkeys(keys) if key not in self._scores]:
+            cosines = self._embedder.relevance(self._goal, [text for _, text in new])
+            for (label, text), cosine in zip(new, cosines, strict=True):
+                words = stems(label)
+                shared = len(words & self._words) / (len(words) + 1)
+                self._scores[label, text] = round(cosine + WORD_WEIGHT * shared, 3)
+        return [self._scores[key] for key in keys]
+
+
+def findings(app_map: AppMap, view: Place, scorer: Scorer) -> list[Finding]:
+    """Everything known to lie behind this view's controls, best first."""
+    start = app_map.locate(view)
+    if start is None:
+        return []
+
+    def leads_on(link: Link) -> bool:
+        offered = link.source != start or link.control.key in view.by_key
+        return link.navigates and offered and not closes_screen(link.control.label)
+
+    found = []
+    seen = {control.label for control in view.controls}
+    for path in app_map.paths(start, leads_on, REACH):
+        controls = [each for each in app_map.place(path[-1].target).controls if each.label]
+        controls = [each for each in controls if each.role != "list" and each.label not in seen]
+        for control, score in zip(controls, scorer.scores(controls), strict=True):
+            found.append(Finding(path, control, round(score * DISCOUNT ** len(path), 3)))
+    return sorted(found, key=lambda finding: -finding.score)
+
+
+def best_behind(found: Iterable[Finding]) -> dict[str, Finding]:
+    """The best finding behind each control, by the control's key."""
+    best: dict[str, Finding] = {}
+    for finding in found:
+        best.setdefault(finding.path[0].control.key, finding)
+    return best
+
+
+def choose_routes(found: Iterable[Finding]) -> list[Finding]:
+    """The best ways to a control that can be tapped."""
+    routes: dict[tuple[str, ...], Finding] = {}
+    for finding in found:
+        if finding.control.role != "text" and not closes_screen(finding.control.label):
+            routes.setdefault(finding.names, finding)
+        if len(routes) == MOST_ROUTES:
+            break
+    return list(routes.values())
+
+
+def unconfirmed(screen: Screen, tried: Container[str], scorer: Scorer) -> Unconfirmed | None:
+    """Behind an OK or a Save lies whatever was chosen beside it."""
+    button = next((e for e in screen.elements if e.role == "button" and confirms(e.label)), None)
+    chosen = [
+        e for e in screen.elements if e.key in tried and e.role in ("toggle", "choice", "input")
+    ]
+    if button is None or not chosen:
+        return None
+    score, choice = max(zip(scorer.scores(chosen), chosen, strict=True), key=lambda pair: pair[0])
+    return Unconfirmed(choice, button, score)
+
+
+def stems(text: str) -> frozenset[str]:
+    return frozenset(word[:5].rstrip("s") for word in _WORD.findall(text.casefold())) - _FILLER

@@ -1,0 +1,60 @@
+"""A screen as the map remembers it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from mobile_explorer_core._screens.element import Role
+from mobile_explorer_core._screens.screen import Screen
+
+MOST_CONTROLS = 150
+
+
+@dataclass(frozen=True, slots=True)
+class Control:
+    """An element without its position, and without anything typed into it."""
+
+    key: str
+    role: Role
+    label: str
+    detail: str = ""
+    checked: bool | None = None
+
+    @property
+    def text(self) -> str:
+        return f"{self.label} {self.detail}".strip()
+
+    @property
+    def name(self) -> str:
+        """What a route or a hint calls using it."""
+        return "(scroll down)" if self.role == "list" else self.label
+
+
+@dataclass(frozen=True)
+class Place:
+    package: str
+    key: str
+    title: str
+    heading: str
+    """What two views of one screen share, whatever its content: its title, kind and open tab."""
+    controls: tuple[Control, ...] = field(repr=False)
+
+    @classmethod
+    def of(cls, screen: Screen) -> "Place":
+        tabs = [each.label for each in screen.elements if each.role == "tab" and each.selected]
+        heading = "|".join([screen.activity, screen.title, str(screen.layers.floating), *tabs])
+        controls = tuple(
+            Control(each.key, each.role, each.label, each.detail, each.checked)
+            for each in screen.elements[:MOST_CONTROLS]
+        )
+        return cls(screen.package, screen.key, screen.title, heading, controls)
+
+    @cached_property
+    def by_key(self) -> dict[str, Control]:
+        return {control.key: control for control in self.controls}
+
+    def likeness(self, other: "Place") -> float:
+        """The share of their elements that two views under one heading have in common."""
+        if (self.package, self.heading) != (other.package, other.heading):
+            return 0.0
+        mine, theirs = self.by_key.keys(), other.by_key.keys()
+        return len(mine & theirs) / len(mine | theirs) if mine or theirs else 1.0
