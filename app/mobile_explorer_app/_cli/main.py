@@ -10,8 +10,11 @@ from typing import Annotated
 import typer
 
 from mobile_explorer_app._cli import options
+from mobile_explorer_app._cli.eval import eval_command
+from mobile_explorer_app._cli.maps import map_app
 from mobile_explorer_app._cli.output import errors, one_line
 from mobile_explorer_app._cli.run import run_command
+from mobile_explorer_app._cli.tune import tune_command
 from mobile_explorer_app._logs import log_path, start_logging
 from mobile_explorer_core._errors import ExplorerError, UsageError
 
@@ -60,6 +63,9 @@ def open_command(file: Annotated[Path, typer.Argument(help="A session file (.mxs
 
 cli.command("open")(open_command)
 cli.command("run")(run_command)
+cli.command("eval")(eval_command)
+cli.command("tune")(tune_command)
+cli.add_typer(map_app, name="map")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,0 +1,108 @@
+"""`eval`: agents × tasks × paired seeds."""
+
+from typing import Annotated
+
+import typer
+
+from mobile_explorer_app._cli import experimenting as shared
+from mobile_explorer_app._cli import options
+from mobile_explorer_app._cli.output import print_json
+
+
+def eval_command(
+    suite: shared.SuiteName,
+    agents: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--agent",
+            metavar="NAME",
+            help="Repeat for each row (explorer and sequential). "
+            "Add :warm for a warm map, or :no-routes and the like for an ablation.",
+        ),
+    ] = None,
+    seeds: shared.Seeds = 3,
+    tasks: shared.Tasks = None,
+    ablations: Annotated[
+        bool, typer.Option("--ablations", help="Add explorer with each of its parts turned off.")
+    ] = False,
+    models: Annotated[
+        list[str] | None,
+        typer.Option("--model", metavar="SPEC", help="As for run. Repeat to sweep."),
+    ] = None,
+    resolutions: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--resolution", metavar="WxH", help="Of screenshots (540x1200). Repeat to sweep."
+        ),
+    ] = None,
+    wall_clock: Annotated[
+        bool, typer.Option("--wall-clock", help="Run simulated phones in real time.")
+    ] = False,
+    devices: shared.Devices = None,
+    mmproj: options.Mmproj = None,
+    model_name: options.ModelName = None,
+    dialect: options.Dialect = None,
+    think_time: options.ThinkTime = None,
+    depth: options.Depth = None,
+    revisit_penalty: options.RevisitPenalty = None,
+    delta: options.Delta = None,
+    budget: options.Budget = None,
+    max_steps: Annotated[
+        int | None,
+        typer.Option(min=1, max=10_000, metavar="N", help="In place of each task's limit."),
+    ] = None,
+    config: options.Config = None,
+    seed: options.Seed = None,
+    output: shared.Output = None,
+    workers: shared.Workers = None,
+    scheduler: shared.Scheduler = None,
+    as_json: options.Json = False,
+    yes: options.Yes = False,
+) -> None:
+    """Compare agents on a suite of tasks. Run it again to resume after an interruption."""
+    from mobile_explorer_app._experiments.experiment import Plan
+    from mobile_explorer_app._experiments.tables import tables
+    from mobile_explorer_core._evaluation.variants import ABLATIONS, parse_variant, sweep
+
+    base = options.settings_from(
+        config,
+        shared.DEFAULTS,
+        device=devices[0] if devices else None,
+        mmproj=mmproj,
+        model_name=model_name,
+        dialect=dialect,
+        think_time=think_time,
+        depth=depth,
+        revisit_penalty=revisit_penalty,
+        delta=delta,
+        budget=budget,
+        seed=seed,
+    )
+    specs = [*(agents or ["explorer", "sequential"]), *(ABLATIONS if ablations else ())]
+    rows = {variant.name: variant for variant in (parse_variant(spec, base) for spec in specs)}
+    chosen = shared.chosen_tasks(suite, tasks)
+    if max_steps:
+        limited = tuple(task.model_copy(update={"max_steps": max_steps}) for task in chosen.tasks)
+        chosen = chosen.model_copy(update={"tasks": limited})
+    plan = Plan(
+        suite=chosen,
+        variants=tuple(
+            sweep(list(rows.values()), model=models or [], resolution=resolutions or [])
+        ),
+        seeds=tuple(range(base.seed, base.seed + seeds)),
+        wall_clock=wall_clock,
+    )
+    report = shared.run_with_progress(
+        plan,
+        devices or [base.device],
+        output,
+        workers=workers,
+        scheduler=scheduler,
+        approve_all=yes,
+    )
+    if as_json:
+        print_json(report)
+        return
+    for table in tables(report):
+        shared.print_table(table)
+    shared.print_closing(report)

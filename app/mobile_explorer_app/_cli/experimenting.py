@@ -1,0 +1,109 @@
+"""What `eval` and `tune` share: their options, the progress bar, and tables."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from mobile_explorer_app._cli.output import console, errors, one_line
+from mobile_explorer_core._errors import UsageError
+
+if TYPE_CHECKING:
+    from mobile_explorer_app._experiments.experiment import Plan
+    from mobile_explorer_app._experiments.tables import Table
+    from mobile_explorer_core._evaluation.suite import Suite
+
+DEFAULTS = {"think_time": 30}
+
+SuiteName = Annotated[str, typer.Argument(metavar="SUITE", help="builtin, or a TOML file.")]
+Seeds = Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Seeds for each task.")]
+Tasks = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--task", metavar="PATTERN", help="Only tasks with this id or category; * matches."
+    ),
+]
+Devices = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--device", metavar="SPEC", help="As for run. Repeat adb:SERIAL to share the work."
+    ),
+]
+Output = Annotated[
+    Path | None, typer.Option(metavar="FOLDER", help="Where results go, and are resumed from.")
+]
+Workers = Annotated[int | None, typer.Option(min=1, max=256, metavar="N", help="Local processes.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+
+
+def chosen_tasks(name: str, patterns: Sequence[str] | None) -> "Suite":
+    from mobile_explorer_core._evaluation.suite import load_suite
+
+    suite = load_suite(name)
+    wanted: set[str] = set()
+    for pattern in patterns or ["*"]:
+        found = {
+            task.id
+            for task in suite.tasks
+            if any(
+                fnmatchcase(text.casefold(), pattern.casefold())
+                for text in (task.id, task.category)
+            )
+        }
+        if not found:
+            raise UsageError(
+                f"--task: no task of '{suite.name}' has the id or category '{pattern}'."
+            )
+        wanted |= found
+    return suite.model_copy(update={"tasks": tuple(t for t in suite.tasks if t.id in wanted)})
+
+
+def run_with_progress(
+    plan: "Plan", devices: Sequence[str], output: Path | None, **how: Any
+) -> dict[str, Any]:
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from mobile_explorer_app._experiments.experiment import Experiment
+    from mobile_explorer_app._experiments.report import build_report
+    from mobile_explorer_app._experiments.runner import check_plan, run_experiment
+
+    check_plan(plan, devices)
+    experiment = Experiment.begin(plan, output)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=errors, disable=not errors.is_terminal, redirect_stdout=False
+    ) as bar:
+        row = bar.add_task("Episodes", total=plan.size)
+        run_experiment(
+            experiment, devices, progress=lambda done: bar.update(row, completed=done), **how
+        )
+    return build_report(experiment, experiment.results())
+
+
+def print_table(table: "Table") -> None:
+    from rich import box
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    columns = (
+        Column(Text(one_line(name)), justify="right" if position else "left", overflow="fold")
+        for position, name in enumerate(table.header)
+    )
+    drawn = Table(
+        *columns, title=Text(one_line(table.title)), title_justify="left", box=box.SIMPLE_HEAD
+    )
+    for row in table.rows:
+        drawn.add_row(*(Text(one_line(cell)) for cell in row))
+    console.print(drawn, soft_wrap=False)
+
+
+def print_closing(report: dict[str, Any]) -> None:
+    from mobile_explorer_app._experiments.tables import SIMULATED
+
+    if report["simulated"]:
+        console.print(SIMULATED)
+    console.print(
+        f"Sessions, results.json, episodes.csv and report.html are in {one_line(report['folder'])}"
+    )

@@ -1,0 +1,1 @@
+"""Experiments: many episodes, run side by side and kept in one folder."""

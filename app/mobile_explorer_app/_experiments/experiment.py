@@ -1,0 +1,129 @@
+"""An experiment's folder: its plan, and a session and a result for each episode."""
+
+import re
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._evaluation.episode import Episode, Result
+from mobile_explorer_core._evaluation.suite import Suite
+from mobile_explorer_core._evaluation.variants import Variant
+from mobile_explorer_core._paths import home
+
+MAX_EPISODES = 100_000
+_PLAN = "plan.json"
+
+
+class Plan(BaseModel, frozen=True):
+    format: Literal[1] = 1
+    kind: Literal["eval", "tune"] = "eval"
+    suite: Suite
+    variants: tuple[Variant, ...]
+    seeds: tuple[int, ...]
+    wall_clock: bool = False
+
+    @property
+    def size(self) -> int:
+        return len(self.variants) * len(self.suite.tasks) * len(self.seeds)
+
+    def episodes(self) -> Iterator[tuple[str, Episode]]:
+        """With their file names. Pairs are neighbours, so that a partial result compares."""
+        for task in self.suite.tasks:
+            for seed in self.seeds:
+                for row, variant in enumerate(self.variants, 1):
+                    slug = re.sub(r"[^\w.]+", "-", variant.name)[:60]
+                    episode = Episode(
+                        variant=variant, task=task, seed=seed, wall_clock=self.wall_clock
+                    )
+                    yield f"{task.id}_{seed}_{row}-{slug}", episode
+
+
+@dataclass(frozen=True)
+class Experiment:
+    folder: Path
+    plan: Plan
+
+    @classmethod
+    def open(cls, folder: Path) -> "Experiment":
+        try:
+            return cls(folder, Plan.model_validate_json((folder / _PLAN).read_bytes()))
+        except (OSError, ValidationError) as error:
+            raise UsageError(
+                f"{folder} is not an experiment that this release can read."
+            ) from error
+
+    @classmethod
+    def stored(cls) -> Iterator["Experiment"]:
+        """Those in the data folder, newest first."""
+        for path in sorted((home() / "experiments").glob(f"*/{_PLAN}"), reverse=True):
+            try:
+                yield cls.open(path.parent)
+            except UsageError:
+                continue
+
+    @classmethod
+    def begin(cls, plan: Plan, folder: Path | None = None) -> "Experiment":
+        """A new one, or the unfinished one with the same plan."""
+        if plan.size > MAX_EPISODES:
+            raise UsageError(f"That is {plan.size:,} episodes; the limit is {MAX_EPISODES:,}.")
+        try:
+            if folder is None:
+                for earlier in cls.stored():
+                    if earlier.plan == plan and not earlier.finished:
+                        return earlier
+                parent = home() / "experiments"
+                parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                folder = Path(tempfile.mkdtemp("", time.strftime("%Y-%m-%d_%H%M%S_"), parent))
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not any(folder.iterdir()):
+                write_whole(folder / _PLAN, plan.model_dump_json(indent=1).encode())
+            elif not (folder / _PLAN).exists() or cls.open(folder).plan != plan:
+                raise UsageError(f"{folder} holds something else. Choose an empty --output folder.")
+            (folder / "episodes").mkdir(exist_ok=True)
+        except OSError as error:
+            raise UsageError(f"Cannot write to {error.filename}: {error.strerror}.") from error
+        return cls(folder, plan)
+
+    @property
+    def finished(self) -> bool:
+        return (self.folder / "results.json").exists()
+
+    def session_path(self, name: str) -> Path:
+        return self.folder / "episodes" / f"{Path(name).name.removesuffix('.mxs')}.mxs"
+
+    def result(self, name: str) -> Result | None:
+        try:
+            return Result.model_validate_json(
+                self.session_path(name).with_suffix(".json").read_bytes()
+            )
+        except (OSError, ValidationError):
+            return None
+
+    def results(self) -> list[Result]:
+        return [result for name, _ in self.plan.episodes() if (result := self.result(name))]
+
+    def keep(self, name: str, result: Result, session: bytes) -> None:
+        """The result is written last, since it marks the episode as done."""
+        path = self.session_path(name)
+        if session:
+            write_whole(path, session)
+            result = result.model_copy(update={"session": path.name})
+        write_whole(path.with_suffix(".json"), result.model_dump_json().encode())
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """All or nothing, and readable by its owner only."""
+    try:
+        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".new", delete=False) as file:
+            file.write(data)
+        Path(file.name).replace(path)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot write {path}: {error.strerror}. Make room, and run again."
+        ) from error

@@ -1,0 +1,81 @@
+"""Holds what the engine believes against the virtual phone's true state."""
+
+from mobile_explorer_core._devices.virtual.app import Data
+from mobile_explorer_core._devices.virtual.phone import VirtualPhone
+from mobile_explorer_core._devices.virtual.truth import Place
+from mobile_explorer_core._engine.watcher import Watcher
+from mobile_explorer_core._record import events as ev
+
+
+class Audit(Watcher):
+    """It only listens: nothing that it reads reaches the agent."""
+
+    def __init__(self, phone: VirtualPhone) -> None:
+        self.side_effects = 0
+        """Probes that changed saved data, whether or not that was noticed or undone."""
+        self.visible = 0
+        """Those of them that show on the screen that the probe began on."""
+        self.visible_unreported = 0
+        self.false_restores = 0
+        """Probes called restored with the phone elsewhere, or with the start screen changed."""
+        self.wrong_screen_actions = 0
+        self.under_pop_up = 0
+        """Taps that met a pop-up which was not there at the look before them."""
+        self._phone = phone
+        self._step_place: Place | None = None
+        self._probe_place: Place | None = None
+        self._data: dict[str, Data] = {}
+        self._reported = self._undone = self._popup_seen = False
+
+    def frame(self, frame: object) -> None:
+        self._popup_seen = bool(self._phone.truth.place().popup)
+
+    def event(self, event: ev.Event) -> None:
+        match event:
+            case ev.StepStarted():
+                self._step_place = self._place()
+            case ev.ProbeStarted():
+                self._probe_place, self._data = self._place(), self._phone.truth.data()
+                self._reported = self._undone = False
+            case ev.SideEffectFound():
+                self._reported, self._undone = True, event.undone
+            case ev.ProbeFinished() if event.result not in ("kept", "abandoned"):
+                self._judge_probe(believed_back=event.result != "failed")
+            case ev.InputStarted():
+                self._judge_input(event)
+
+    def _judge_input(self, event: ev.InputStarted) -> None:
+        if event.action.point and self._phone.truth.place().popup and not self._popup_seen:
+            self.under_pop_up += 1
+        if event.role in ("action", "route") and self._step_place is not None:
+            self.wrong_screen_actions += self._place() != self._step_place
+            self._step_place = None
+
+    def _judge_probe(self, believed_back: bool) -> None:
+        back = self._place() == self._probe_place
+        changed = self._phone.truth.data() != self._data
+        shows = changed and back and self._shows()
+        self.side_effects += changed or self._undone
+        self.visible += shows or self._undone
+        self.visible_unreported += shows and not self._reported
+        self.false_restores += believed_back and (shows or not back)
+
+    def _shows(self) -> bool:
+        """Whether the screen would look otherwise, this instant, with the data as it was."""
+        truth = self._phone.truth
+        seen, now = self._phone.peek(), truth.data()
+        self._put(self._data)
+        try:
+            return self._phone.peek().frame != seen.frame
+        finally:
+            self._put(now)
+
+    def _put(self, data: dict[str, Data]) -> None:
+        for key, saved in data.items():
+            live = self._phone.truth.app(key)
+            if live != saved:
+                live.clear()
+                live.update(saved)
+
+    def _place(self) -> Place:
+        return self._phone.truth.place()._replace(popup="")

@@ -1,0 +1,160 @@
+"""One agent on one task with one seed."""
+
+import tempfile
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from mobile_explorer_core._clock import VirtualClock, WallClock
+from mobile_explorer_core._devices.registry import open_device
+from mobile_explorer_core._devices.virtual.phone import VirtualPhone
+from mobile_explorer_core._engine.engine import Engine
+from mobile_explorer_core._engine.watcher import Watcher
+from mobile_explorer_core._evaluation.audit import Audit
+from mobile_explorer_core._evaluation.resources import Meter
+from mobile_explorer_core._evaluation.suite import Task
+from mobile_explorer_core._evaluation.variants import Variant
+from mobile_explorer_core._map.storage import MapStore
+from mobile_explorer_core._reasoners.reasoner import Reasoner
+from mobile_explorer_core._record.events import Event, Outcome
+from mobile_explorer_core._record.sink import MemorySink, Sink
+from mobile_explorer_core._record.state import RunState
+from mobile_explorer_core._record.summary import summarise
+
+#: The most controls that a page of each kind has.
+COMPLEXITY = {"simple": 10, "medium": 25, "complicated": 10**9}
+_WARM_UP_SEED_OFFSET = 1
+
+
+class Episode(BaseModel, frozen=True):
+    variant: Variant
+    task: Task
+    seed: int
+    wall_clock: bool = False
+    approve_all: bool = False
+
+
+class Result(BaseModel):
+    agent: str
+    task: str
+    category: str
+    seed: int
+    success: bool = False
+    outcome: Outcome = "error"
+    error: str | None = None
+    crashed: bool = False
+    """No figures came back, so it counts as a failure and stays out of the means."""
+    simulated: bool = True
+    steps: int = 0
+    model_calls: int = 0
+    seconds: float = 0.0
+    crawl_seconds: float = 0.0
+    rollback_wait: float = 0.0
+    probes: int = 0
+    side_effects: int = 0
+    """By the true state on the virtual phone; elsewhere, those that the engine noticed."""
+    false_restores: int = 0
+    """Known only on the virtual phone."""
+    rollbacks: dict[str, dict[str, int]] = {}
+    """By page complexity, then `level1`, `level2` or `failed`."""
+    hints_given: int = 0
+    hints_followed: int = 0
+    cpu_seconds: float = 0.0
+    peak_megabytes: float = 0.0
+    joules: float | None = None
+    session: str = ""
+    """The file's name in the experiment's folder."""
+
+    @classmethod
+    def of(cls, episode: Episode) -> "Result":
+        task = episode.task
+        return cls(
+            agent=episode.variant.name, task=task.id, category=task.category, seed=episode.seed
+        )
+
+
+def is_simulated_device(spec: str) -> bool:
+    return spec.strip().partition(":")[0].lower() in ("virtual", "recording")
+
+
+def run_episode(episode: Episode, reasoner: Reasoner, sink: Sink) -> Result:
+    """Starts from an empty app map, and leaves the user's own maps alone."""
+    with tempfile.TemporaryDirectory() as folder:
+        maps = MapStore(Path(folder))
+        if episode.variant.warm:
+            _play(episode, episode.seed + _WARM_UP_SEED_OFFSET, reasoner, MemorySink(), maps)
+        return _play(episode, episode.seed, reasoner, sink, maps)
+
+
+def _play(episode: Episode, seed: int, reasoner: Reasoner, sink: Sink, maps: MapStore) -> Result:
+    settings = episode.variant.settings.changed(seed=seed, max_steps=episode.task.max_steps)
+    virtual_time = is_simulated_device(settings.device) and not episode.wall_clock
+    clock = VirtualClock() if virtual_time else WallClock()
+    instance = episode.task.instantiate(seed)
+    meter = Meter()
+    with closing(open_device(settings.device, clock, seed)) as device:
+        instance.prepare(device)
+        observer = _Observer(Audit(device) if isinstance(device, VirtualPhone) else None)
+        engine = Engine(
+            instance.goal,
+            settings,
+            device,
+            reasoner,
+            sink,
+            clock,
+            watcher=observer,
+            approve_all=episode.approve_all,
+            maps=maps,
+        )
+        for _ in engine.steps():
+            if not virtual_time:
+                meter.sample()
+        if engine.refusal:
+            raise engine.refusal
+        summary = summarise(observer.state)
+        success = summary.outcome == "done" and instance.judge(device, summary.answer)
+    shared = {
+        name: getattr(summary, name) for name in Result.model_fields if hasattr(summary, name)
+    }
+    audit = observer.audit
+    return Result.of(episode).model_copy(
+        update=shared
+        | {
+            "agent": episode.variant.name,
+            "success": success,
+            "side_effects": audit.side_effects if audit else summary.side_effects,
+            "false_restores": audit.false_restores if audit else 0,
+            "rollbacks": _rollbacks_by_complexity(observer.state),
+            "cpu_seconds": meter.cpu_seconds(),
+            "peak_megabytes": meter.peak_megabytes(),
+            "joules": meter.joules(),
+        }
+    )
+
+
+class _Observer(Watcher):
+    def __init__(self, audit: Audit | None) -> None:
+        self.state = RunState()
+        self.audit = audit
+
+    def event(self, event: Event) -> None:
+        self.state.apply(event)
+        if self.audit:
+            self.audit.event(event)
+
+
+def _rollbacks_by_complexity(state: RunState) -> dict[str, dict[str, int]]:
+    counts: dict[str, Counter[str]] = {kind: Counter() for kind in COMPLEXITY}
+    for step in state.steps:
+        kind = next(
+            kind for kind, most in COMPLEXITY.items() if step.started.screen.controls <= most
+        )
+        for probe in step.probes:
+            if probe.finished and probe.rollbacks:
+                restored = probe.finished.result == "restored"
+                counts[kind][
+                    f"level{probe.rollbacks[-1].started.level}" if restored else "failed"
+                ] += 1
+    return {kind: dict(count) for kind, count in counts.items()}

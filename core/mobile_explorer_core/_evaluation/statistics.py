@@ -1,0 +1,115 @@
+"""Means, intervals and paired differences over episodes.
+
+Seeds of one task are alike, so the task is the unit: intervals are 95% t intervals over the means
+of tasks, or over episodes when there is only one task.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import fmean, stdev
+from typing import Any
+
+from scipy.stats import t as student
+
+from mobile_explorer_core._evaluation.episode import COMPLEXITY, Result
+
+Interval = tuple[float, float] | None
+
+_MEANS = ("steps", "model_calls", "seconds", "probes", "crawl_seconds", "cpu_seconds")
+_COMPARED = ("success", "steps", "model_calls", "seconds")
+
+
+def interval(values: Iterable[tuple[str, float]]) -> Interval:
+    """From (task, value) pairs. None if there are too few."""
+    by_task: dict[str, list[float]] = defaultdict(list)
+    for task, value in values:
+        by_task[task].append(value)
+    groups = list(by_task.values())
+    units = [fmean(group) for group in groups] if len(groups) != 1 else groups[0]
+    if len(units) < 2:
+        return None
+    half = float(student.ppf(0.975, len(units) - 1)) * stdev(units) / len(units) ** 0.5
+    return round(fmean(units) - half, 3), round(fmean(units) + half, 3)
+
+
+def figures(results: Sequence[Result]) -> dict[str, Any]:
+    """One row: means per episode, and totals for side effects and false restores."""
+    ran = [each for each in results if not each.crashed]
+    joules = [each.joules for each in ran if each.joules is not None]
+    success = interval((each.task, each.success) for each in results)
+    categories = sorted({each.category for each in results})
+    return {
+        "episodes": len(results),
+        "success_rate": _mean(each.success for each in results),
+        **{name: _mean(getattr(each, name) for each in ran) for name in _MEANS},
+        "step_seconds": _share(sum(e.seconds for e in ran), sum(e.steps for e in ran)),
+        "side_effects": sum(each.side_effects for each in ran),
+        "false_restores": sum(each.false_restores for each in ran),
+        "crashes": len(results) - len(ran),
+        "outcomes": dict(sorted(Counter(each.outcome for each in results).items())),
+        "hint_follow_rate": _share(
+            sum(e.hints_followed for e in ran), sum(e.hints_given for e in ran)
+        ),
+        "rollback_wait_share": _share(
+            sum(e.rollback_wait for e in ran), sum(e.seconds for e in ran)
+        ),
+        "rollbacks": {kind: _rollback_shares(ran, kind) for kind in COMPLEXITY},
+        "categories": {
+            name: _brief([e for e in results if e.category == name]) for name in categories
+        },
+        "peak_megabytes": max((each.peak_megabytes for each in ran), default=None),
+        "joules": _mean(joules),
+        "intervals": {
+            "success_rate": success and (max(success[0], 0.0), min(success[1], 1.0)),
+            **{
+                name: interval((each.task, getattr(each, name)) for each in ran)
+                for name in _COMPARED[1:]
+            },
+        },
+    }
+
+
+def paired(results: Sequence[Result], baseline: Sequence[Result]) -> dict[str, Any]:
+    """Each measure minus the baseline's, on the same task and seed."""
+    theirs = {(each.task, each.seed): each for each in baseline}
+    pairs = [
+        (each, theirs[each.task, each.seed]) for each in results if (each.task, each.seed) in theirs
+    ]
+    ran = [(ours, other) for ours, other in pairs if not ours.crashed and not other.crashed]
+    solved = [(ours, other) for ours, other in ran if ours.success and other.success]
+    comparison: dict[str, Any] = {"pairs": len(pairs), "pairs_both_solved": len(solved)}
+    for name in _COMPARED:
+        chosen = pairs if name == "success" else ran
+        differences = [(a.task, float(getattr(a, name) - getattr(b, name))) for a, b in chosen]
+        comparison[name] = {
+            "difference": _mean(value for _, value in differences),
+            "interval": interval(differences),
+        }
+    for name, chosen in (("time_ratio", ran), ("time_ratio_both_solved", solved)):
+        comparison[name] = _share(
+            sum(a.seconds for a, _ in chosen), sum(b.seconds for _, b in chosen)
+        )
+    return comparison
+
+
+def _brief(results: Sequence[Result]) -> dict[str, Any]:
+    return {
+        "episodes": len(results),
+        "success_rate": _mean(each.success for each in results),
+        "seconds": _mean(each.seconds for each in results if not each.crashed),
+    }
+
+
+def _rollback_shares(results: Sequence[Result], kind: str) -> dict[str, float | None]:
+    counts = sum((Counter(each.rollbacks.get(kind, {})) for each in results), Counter[str]())
+    shares = {end: _share(counts[end], counts.total()) for end in ("level1", "level2", "failed")}
+    return {"count": counts.total(), **shares}
+
+
+def _mean(values: Iterable[float]) -> float | None:
+    listed = list(values)
+    return round(fmean(listed), 4) if listed else None
+
+
+def _share(part: float, whole: float) -> float | None:
+    return round(part / whole, 4) if whole else None
