@@ -12,7 +12,7 @@ _OFF = re.compile(r"\b(?:turn|switch)\b.*\boff\b|\b(?:disable|deactivate)\b", re
 _QUESTION = re.compile(r"^(?:what|which|when|where|who|how|tell me|find out)\b|\?", re.I)
 _VISIT = re.compile(r"^(?:open|go to|show|view|see|find|look at|check)\b", re.I)
 _NAMES_NEW_TEXT = re.compile(
-    r"(?:called|named|titled|to|saying|says|type|text|for|with|as|:) *$", re.I
+    r"(?:called|named|titled|to|saying|says|type|text|for|with|as|is|:) *$", re.I
 )
 _MAKES = re.compile(r"\b(?:create|add|new|write|make|save|send|text|type|search|start)\b", re.I)
 _EMPTY_WORDS = stems(

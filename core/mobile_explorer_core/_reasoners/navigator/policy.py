@@ -17,6 +17,7 @@ Choice = tuple[Action, str]
 
 #: Below this a control is a guess, and above it a match.
 _CONVINCING = 0.42
+_FAINT = 0.15
 #: What is only said to lie behind a control counts for less than what is in view.
 _HEARSAY = 0.9
 _REPEAT_PENALTY = 0.5
@@ -86,8 +87,13 @@ class Policy:
             return None
         quote = self._to_type[0]
         fits = self._embedder.relevance(quote.lead_in, [each.label for each in fields])
+        last_word = quote.lead_in.rpartition(" ")[2]
+        called = stems("title name label" if last_word in ("called", "named", "as") else last_word)
         # Fields are usually filled in the order in which they stand.
-        field = fields[max(range(len(fields)), key=lambda at: fits[at] - 0.05 * at)]
+        fits = [
+            fit + bool(called & stems(fields[at].label)) - 0.2 * at for at, fit in enumerate(fits)
+        ]
+        field = fields[fits.index(max(fits))]
         searches = "searc" in stems(field.label)
         action = replace(
             field.tap(), kind="type", text=quote.text, clear=bool(field.value), submit=searches
@@ -135,7 +141,7 @@ class Policy:
                 1, len(self._part.words)
             )
             if (
-                value
+                stems(value) - self._part.words
                 and self._is_named(element.label)
                 and element.label != self._request.screen_title
                 and covered >= 0.5
@@ -154,43 +160,27 @@ class Policy:
             return None
         last = self._turns[-1].action
         label = self._tapped[-1] if self._tapped and last.kind in ("tap", "route") else ""
-        covered = stems(" ".join([self._request.app, *self._tapped]))
-        wholly = part.words <= covered | stems(" ".join(q.text for q in part.quotes if q.to_type))
-        chose = any(e.checked and e.label == label and e.role == "choice" for e in self._controls)
-        shown = any(
-            label in (e.detail, e.label) and e.role != "choice" for e in self._request.elements
+        picked = self._is_named(label) and any(
+            (each.checked and each.label == label) or each.detail == label
+            for each in self._request.elements
         )
-        committed = label and (
-            confirms(label) or (_commits(label) and (self._is_named(label) or self._typed))
-        )
-        picked = (
-            label
-            and self._is_named(label)
-            and (
-                chose
-                or (
-                    shown
-                    and label != self._request.screen_title
-                    and not part.visit
-                    and len(self._tapped) > 2
-                )
-            )
-        )
-        arrived = (
-            part.visit
-            and self._is_named(label)
-            and len(part.words - covered) <= len(part.words) // 3
-        )
-        if part.switch_to is None and (
-            committed or picked or arrived or (wholly and not self._asks_more())
-        ):
+        committed = confirms(label) or (_commits(label) and (self._is_named(label) or self._typed))
+        arrived = part.visit and self._is_named(label) and self._coverage() > 0.66
+        picked = picked and self._coverage() > 0.6
+        # A list of choices that closes at a tap leaves the screen that opened it.
+        chose = len(self._turns) > 2 and self._is_named(label) and self._coverage() == 1
+        chose = chose and self._turns[-1].screen_title != self._request.screen_title
+        if part.switch_to is None and (committed or picked or chose or arrived):
             return Action("finish"), "That was the last thing asked for."
         if last.kind == "type" and last.submit:
             return Action("finish"), "The search is made."
         return None
 
-    def _asks_more(self) -> bool:
-        return any(e.role in ("choice", "input") for e in self._controls)
+    def _coverage(self, *also: str) -> float:
+        """The share of the goal's words that have been tapped or typed."""
+        typed = (turn.action.text for turn in self._turns)
+        met = stems(" ".join([self._request.app, *self._tapped, *typed, *also]))
+        return len(met & self._part.words) / max(1, len(self._part.words))
 
     def _move_on(self) -> Choice:
         options = sorted(self._options(), key=lambda option: -option[0])
@@ -198,9 +188,10 @@ class Policy:
         in_app = self._request.app in self._request.apps
         if score >= _CONVINCING or (options and not in_app):
             return action, why
-        if scroll := self._scroll():
-            return scroll, "Nothing here is convincing, so look further down."
         guesses = sum(turn.action.kind in ("tap", "route") for turn in self._here)
+        swipes = sum(turn.action.kind == "swipe" for turn in self._here)
+        if (guesses > swipes or score < _FAINT) and (scroll := self._scroll()):
+            return scroll, "Nothing here is convincing, so look further down."
         first_screen = next(
             (t.screen_title for t in self._turns[1:] if t.action.kind != "back"), None
         )
@@ -218,6 +209,8 @@ class Policy:
         for control in self._controls:
             if (score := self._worth(control.label, control)) is not None:
                 yield score, control.tap(), f"'{control.label}' is closest to the goal."
+        if request.app not in request.apps:
+            yield from self._apps_out_of_sight()
         for hint in request.hints:
             score = self._worth(hint.found) if hint.found else None
             if score is not None and hint.element is not None:
@@ -238,6 +231,17 @@ class Policy:
                 action = Action("route", route=position, label=route.describe(), stop_short=short)
                 yield _HEARSAY * score + 0.001, action, f"A route leads to '{route.labels[-1]}'."
 
+    def _apps_out_of_sight(self) -> Iterator[tuple[float, Action, str]]:
+        icons = {each.label for each in self._controls}
+        opened = [turn.action.text for turn in self._turns if turn.action.kind == "open_app"]
+        # With no app's icon in view, opening one by name is the way in.
+        bonus = 0 if icons & set(self._request.apps) else _CONVINCING
+        for app in self._request.apps:
+            if app not in icons:
+                (score,) = self._scorer.scores([Control("", "button", app)])
+                score += bonus - _REPEAT_PENALTY * opened.count(app)
+                yield score, Action("open_app", text=app), f"{app} is closest to the goal."
+
     def _worth(self, label: str, element: Element | None = None) -> float | None:
         """None for a control that would do something that the goal does not ask for."""
         alters = plainly_commits(element) if element else _commits(label)
@@ -247,11 +251,19 @@ class Policy:
             and not (confirms(label) and len(self._controls) <= 2)
         ):
             return None
+        if element and element.role == "input":
+            return None
         if closes_screen(label) or (element and element.role == "tab" and element.selected):
             return None
         (score,) = self._scorer.scores([element or Control("", "button", label)])
         if any(q.text.casefold() == label.casefold() for q in self._part.quotes):
             score += 0.3
+        if element and element.detail:
+            score += (
+                0.3 * len(stems(element.detail) & self._part.words) / max(1, len(self._part.words))
+            )
+        if alters and self._coverage(label) < 0.6:
+            score -= 0.4  # The thing to do it to has not been found yet.
         if self._to_type and _ADDS.search(label) and _ADDS.search(self._part.text):
             score += 0.3
         if _MENU.search(label):
@@ -273,7 +285,7 @@ class Policy:
 
     def _is_named(self, label: str) -> bool:
         """Whether most of a label's words are in the goal."""
-        words = stems(label)
+        words = stems(label) - {"use"}
         return bool(words) and 2 * len(words & stems(self._part.text)) >= len(words) + (
             len(words) == 2
         )
