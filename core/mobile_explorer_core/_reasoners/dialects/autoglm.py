@@ -54,6 +54,8 @@ finish(message="..."), once the task is complete"""
             raise BadReplyError('The reply needs a call such as: do(action="Back")')
         arguments, words = read_arguments(text, call.end()), text[: call.start()]
         if call[1] == "finish":
+            if _CALL.search(arguments.get("message", "")):
+                raise BadReplyError("The reply both finishes and goes on. Give one call.")
             return Action("finish", text=arguments.get("message", "")), words
         return self._action(arguments, request), words
 

@@ -17,8 +17,8 @@ from mobile_explorer_core._reasoners.prompting.space import finger_direction
 from mobile_explorer_core._reasoners.request import Message, Request, Turn
 
 _CALL = rf"(?:{WRAPPER}|\s)*+(\w++)\("
-_LABELLED_CALL = re.compile(rf"\bAction:{_CALL}")
-_BARE_CALL = re.compile(_CALL)
+#: Where the call may stand, surest first.
+_PLACES = [re.compile(start + _CALL) for start in (r"(?m)^Action:", r"\bAction:", r"\A")]
 _BOX = re.compile(r"(?<=_box=')(\([\d, ]+\))")
 
 
@@ -50,7 +50,7 @@ finished(content='...') # with the answer, if the task asks for one"""
 
     def read(self, text: str, request: Request) -> tuple[Action, str]:
         # Of several actions only the first is taken, as the rest assume screens not yet seen.
-        call = _LABELLED_CALL.search(text) or _BARE_CALL.match(text)
+        call = next(filter(None, (place.search(text) for place in _PLACES)), None)
         if call is None:
             raise BadReplyError("The reply needs a line such as: Action: press_back()")
         action = self._action(call[1], read_arguments(text, call.end()), request)

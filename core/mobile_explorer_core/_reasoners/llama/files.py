@@ -126,12 +126,17 @@ class HubFiles:
         import huggingface_hub as hub
         from tqdm import tqdm  # type: ignore[import-untyped]
 
+        done = 0.0
+
         class Reporting(tqdm):  # type: ignore[misc]
             def __init__(self, *arguments: Any, **options: Any) -> None:
                 super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
 
             def display(self, *_: Any, **__: Any) -> None:
-                progress(f"Downloading {name}", self.n / self.total if self.total else None)
+                # One bar may count the bytes received, and another those written.
+                nonlocal done
+                done = max(done, min(self.n / self.total, 1.0) if self.total else 0.0)
+                progress(f"Downloading {name}", done)
 
         if isinstance(cached := hub.try_to_load_from_cache(self._repository, name), str):
             return Path(cached)
@@ -141,7 +146,7 @@ class HubFiles:
             raise self._failure(error) from error
 
     def _failure(self, error: Exception) -> UsageError:
-        status = getattr(getattr(error.__cause__ or error, "response", None), "status_code", None)
+        status = getattr(getattr(error, "response", None), "status_code", None)
         if status in (401, 403, 404):
             advice = "Check the name; if the repository is gated or private, set HF_TOKEN."
         elif isinstance(error, OSError) and error.strerror:

@@ -16,6 +16,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
+import numpy as np
 from llama_cpp import llama_cpp as llama
 from llama_cpp import mtmd_cpp as mtmd
 
@@ -139,12 +140,14 @@ class Inference:
     ) -> tuple[str, int, bool]:
         """The reply, its tokens, and whether the model itself ended it."""
         vocab, text = self._loaded.vocab, ""
+        shape = (llama.llama_vocab_n_tokens(vocab),)
         # A character may be spread over several tokens.
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
         buffer = ctypes.create_string_buffer(1024)
         with closing(Sampler(vocab, grammar)) as sampler:
             for count in range(limit):
-                token = sampler.next(self._context)
+                logits = llama.llama_get_logits_ith(self._context, -1)
+                token = sampler.next(np.ctypeslib.as_array(logits, shape))
                 if llama.llama_vocab_is_eog(vocab, token):
                     return text, count, True
                 size = llama.llama_token_to_piece(vocab, token, buffer, len(buffer), 0, True)

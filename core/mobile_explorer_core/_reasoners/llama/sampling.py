@@ -17,15 +17,13 @@ class Sampler:
     """Takes the likeliest token that the grammar allows, so the same prompt gets the same reply."""
 
     def __init__(self, vocab: Any, grammar: str) -> None:
-        self._size = llama.llama_vocab_n_tokens(vocab)
         self._grammar = None
         if grammar:
             self._grammar = llama.llama_sampler_init_grammar(vocab, grammar.encode(), b"root")
             if not self._grammar:
                 raise ReasonerError("llama.cpp cannot read the dialect's grammar.")
 
-    def next(self, context: Any) -> int:
-        logits = np.ctypeslib.as_array(llama.llama_get_logits_ith(context, -1), (self._size,))
+    def next(self, logits: NDArray[np.float32]) -> int:
         best = int(logits.argmax())
         if self._grammar is None:
             return best
@@ -34,7 +32,7 @@ class Sampler:
         if token is None:
             token = self._best_allowed(np.argpartition(logits, -_SHORTLIST)[-_SHORTLIST:], logits)
         if token is None:
-            token = self._best_allowed(np.arange(self._size), logits)
+            token = self._best_allowed(np.arange(len(logits)), logits)
         if token is None:
             raise ReasonerError("The model has no token that the dialect's grammar allows.")
         llama.llama_sampler_accept(self._grammar, token)

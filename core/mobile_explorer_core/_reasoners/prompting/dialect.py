@@ -132,6 +132,8 @@ class Dialect(ABC):
                 raise BadReplyError("The action's text holds a broken character.")
         except BadReplyError as error:
             return Reply(None, raw[:MAX_REPLY_CHARACTERS], problem=str(error))
+        except RecursionError:
+            return Reply(None, raw, problem="The reply is nested too deeply.")
         return Reply(action, raw, thought=prose(thinking, words))
 
     def picture_size(self, frame: Frame, request: Request) -> pictures.Size:

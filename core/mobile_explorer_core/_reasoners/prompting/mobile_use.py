@@ -83,8 +83,8 @@ def tool_instructions(screen: str, extras: Iterable[str]) -> str:
     )
 
 
-def find_call(text: str) -> tuple[Arguments, str]:
-    """The arguments of the first call, and the words round it."""
+def find_call(text: str) -> tuple[Arguments, slice]:
+    """The arguments of the first call, and where it stands."""
     start = _CALL_START.search(text, max(text.find("<tool_call>"), 0))
     if start is None:
         raise BadReplyError("The reply holds no tool call.")
@@ -94,13 +94,13 @@ def find_call(text: str) -> tuple[Arguments, str]:
         arguments = call.get("arguments", call)
         if isinstance(arguments, str):
             arguments = decoder.decode(arguments)
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise BadReplyError("The tool call is not complete, valid JSON.") from error
     if call.get("name", "mobile_use") != "mobile_use":
         raise BadReplyError("The only tool is mobile_use.")
     if not isinstance(arguments, dict) or not isinstance(arguments.get("action"), str):
         raise BadReplyError("The tool call names no action.")
-    return arguments, f"{text[: start.start()]}\n{text[end:]}"
+    return arguments, slice(start.start(), end)
 
 
 class MobileUse(Dialect):
@@ -115,7 +115,8 @@ class MobileUse(Dialect):
         yield Message("user", (task, *self.current_screen(request)))
 
     def read(self, text: str, request: Request) -> tuple[Action, str]:
-        arguments, words = find_call(text)
+        arguments, place = find_call(text)
+        words = f"{text[: place.start]}\n{text[place.stop :]}"
         return _action(arguments, self.space(request)), words
 
 
@@ -133,8 +134,8 @@ def sentence(turn: Turn, pattern: str) -> str:
 
 def call_json(turn: Turn) -> str:
     with suppress(BadReplyError):
-        arguments, _ = find_call(split_thinking(turn.raw)[1])
-        return json.dumps({"name": "mobile_use", "arguments": arguments}, ensure_ascii=False)
+        text = split_thinking(turn.raw)[1]
+        return text[find_call(text)[1]]
     return describe_turn(turn)
 
 

@@ -8,7 +8,7 @@ from mobile_explorer_core._actions import Action, ActionKind, Point
 from mobile_explorer_core._reasoners.prompting.reading import BadReplyError
 from mobile_explorer_core._screens.tree import Bounds
 
-_NUMBER = re.compile(r"-?\d*\.?\d+(?:[eE][-+]?\d+)?")
+_NUMBER = re.compile(r"(?<![\w.])-?\d*\.?\d+(?:[eE][-+]?\d+)?")
 _HEADINGS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 _OPPOSITES = {"up": "down", "down": "up", "left": "right", "right": "left"}
 # Android takes a swipe that starts at an edge for Back, Home or the notification shade.
@@ -27,6 +27,8 @@ class Space:
         numbers = [float(each) for each in _NUMBER.findall(str(written))]
         if len(numbers) not in (2, 4):
             raise BadReplyError("A point needs an x and a y.")
+        if all(0 < each < 1 for each in numbers):
+            raise BadReplyError("A point is given in whole numbers, not in fractions.")
         # A scale that ends at 999 is often written up to 1000.
         if not all(0 <= each <= self.extent[i % 2] + 1 for i, each in enumerate(numbers)):
             raise BadReplyError(

@@ -29,8 +29,8 @@ def _part(part: str | Frame) -> dict[str, Any]:
     return {"type": "image_url", "image_url": {"url": url}}
 
 
-def _at(*path: str | int) -> Any:
-    return Field(None, validation_alias=AliasPath(*path))
+def _at(key: str, *path: str | int) -> Any:
+    return Field(None, validation_alias=AliasPath(key, *path))
 
 
 def _in_delta(*names: str) -> Any:
