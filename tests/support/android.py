@@ -59,6 +59,8 @@ class Android:
         self.locked = False
         self.rotated = False
         """Turned on its side: the picture, the tree and the taps all follow."""
+        self.picture = None
+        """A Frame to show in place of the phone's own."""
         self.protected = False
         """A black picture over a valid tree."""
         self.foldable = False
@@ -182,7 +184,7 @@ class Android:
         self._paste_in = self._paste_in - 1 if self._paste_in else None
 
     def _frame(self):
-        frame = self.phone.capture().frame
+        frame = self.picture or self.phone.capture().frame
         if self.protected:
             frame = Frame.from_image(Image.new("RGB", frame.size))
         if self.rotated:

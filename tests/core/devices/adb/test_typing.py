@@ -1,0 +1,125 @@
+import logging
+import traceback
+
+import pytest
+
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._errors import DeviceError, DisconnectedError, InputRefusedError
+from tests.support.android import EMPTY_TREE
+
+AWKWARD = 'שלום 你好 café $a&b "x"'
+MINE = "the person's clipboard"
+
+
+@pytest.fixture
+def field(android, finger):
+    """Focuses an empty field, and gives a way to read it."""
+    android.clipboard = MINE
+    finger.open("Settings").tap("Search settings").look()
+    return android.phone.truth.field_text
+
+
+@pytest.fixture
+def password(android, finger):
+    android.clipboard = MINE
+    finger.open("Settings").tap("Network & internet", "Wi-Fi", "Studio").look()
+    return android.phone.truth.field_text
+
+
+def typing(text, clear=False):
+    return Action("type", text=text, clear=clear)
+
+
+@pytest.mark.parametrize("settable", [True, False])
+@pytest.mark.parametrize("text", [AWKWARD, "👩‍🚒 %s \\n `id` <a>", "Search settings"])
+def test_any_text_types_exactly_and_leaves_nothing_changed(android, phone, field, text, settable):
+    android.takes_set_text = settable
+    settings, android.commands = dict(android.settings), []
+    phone.perform(typing(text))
+    assert field() == text
+    assert (android.clipboard, android.settings, android.commands) == (MINE, settings, [])
+    assert len(android.inputs) == 1
+
+
+def test_an_empty_field_is_filled_without_the_clipboard(android, phone, field):
+    phone.perform(typing("hello"))
+    assert not [call for call in android.calls if "Clipboard" in call]
+
+
+@pytest.mark.parametrize("settable", [True, False])
+def test_text_is_added_replaced_and_cleared(android, phone, field, settable):
+    android.takes_set_text = settable
+    for action, holds in [
+        (typing("one"), "one"),
+        (typing(" two"), "one two"),
+        (typing(""), "one two"),
+        (typing("three", clear=True), "three"),
+        (typing("", clear=True), ""),
+    ]:
+        phone.perform(action)
+        assert (field(), android.clipboard) == (holds, MINE)
+
+
+def test_a_slow_paste_does_not_paste_the_persons_clipboard(android, phone, field):
+    phone.perform(typing("ab"))
+    android.paste_lag = 3
+    phone.perform(typing("ab"))
+    assert (field(), android.clipboard) == ("abab", MINE)
+
+
+def test_a_field_that_drops_characters_is_an_error(android, phone, field):
+    android.max_length = 4
+    with pytest.raises(InputRefusedError, match="exactly what was typed"):
+        phone.perform(typing("too long"))
+    assert len(android.inputs) == 1
+
+
+def test_a_clipboard_that_does_not_work_installs_no_keyboard(android, phone, field):
+    android.takes_set_text = android.clipboard_works = False
+    android.commands.clear()
+    with pytest.raises(InputRefusedError, match="nothing was typed"):
+        phone.perform(typing("hello", clear=True))
+    assert (android.inputs, android.commands, android.clipboard) == ([], [], MINE)
+
+
+def test_with_no_field_nothing_is_cleared_or_pasted(android, phone):
+    with pytest.raises(InputRefusedError, match="No text field"):
+        phone.perform(typing("hello", clear=True))
+    assert android.inputs == []
+
+
+def test_a_field_that_the_tree_does_not_show_is_pasted_into(android, phone, field):
+    android.rewrite_tree = lambda xml: EMPTY_TREE
+    phone.perform(typing(AWKWARD))
+    assert (field(), android.clipboard) == (AWKWARD, MINE)
+
+
+def test_a_password_never_goes_through_the_clipboard(android, phone, password):
+    phone.perform(typing("paper7"))
+    with pytest.raises(InputRefusedError, match="password field"):
+        phone.perform(typing("lantern"))
+    phone.perform(typing("paper7lantern", clear=True))
+    assert password() == "paper7lantern"
+    assert "setClipboard" not in android.calls
+
+
+def test_the_clipboard_comes_back_after_a_drop(server, android, phone, field):
+    android.takes_set_text, server.outage = False, float("inf")
+    server.fail("pasteClipboard", "drop")
+    with pytest.raises(DisconnectedError):
+        phone.perform(typing("once"))
+    server.come_back()
+    assert phone.reconnect()
+    assert (field(), android.clipboard) == ("once", MINE)
+
+
+@pytest.mark.parametrize("how", ["security", "http_500", "dead_object"])
+@pytest.mark.parametrize("method", ["setText", "setClipboard"])
+def test_typed_text_reaches_no_log_or_traceback(server, phone, field, caplog, method, how):
+    text = "hunter" + "2"
+    caplog.set_level(logging.DEBUG)
+    server.android.takes_set_text = False
+    server.fail(method, how)
+    with pytest.raises(DeviceError) as caught:
+        phone.perform(typing(text))
+    assert text not in caplog.text + "".join(traceback.format_exception(caught.value))

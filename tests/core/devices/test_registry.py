@@ -1,0 +1,69 @@
+import subprocess
+import sys
+
+import pytest
+
+from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._devices.registry import open_device, plug_in_devices
+from mobile_explorer_core._errors import UsageError
+
+PLUG_IN = """
+from mobile_explorer_core._devices.device import Device, DeviceInfo
+
+class Farm(Device):
+    def __init__(self, rack="any rack"):
+        self.info = DeviceInfo(rack)
+    def capture(self): ...
+    def perform(self, action): ...
+"""
+
+
+@pytest.fixture
+def plug_ins(tmp_path, monkeypatch):
+    (tmp_path / "farm_phones.py").write_text(PLUG_IN)
+    metadata = tmp_path / "farm_phones-1.dist-info"
+    metadata.mkdir()
+    (metadata / "METADATA").write_text("Name: farm-phones\nVersion: 1\n")
+    (metadata / "entry_points.txt").write_text(
+        "[mobile_explorer.devices]\n"
+        "farm = farm_phones:Farm\nbroken = farm_phones:Missing\nodd = builtins:dict\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+
+
+def test_the_virtual_phone_opens_however_it_is_typed():
+    assert not open_device(" Virtual ", VirtualClock()).info.real
+
+
+def test_a_plug_in_opens_with_or_without_an_argument(plug_ins):
+    assert plug_in_devices() == ["broken", "farm", "odd"]
+    assert open_device("farm", VirtualClock()).info.name == "any rack"
+    assert open_device("farm:rack:2", VirtualClock()).info.name == "rack:2"
+
+
+@pytest.mark.parametrize(
+    ("spec", "words"),
+    [
+        ("iphone", "Choose from: virtual, adb.*farm"),
+        ("", "Choose from"),
+        ("virtual:2", "takes nothing"),
+        ("recording:", "recording:FOLDER"),
+        ("recording:no such folder", "no such folder"),
+        ("adb", "platform-tools"),
+        ("broken", "did not open: AttributeError"),
+        ("odd", "does not give a Device"),
+    ],
+)
+def test_a_bad_device_gets_one_clear_line(plug_ins, spec, words):
+    with pytest.raises(UsageError, match=words) as caught:
+        open_device(spec, VirtualClock())
+    assert "\n" not in str(caught.value)
+
+
+def test_listing_devices_does_not_import_the_phone_libraries():
+    script = (
+        "import sys, mobile_explorer_core._devices.registry, "
+        "mobile_explorer_core._devices.adb.tunnel; "
+        "sys.exit('adbutils' in sys.modules or 'uiautomator2' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
