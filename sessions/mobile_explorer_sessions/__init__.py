@@ -4,16 +4,34 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from mobile_explorer_sessions._export.export import export_session
+    from mobile_explorer_sessions._library import Library, LibraryEntry
+    from mobile_explorer_sessions._outside.mobilerun import import_mobilerun
+    from mobile_explorer_sessions._outside.recorder import Recorder
     from mobile_explorer_sessions._store.creation import new_session_path
     from mobile_explorer_sessions._store.session import Session
     from mobile_explorer_sessions._store.writer import SessionWriter
 
-__all__ = ["Session", "SessionWriter", "new_session_path"]
+__all__ = [
+    "Library",
+    "LibraryEntry",
+    "Recorder",
+    "Session",
+    "SessionWriter",
+    "export_session",
+    "import_mobilerun",
+    "new_session_path",
+]
 
 # Imported on first use, so that `--help` does not wait for SQLAlchemy.
 _MODULES = {
+    "Library": "_library",
+    "LibraryEntry": "_library",
+    "Recorder": "_outside.recorder",
     "Session": "_store.session",
     "SessionWriter": "_store.writer",
+    "export_session": "_export.export",
+    "import_mobilerun": "_outside.mobilerun",
     "new_session_path": "_store.creation",
 }
 

@@ -1,6 +1,5 @@
 """Makes the file for a new session."""
 
-import os
 import secrets
 import time
 from functools import cache
@@ -10,6 +9,7 @@ from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._paths import home
 from mobile_explorer_sessions._store import schema, side_files
 from mobile_explorer_sessions._store.database import connect, pragma, refusing
+from mobile_explorer_sessions._store.drafts import check_free, drafting
 
 
 def library_folder() -> Path:
@@ -23,41 +23,30 @@ def new_session_path(goal: str = "") -> Path:
 
 
 def create(path: Path, overwrite: bool) -> None:
-    """Put an empty session at `path`, whole or not at all, and claim it for this process."""
+    """Put an empty session at `path`, and claim it for this process."""
     with refusing(path, "write"):
-        if path.exists() and not path.is_file():
-            raise UsageError(f"{path} is not a file. Give a name such as run{schema.SUFFIX}.")
-        if side_files.writer_alive(path):
-            raise UsageError(f"Another run is being recorded to {path}. Choose another name.")
-        if path.exists() and not overwrite:
-            raise UsageError(f"{path} already exists. Choose another name, or remove it.")
-        path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        # SQLite would apply a log left by an earlier file of this name.
-        for stale in side_files.present(path):
-            stale.unlink()
-        draft = side_files.beside(path, f"-{secrets.token_hex(3)}")
+        make_way(path, overwrite)
         side_files.claim(path)
         try:
-            draft.touch(0o600, exist_ok=False)
-            draft.write_bytes(_empty_session())
-            _publish(draft, path, overwrite)
-        except OSError:
+            with drafting(path, overwrite) as draft:
+                draft.write_bytes(_empty_session())
+        except UsageError:
             side_files.release(path)
             raise
-        finally:
-            draft.unlink(missing_ok=True)
 
 
-def _publish(draft: Path, path: Path, overwrite: bool) -> None:
-    if not overwrite:
-        try:
-            os.link(draft, path)
-        except OSError:
-            # Either the name was just taken, and this fails too, or there are no hard links here.
-            path.touch(0o600, exist_ok=False)
-        else:
-            return
-    draft.replace(path)
+def make_way(path: Path, overwrite: bool) -> None:
+    """Check that a session may go to `path`, and clear away what an earlier one left beside it."""
+    if side_files.writer_alive(path):
+        raise UsageError(f"Another run is being recorded to {path}. Choose another name.")
+    check_free(path, overwrite)
+    path.parent.mkdir(0o700, parents=True, exist_ok=True)
+    if path.exists() and side_files.present(path):
+        # The old session stays whole until it is really replaced.
+        side_files.recover(path)
+    # SQLite would apply an old log to the new file.
+    for stale in side_files.present(path):
+        stale.unlink()
 
 
 @cache

@@ -3,10 +3,13 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from os.path import commonprefix
 from typing import Any
 
+from mobile_explorer_core._reasoners.prompting.wording import quoted
 from mobile_explorer_core._record.sink import MASK
+from mobile_explorer_core._screens.extraction import without_digits
 
 #: Fields that name a blob.
 PICTURE_FIELDS = frozenset({"frame", "image", "expected", "actual"})
@@ -18,42 +21,46 @@ _FIXED = frozenset(
     | {"package", "resource_id", "class_name", "versions"}
 )
 # Text that code reads back. A short secret is there by chance, and masking would only break it.
-_READ_BACK = frozenset(
-    {"key", "element_key", "grammar", "settings", "changes", "device", "model", "forked_from"}
-)
+_READ_BACK = frozenset({"grammar", "settings", "changes", "device", "model", "forked_from"})
+_KEYS = frozenset({"key", "element_key"})
 _SHORTEST_NOT_BY_CHANCE = 5
 _SCREEN_KEY = re.compile(r"[0-9a-f]{16}")
+#: Labels and prompts cut long text short, so this much of its beginning counts as the text.
+_HEAD = 16
 
 
 class Masker:
-    def __init__(self, secrets: Iterable[str], ignore_case: bool = False) -> None:
-        secrets = set(secrets)
-        long = (secret for secret in secrets if len(secret) >= _SHORTEST_NOT_BY_CHANCE)
-        self._any = _pattern(secrets, ignore_case)
-        self._long = _pattern(long, ignore_case)
+    """`loosely` is for a copy to be read by people: any letter case counts, and keys may break."""
 
-    def text(self, text: str) -> str:
-        return self._any.sub(MASK, text)
+    def __init__(self, secrets: Iterable[str], loosely: bool = False) -> None:
+        secrets = set(secrets)
+        long = {secret for secret in secrets if len(secret) >= _SHORTEST_NOT_BY_CHANCE}
+        in_keys = secrets if loosely else long
+        # An element's key repeats its label, but for the digits.
+        digitless = {without_digits(secret) for secret in in_keys}
+        self.text = _Finder(secrets, loosely).mask
+        self._long = _Finder(long, loosely).mask
+        self._key = _Finder(in_keys | {key for key in digitless if len(key) > 3}, loosely).mask
 
     def fields(self, value: Any, renamed: dict[str, str]) -> Any:
         """Parsed JSON with its text masked, and its blobs called by their new names."""
 
-        def walk(value: Any, name: str, pattern: re.Pattern[str]) -> Any:
+        def walk(value: Any, name: str, mask: Callable[[str], str]) -> Any:
             if name in _FIXED:
                 return value
             if name in _READ_BACK:
-                pattern = self._long
+                mask = self._long
             if isinstance(value, dict):
-                return {key: walk(each, key, pattern) for key, each in value.items()}
+                return {key: walk(each, key, mask) for key, each in value.items()}
             if isinstance(value, list):
-                return [walk(each, name, pattern) for each in value]
-            if not isinstance(value, str) or (name == "key" and _SCREEN_KEY.fullmatch(value)):
+                return [walk(each, name, mask) for each in value]
+            if not isinstance(value, str):
                 return value
             if name in PICTURE_FIELDS or name in DETAIL_FIELDS:
                 return renamed.get(value, value)
-            return pattern.sub(MASK, value)
+            return self._mask_key(value) if name in _KEYS else mask(value)
 
-        return walk(value, "", self._any)
+        return walk(value, "", self.text)
 
     def document(self, text: str, renamed: dict[str, str]) -> str:
         """The same for JSON text, which comes back untouched if it has nothing to mask."""
@@ -70,15 +77,46 @@ class Masker:
         masked = self.document(data.decode(), {}).encode()
         return (sha, data) if masked == data else (hashlib.sha256(masked).hexdigest(), masked)
 
+    def _mask_key(self, key: str) -> str:
+        if _SCREEN_KEY.fullmatch(key):
+            return key
+        # What comes before the first bar is from the app's code.
+        start = key.find("|") + 1
+        return key[:start] + self._key(key[start:])
 
-def _pattern(secrets: Iterable[str], ignore_case: bool) -> re.Pattern[str]:
-    forms = {form for secret in secrets for form in (secret, " ".join(secret.split()))}
-    # A reply quotes the secret, and a prompt may quote that reply.
-    for _ in range(2):
-        forms |= {quoted for form in forms for quoted in _quoted(form)}
-    longest_first = sorted(filter(None, forms), key=len, reverse=True)
-    alternatives = "|".join(map(re.escape, longest_first)) or "(?!)"
-    return re.compile(alternatives, re.IGNORECASE if ignore_case else 0)
+
+class _Finder:
+    """Finds secrets as they are, quoted, or cut short."""
+
+    def __init__(self, secrets: set[str], loosely: bool) -> None:
+        forms = secrets | {" ".join(secret.split()) for secret in secrets}
+        # A reply quotes the secret, and a prompt may quote that reply.
+        for _ in range(2):
+            forms |= {each for form in forms for each in _quoted(form)}
+        forms |= {f"{form[:n]}…" for form in forms for n in range(4, min(len(form), _HEAD))}
+        forms.discard("")
+        self._fold: Callable[[str], str] = _lower if loosely else str
+        self._forms: dict[str, list[str]] = {}
+        for form in map(self._fold, forms):
+            self._forms.setdefault(form[:_HEAD], []).append(form)
+        heads = sorted(self._forms, key=len, reverse=True)
+        self._heads = re.compile("|".join(map(re.escape, heads)) or "(?!)")
+
+    def mask(self, text: str) -> str:
+        folded, pieces, done = self._fold(text), [], 0
+        while found := self._heads.search(folded, done):
+            start = found.start()
+            pieces += [text[done:start], MASK]
+            done = start + max(
+                len(commonprefix([form, folded[start : start + len(form)]]))
+                for form in self._forms[found[0]]
+            )
+        return "".join(pieces) + text[done:]
+
+
+def _lower(text: str) -> str:
+    """Keeps every letter in its place: the one capital that would become two goes first."""
+    return text.replace("İ", "i").lower().replace("ς", "σ")
 
 
 def _quoted(text: str) -> set[str]:
@@ -89,6 +127,7 @@ def _quoted(text: str) -> set[str]:
         in_ascii.replace("/", r"\/"),
         re.sub(r"(?<=\\u)[0-9a-f]{4}", lambda digits: digits[0].upper(), in_ascii),
         json.dumps(text, ensure_ascii=False)[1:-1],
+        quoted(text, len(text))[1:-1],
         repr(text)[1:-1],
         text.replace("\\", "\\\\").replace("'", r"\'"),
     }

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter
@@ -24,10 +25,10 @@ def current_version() -> int:
 
 def dump(event: Event) -> str:
     try:
-        return _EVENT.serializer.to_json(event).decode()
+        return _EVENT.serializer.to_json(event, warnings=False).decode()
     except PydanticSerializationError:
         # Half a surrogate pair, as in a reply that was cut short, has no UTF-8 form.
-        text = json.dumps(_EVENT.dump_python(event), ensure_ascii=False, default=str)
+        text = json.dumps(asdict(event), ensure_ascii=False, default=str)
         return text.encode(errors="replace").decode()
 
 

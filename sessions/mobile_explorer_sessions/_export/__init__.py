@@ -1,0 +1,1 @@
+"""A session in forms that other people and programs can read."""

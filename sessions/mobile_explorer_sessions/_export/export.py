@@ -1,0 +1,43 @@
+"""Chooses the form, and writes the file."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+from mobile_explorer_core._errors import UsageError
+from mobile_explorer_sessions._export import html, jsonl, otlp, redaction
+from mobile_explorer_sessions._export.run import Progress, Run
+from mobile_explorer_sessions._store.drafts import drafting
+from mobile_explorer_sessions._store.schema import SUFFIX
+from mobile_explorer_sessions._store.session import Session
+
+_FORMATS = {"html": html.render, "jsonl": jsonl.render, "otlp": otlp.render}
+
+
+def export_session(
+    session: str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    format: Literal["html", "jsonl", "otlp"] = "html",
+    *,
+    redact: bool = False,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> None:
+    """Write a session as an offline report, as JSON lines, or as OpenTelemetry spans.
+
+    `redact` masks typed text and blurs pictures. `progress` is told the fraction done.
+    """
+    if format not in _FORMATS:
+        raise UsageError(f"There is no format {format!r}. Choose from {', '.join(_FORMATS)}.")
+    target = Path(output).expanduser()
+    tell = progress or (lambda _: None)
+    share = 0.5 if redact else 0.0
+    with Session(session) as source, drafting(target, overwrite) as draft:
+        if target.suffix.lower() == SUFFIX or (target.exists() and target.samefile(source.path)):
+            raise UsageError(f"{target} is the name of a session. Give the export another.")
+        run = Run(source.state(), source, source.title, source.notes)
+        if redact:
+            run = redaction.redact(run, lambda done: tell(done * share))
+        with draft.open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(_FORMATS[format](run, lambda done: tell(share + done * (1 - share))))
+    tell(1.0)

@@ -1,0 +1,1 @@
+"""Runs of other agents, brought in as sessions."""
