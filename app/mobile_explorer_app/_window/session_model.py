@@ -1,12 +1,21 @@
 """The one run, playhead and selection that every panel draws."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from mobile_explorer_core._record.events import Event
+from mobile_explorer_app._window.reading.moment import Moment, moment_at
+from mobile_explorer_core._errors import ExplorerError
+from mobile_explorer_core._record.details import ELEMENTS, Detail
+from mobile_explorer_core._record.events import Event, ScreenRef
 from mobile_explorer_core._record.sink import Blobs, MemorySink
 from mobile_explorer_core._record.state import RunState, Step
+from mobile_explorer_core._screens.element import Element
+
+T = TypeVar("T")
 
 
 class SessionModel(QObject):
@@ -15,9 +24,17 @@ class SessionModel(QObject):
     replaced = Signal()
     """Another run is shown."""
     grew = Signal()
-    """Events were added."""
+    """Events were added, or the run ended."""
     moved = Signal()
-    """The playhead moved."""
+    """The playhead moved to another event."""
+    ticked = Signal()
+    """`time` changed."""
+    revealed = Signal()
+    """The person picked the selected event out, and wants its details."""
+    picked = Signal()
+    """`element` changed."""
+    streamed = Signal()
+    """`reply` changed."""
     diverged = Signal()
     """`divergence` changed."""
 
@@ -25,10 +42,17 @@ class SessionModel(QObject):
         super().__init__(parent)
         self.state = RunState()
         self.blobs: Blobs = MemorySink()
+        self.path: Path | None = None
         self.live = False
-        """Whether the run is still going on."""
+        """Whether the run is still going on, here or in another process."""
         self.playhead = -1
         """The `seq` of the selected event."""
+        self.time = 0.0
+        """Where the playhead is drawn: at the selected event, or on the way to the next."""
+        self.moment = Moment()
+        self.element: tuple[ScreenRef, Element] | None = None
+        self.reply = ""
+        """What the model has said so far, while it is answering."""
         self.divergence: int | None = None
         """The `seq` from which the sliders' values would have made another run."""
 
@@ -47,10 +71,22 @@ class SessionModel(QObject):
         number = self.selected.step if self.selected else 0
         return self.state.steps[number - 1] if 0 < number <= len(self.state.steps) else None
 
-    def show(self, state: RunState, blobs: Blobs, live: bool = False) -> None:
-        self.state, self.blobs, self.live = state, blobs, live
-        self.playhead = len(state.events) - 1
-        self.divergence = None
+    def detail(self, kind: Detail[T], sha: str) -> T | None:
+        """None if that part of the session is damaged."""
+        try:
+            return kind.load(self.blobs, sha)
+        except ExplorerError:
+            return None
+
+    def elements(self, screen: ScreenRef | None) -> tuple[Element, ...]:
+        return (self.detail(ELEMENTS, screen.elements) if screen else None) or ()
+
+    def show(
+        self, state: RunState, blobs: Blobs, path: Path | None = None, live: bool = False
+    ) -> None:
+        self.state, self.blobs, self.path, self.live = state, blobs, path, live
+        self.divergence, self.element, self.reply = None, None, ""
+        self._place(len(state.events) - 1)
         self.replaced.emit()
         self.moved.emit()
 
@@ -58,18 +94,51 @@ class SessionModel(QObject):
         following = self.following
         for event in events:
             self.state.apply(event)
-        self.live = self.live and self.state.finished is None
         self.grew.emit()
         if following:
-            self.seek(len(self.state.events) - 1)
+            self.seek_end()
+
+    def end(self) -> None:
+        self.live = False
+        self.grew.emit()
 
     def seek(self, seq: int) -> None:
-        seq = min(max(seq, 0), len(self.state.events) - 1)
-        if seq != self.playhead:
-            self.playhead = seq
+        before = self.playhead
+        self._place(min(max(seq, 0), len(self.state.events) - 1))
+        if self.playhead != before:
             self.moved.emit()
+        self.ticked.emit()
+
+    def seek_end(self) -> None:
+        self.seek(len(self.state.events) - 1)
+
+    def seek_time(self, time: float) -> None:
+        self.seek(bisect_right(self.state.events, time, key=lambda event: event.time) - 1)
+        self.time = min(max(time, 0.0), self.state.time)
+
+    def reveal(self, seq: int) -> None:
+        self.seek(seq)
+        self.revealed.emit()
+
+    def pick(self, screen: ScreenRef | None, element: Element | None) -> None:
+        chosen = (screen, element) if screen and element else None
+        if chosen != self.element:
+            self.element = chosen
+            self.picked.emit()
+
+    def stream(self, reply: str) -> None:
+        if reply != self.reply:
+            self.reply = reply
+            self.streamed.emit()
 
     def set_divergence(self, seq: int | None) -> None:
         if seq != self.divergence:
             self.divergence = seq
             self.diverged.emit()
+
+    def _place(self, seq: int) -> None:
+        if seq != self.playhead:
+            self.element = None
+        self.playhead = seq
+        self.time = self.state.events[seq].time if seq >= 0 else 0.0
+        self.moment = moment_at(self.state, seq)

@@ -1,0 +1,64 @@
+"""The hints and routes that the model was given, and those that were held back."""
+
+from mobile_explorer_app._window.inspector.page_tab import DAMAGED, PageTab
+from mobile_explorer_app._window.kit.page import Page
+from mobile_explorer_app._window.session_model import SessionModel
+from mobile_explorer_app._window.settings_model import SettingsModel
+from mobile_explorer_core._record.details import GUIDANCE, Guidance, WeighedHint
+from mobile_explorer_core._record.state import Step
+
+
+class HintsTab(PageTab):
+    def __init__(self, model: SessionModel, settings: SettingsModel) -> None:
+        super().__init__("Hints", model, settings.changed)
+        self._settings = settings
+
+    def write(self, page: Page) -> None:
+        step = self.model.step
+        guidance = (
+            self.model.detail(GUIDANCE, step.hints.guidance) if step and step.hints else Guidance()
+        )
+        if step is None or guidance is None:
+            page.aside(DAMAGED if step else "Select a step to see its hints.")
+            return
+        page.text(_verdict(step, guidance), strong=True)
+        if guidance.given:
+            page.heading("Given")
+        for each in guidance.hints:
+            if not each.rejected:
+                page.text(each.hint.text)
+                page.aside(self._origin(each))
+        if guidance.routes:
+            page.heading("Routes offered")
+        answer = next((call.answered for call in step.calls if call.answered), None)
+        action = answer.action if answer else None
+        for position, route in enumerate(guidance.routes):
+            taken = bool(action and action.kind == "route" and action.route == position)
+            page.text(route.describe() + " (taken)" * taken, strong=taken)
+        if rejected := [each for each in guidance.hints if each.rejected]:
+            page.heading("Held back")
+            for each in rejected:
+                page.text(each.hint.text)
+                page.aside(f"{each.rejected} · score {each.score:.2f}")
+        if guidance.alignment:
+            page.heading("Alignment with the last step's probes")
+            page.facts(
+                (f"{each.distance} bits away", "kept" if each.kept else "dropped")
+                for each in guidance.alignment
+            )
+
+    def _origin(self, hint: WeighedHint) -> str:
+        depth = self._settings.value.depth
+        seen = f"seen at depth {hint.depth}" if hint.depth else "not from this run's probes"
+        lost = f" · lost with d = {depth}" if hint.depth > depth and not self.model.live else ""
+        return f"score {hint.score:.2f} · {seen}{lost}"
+
+
+def _verdict(step: Step, guidance: Guidance) -> str:
+    if not guidance.given and not guidance.routes:
+        return "The model had no hints in this step."
+    answers = [call.answered for call in step.calls if call.answered]
+    if not answers:
+        return "The model has not answered."
+    followed = any(answer.followed_hint for answer in answers)
+    return f"The model {'followed one' if followed else 'followed none'} of these."

@@ -1,0 +1,59 @@
+"""The inspector's tabs."""
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QTabWidget
+
+from mobile_explorer_app._window.commands import Commands
+from mobile_explorer_app._window.inspector.candidates import CandidatesTab
+from mobile_explorer_app._window.inspector.elements import ElementsTab
+from mobile_explorer_app._window.inspector.hints import HintsTab
+from mobile_explorer_app._window.inspector.prompt import PromptTab
+from mobile_explorer_app._window.inspector.rollback import RollbackTab
+from mobile_explorer_app._window.inspector.step import StepTab
+from mobile_explorer_app._window.session_model import SessionModel
+from mobile_explorer_app._window.settings_model import SettingsModel
+from mobile_explorer_core._record import events as ev
+
+
+class Inspector(QTabWidget):
+    def __init__(self, model: SessionModel, settings: SettingsModel, commands: Commands) -> None:
+        super().__init__()
+        self._model = model
+        self.step = StepTab(model)
+        self.prompt = PromptTab(model)
+        self.hints = HintsTab(model, settings)
+        self.candidates = CandidatesTab(model, settings)
+        self.elements = ElementsTab(model, commands)
+        self.rollback = RollbackTab(model)
+        for name in ("Step", "Prompt", "Hints", "Candidates", "Elements", "Rollback"):
+            self.addTab(getattr(self, name.lower()), name)
+        self.setAccessibleName("Inspector")
+        model.revealed.connect(self._turn_to_event)
+        model.picked.connect(self._turn_to_element)
+
+    def sizeHint(self) -> QSize:
+        return QSize(380, 400)
+
+    def _turn_to_event(self) -> None:
+        match self._model.selected:
+            case (
+                ev.RollbackStarted()
+                | ev.RollbackFinished()
+                | ev.ScreenChecked()
+                | ev.ProbeFinished()
+                | ev.SideEffectFound()
+            ):
+                self.setCurrentWidget(self.rollback)
+            case ev.CandidatesRanked() | ev.ProbeStarted():
+                self.setCurrentWidget(self.candidates)
+            case ev.HintsChosen():
+                self.setCurrentWidget(self.hints)
+            case ev.ModelAsked():
+                self.setCurrentWidget(self.prompt)
+            # Someone comparing prompts or hints from step to step stays on their tab.
+            case _ if self.currentWidget() is self.rollback:
+                self.setCurrentWidget(self.step)
+
+    def _turn_to_element(self) -> None:
+        if self._model.element and self.currentWidget() is not self.candidates:
+            self.setCurrentWidget(self.elements)

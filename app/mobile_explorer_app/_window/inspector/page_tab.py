@@ -1,0 +1,26 @@
+"""A tab that is one page of text."""
+
+from PySide6.QtCore import SignalInstance
+
+from mobile_explorer_app._window.kit.page import Page, PageView
+from mobile_explorer_app._window.kit.panel import Panel
+from mobile_explorer_app._window.kit.widgets import column
+from mobile_explorer_app._window.session_model import SessionModel
+
+DAMAGED = "This part of the session is damaged and cannot be shown."
+
+
+class PageTab(Panel):
+    def __init__(self, name: str, model: SessionModel, *signals: SignalInstance) -> None:
+        super().__init__(model.moved, model.grew, *signals)
+        self.model = model
+        self.view = PageView(name)
+        self.setLayout(column(self.view))
+
+    def write(self, page: Page) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        page = Page()
+        self.write(page)
+        self.view.display(page)

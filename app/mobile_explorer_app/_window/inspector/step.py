@@ -1,0 +1,121 @@
+"""A step: the model's reply, its action, and what they cost."""
+
+from mobile_explorer_app._window.inspector.page_tab import PageTab
+from mobile_explorer_app._window.kit.page import Page
+from mobile_explorer_app._window.reading.narration import PROBE_RESULTS, model_name, narrate
+from mobile_explorer_app._window.session_model import SessionModel
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._reasoners.request import Usage
+from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.state import ModelCall, Step
+
+FOLLOWED = {True: "yes", False: "no", None: None}
+
+
+class StepTab(PageTab):
+    def __init__(self, model: SessionModel) -> None:
+        super().__init__("Step", model, model.streamed)
+
+    def write(self, page: Page) -> None:
+        event, step, started = self.model.selected, self.model.step, self.model.state.started
+        if event is None:
+            page.aside("Click a screen in the tree or a bar on the timeline to inspect it.")
+            return
+        page.text(narrate(event), strong=True)
+        if step:
+            self._write_step(page, step)
+        if started:
+            _write_run(page, started, self.model.state.settings_at(event.seq))
+
+    def _write_step(self, page: Page, step: Step) -> None:
+        screen = step.started.screen
+        page.aside(f"Step {step.number} · {screen.title} · {screen.package}")
+        for call in step.calls:
+            self._write_call(page, call)
+        if step.probes:
+            page.heading("Probes")
+        for probe in step.probes:
+            path = " › ".join(hop.started.action.label or "…" for hop in probe.hops)
+            result = PROBE_RESULTS[probe.finished.result] if probe.finished else "under way"
+            level = f", Level {probe.rollbacks[-1].started.level}" if probe.rollbacks else ""
+            page.text(f"{path or probe.started.label} ({result}{level})")
+        steps, events = self.model.state.steps, self.model.state.events
+        end = steps[step.number].started.seq if step.number < len(steps) else len(events)
+        remarks = [narrate(each) for each in events[step.started.seq : end] if _remarkable(each)]
+        if remarks:
+            page.heading("Also in this step")
+        for remark in remarks:
+            page.text(remark)
+
+    def _write_call(self, page: Page, call: ModelCall) -> None:
+        page.heading("Summary" if call.asked.purpose == "summarise" else "Reply")
+        answer = call.answered
+        if answer is None:
+            page.aside("Thinking…" if self.model.live else "No answer was taken up.")
+            if self.model.reply:
+                page.code(self.model.reply)
+            return
+        if answer.thought:
+            page.text(answer.thought)
+        page.code(answer.raw or "(empty)")
+        page.facts(
+            [
+                ("Unusable", answer.problem),
+                *action_facts(answer.action),
+                ("Followed a hint", FOLLOWED[answer.followed_hint]),
+                ("Answered in", f"{answer.seconds:.2f} s"),
+                *usage_facts(answer.usage),
+            ]
+        )
+
+
+def action_facts(action: Action | None) -> list[tuple[str, object]]:
+    if action is None:
+        return []
+    return [
+        ("Action", action.describe()),
+        ("On the screen", action.point),
+        ("As written", action.model_point),
+    ]
+
+
+def usage_facts(usage: Usage | None) -> list[tuple[str, object]]:
+    if usage is None:
+        return []
+    phases = {
+        "Image encoding": usage.encode_seconds,
+        "Prefill": usage.prefill_seconds,
+        "Decoding": usage.decode_seconds,
+    }
+    return [
+        *((name, f"{seconds:.2f} s") for name, seconds in phases.items() if seconds is not None),
+        ("Prompt tokens", usage.prompt_tokens),
+        ("  cached", usage.cached_tokens),
+        ("  of the image", usage.image_tokens),
+        ("Reply tokens", usage.reply_tokens),
+    ]
+
+
+def _remarkable(event: ev.Event) -> bool:
+    kinds = ev.Noted, ev.SideEffectFound, ev.PersonIntervened, ev.SettingsChanged
+    by_hand = isinstance(event, ev.InputStarted) and event.role in ("person", "route")
+    return by_hand or isinstance(event, kinds)
+
+
+def _write_run(page: Page, started: ev.RunStarted, settings: dict[str, object]) -> None:
+    page.heading("Run")
+    device = started.device
+    tuned = "d {depth}, λ {revisit_penalty}, δ {delta}"
+    has_sliders = {"depth", "revisit_penalty", "delta"} <= settings.keys()
+    origin = started.forked_from and f"{started.forked_from}, step {started.fork_step}"
+    page.facts(
+        [
+            ("Goal", started.goal),
+            ("Agent", settings.get("agent")),
+            ("Sliders", tuned.format_map(settings) if has_sliders else None),
+            ("Model", model_name(started.model)),
+            ("Device", " · ".join(filter(None, (device.name, device.note)))),
+            ("Fork of", origin),
+            ("Only inferred", "; ".join(started.inferred)),
+        ]
+    )

@@ -1,0 +1,1 @@
+"""Runs that are going on: in this process, or in another."""

@@ -1,0 +1,1 @@
+"""The docked views of a run."""

@@ -1,0 +1,64 @@
+"""How a session's pHash distances are distributed, split by what the other tests said."""
+
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from mobile_explorer_app._window.kit.marks import COLOURS
+from mobile_explorer_app._window.kit.theme import colours, small_font
+from mobile_explorer_app._window.kit.widgets import named
+from mobile_explorer_core._record.what_if import Distribution
+
+
+class Histogram(QWidget):
+    """Above the axis, checks that the other tests found the same; below it, different."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.distribution = Distribution()
+        self.delta = 0
+        self.setMinimumWidth(130)
+        named(
+            self,
+            "Distribution of distances",
+            "All the session's distances, split by what the tree and pixel tests said. "
+            "A good δ has the upper bars on its left and the lower bars on its right.",
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        counts, look = self.distribution, colours()
+        groups = counts.same, counts.different, counts.untested
+        widest = max(32, self.delta, *(max(group, default=0) for group in groups)) + 1
+        tallest = max(1, *(max(group.values(), default=0) for group in groups))
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), look.surface)
+            painter.setFont(small_font(self.font()))
+            line = painter.fontMetrics().height()
+            area = QRectF(self.rect()).adjusted(8, 4, -8, -line - 4)
+            bar, middle = area.width() / widest, area.center().y()
+            for group, colour, direction in (
+                (counts.untested, COLOURS["note"], -1),
+                (counts.same, look.accent, -1),
+                (counts.different, look.muted, 1),
+            ):
+                for distance, count in group.items():
+                    # By square root, so that the rare distances near δ can be seen.
+                    height = direction * max(2, (count / tallest) ** 0.5 * area.height() / 2)
+                    box = QRectF(area.left() + distance * bar, middle, max(bar - 1, 1), height)
+                    painter.fillRect(box.normalized(), colour)
+            painter.fillRect(QRectF(area.left(), middle, area.width(), 1), look.border)
+            painter.setPen(look.muted)
+            right, top, bottom = (
+                Qt.AlignmentFlag.AlignRight,
+                Qt.AlignmentFlag.AlignTop,
+                Qt.AlignmentFlag.AlignBottom,
+            )
+            only_hashes = counts.untested and not counts.same and not counts.different
+            painter.drawText(area, right | top, "pHash alone" if only_hashes else "same")
+            painter.drawText(area, right | bottom, "" if only_hashes else "different")
+            scale = area.adjusted(0, 0, 0, line + 2)
+            painter.drawText(scale, right | bottom, f"{widest - 1} bits")
+            x = area.left() + (self.delta + 1) * bar
+            painter.setPen(QPen(QColor(look.text), 1, Qt.PenStyle.DashLine))
+            painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
+            painter.drawText(scale.adjusted(max(x - 20, 0), 0, 0, 0), bottom, f"δ = {self.delta}")

@@ -1,0 +1,154 @@
+"""The sessions in the data folder."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import (
+    QComboBox,
+    QInputDialog,
+    QLineEdit,
+    QWidget,
+)
+
+from mobile_explorer_app._window.kit.jobs import run_job
+from mobile_explorer_app._window.kit.widgets import (
+    column,
+    confirm,
+    named,
+    row,
+)
+from mobile_explorer_app._window.panels.session_list import STATES, SessionList
+from mobile_explorer_app._window.session_model import SessionModel
+
+if TYPE_CHECKING:
+    from mobile_explorer_sessions import Library, LibraryEntry
+
+_RESCAN_MS = 3000
+
+
+class LibraryPanel(QWidget):
+    open_wanted = Signal(object)
+    compare_wanted = Signal(object)
+    deleted = Signal(object)
+    failed = Signal(str)
+
+    def __init__(self, model: SessionModel) -> None:
+        super().__init__()
+        self._model = model
+        self.entries: list[LibraryEntry] = []
+        self._library: Library | None = None
+        self._scanning = self._again = False
+        self.query = named(
+            QLineEdit(placeholderText="Search", clearButtonEnabled=True),
+            "Search sessions",
+            "Search goals, names, notes, agents and models",
+        )
+        self.outcome = named(QComboBox(), "Filter by outcome", "Show only runs that ended so")
+        for outcome, name in {"": "All", **STATES}.items():
+            self.outcome.addItem(name, outcome)
+        self.outcome.setFixedWidth(84)
+        self.list = SessionList("Every run is recorded, and will be listed here.")
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.list.itemClicked.connect(lambda: self._with_chosen(self._open))
+        self._add_action("Open", "Return", self._open)
+        self.compare = self._add_action(
+            "Compare with the open session", "", lambda entry: self.compare_wanted.emit(entry.path)
+        )
+        self.rename = self._add_action("Rename…", "F2", self._rename)
+        self.annotate = self._add_action("Notes…", "", self._annotate)
+        self.delete = self._add_action("Move to the trash…", "Del", self._delete)
+        self.setLayout(
+            column(row(self.query, self.outcome, spacing=3), self.list, margin=2, spacing=3)
+        )
+        self.query.textChanged.connect(self._filter)
+        self.outcome.currentIndexChanged.connect(self._filter)
+        model.replaced.connect(lambda: self.list.select(model.path))
+        self._timer = QTimer(self, interval=_RESCAN_MS)
+        self._timer.timeout.connect(lambda: self.isVisible() and self.rescan())
+
+    def rescan(self) -> None:
+        """Also picks up what other processes have recorded."""
+        self._timer.start()
+        self._again = self._scanning
+        if not self._scanning:
+            self._scanning = True
+            run_job(self, lambda: self._shelf().entries(), self._scanned, self._scanned)
+
+    def _shelf(self) -> "Library":
+        from mobile_explorer_sessions import Library
+
+        self._library = self._library or Library()
+        return self._library
+
+    def _scanned(self, result: "list[LibraryEntry] | str") -> None:
+        self._scanning = False
+        if isinstance(result, str):
+            self.list.empty, result = result, []
+        if result != self.entries:
+            self.entries = result
+            self._filter()
+        if self._again:
+            self.rescan()
+
+    def _filter(self) -> None:
+        query, outcome = self.query.text(), self.outcome.currentData()
+        if self.entries:
+            self.list.empty = "No session matches."
+        self.list.display(
+            [e for e in self.entries if outcome in ("", e.outcome) and e.matches(query)]
+        )
+        if self.list.chosen is None:
+            self.list.select(self._model.path)
+
+    def _add_action(self, text: str, keys: str, then: "Callable[[LibraryEntry], None]") -> QAction:
+        action = QAction(text, self.list)
+        action.setShortcut(QKeySequence(keys))
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.triggered.connect(lambda: self._with_chosen(then))
+        self.list.addAction(action)
+        return action
+
+    def _with_chosen(self, then: "Callable[[LibraryEntry], None]") -> None:
+        if entry := self.list.chosen:
+            then(entry)
+
+    def _open(self, entry: "LibraryEntry") -> None:
+        if entry.path != self._model.path:
+            self.open_wanted.emit(entry.path)
+
+    def _rename(self, entry: "LibraryEntry") -> None:
+        self._ask("Rename", "Name:", entry.name, partial(self._shelf().rename, entry.path))
+
+    def _annotate(self, entry: "LibraryEntry") -> None:
+        dialog = self._ask(
+            "Notes", "Notes:", entry.notes, partial(self._shelf().annotate, entry.path)
+        )
+        dialog.setOption(QInputDialog.InputDialogOption.UsePlainTextEditForTextInput)
+        dialog.setTextValue(entry.notes)
+
+    def _ask(self, title: str, prompt: str, text: str, keep: Callable[[str], None]) -> QInputDialog:
+        dialog = QInputDialog(self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle(title)
+        dialog.setLabelText(prompt)
+        dialog.setTextValue(text)
+        dialog.resize(420, dialog.height())
+        dialog.textValueSelected.connect(
+            lambda new: run_job(self, partial(keep, new), lambda _: self.rescan(), self.failed.emit)
+        )
+        dialog.open()
+        return dialog
+
+    def _delete(self, entry: "LibraryEntry") -> None:
+        def gone(_: None) -> None:
+            self.deleted.emit(entry.path)
+            self.rescan()
+
+        work = partial(self._shelf().delete, entry.path)
+        question = f"Move “{entry.name[:200]}” to the trash?"
+        confirm(
+            self, question, "Move to the trash", lambda: run_job(self, work, gone, self.failed.emit)
+        )

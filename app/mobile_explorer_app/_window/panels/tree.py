@@ -1,0 +1,221 @@
+"""The exploration tree: pans, zooms, collapses, and follows the playhead."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import (
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QTransform,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from mobile_explorer_app._window.commands import Commands
+from mobile_explorer_app._window.kit.pictures import Thumbnails
+from mobile_explorer_app._window.kit.theme import colours, small_font
+from mobile_explorer_app._window.kit.widgets import (
+    column,
+    draw_empty_state,
+    named,
+    row,
+    tip,
+    tool_button,
+)
+from mobile_explorer_app._window.panels.tree_drawing import TreeDrawing
+from mobile_explorer_app._window.reading.branches import Branch
+from mobile_explorer_app._window.reading.meanings import NAMES, probe_meaning
+from mobile_explorer_app._window.reading.tree_layout import Limb, TreeLayout, height_for
+from mobile_explorer_app._window.session_model import SessionModel
+from mobile_explorer_app._window.settings_model import SettingsModel
+
+_LEAST_ZOOM, _MOST_ZOOM = 0.15, 3.0
+_ORIGIN = QPointF(16, 26)
+_ROOM_AFTER = 80
+
+
+class TreeView(QWidget):
+    """Draws only the steps in sight, so a long run costs no more than a short one."""
+
+    def __init__(self, model: SessionModel, settings: SettingsModel, commands: Commands) -> None:
+        super().__init__()
+        self._model, self._settings, self._commands = model, settings, commands
+        self.thumbnails = Thumbnails(self)
+        self.tree = TreeLayout(model.state)
+        self._zoom: float | None = None
+        """None while it is chosen to fit the probes' depth."""
+        self._offset = QPointF(_ORIGIN)
+        self._pressed = self._dragged_to = QPointF()
+        named(self, "Exploration tree")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumSize(200, 120)
+        tools = (
+            tool_button(each) for each in (commands.follow, commands.collapse, commands.fit_tree)
+        )
+        self.setLayout(column(None, row(None, *tools, spacing=2), margin=4))
+        model.replaced.connect(self._start_over)
+        model.grew.connect(self._catch_up)
+        model.moved.connect(self._follow)
+        for signal in (model.diverged, self.thumbnails.arrived, settings.breakpoints_changed):
+            signal.connect(self.update)
+        commands.follow.toggled.connect(self._follow)
+        commands.collapse.toggled.connect(self._collapse_all)
+        commands.fit_tree.triggered.connect(self._fit)
+
+    def sizeHint(self) -> QSize:
+        return QSize(500, 340)
+
+    @property
+    def zoom(self) -> float:
+        if self._zoom is not None:
+            return self._zoom
+        state = self._model.state
+        depth = state.settings_at(len(state.events)).get("depth")
+        needed = height_for(min(max(depth, 1), 3) if isinstance(depth, int) else 2)
+        return min(max((self.height() - _ORIGIN.y() - 20) / needed, 0.62), 1.6)
+
+    def box_of(self, limb: Limb, node: Branch) -> QRectF:
+        return self._view().mapRect(QRectF(*limb.box(node)))
+
+    def _view(self) -> QTransform:
+        zoom = self.zoom
+        return QTransform(zoom, 0, 0, zoom, self._offset.x(), self._offset.y())
+
+    def _start_over(self) -> None:
+        self.tree = TreeLayout(self._model.state, self._commands.collapse.isChecked())
+        self._offset, self._zoom = QPointF(_ORIGIN), None
+        self._commands.follow.setChecked(True)
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        self.tree.catch_up()
+        self.update()
+
+    def _collapse_all(self, collapsed: bool) -> None:
+        self.tree.collapse(collapsed)
+        self._follow()
+
+    def _fit(self) -> None:
+        """All of a short run; of a long one, as much as can still be told apart."""
+        self._zoom = None
+        across = (self.width() - _ORIGIN.x() - _ROOM_AFTER) / max(self.tree.width, 1)
+        self._zoom = max(across, _LEAST_ZOOM) if across < self.zoom else None
+        self._offset = QPointF(_ORIGIN)
+        self._follow()
+
+    def _follow(self) -> None:
+        place = self.tree.locate(self._model.playhead)
+        if place and self._commands.follow.isChecked():
+            limb, node = place
+            box, root = self.box_of(limb, node), self.box_of(limb, limb.root)
+            right = root.left() + limb.width * self.zoom + _ROOM_AFTER
+            # The whole step if it fits, and in any case the node.
+            shift = min(0.0, self.width() - right)
+            shift = max(shift, _ORIGIN.x() - root.left())
+            shift = min(shift, self.width() - box.right() - _ROOM_AFTER)
+            lift = max(min(0.0, self.height() - 18 - box.bottom()), _ORIGIN.y() - box.top())
+            self._offset += QPointF(shift, lift)
+        self._pan(QPointF())
+
+    def _pan(self, by: QPointF) -> None:
+        """Never so far that the tree is lost."""
+        moved = self._offset + by
+        leftmost = min(_ORIGIN.x(), self.width() - _ROOM_AFTER - self.tree.width * self.zoom)
+        highest = min(_ORIGIN.y(), self.height() / 2 - height_for(5) * self.zoom)
+        self._offset = QPointF(
+            min(max(moved.x(), leftmost), _ORIGIN.x()), min(max(moved.y(), highest), _ORIGIN.y())
+        )
+        self.update()
+
+    def _zoom_by(self, factor: float, anchor: QPointF) -> None:
+        before = self.zoom
+        self._zoom = min(max(before * factor, _LEAST_ZOOM), _MOST_ZOOM)
+        self._pan((anchor - self._offset) * (1 - self._zoom / before))
+
+    def _in_sight(self) -> list[Limb]:
+        left = -self._offset.x() / self.zoom
+        return self.tree.between(left, left + self.width() / self.zoom)
+
+    def _node_at(self, position: QPointF) -> tuple[Limb, Branch] | None:
+        places = ((limb, node) for limb in self._in_sight() for node in limb.nodes())
+        return next((place for place in places if self.box_of(*place).contains(position)), None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._follow()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        turn = event.angleDelta()
+        if turn.x() or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self._pan(QPointF(turn.x() or turn.y(), 0))
+        else:
+            self._zoom_by(1.0015 ** turn.y(), event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        match event.key():
+            case Qt.Key.Key_Left:
+                self._commands.previous_step.trigger()
+            case Qt.Key.Key_Right:
+                self._commands.next_step.trigger()
+            case Qt.Key.Key_Plus | Qt.Key.Key_Equal | Qt.Key.Key_Minus:
+                factor = 0.8 if event.key() == Qt.Key.Key_Minus else 1.25
+                self._zoom_by(factor, QPointF(self.width() / 2, 0))
+            case _:
+                super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed = self._dragged_to = event.position()
+        if event.button() == Qt.MouseButton.RightButton:
+            self._select(event.position())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if (event.position() - self._pressed).manhattanLength() > 4:
+            self._commands.follow.setChecked(False)
+            self._pan(event.position() - self._dragged_to)
+            self._dragged_to = event.position()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._dragged_to == self._pressed and event.button() == Qt.MouseButton.LeftButton:
+            self._select(event.position())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        # The first click may have moved the tree, so the playhead says which step is meant.
+        place = self.tree.locate(self._model.playhead)
+        if place and self._node_at(event.position()):
+            self.tree.collapse(not place[0].collapsed, only=place[0])
+            self._follow()
+
+    def _select(self, position: QPointF) -> None:
+        if place := self._node_at(position):
+            limb, node = place
+            answered = limb.step.calls[0].answered if limb.step and limb.step.calls else None
+            self._model.reveal(answered.seq if answered and not node.depth else node.seqs[0])
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.ToolTip or not isinstance(event, QHelpEvent):
+            return super().event(event)
+        text = "Drag to pan, scroll to zoom. Double-click a step to collapse its probes."
+        if place := self._node_at(QPointF(event.pos())):
+            node = place[1]
+            lines = [node.label]
+            if node.depth and node.screen:
+                lines.append(f"led to '{node.screen.title}' in {node.screen.package}")
+            lines += [f"Ended with: {NAMES[probe_meaning(probe)]}" for probe in node.ended]
+            text = "\n".join(lines)
+        QToolTip.showText(event.globalPos(), tip(text), self)
+        return True
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        place = self.tree.locate(self._model.playhead)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colours().surface)
+            painter.setFont(small_font(self.font()))
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.zoom >= 0.35)
+            drawing = TreeDrawing(painter, self._view(), self._model, self.thumbnails)
+            for limb in self._in_sight():
+                breaks = bool(limb.step and limb.step.number in self._settings.breakpoints.steps)
+                drawing.limb(limb, place[1] if place else None, breaks)
+        if not self.tree.limbs:
+            draw_empty_state(self, "Steps will run along the top, with their probes below them.")

@@ -1,0 +1,52 @@
+"""What the window shows before there is a run."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame
+
+from mobile_explorer_app._window.kit.icons import icon
+from mobile_explorer_app._window.kit.widgets import button, column, holding, label, row
+
+EXAMPLES = (
+    "Turn on dark theme",
+    "Turn on 'Use 24-hour format'",
+    'Create a note titled "Groceries"',
+)
+
+
+class Welcome(QFrame):
+    example_chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("card", True)
+        self.examples = [button(goal, partial(self.example_chosen.emit, goal)) for goal in EXAMPLES]
+        for example in self.examples:
+            example.setIcon(icon("run"))
+            example.setStyleSheet("text-align: left; padding: 8px 12px;")
+            example.setCursor(Qt.CursorShape.PointingHandCursor)
+        page = holding(
+            column(
+                label("Watch an agent explore", "title"),
+                label(
+                    "While its model thinks, the agent probes the screen's controls, rolls each "
+                    "probe back, and tells the model what it found. Pause it, step it, change its "
+                    "mind, and fork the run.",
+                    wrap=True,
+                ),
+                label("Try a goal on the virtual phone:", "muted"),
+                *self.examples,
+                label(
+                    "The built-in navigator is a stand-in, not a VLM, and the virtual phone is "
+                    "simulated. Choose your own phone and model above, or drop a session file here.",
+                    "muted",
+                    wrap=True,
+                ),
+                spacing=10,
+            )
+        )
+        page.setMaximumWidth(440)
+        centred = row(None, page, None)
+        centred.setStretchFactor(page, 100)
+        self.setLayout(column(None, centred, None, margin=20))

@@ -1,0 +1,58 @@
+"""A step's probes as a tree of screens. Probes that begin alike share their first nodes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from mobile_explorer_core._record.events import ScreenRef
+from mobile_explorer_core._record.state import Probe
+
+
+@dataclass(slots=True)
+class Branch:
+    label: str
+    screen: ScreenRef | None
+    depth: int
+    """Taps from the step's screen, which is at 0."""
+    seqs: list[int] = field(default_factory=list)
+    """The events at which the phone arrived here."""
+    children: dict[tuple[str, str], "Branch"] = field(default_factory=dict)
+    ended: list[Probe] = field(default_factory=list)
+    """The probes that turned back here."""
+    column: int = 0
+
+    def walk(self) -> Iterator["Branch"]:
+        yield self
+        for child in self.children.values():
+            yield from child.walk()
+
+    @property
+    def columns(self) -> int:
+        return sum(child.columns for child in self.children.values()) or 1
+
+
+#: No probe goes this deep; a file that claims more is drawn down to here.
+_DEEPEST = 12
+
+
+def grow(label: str, screen: ScreenRef | None, seq: int, probes: list[Probe]) -> Branch:
+    root = Branch(label, screen, 0, [seq])
+    for probe in probes:
+        node = root
+        for hop in probe.hops[:_DEEPEST]:
+            action = hop.started.action
+            led_to = hop.finished.screen if hop.finished else None
+            name = action.label if action.kind == "tap" and action.label else action.describe()
+            identity = hop.started.element_key or name, led_to.key if led_to else ""
+            node = node.children.setdefault(identity, Branch(name, led_to, node.depth + 1))
+            node.seqs.append((hop.finished or hop.started).seq)
+        if node is not root:
+            node.ended.append(probe)
+    _place(root, 0)
+    return root
+
+
+def _place(node: Branch, column: int) -> None:
+    node.column = column
+    for child in node.children.values():
+        _place(child, column)
+        column += child.columns

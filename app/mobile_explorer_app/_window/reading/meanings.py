@@ -1,0 +1,90 @@
+"""What an event stands for. Each meaning has one colour and one shape in every view."""
+
+from typing import Literal
+
+from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.state import Probe, Rollback, RunState
+
+Meaning = Literal["model", "probe", "level1", "level2", "failure", "action", "person", "note"]
+
+NAMES: dict[Meaning, str] = {
+    "model": "Model",
+    "probe": "Probe",
+    "level1": "Level 1",
+    "level2": "Level 2",
+    "failure": "Failure",
+    "action": "Action",
+    "person": "You",
+    "note": "Note",
+}
+
+ROLE_MEANINGS: dict[ev.InputRole, Meaning] = {
+    "action": "action",
+    "route": "action",
+    "probe": "probe",
+    "rollback": "level1",
+    "replay": "level2",
+    "undo": "failure",
+    "person": "person",
+    "fork": "note",
+}
+
+
+def level_meaning(level: int) -> Meaning:
+    return "level1" if level == 1 else "level2"
+
+
+def probe_meaning(probe: Probe) -> Meaning:
+    """How a probe ended."""
+    match probe.finished.result if probe.finished else None:
+        case "restored" if probe.rollbacks:
+            return level_meaning(probe.rollbacks[-1].started.level)
+        case "failed":
+            return "failure"
+        case "kept":
+            return "action"
+    return "probe"
+
+
+def probe_at(state: RunState, event: ev.Event) -> Probe | None:
+    """The probe that an event is part of."""
+    probes = (
+        state.steps[event.step - 1].probes if 0 < event.step <= len(state.steps) else state.crawl
+    )
+    probe = next((each for each in reversed(probes) if each.started.seq <= event.seq), None)
+    return probe if probe and (not probe.finished or event.seq <= probe.finished.seq) else None
+
+
+def rollback_at(state: RunState, event: ev.Event) -> Rollback | None:
+    """The latest attempt to roll back the probe that an event is part of."""
+    probe = probe_at(state, event)
+    attempts = reversed(probe.rollbacks) if probe else ()
+    return next((each for each in attempts if each.started.seq <= event.seq), None)
+
+
+def meaning_of(state: RunState, event: ev.Event) -> Meaning:
+    match event:
+        case (
+            ev.SideEffectFound()
+            | ev.RunFinished(outcome="error")
+            | ev.ProbeFinished(result="failed")
+            | ev.InputFinished(status="refused" | "unknown")
+            | ev.Noted(kind="loop" | "disconnected" | "dropped")
+        ):
+            return "failure"
+        case ev.ModelAnswered() if event.problem:
+            return "failure"
+        case ev.ModelAsked() | ev.ModelAnswered() | ev.HintsChosen():
+            return "model"
+        case ev.InputStarted():
+            return ROLE_MEANINGS[event.role]
+        case ev.PersonIntervened() | ev.SettingsChanged() | ev.ProbeStarted(by_person=True):
+            return "person"
+        case ev.RollbackStarted() | ev.RollbackFinished() | ev.ScreenChecked():
+            rollback = rollback_at(state, event)
+            return level_meaning(rollback.started.level) if rollback else "note"
+        case ev.ProbeStarted() | ev.ProbeFinished() | ev.CandidatesRanked():
+            return "probe"
+        case ev.StepStarted():
+            return "action"
+    return "note"

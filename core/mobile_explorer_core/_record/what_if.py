@@ -1,0 +1,178 @@
+"""What other values of d, λ and δ would have changed in a recorded run.
+
+Only what the record settles is worked out. Past the first divergence, the run would have met
+other screens, so the counts are of recorded choices and say nothing of how it would have ended.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.details import CANDIDATES, GUIDANCE, Candidate
+from mobile_explorer_core._record.sink import Blobs
+from mobile_explorer_core._record.state import RunState
+from mobile_explorer_core._screens.verdict import Verdict
+
+TUNABLE = ("depth", "revisit_penalty", "delta")
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """What one setting would have changed."""
+
+    setting: str
+    summary: str
+    divergence: int | None = None
+    """The `seq` of the first event that would have been another."""
+    first: str = ""
+    """What would have happened there."""
+    unknown_from: int | None = None
+    """The `seq` from which only a new run can tell, though nothing recorded changes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Distribution:
+    """How often each distance was recorded, by what the tree and pixel tests said."""
+
+    same: Counter[int] = field(default_factory=Counter)
+    different: Counter[int] = field(default_factory=Counter)
+    untested: Counter[int] = field(default_factory=Counter)
+
+    def add(self, verdict: Verdict) -> None:
+        groups = {True: self.same, False: self.different, None: self.untested}
+        groups[other_tests(verdict)][verdict.distance] += 1
+
+    def mistakes(self, delta: int) -> int:
+        """The checks in which pHash alone would contradict the other tests."""
+        rejected = sum(count for distance, count in self.same.items() if distance > delta)
+        accepted = sum(count for distance, count in self.different.items() if distance <= delta)
+        return rejected + accepted
+
+    def suggestion(self) -> int | None:
+        """The middle of the lowest range of δ with the fewest mistakes.
+
+        None unless the other tests have given both verdicts.
+        """
+        if not self.same or not self.different:
+            return None
+        mistakes = [self.mistakes(delta) for delta in range(65)]
+        low = high = mistakes.index(min(mistakes))
+        while high < 64 and mistakes[high + 1] == mistakes[low]:
+            high += 1
+        return (low + high) // 2
+
+
+def other_tests(verdict: Verdict) -> bool | None:
+    """Whether the tree and pixel tests found the screens the same; None if neither ran."""
+    results = [result for result in (verdict.tree, verdict.pixels) if result is not None]
+    return all(results) if results else None
+
+
+def same_under(verdict: Verdict, delta: int) -> bool:
+    passes = verdict.distance <= delta
+    if passes == (verdict.distance <= verdict.delta):
+        return verdict.same
+    return passes and other_tests(verdict) is not False
+
+
+def priority_under(candidate: Candidate, penalty: float) -> float:
+    score = max(candidate.relevance, candidate.look_ahead or candidate.relevance)
+    return round(score - penalty * candidate.probed_before, 6)
+
+
+@dataclass(frozen=True, slots=True)
+class _Contest:
+    """λ moves all repeats alike, so only the best repeat and the best new control can swap."""
+
+    seq: int
+    chosen: Candidate
+    rival: Candidate
+
+    def overturned(self, penalty: float) -> bool:
+        return priority_under(self.rival, penalty) > priority_under(self.chosen, penalty)
+
+
+class WhatIf:
+    """Reads a run's details once, which takes a while; each question after that is quick."""
+
+    def __init__(self, state: RunState, blobs: Blobs) -> None:
+        self.recorded: dict[str, Any] = state.settings_at(len(state.events))
+        self._checks = list(state.checks)
+        self.distribution = Distribution()
+        for check in self._checks:
+            self.distribution.add(check.verdict)
+        self._probes = [*state.crawl, *state.probes()]
+        self._choices = 0
+        self._contests: list[_Contest] = []
+        self._hint_depths: Counter[int] = Counter()
+        for step in state.steps:
+            for ranking in step.rankings:
+                self._read_ranking(ranking, blobs, state)
+            if step.hints and step.hints.hints:
+                hints = GUIDANCE.load(blobs, step.hints.guidance).hints
+                self._hint_depths.update(each.depth for each in hints if not each.rejected)
+
+    def effects(self, values: Mapping[str, Any]) -> list[Effect]:
+        """Those of the values that differ from the run's last, the earliest divergence first."""
+        asked = {"depth": self._depth, "revisit_penalty": self._penalty, "delta": self._delta}
+        found = [
+            asked[name](values[name])
+            for name in TUNABLE
+            if isinstance(self.recorded.get(name), int | float)
+            and values[name] != self.recorded[name]
+        ]
+        return sorted(found, key=lambda each: (each.divergence is None, each.divergence or 0))
+
+    def _read_ranking(self, ranking: ev.CandidatesRanked, blobs: Blobs, state: RunState) -> None:
+        if ranking.chosen is None:
+            return
+        self._choices += 1
+        allowed = [each for each in CANDIDATES.load(blobs, ranking.candidates) if not each.skipped]
+        chosen = next((each for each in allowed if each.element == ranking.chosen), None)
+        switches = state.settings_at(ranking.seq).get("switches")
+        at_random = isinstance(switches, dict) and switches.get("ranked_probing") is False
+        if chosen is None or at_random:
+            return
+        if rivals := [each for each in allowed if each.probed_before != chosen.probed_before]:
+            rival = max(rivals, key=lambda each: priority_under(each, 0))
+            self._contests.append(_Contest(ranking.seq, chosen, rival))
+
+    def _delta(self, delta: int) -> Effect:
+        changed = [
+            check
+            for check in self._checks
+            if same_under(check.verdict, delta) != check.verdict.same
+        ]
+        summary = f"{len(changed)} of {len(self._checks)} verdicts change"
+        if not changed:
+            return Effect("delta", summary)
+        verdict = changed[0].verdict
+        result = "rejected" if verdict.same else "accepted"
+        first = f"a screen at distance {verdict.distance} is {result}"
+        return Effect("delta", summary, changed[0].seq, first)
+
+    def _penalty(self, penalty: float) -> Effect:
+        changed = [contest for contest in self._contests if contest.overturned(penalty)]
+        summary = f"{len(changed)} of {self._choices} choices change"
+        if not changed:
+            return Effect("revisit_penalty", summary)
+        first = f"'{changed[0].rival.label}' is probed instead of '{changed[0].chosen.label}'"
+        return Effect("revisit_penalty", summary, changed[0].seq, first)
+
+    def _depth(self, depth: int) -> Effect:
+        if depth > self.recorded["depth"]:
+            limit = self.recorded["depth"]
+            stopped = (probe.started.seq for probe in self._probes if len(probe.hops) >= limit)
+            summary = "deeper screens were never seen, so only a new run can tell"
+            return Effect("depth", summary, unknown_from=next(stopped, 0))
+        cut = [probe.hops[depth].started for probe in self._probes if len(probe.hops) > depth]
+        lost = sum(count for seen_at, count in self._hint_depths.items() if seen_at > depth)
+        summary = (
+            f"{len(cut)} of {len(self._probes)} probes are cut short, "
+            f"{lost} of {self._hint_depths.total()} hints lost"
+        )
+        if not cut:
+            return Effect("depth", summary)
+        return Effect("depth", summary, cut[0].seq, f"there is no {cut[0].action.describe()}")
