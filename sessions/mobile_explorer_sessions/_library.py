@@ -14,6 +14,7 @@ from mobile_explorer_sessions._store import schema, side_files
 from mobile_explorer_sessions._store.checks import check_values
 from mobile_explorer_sessions._store.creation import library_folder
 from mobile_explorer_sessions._store.database import damaged, refusing
+from mobile_explorer_sessions._store.editing import edit
 from mobile_explorer_sessions._store.session import (
     ABOUT,
     EVENT_ROWS,
@@ -95,18 +96,19 @@ class Library:
         ]
         return sorted(found, key=lambda entry: (entry.started, entry.path.name), reverse=True)
 
-    def rename(self, path: Path, title: str) -> None:
-        with Session(path) as session:
-            session.rename(title)
-        self._known.pop(path.name, None)
+    def rename(self, path: str | os.PathLike[str], title: str) -> None:
+        """Give it a name to show in place of its goal. The file keeps its own, which forks cite."""
+        edit(Path(path), "title", " ".join(title.split()))
+        self._known.pop(Path(path).name, None)
 
-    def annotate(self, path: Path, notes: str) -> None:
-        with Session(path) as session:
-            session.annotate(notes)
-        self._known.pop(path.name, None)
+    def annotate(self, path: str | os.PathLike[str], notes: str) -> None:
+        """Replace a session's notes."""
+        edit(Path(path), "notes", notes)
+        self._known.pop(Path(path).name, None)
 
-    def delete(self, path: Path) -> None:
+    def delete(self, path: str | os.PathLike[str]) -> None:
         """Move a session to the system's trash."""
+        path = Path(path).expanduser()
         if side_files.writer_alive(path):
             raise UsageError(f"{path} is still being recorded. Stop that run first.")
         # A damaged session can go too, but nothing that is not a session even by its name.

@@ -10,10 +10,16 @@ from typing import Annotated
 import typer
 
 from mobile_explorer_app._cli import options
+from mobile_explorer_app._cli.diff import diff_command
+from mobile_explorer_app._cli.doctor import doctor_command
 from mobile_explorer_app._cli.eval import eval_command
+from mobile_explorer_app._cli.export import export_command
+from mobile_explorer_app._cli.importing import import_command
+from mobile_explorer_app._cli.library import sessions_app
 from mobile_explorer_app._cli.maps import map_app
 from mobile_explorer_app._cli.output import errors, one_line
 from mobile_explorer_app._cli.run import run_command
+from mobile_explorer_app._cli.show import show_command
 from mobile_explorer_app._cli.tune import tune_command
 from mobile_explorer_app._logs import log_path, start_logging
 from mobile_explorer_core._errors import ExplorerError, UsageError
@@ -63,8 +69,14 @@ def open_command(file: Annotated[Path, typer.Argument(help="A session file (.mxs
 
 cli.command("open")(open_command)
 cli.command("run")(run_command)
+cli.command("show")(show_command)
+cli.command("diff")(diff_command)
+cli.command("export")(export_command)
+cli.command("import")(import_command)
 cli.command("eval")(eval_command)
 cli.command("tune")(tune_command)
+cli.command("doctor")(doctor_command)
+cli.add_typer(sessions_app, name="sessions")
 cli.add_typer(map_app, name="map")
 
 

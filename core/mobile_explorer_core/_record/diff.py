@@ -97,6 +97,10 @@ def actions_of(step: Step) -> list[Action]:
     return [step.action, *further, *by_hand]
 
 
+def describe_step(step: Step) -> str:
+    return ", ".join(action.describe() for action in actions_of(step)) or "no action"
+
+
 class _Seen:
     """A step, with what its screen shows boiled down to something to compare."""
 
@@ -130,9 +134,6 @@ class _Seen:
             elif math.dist(self._spot(ours.point), other._spot(theirs.point)) > _SAME_SPOT:
                 return False
         return True
-
-    def describe(self) -> str:
-        return ", ".join(action.describe() for action, _ in self.actions) or "no action"
 
     def _spot(self, point: Point) -> tuple[float, float]:
         return point[0] / self.screen.size[0], point[1] / self.screen.size[0]
@@ -174,7 +175,8 @@ def _first_divergence(left: list[_Seen], right: list[_Seen]) -> tuple[int | None
         if not ours.same_screen(theirs):
             return number, _screen_difference(ours, theirs)
         if not ours.same_action(theirs):
-            return number, f"the actions differ: {ours.describe()} against {theirs.describe()}"
+            one, other = describe_step(ours.step), describe_step(theirs.step)
+            return number, f"the actions differ: {one} against {other}"
     return None, ""
 
 

@@ -35,7 +35,8 @@ def export_session(
     with Session(session) as source, drafting(target, overwrite) as draft:
         if target.suffix.lower() == SUFFIX or (target.exists() and target.samefile(source.path)):
             raise UsageError(f"{target} is the name of a session. Give the export another.")
-        run = Run(source.state(), source, source.title, source.notes)
+        live = source.live
+        run = Run(source.state(), source, source.title, source.notes, live=live)
         if redact:
             run = redaction.redact(run, lambda done: tell(done * share))
         with draft.open("w", encoding="utf-8", newline="\n") as file:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from mobile_explorer_core._record.summary import summarise
 from mobile_explorer_sessions._export.outline import Outline
 from mobile_explorer_sessions._export.run import Progress, Run, jpeg
 
@@ -29,7 +28,7 @@ def render(run: Run, progress: Progress) -> Iterator[str]:
     return templates.get_template("report.html").generate(
         run=run,
         started=run.state.started,
-        summary=summarise(run.state),
+        summary=run.summary,
         data=data,
         pictures=_pictures(run, outline, progress),
         script=script,

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from mobile_explorer_core._record.summary import summarise
 from mobile_explorer_sessions._export.run import Progress, Run
 from mobile_explorer_sessions._store import payloads
 
@@ -23,7 +22,7 @@ def _records(run: Run, progress: Progress) -> Iterator[dict[str, Any]]:
         "title": run.title,
         "notes": run.notes,
         "redacted": run.redacted,
-        **asdict(summarise(run.state)),
+        **asdict(run.summary),
     }
     for event, blobs in run.with_new_blobs(progress):
         for sha, kind in blobs:

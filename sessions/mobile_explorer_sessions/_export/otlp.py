@@ -11,7 +11,6 @@ from mobile_explorer_core._reasoners.request import Usage
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import PROMPT
 from mobile_explorer_core._record.state import Input, ModelCall, Probe, Step
-from mobile_explorer_core._record.summary import summarise
 from mobile_explorer_sessions._export.run import Progress, Run
 
 Span = dict[str, Any]
@@ -37,7 +36,7 @@ class _Trace:
     """Spans run on working time from the run's start, since a virtual run takes no real time."""
 
     def __init__(self, run: Run) -> None:
-        self.summary = summarise(run.state)
+        self.summary = run.summary
         self._state, self._blobs = run.state, run.blobs
         self._origin = run.state.events[0].wall if run.state.events else 0.0
         self._id = hashlib.sha256(repr(self._origin).encode()).hexdigest()[:32]

@@ -32,7 +32,8 @@ def redact(run: Run, progress: Progress) -> Run:
             renamed[sha] = hashlib.sha256(data).hexdigest()
             copy.put(renamed[sha], data)
         copy.append(payloads.load(masker.document(payloads.dump(event), renamed)))
-    return Run(fold(copy.events), copy, masker.text(run.title), masker.text(run.notes), True)
+    title, notes = masker.text(run.title), masker.text(run.notes)
+    return Run(fold(copy.events), copy, title, notes, redacted=True, live=run.live)
 
 
 def _typed(run: Run) -> Iterator[str]:

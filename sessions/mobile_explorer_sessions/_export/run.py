@@ -12,7 +12,9 @@ from mobile_explorer_core._record import details
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
+from mobile_explorer_core._record.summary import Summary
 from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_sessions._store.session import summary_of
 
 #: Told the fraction done.
 Progress = Callable[[float], None]
@@ -25,6 +27,11 @@ class Run:
     title: str = ""
     notes: str = ""
     redacted: bool = False
+    live: bool = False
+
+    @property
+    def summary(self) -> Summary:
+        return summary_of(self.state, self.live)
 
     def image(self, sha: str, within: tuple[int, int]) -> Image.Image:
         try:

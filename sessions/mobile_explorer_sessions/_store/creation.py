@@ -16,7 +16,7 @@ def library_folder() -> Path:
     return home() / "sessions"
 
 
-def new_session_path(goal: str = "") -> Path:
+def new_session_path() -> Path:
     """An unused path in the library. The name leaves out the goal, which may hold a password."""
     name = f"{time.strftime('%Y-%m-%d_%H%M%S')}_{secrets.token_hex(3)}"
     return library_folder() / (name + schema.SUFFIX)

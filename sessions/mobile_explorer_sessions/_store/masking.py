@@ -4,12 +4,10 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Iterable
-from os.path import commonprefix
 from typing import Any
 
-from mobile_explorer_core._reasoners.prompting.wording import quoted
-from mobile_explorer_core._record.sink import MASK
 from mobile_explorer_core._screens.extraction import without_digits
+from mobile_explorer_sessions._store.finder import Finder
 
 #: Fields that name a blob.
 PICTURE_FIELDS = frozenset({"frame", "image", "expected", "actual"})
@@ -25,8 +23,6 @@ _READ_BACK = frozenset({"grammar", "settings", "changes", "device", "model", "fo
 _KEYS = frozenset({"key", "element_key"})
 _SHORTEST_NOT_BY_CHANCE = 5
 _SCREEN_KEY = re.compile(r"[0-9a-f]{16}")
-#: Labels and prompts cut long text short, so this much of its beginning counts as the text.
-_HEAD = 16
 
 
 class Masker:
@@ -38,9 +34,9 @@ class Masker:
         in_keys = secrets if loosely else long
         # An element's key repeats its label, but for the digits.
         digitless = {without_digits(secret) for secret in in_keys}
-        self.text = _Finder(secrets, loosely).mask
-        self._long = _Finder(long, loosely).mask
-        self._key = _Finder(in_keys | {key for key in digitless if len(key) > 3}, loosely).mask
+        self.text = Finder(secrets, loosely).mask
+        self._long = Finder(long, loosely).mask
+        self._key = Finder(in_keys | {key for key in digitless if len(key) > 3}, loosely).mask
 
     def fields(self, value: Any, renamed: dict[str, str]) -> Any:
         """Parsed JSON with its text masked, and its blobs called by their new names."""
@@ -83,51 +79,3 @@ class Masker:
         # What comes before the first bar is from the app's code.
         start = key.find("|") + 1
         return key[:start] + self._key(key[start:])
-
-
-class _Finder:
-    """Finds secrets as they are, quoted, or cut short."""
-
-    def __init__(self, secrets: set[str], loosely: bool) -> None:
-        forms = secrets | {" ".join(secret.split()) for secret in secrets}
-        # A reply quotes the secret, and a prompt may quote that reply.
-        for _ in range(2):
-            forms |= {each for form in forms for each in _quoted(form)}
-        forms |= {f"{form[:n]}…" for form in forms for n in range(4, min(len(form), _HEAD))}
-        forms.discard("")
-        self._fold: Callable[[str], str] = _lower if loosely else str
-        self._forms: dict[str, list[str]] = {}
-        for form in map(self._fold, forms):
-            self._forms.setdefault(form[:_HEAD], []).append(form)
-        heads = sorted(self._forms, key=len, reverse=True)
-        self._heads = re.compile("|".join(map(re.escape, heads)) or "(?!)")
-
-    def mask(self, text: str) -> str:
-        folded, pieces, done = self._fold(text), [], 0
-        while found := self._heads.search(folded, done):
-            start = found.start()
-            pieces += [text[done:start], MASK]
-            done = start + max(
-                len(commonprefix([form, folded[start : start + len(form)]]))
-                for form in self._forms[found[0]]
-            )
-        return "".join(pieces) + text[done:]
-
-
-def _lower(text: str) -> str:
-    """Keeps every letter in its place: the one capital that would become two goes first."""
-    return text.replace("İ", "i").lower().replace("ς", "σ")
-
-
-def _quoted(text: str) -> set[str]:
-    """How it reads inside a JSON or a Python string."""
-    in_ascii = json.dumps(text)[1:-1]
-    return {
-        in_ascii,
-        in_ascii.replace("/", r"\/"),
-        re.sub(r"(?<=\\u)[0-9a-f]{4}", lambda digits: digits[0].upper(), in_ascii),
-        json.dumps(text, ensure_ascii=False)[1:-1],
-        quoted(text, len(text))[1:-1],
-        repr(text)[1:-1],
-        text.replace("\\", "\\\\").replace("'", r"\'"),
-    }

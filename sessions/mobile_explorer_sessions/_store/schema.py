@@ -5,12 +5,13 @@ from sqlalchemy import Column, Integer, LargeBinary, MetaData, String, Table, Te
 SUFFIX = ".mxs"
 APPLICATION_ID = int.from_bytes(b"MXS1")
 #: Also the newest Alembic revision. Raising it takes a script in migrations/versions, and a real
-#: file of the new version in tests/sessions/formats.
+#: file of the new version in tests/fixtures/sessions.
 FORMAT_VERSION = 1
 
 MAX_EVENTS = 2_000_000
 MAX_EVENT_BYTES = 4_000_000
 MAX_BLOB_BYTES = 64_000_000
+MAX_NOTES = 100_000
 
 metadata = MetaData()
 

@@ -3,18 +3,20 @@
 import os
 import threading
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from sqlalchemy import Row, bindparam, func, select
 
 from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._record.events import Event
+from mobile_explorer_core._record.events import Event, Outcome
 from mobile_explorer_core._record.state import RunState, fold
+from mobile_explorer_core._record.summary import Summary, summarise
 from mobile_explorer_sessions._store import payloads, schema, side_files
 from mobile_explorer_sessions._store.checks import EventChecker
-from mobile_explorer_sessions._store.database import connect, damaged, refusing, too_new
+from mobile_explorer_sessions._store.database import damaged, too_new
 from mobile_explorer_sessions._store.session_file import (
     check_tables,
     identify,
@@ -22,7 +24,6 @@ from mobile_explorer_sessions._store.session_file import (
     reading,
 )
 
-MAX_NOTES = 100_000
 _BATCH = 2000
 _BATCH_BYTES = 16_000_000
 
@@ -89,17 +90,14 @@ class Session:
         """The run so far, step by step."""
         return fold(self.events())
 
+    def summary(self) -> Summary:
+        """What `show` prints."""
+        live = self.live
+        return summary_of(self.state(), live)
+
     def blob(self, sha: str) -> bytes:
         """A picture or a JSON detail that an event names."""
         return read_blob(self._file, sha)
-
-    def rename(self, title: str) -> None:
-        """Give it a name to show in place of its goal. The file keeps its own, which forks cite."""
-        self._edit("title", " ".join(title.split()))
-
-    def annotate(self, notes: str) -> None:
-        """Replace its notes."""
-        self._edit("notes", notes)
 
     def close(self) -> None:
         if self._scratch:
@@ -142,14 +140,12 @@ class Session:
         with reading(self._file) as connection:
             return parse_about(self.path, connection.execute(ABOUT).first())
 
-    def _edit(self, column: str, text: str) -> None:
-        if len(text) > MAX_NOTES:
-            raise UsageError(f"That is over {MAX_NOTES:,} characters. Shorten it.")
-        # Never the scratch copy of an older file, where the change would be lost.
-        with refusing(self.path, "change"), connect(self.path, "mode=rw") as connection:
-            storable = text.encode(errors="replace").decode()
-            connection.execute(schema.about.update().values({column: storable}))
-            connection.commit()
+
+def summary_of(state: RunState, live: bool) -> Summary:
+    """Only the file's writer tells a run that goes on from one that was interrupted."""
+    summary = summarise(state)
+    running = live and state.finished is None
+    return replace(summary, outcome=cast(Outcome, "running")) if running else summary
 
 
 def parse_row(path: Path, row: Row[Any]) -> Event:
@@ -169,5 +165,5 @@ def parse_row(path: Path, row: Row[Any]) -> Event:
 def parse_about(path: Path, row: Row[Any] | None) -> tuple[str, str, int]:
     match tuple(row or ()):
         case (str(title), str(notes), int(rewrites)):
-            return title[:MAX_NOTES], notes[:MAX_NOTES], rewrites
+            return title[: schema.MAX_NOTES], notes[: schema.MAX_NOTES], rewrites
     raise damaged(path, "its title and notes cannot be read")

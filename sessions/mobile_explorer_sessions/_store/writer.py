@@ -11,6 +11,7 @@ from sqlalchemy import func, select
 
 from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.sink import MASK
 from mobile_explorer_sessions._store import payloads, schema, side_files
 from mobile_explorer_sessions._store.creation import create
 from mobile_explorer_sessions._store.database import FAILURES, connect, pragma, reason, refusing
@@ -85,13 +86,16 @@ class SessionWriter:
 
     def conceal(self, secret: str) -> None:
         """Mask `secret` in all the text recorded so far, and in all that follows."""
-        if not secret or secret in self._secrets:
+        if not secret.strip(MASK) or secret in self._secrets:
             return
         with self._writing():
             self._commit()
+            # An earlier secret, such as a mistyped try, may have masked part of this one.
+            stored_as = self._masker.text(secret) if self._masker else secret
+            forms = [secret, stored_as] if stored_as.strip(MASK) else [secret]
             self._secrets.add(secret)
             self._masker = Masker(self._secrets)
-            if self._rewrite(Masker([secret])):
+            if self._rewrite(Masker(forms)):
                 # Replaced rows linger in free space and in the log until both are rebuilt.
                 self._connection.exec_driver_sql("VACUUM")
                 pragma(self._connection, "wal_checkpoint(TRUNCATE)")
