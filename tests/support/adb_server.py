@@ -17,7 +17,6 @@ import socketserver
 import struct
 import sys
 import threading
-import time
 from collections import defaultdict, deque
 from contextlib import contextmanager, suppress
 from http.client import parse_headers
@@ -34,9 +33,9 @@ INSTEAD = {"false", "null", "garbage", "security"}
 
 
 @contextmanager
-def serve_phone(phone=None, **options):
-    """Serve `phone`, by default a fresh virtual one, and point the environment at it."""
-    with AdbServer(Android(phone), **options) as server:
+def serve_phone(phone=None, clock=None, **options):
+    """Serve `phone`, by default a fresh virtual one on `clock`, and point the environment at it."""
+    with AdbServer(Android(phone, clock), **options) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             with mock.patch.dict(os.environ, server.environment):
@@ -91,13 +90,13 @@ class AdbServer(socketserver.ThreadingTCPServer):
         """Take the phone away. Over USB it returns by itself; on Wi-Fi, after `adb connect`."""
         self.state = "offline" if ":" in self.serial else None
         self.service = None
-        self._back_at = time.monotonic() + seconds
+        self._back_at = self.android.clock.now() + seconds
 
     def come_back(self):
-        self._back_at = time.monotonic()
+        self._back_at = self.android.clock.now()
 
     def states(self, dialled=False):
-        due = self._back_at is not None and time.monotonic() >= self._back_at
+        due = self._back_at is not None and self.android.clock.now() >= self._back_at
         if due and (dialled or ":" not in self.serial):
             self.state, self._back_at = "device", None
         return ({self.serial: self.state} if self.state else {}) | self.others

@@ -41,8 +41,8 @@ class HurriedClock(WallClock):
 
 
 class Android:
-    def __init__(self, phone=None):
-        self.clock = HurriedClock()
+    def __init__(self, phone=None, clock=None):
+        self.clock = clock or HurriedClock()
         self.phone = phone or VirtualPhone(self.clock)
         self.inputs = []
         """Every Action that reached the phone, in order."""

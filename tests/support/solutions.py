@@ -112,7 +112,9 @@ def order_arrival(f, v):
 
 
 def file_size(f, v):
-    return _after(f.tap("Files", v["file.folder"], v["file.name"], "File info"), "Size")
+    # The folder's name also stands under each starred file, further down.
+    folder = next(x for x in app_nodes(f.tap("Files").look()) if x.text == v["file.folder"])
+    return _after(f.send("tap", centre(folder)).tap(v["file.name"], "File info"), "Size")
 
 
 def trip_save_place(f, v):

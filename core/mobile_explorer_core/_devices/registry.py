@@ -1,11 +1,11 @@
 """From a `--device` value to a device. Each kind is imported only when it is asked for."""
 
-from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
 from mobile_explorer_core._clock import Clock
-from mobile_explorer_core._devices.device import Device
-from mobile_explorer_core._errors import ExplorerError, UsageError
+from mobile_explorer_core._devices.device import Device, DeviceInfo
+from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._plug_ins import open_plug_in, plug_in_names
 
 #: Its entries are called with the text after the colon, if there is any, and return a Device.
 ENTRY_POINT_GROUP = "mobile_explorer.devices"
@@ -34,27 +34,15 @@ def open_device(spec: str, clock: Clock, seed: int = 0) -> Device:
             from mobile_explorer_core._devices.adb.phone import AdbPhone
 
             return AdbPhone(found)
-    plug_ins = {each.name.lower(): each for each in entry_points(group=ENTRY_POINT_GROUP)}
-    if name.lower() not in plug_ins:
-        known = ", ".join(["virtual", "adb", "adb:SERIAL", "recording:FOLDER", *sorted(plug_ins)])
+    if name.lower() not in plug_in_devices():
+        known = ", ".join(["virtual", "adb", "adb:SERIAL", "recording:FOLDER", *plug_in_devices()])
         raise UsageError(f"There is no device {spec!r}. Choose from: {known}.")
-    return _open_plug_in(plug_ins[name.lower()], argument)
+    device: Device = open_plug_in(ENTRY_POINT_GROUP, name, argument, Device)
+    if not hasattr(device, "info"):
+        device.info = DeviceInfo(name)
+    return device
 
 
 def plug_in_devices() -> list[str]:
     """The names that installed packages add."""
-    return sorted(entry_points(group=ENTRY_POINT_GROUP).names)
-
-
-def _open_plug_in(entry: EntryPoint, argument: str) -> Device:
-    try:
-        factory = entry.load()
-        device = factory(argument) if argument else factory()
-    except ExplorerError:
-        raise
-    except Exception as error:
-        cause = " ".join(f"{type(error).__name__}: {error}".split())
-        raise UsageError(f"The plug-in device {entry.name!r} did not open: {cause}") from error
-    if not isinstance(device, Device):
-        raise UsageError(f"The plug-in {entry.name!r} ({entry.value}) does not give a Device.")
-    return device
+    return plug_in_names(ENTRY_POINT_GROUP)

@@ -1,8 +1,7 @@
 """What the simulated phones share: how long a phone takes, and which inputs it refuses."""
 
-from mobile_explorer_core._actions import INPUT_KINDS, Action, Point
+from mobile_explorer_core._actions import INPUT_KINDS, Action
 from mobile_explorer_core._errors import InputRefusedError
-from mobile_explorer_core._screens.tree import Bounds
 
 CAPTURE_SECONDS = 0.25
 SCREENSHOT_SECONDS = 0.05
@@ -24,16 +23,3 @@ def input_seconds(action: Action) -> float:
             return 0.8
         case _:
             return 0.1
-
-
-def inside(point: Point, bounds: Bounds) -> bool:
-    return bounds[0] <= point[0] < bounds[2] and bounds[1] <= point[1] < bounds[3]
-
-
-def points_of(action: Action) -> tuple[Point, ...]:
-    """The point of a touch, or the two ends of a swipe."""
-    points = (action.point, action.end) if action.kind == "swipe" else (action.point,)
-    given = tuple(point for point in points if point is not None)
-    if given != points:
-        raise InputRefusedError(f"The {action.kind.replace('_', ' ')} does not say where.")
-    return given

@@ -36,10 +36,10 @@ class Hub(BaseHTTPRequestHandler):
         self.server.asked.append(self.path)
         parts = self.path.removeprefix("/api/models")[1:].split("/")
         files = REPOSITORIES.get("/".join(parts[:2]))
-        if self.path.startswith("/api/"):
-            listing = [
-                {"type": "file", "path": each, "size": 1, "oid": "0"} for each in files or ()
-            ]
+        if files is None:
+            body = b'{"error": "Repository not found"}'
+        elif self.path.startswith("/api/"):
+            listing = [{"type": "file", "path": each, "size": 1, "oid": "0"} for each in files]
             body = json.dumps(listing).encode()
         else:
             body = f"GGUF {'/'.join(parts[4:])}".encode()

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 
-from mobile_explorer_core._actions import Action, Point
+from mobile_explorer_core._actions import Action
 from mobile_explorer_core._devices.adb.camera import take_frame
 from mobile_explorer_core._devices.adb.discovery import LOCKED, Attached
 from mobile_explorer_core._devices.adb.hierarchy import Tree, dump_tree
@@ -13,6 +13,7 @@ from mobile_explorer_core._devices.adb.launcher import Launcher
 from mobile_explorer_core._devices.adb.link import DROPPED, ConflictError, Link, SilenceError
 from mobile_explorer_core._devices.adb.typist import Typist
 from mobile_explorer_core._devices.device import App, Device, DeviceInfo
+from mobile_explorer_core._devices.points import points_of
 from mobile_explorer_core._errors import (
     DeviceError,
     DisconnectedError,
@@ -81,18 +82,18 @@ class AdbPhone(Device):
         # coordinate of 0 for a fraction of the screen.
         match action.kind:
             case "tap":
-                point = self._on_screen(action.point)
+                point = self._pixels(action)
                 self._inject(action, "click", *point)
                 if action.taps > 1:
                     time.sleep(_DOUBLE_TAP_GAP)
                     self._inject(action, "click", *point)
             case "long_press":
                 seconds = _duration(action, _LONG_PRESS)
-                point = self._on_screen(action.point)
+                point = self._pixels(action)
                 self._inject(action, "click", *point, round(seconds * 1000), lasts=seconds)
             case "swipe":
                 seconds = _duration(action, _SWIPE)
-                path = (*self._on_screen(action.point), *self._on_screen(action.end))
+                path = self._pixels(action)
                 steps = max(2, round(seconds * _SWIPE_STEPS_A_SECOND))
                 # 5 ms a step is the least; a step that waits for a frame takes 17.
                 self._inject(action, "swipe", *path, steps, lasts=4 * seconds)
@@ -160,15 +161,9 @@ class AdbPhone(Device):
         except (DeviceError, KeyError, TypeError):
             return ""
 
-    def _on_screen(self, point: Point | None) -> Point:
-        """The point in plain integers. The phone would take one off the screen without a word."""
-        if point is None:
-            raise InputRefusedError("This input needs a point on the screen.")
-        x, y = int(point[0]), int(point[1])
-        width, height = self._size or self.screenshot().size
-        if not (0 <= x < width and 0 <= y < height):
-            raise InputRefusedError(f"({x}, {y}) is off the {width}×{height} screen.")
-        return x, y
+    def _pixels(self, action: Action) -> list[int]:
+        points = points_of(action, self._size or self.screenshot().size)
+        return [value for point in points for value in point]
 
     def _inject(self, action: Action, method: str, *params: int, lasts: float = 0.0) -> None:
         if not self._link.call(method, *params, lasts=lasts):

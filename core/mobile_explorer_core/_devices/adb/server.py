@@ -3,7 +3,6 @@
 import socket
 import struct
 import subprocess
-import sys
 from typing import Any
 
 import adbutils
@@ -63,7 +62,7 @@ def _start_server() -> None:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             timeout=_START_SECONDS,
-            creationflags=subprocess.CREATE_NO_WINDOW if sys.platform == "win32" else 0,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
     except subprocess.TimeoutExpired as error:
         raise adbutils.AdbTimeout("adb start-server did not finish") from error

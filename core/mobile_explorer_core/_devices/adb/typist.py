@@ -119,12 +119,13 @@ class Typist:
         while True:
             now = self._focused()
             if now and (now.resource_id, now.hint) == (field.resource_id, field.hint):
-                shown = _as_dumped(now.text)
-                if whole and wanted in (shown, _content(now)):
-                    return
-                if not whole and wanted in shown and _content(now) != before:
+                shown = _content(now)
+                if shown == wanted if whole else wanted in shown and shown != before:
                     return
                 if time.monotonic() >= deadline:
+                    if now.text == now.hint == text:
+                        # A field that holds its own hint looks just like an empty one.
+                        return
                     raise InputRefusedError(
                         "The field does not show exactly what was typed. It may limit, "
                         "reformat or ignore text; look at it before typing again."

@@ -47,11 +47,10 @@ class Crawl:
             or [package for package in packages if not _HOME_APP.search(package)]
             or packages
         )
-        homes = [id for id, state in self.states.items() if self.is_home(state)]
-        starts = [id for _, id, _ in launches if id and id in self.states]
-        starts = [id for id in starts if self.is_home(self.states[id])]
-        self.launcher = _commonest(starts or homes)
-        """Empty if the crawl never saw the home screen."""
+        starts = Counter(id for _, id, _ in launches)
+        homes = (id for id, state in self.states.items() if self.is_home(state))
+        self.homes = sorted(homes, key=lambda id: -starts[id])
+        """The home app's screens, first those from which the crawl most often launched."""
         landings = [
             next((id for id in known if not self.is_home(self.states[id])), "")
             for package, _, known in launches

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 from mobile_explorer_core._actions import Action, Point
 from mobile_explorer_core._devices.recording.crawl import Move
-from mobile_explorer_core._devices.simulation import inside
 from mobile_explorer_core._screens.screen import Screen
-from mobile_explorer_core._screens.tree import Bounds, Node
+from mobile_explorer_core._screens.tree import Bounds, Node, inside
 
 #: Their rows take taps without being marked clickable.
 _ADAPTER_VIEWS = ("ListView", "GridView")

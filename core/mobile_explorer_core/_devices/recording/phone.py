@@ -1,6 +1,7 @@
 """A recording as a device."""
 
 import random
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +10,7 @@ from mobile_explorer_core._actions import Action, Point
 from mobile_explorer_core._clock import Clock
 from mobile_explorer_core._devices.adb.app_names import find_package
 from mobile_explorer_core._devices.device import App, Device, DeviceInfo
+from mobile_explorer_core._devices.points import points_of
 from mobile_explorer_core._devices.recording.crawl import Crawl
 from mobile_explorer_core._devices.recording.home import everyday_name, plain_launcher
 from mobile_explorer_core._devices.recording.matching import matching_move
@@ -16,7 +18,6 @@ from mobile_explorer_core._devices.simulation import (
     CAPTURE_SECONDS,
     SCREENSHOT_SECONDS,
     input_seconds,
-    points_of,
 )
 from mobile_explorer_core._errors import InputRefusedError, NotRecordedError, UsageError
 from mobile_explorer_core._screens.droidbot import read_state
@@ -39,13 +40,10 @@ class RecordedPhone(Device):
         if not crawl.landing:
             raise UsageError(f"{folder} holds no screen of {crawl.package}. Record it again.")
         landing = self._read(crawl.landing)
-        try:
-            launcher = self._read(crawl.launcher) if crawl.launcher else None
-        except UsageError:
-            launcher = None
+        home, launcher = self._recorded_home()
         name = everyday_name(crawl.package, filter(None, (launcher, landing)))
         self._app = App(name, crawl.package)
-        self._home = (crawl.launcher, launcher) if launcher else ("", plain_launcher(name))
+        self._home = (home, launcher or plain_launcher(name))
         self._state, self._screen = self._home
         self._last_tap: Point | None = None
         self.info = DeviceInfo(f"Recording of {name}", real=False, note=crawl.coverage())
@@ -68,10 +66,18 @@ class RecordedPhone(Device):
         elif action.kind == "open_app":
             self._check_app(action.text)
             self._enter(self._crawl.landing, action)
-        elif action.kind == "tap" and self._is_icon(points_of(action)[0]):
+        elif action.kind == "tap" and self._is_icon(points_of(action, self._screen.size)[0]):
             self._enter(self._crawl.landing, action)
         else:
             self._enter(self._outcome(action), action)
+
+    def _recorded_home(self) -> tuple[str, Screen | None]:
+        """The home app also shows dialogs, such as "Add to Home screen", which are no home."""
+        for state in self._crawl.homes[:_SCREENS_KEPT]:
+            with suppress(UsageError):
+                if (screen := self._read(state)).elements and not screen.layers.floating:
+                    return state, screen
+        return "", None
 
     def _check_app(self, name: str) -> None:
         try:
@@ -82,7 +88,7 @@ class RecordedPhone(Device):
 
     def _is_icon(self, point: Point) -> bool:
         element = self._screen.element_at(point)
-        at_home = self._screen.package == self._home[1].package
+        at_home = self._screen.package == self._home[1].package and not self._screen.layers.floating
         return at_home and element is not None and element.label == self._app.name
 
     def _outcome(self, action: Action) -> str:
@@ -91,7 +97,7 @@ class RecordedPhone(Device):
         elif action.kind == "tap":
             self._last_tap = action.point
         elif action.kind in ("swipe", "long_press"):
-            points_of(action)
+            points_of(action, self._screen.size)
         moves = self._crawl.moves.get(self._state, {})
         move = matching_move(action, moves, self._screen)
         if move is None:

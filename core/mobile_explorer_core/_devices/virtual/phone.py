@@ -8,11 +8,11 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._clock import Clock
 from mobile_explorer_core._devices.adb.app_names import find_package
 from mobile_explorer_core._devices.device import App, Device, DeviceInfo
+from mobile_explorer_core._devices.points import points_of
 from mobile_explorer_core._devices.simulation import (
     CAPTURE_SECONDS,
     SCREENSHOT_SECONDS,
     input_seconds,
-    points_of,
 )
 from mobile_explorer_core._devices.virtual import system_ui
 from mobile_explorer_core._devices.virtual.canvas import DARK, FULL_SCREEN, LIGHT
@@ -32,6 +32,7 @@ _TRANSITION_SECONDS = 0.3
 _TRANSITION_FRAME_SECONDS = 0.15
 _SLOWDOWN_WHEN_BUSY = 1.6
 _LONG_PRESS_SECONDS = 0.4
+_SIZE = FULL_SCREEN[2:]
 
 
 class VirtualPhone(Device):
@@ -96,12 +97,12 @@ class VirtualPhone(Device):
         match action.kind:
             case "tap":
                 for _ in range(action.taps):
-                    system.tap(points_of(action)[0])
+                    system.tap(points_of(action, _SIZE)[0])
             case "long_press":
                 held = action.seconds is None or action.seconds >= _LONG_PRESS_SECONDS
-                system.tap(points_of(action)[0], long=held)
+                system.tap(points_of(action, _SIZE)[0], long=held)
             case "swipe":
-                system.swipe(*points_of(action))
+                system.swipe(*points_of(action, _SIZE))
             case "type":
                 system.type(action.text, action.clear)
             case "open_app":

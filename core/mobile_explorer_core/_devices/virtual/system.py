@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from mobile_explorer_core._actions import Point
 from mobile_explorer_core._clock import Clock
-from mobile_explorer_core._devices.simulation import inside
 from mobile_explorer_core._devices.virtual import system_ui
 from mobile_explorer_core._devices.virtual.app import Data, Route, VirtualApp
 from mobile_explorer_core._devices.virtual.apps import installed
@@ -17,6 +16,7 @@ from mobile_explorer_core._devices.virtual.times import EPOCH, shown_time
 from mobile_explorer_core._devices.virtual.views import Page, View, fields_of
 from mobile_explorer_core._devices.virtual.widgets import Field
 from mobile_explorer_core._errors import InputRefusedError
+from mobile_explorer_core._screens.tree import inside
 
 _TOAST_SECONDS = 2.0
 _STATUS_ICONS = (

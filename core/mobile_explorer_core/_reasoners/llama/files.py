@@ -124,13 +124,14 @@ class HubFiles:
 
     def _download(self, name: str, progress: Progress) -> Path:
         import huggingface_hub as hub
-        from tqdm import tqdm  # type: ignore[import-untyped]
+        from tqdm import tqdm
 
         done = 0.0
 
-        class Reporting(tqdm):  # type: ignore[misc]
+        class Reporting(tqdm):  # type: ignore[type-arg]
             def __init__(self, *arguments: Any, **options: Any) -> None:
-                super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
+                options.update(file=io.StringIO(), disable=False)
+                super().__init__(*arguments, **options)
 
             def display(self, *_: Any, **__: Any) -> None:
                 # One bar may count the bytes received, and another those written.

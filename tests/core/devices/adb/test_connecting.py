@@ -7,6 +7,7 @@ import time
 from contextlib import closing
 from unittest import mock
 
+import psutil
 import pytest
 
 from mobile_explorer_core._actions import Action
@@ -233,9 +234,8 @@ def test_a_tunnel_reaches_the_phone_and_outlives_a_drop(server, shouting_port):
         assert shout(port, b"") == b""
         server.come_back()
         assert shout(port, b"back\n") == b"BACK\n"
-    with socket.socket() as again:
-        again.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        again.bind(("127.0.0.1", port))
+    listening = (c for c in psutil.Process().net_connections() if c.status == psutil.CONN_LISTEN)
+    assert port not in [each.laddr.port for each in listening]
 
 
 @pytest.mark.parametrize(("port", "words"), [(8080, "Nothing listens"), (0, "not a port")])

@@ -1,0 +1,21 @@
+"""Where an input touches the screen."""
+
+from mobile_explorer_core._actions import Action, Point
+from mobile_explorer_core._errors import InputRefusedError
+from mobile_explorer_core._screens.tree import inside
+
+
+def points_of(action: Action, size: tuple[int, int]) -> list[Point]:
+    """The point of a touch, or the two ends of a swipe, in plain integers.
+
+    One that is off the screen is refused, as a phone would take it without a word.
+    """
+    points = []
+    for point in (action.point, action.end) if action.kind == "swipe" else (action.point,):
+        if point is None:
+            raise InputRefusedError(f"The {action.kind.replace('_', ' ')} does not say where.")
+        x, y = int(point[0]), int(point[1])
+        if not inside((x, y), (0, 0, *size)):
+            raise InputRefusedError(f"({x}, {y}) is off the {size[0]}×{size[1]} screen.")
+        points.append((x, y))
+    return points
