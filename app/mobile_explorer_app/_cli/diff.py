@@ -29,8 +29,13 @@ def diff_command(first: SessionFile, second: SessionFile, as_json: options.Json 
             return
         lines = [_verdict(diff), "", _row("", first.name, second.name), *_figures(diff)]
         lines += ["", *_steps(diff, ours, theirs)]
+        imported = any(run.started and run.started.inferred for run in (ours, theirs))
         # What the two models were told when they parted is the likeliest cause.
-        if (step := diff.first_divergence) and step <= min(diff.a.steps, diff.b.steps):
+        if (
+            (step := diff.first_divergence)
+            and step <= min(diff.a.steps, diff.b.steps)
+            and not imported
+        ):
             changes = prompt_diff(ours.steps[step - 1], a, theirs.steps[step - 1], b)
             heading = f"The prompts of step {step} " + ("differ:" if changes else "are the same.")
             lines += ["", heading, *changes]
@@ -83,4 +88,4 @@ def _mark(pair: "StepPair") -> str:
 
 def _row(name: str, ours: object, theirs: object) -> str:
     ours, theirs = ("–" if value is None else value for value in (ours, theirs))
-    return f"{name:<16} {ours!s:<{_COLUMN}}  {theirs}".rstrip()
+    return f"{name:<18} {ours!s:<{_COLUMN}}  {theirs}".rstrip()

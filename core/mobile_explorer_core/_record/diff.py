@@ -21,7 +21,7 @@ from mobile_explorer_core._screens.tree import area
 #: Bits by which the pHashes of one screen may differ, where there are no elements to go by.
 _SAME_PICTURE = 4
 #: The share of the screen's width within which two points on no element are the same spot.
-_SAME_SPOT = 0.03
+_SAME_SPOT = 0.05
 _DAY = r"(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?"
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
 _CLOCK_WORDS = re.compile(rf"(?<=#)\s?[AaPp][Mm]\b|\b{_DAY},? (?:{_MONTH} #|# {_MONTH})")
@@ -66,13 +66,16 @@ def diff_runs(a: RunState, a_blobs: Blobs, b: RunState, b_blobs: Blobs) -> RunDi
     shared = len(left) if first is None else first - 1
     rows = [*zip(left[:shared], right, strict=False), *_align(left[shared:], right[shared:])]
     ours, theirs = _set_up(a), _set_up(b)
+    # Another tool's run lacks all our settings, which is no news.
+    alike = _by_our_engine(a) == _by_our_engine(b)
+    names = [name for name in ours | theirs if alike or (name in ours and name in theirs)]
     return RunDiff(
         first_divergence=first,
         reason=reason,
         pairs=tuple(_pair(*row) for row in rows),
         settings=tuple(
             Difference(name, ours.get(name), theirs.get(name))
-            for name in ours | theirs
+            for name in names
             if ours.get(name) != theirs.get(name)
         ),
         a=summarise(a),
@@ -110,7 +113,7 @@ class _Seen:
         self.by_elements = by_elements and bool(elements)
         shown = (self.screen.package, *map(_shown, elements))
         self.look = hash(shown) if self.by_elements else self.screen.phash
-        self.actions = [(each, _target(each, elements)) for each in actions_of(step)]
+        self.actions = actions_of(step)
 
     def elements(self) -> tuple[Element, ...]:
         return ELEMENTS.load(self.blobs, self.screen.elements)
@@ -123,20 +126,37 @@ class _Seen:
     def same_action(self, other: "_Seen") -> bool:
         if len(self.actions) != len(other.actions):
             return False
-        for (ours, target), (theirs, other_target) in zip(self.actions, other.actions, strict=True):
+        for ours, theirs in zip(self.actions, other.actions, strict=True):
             if _intent(ours) != _intent(theirs):
                 return False
-            if ours.kind == "swipe" or not (ours.point and theirs.point):
-                continue
-            if target and other_target and self.by_elements:
-                if target != other_target:
-                    return False
-            elif math.dist(self._spot(ours.point), other._spot(theirs.point)) > _SAME_SPOT:
+            aimed = ours.kind != "swipe"
+            if (
+                aimed
+                and ours.point
+                and theirs.point
+                and not self._same_aim(ours.point, other, theirs.point)
+            ):
                 return False
         return True
 
-    def _spot(self, point: Point) -> tuple[float, float]:
-        return point[0] / self.screen.size[0], point[1] / self.screen.size[0]
+    def _same_aim(self, ours: Point, other: "_Seen", theirs: Point) -> bool:
+        here, there = self.elements(), other.elements()
+        theirs_here = self._scaled(theirs, other)
+        if self.by_elements and other.by_elements:
+            readings = [(_target(ours, here), _target(theirs, there))]
+        else:
+            # Either screen's controls may tell that the two points mean the same.
+            readings = [
+                (_target(ours, here), _target(theirs_here, here)),
+                (_target(other._scaled(ours, self), there), _target(theirs, there)),
+            ]
+        if verdicts := [one == another for one, another in readings if one and another]:
+            return all(verdicts)
+        return math.dist(ours, theirs_here) <= _SAME_SPOT * self.screen.size[0]
+
+    def _scaled(self, point: Point, source: "_Seen") -> Point:
+        factor = self.screen.size[0] / source.screen.size[0]
+        return round(point[0] * factor), round(point[1] * factor)
 
 
 def _steady(text: str) -> str:
@@ -158,9 +178,9 @@ def _intent(action: Action) -> tuple[object, ...]:
     return action.kind, "" if action.kind == "finish" else text, route, manner
 
 
-def _target(action: Action, elements: tuple[Element, ...]) -> tuple[str, int] | None:
-    """The control that an action is aimed at: its label, and which of those with that label."""
-    under = [each for each in elements if action.point and each.contains(action.point)]
+def _target(point: Point, elements: tuple[Element, ...]) -> tuple[str, int] | None:
+    """The control under a point: its label, and which of those with that label."""
+    under = [each for each in elements if each.contains(point)]
     hit = min((each for each in under if each.tappable), key=lambda e: area(e.bounds), default=None)
     if hit is None or hit.role == "slider":
         return None
@@ -229,6 +249,10 @@ def _prompt(step: Step, blobs: Blobs) -> list[str]:
 
 def _imported(state: RunState) -> bool:
     return bool(state.started and state.started.inferred)
+
+
+def _by_our_engine(state: RunState) -> bool:
+    return bool(state.started and state.started.versions)
 
 
 def _set_up(state: RunState) -> dict[str, Any]:

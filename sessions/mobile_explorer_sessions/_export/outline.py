@@ -8,6 +8,7 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import CANDIDATES, ELEMENTS, GUIDANCE, PROMPT
 from mobile_explorer_core._record.diff import actions_of
+from mobile_explorer_core._record.problems import problems
 from mobile_explorer_core._record.state import Input, ModelCall, Probe, Rollback, Step
 from mobile_explorer_sessions._export.run import Run
 
@@ -139,12 +140,11 @@ def _rollback(rollback: Rollback, step_end: float) -> Data:
 
 
 def _remark(event: ev.Event) -> tuple[str, str] | None:
+    for problem in problems([event]):
+        return "failure", f"{problem.kind}. {problem.message}"
     match event:
-        case ev.SideEffectFound():
-            undone = "undone" if event.undone else "not undone"
-            return "failure", f"Side effect of '{event.label}': {event.change} ({undone})"
         case ev.InputFinished() if event.status != "ok":
-            return "failure", event.message or f"Input {event.status.replace('_', ' ')}"
+            return "note", event.message or f"Input {event.status.replace('_', ' ')}"
         case ev.Noted():
             return "note", event.message
         case ev.SettingsChanged():

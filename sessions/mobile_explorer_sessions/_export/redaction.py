@@ -1,6 +1,7 @@
 """A copy of a run with its typed text masked and its pictures blurred."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 
 from PIL import Image, ImageFilter
@@ -16,6 +17,7 @@ from mobile_explorer_sessions._store.masking import Masker
 #: A blur alone can be undone. Shrinking to this first throws the detail away.
 _COARSE = (48, 48)
 _ENLARGED = 8
+_QUOTED = re.compile(r'["“„«]([^"“”«»]+)["“”»]|(?<!\w)[\'‘]([^\'‘’]+)[\'’](?!\w)')
 
 
 def redact(run: Run, progress: Progress) -> Run:
@@ -38,6 +40,8 @@ def redact(run: Run, progress: Progress) -> Run:
 
 def _typed(run: Run) -> Iterator[str]:
     """What was typed or about to be, and whatever a field was seen to hold."""
+    # The run may have ended before it typed what its goal quotes.
+    yield from map("".join, _QUOTED.findall(run.summary.goal))
     screens = set()
     for event in run.state.events:
         action = event.pending if isinstance(event, ev.Paused) else getattr(event, "action", None)

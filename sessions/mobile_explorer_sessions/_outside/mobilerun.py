@@ -29,10 +29,11 @@ from mobile_explorer_sessions._store.writer import SessionWriter
 
 _ALWAYS_INFERRED = (
     "Screenshots, elements and actions are matched by their order alone.",
-    "Times are made up, at one second for each model call and each action.",
     "Which elements can be tapped, and which hold a password, is guessed from their names.",
     "Prompts, the model's name and the phone's are not in a trajectory.",
 )
+_TIMED = "Only inputs are timed. The time between two of them is shown as the model's."
+_UNTIMED = "Times are made up, at one second for each model call and each action."
 _TAPPABLE = re.compile(r"Button|Switch|Check|Chip|Tab|Spinner")
 _PASSWORD = re.compile(r"passw|passcode|pwd|(?<![a-z])pin(?![a-z])", re.IGNORECASE)
 _LOOKS_FIRST = ("FastAgentResponseEvent", "ManagerResponseEvent")
@@ -46,7 +47,16 @@ class _Turn:
     replies: list[LoggedEvent] = field(default_factory=list)
     tools: list[LoggedEvent] = field(default_factory=list)
     action: Action | None = None
-    """From the macro, where no tool calls were logged."""
+    """One that is no tool call: the manager's last word, or an entry of a bare macro."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Call:
+    action: Action | None
+    remark: str = ""
+    """Why it failed, or what a tool that is no action said."""
+    at: float | None = None
+    """When it reached the phone, if the macro says."""
 
 
 def import_mobilerun(
@@ -70,6 +80,8 @@ class _Import:
         self._source = source
         self._turns = _turns(source)
         self._sent = Sent(source.macro.actions)
+        self._guess = 0.1 if self._sent.timed else 1.0
+        """Seconds for whatever was not timed."""
         first = source.screenshot(0)
         self._size = first.size if first else _USUAL_SIZE
         self._normalised = _is_normalised(source.elements(0), self._size)
@@ -89,14 +101,16 @@ class _Import:
         for number, turn in enumerate(self._turns):
             elements = self._source.elements(number)
             transcript.screen(self._screen(number, elements))
-            for reply in turn.replies:
-                self._reply(reply)
             targets = self._targets(elements)
-            for call in turn.tools:
-                self._tool(call, targets)
+            calls = [self._call(each, targets) for each in turn.tools]
+            first = next((call.at for call in calls if call.at), None)
+            thinking = max(first - transcript.time, 0) if first else len(turn.replies) * self._guess
+            for reply in turn.replies:
+                self._reply(reply, thinking / len(turn.replies))
+            for call in calls:
+                self._act(call)
             if turn.action:
-                transcript.action(turn.action)
-                transcript.time += 1
+                self._act(_Call(turn.action))
         if self._source.has_screenshot(last := len(self._turns)):
             transcript.screen(self._screen(last, self._source.elements(last)), starts_step=not last)
         transcript.finish(_ending(self._source.events, transcript.last_action))
@@ -106,7 +120,10 @@ class _Import:
         return (self._size[0] / 1000, self._size[1] / 1000) if self._normalised else (1, 1)
 
     def _inferred(self) -> tuple[str, ...]:
-        source, inferred = self._source, list(_ALWAYS_INFERRED)
+        source, inferred = (
+            self._source,
+            [*_ALWAYS_INFERRED, _TIMED if self._sent.timed else _UNTIMED],
+        )
         if not source.macro.description:
             inferred.append("The goal is not in the folder, so its name stands in.")
         if self._normalised:
@@ -147,27 +164,36 @@ class _Import:
             if each.index is not None
         }
 
-    def _reply(self, reply: LoggedEvent) -> None:
+    def _reply(self, reply: LoggedEvent, seconds: float) -> None:
         tokens = reply.usage
         usage = tokens and Usage(tokens.request_tokens, reply_tokens=tokens.response_tokens)
         parts = (reply.thought, reply.code, reply.action_json)
         raw = reply.response or "\n".join(filter(None, parts))
-        self._transcript.time += 1
-        self._transcript.model_call((), raw, 1.0, reply.thought, usage)
+        self._transcript.time += seconds
+        self._transcript.model_call((), raw, seconds, reply.thought, usage)
 
-    def _tool(self, call: LoggedEvent, targets: dict[int, Action]) -> None:
-        action = from_tool(call, targets, self._scale)
+    def _call(self, logged: LoggedEvent, targets: dict[int, Action]) -> _Call:
+        action = from_tool(logged, targets, self._scale)
         if action is None:
-            self._transcript.note(f"{call.tool_name}: {call.summary}")
+            return _Call(None, f"{logged.tool_name}: {logged.summary}")
+        if logged.success is False:
+            return _Call(action, logged.summary or "It failed.")
+        sent, at = self._sent.match(action) or (action, None)
+        if logged.tool_name == "type_secret":
+            # Some versions of mobilerun write the secret into the macro.
+            self._transcript.conceal(sent.text)
+        return _Call(
+            replace(action, point=sent.point or action.point, end=sent.end or action.end), at=at
+        )
+
+    def _act(self, call: _Call) -> None:
+        transcript = self._transcript
+        if call.action is None:
+            transcript.note(call.remark)
             return
-        failed = call.success is False
-        if sent := None if failed else self._sent.match(action):
-            if call.tool_name == "type_secret":
-                # Some versions of mobilerun write the secret into the macro.
-                self._transcript.conceal(sent.text)
-            action = replace(action, point=sent.point or action.point, end=sent.end or action.end)
-        self._transcript.action(action, (call.summary or "It failed.") if failed else "")
-        self._transcript.time += 1
+        transcript.time = max(transcript.time, call.at or 0)
+        transcript.action(call.action, failure=call.remark)
+        transcript.time += self._guess
 
 
 def _turns(source: TrajectoryFolder) -> list[_Turn]:
@@ -187,6 +213,8 @@ def _turns(source: TrajectoryFolder) -> list[_Turn]:
             if last is None or not last.replies:
                 turns.append(_Turn())
             turns[-1].tools.append(event)
+        elif event.type == "ManagerPlanDetailsEvent" and last and event.success is not None:
+            last.action = Action("finish", text=event.answer, success=event.success)
         previous = event.type
     if not any(turn.tools for turn in turns):
         for number, action in enumerate(filter(None, map(from_macro, source.macro.actions))):

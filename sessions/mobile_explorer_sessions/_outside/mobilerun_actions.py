@@ -18,6 +18,7 @@ from mobile_explorer_sessions._outside.mobilerun_folder import (
 )
 
 _BUTTONS: dict[str, ActionKind] = {"back": "back", "home": "home", "enter": "enter"}
+_LONGEST_RUN_MS = 1e9
 
 
 class Arguments(BaseModel):
@@ -57,7 +58,8 @@ def from_tool(
     def point(x: float, y: float) -> Point:
         return round(x * scale[0]), round(y * scale[1])
 
-    target = targets.get(-1 if given.index is None else given.index, Action("tap"))
+    unknown = Action("tap", label="" if given.index is None else f"element {given.index}")
+    target = targets.get(-1 if given.index is None else given.index, unknown)
     match call.tool_name:
         case "click":
             return target
@@ -113,13 +115,22 @@ class Sent:
     """What the macro says really reached the phone, matched to tool calls by order alone."""
 
     def __init__(self, macro: Iterable[MacroAction]) -> None:
-        self._waiting = deque(filter(None, map(from_macro, macro)))
+        known = [(action, each.recorded_at_ms) for each in macro if (action := from_macro(each))]
+        stamps = [stamp for _, stamp in known]
+        self.timed = bool(known) and min(stamps) > 0 and max(stamps) - min(stamps) < _LONGEST_RUN_MS
+        """Newer versions of mobilerun say when each was sent."""
+        # The first model call is of unknown length, and gets a second.
+        self._waiting = deque(
+            (action, 1 + (stamp - known[0][1]) / 1000 if self.timed else None)
+            for action, stamp in known
+        )
 
-    def match(self, action: Action) -> Action | None:
-        """The entry for a tool call that succeeded, if it is next in line."""
+    def match(self, action: Action) -> tuple[Action, float | None] | None:
+        """The entry for a tool call that succeeded, if it is next in line, and when it was sent."""
         waiting = self._waiting
+        kinds = [each.kind for each, _ in islice(waiting, 2)]
         # Typing into a field taps it first.
-        if action.kind == "type" and [each.kind for each in islice(waiting, 2)] == ["tap", "type"]:
-            tap = waiting.popleft()
-            return replace(waiting.popleft(), point=tap.point)
-        return waiting.popleft() if waiting and waiting[0].kind == action.kind else None
+        if action.kind == "type" and kinds == ["tap", "type"]:
+            (tap, at), (typing, _) = waiting.popleft(), waiting.popleft()
+            return replace(typing, point=tap.point), at
+        return waiting.popleft() if kinds[:1] == [action.kind] else None

@@ -59,6 +59,7 @@ class MacroAction(_Record):
     clear: bool = False
     button: Text = ""
     package: Text = ""
+    recorded_at_ms: float = Field(0, ge=0, le=1e13)
 
 
 class Macro(_Record):

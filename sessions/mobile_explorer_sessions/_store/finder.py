@@ -2,9 +2,10 @@
 
 import html
 import json
+import operator
 import re
 from collections.abc import Callable, Iterator
-from os.path import commonprefix
+from itertools import takewhile
 
 from mobile_explorer_core._record.sink import MASK
 
@@ -54,7 +55,7 @@ class Finder:
         while found := self._heads.search(text, end):
             start = found.start()
             end = start + max(
-                len(commonprefix([form, text[start : start + len(form)]]))
+                sum(takewhile(bool, map(operator.eq, form, text[start : start + len(form)])))
                 for form in self._forms[found[0]]
             )
             yield start, end

@@ -27,10 +27,7 @@ const picture = (number) => `data:image/jpeg;base64,${byId(`picture-${number}`).
 const seconds = (value) => `${value.toFixed(1)} s`;
 const describe = (step) => step.actions.map((action) => action.text).join(", ") || "no action";
 const inputKind = (input) => (input.role === "person" ? "person" : "action");
-const troubled = (step) =>
-  step.remarks.some((remark) => remark.kind === "failure") ||
-  step.probes.some((probe) => probe.result === "failed") ||
-  step.calls.some((call) => call.problem);
+const troubled = (step) => step.remarks.some((remark) => remark.kind === "failure");
 
 /** Select a step, and within it perhaps another screen than its first. */
 function show(step, shown = null) {
@@ -121,20 +118,29 @@ const table = (columns, rows) => rows.length > 0 && html("table", {},
   html("tr", {}, columns.map((column) => html("th", {}, column))),
   rows.map((row) => html("tr", {}, row.map((cell) => html("td", {}, cell)))));
 
+/** A prompt. The system message starts folded, as it is the same at every step. */
+function messages(parts) {
+  const blocks = [];
+  parts.forEach((part, index) => {
+    if (part.role !== parts[index - 1]?.role) {
+      blocks.push(html("details", part.role === "system" ? {} : { open: "" },
+        html("summary", {}, heading(`Prompt: ${part.role}`))));
+    }
+    blocks.at(-1).append("picture" in part
+      ? html("img", { src: picture(part.picture), alt: "The picture that was sent" })
+      : html("pre", {}, part.text));
+  });
+  return blocks;
+}
+
 const TABS = {
   Model: (step) => [
     step.remarks.map(({ kind, text }) => remark(kind, text)),
     step.calls.map((call, position) => [
       heading(step.calls.length > 1 ? `Reply ${position + 1}` : "Reply"),
-      call.problem && remark("failure", call.problem),
-      call.reply === null ? remark("note", "No answer came.") : html("pre", { class: "reply" }, call.reply),
+      call.reply === null ? remark("note", "No answer was taken up.") : html("pre", { class: "reply" }, call.reply),
       html("p", { class: "quiet" }, [seconds(call.end - call.start), ...call.usage].join(" · ")),
-      call.prompt.map((part, index) => [
-        part.role !== call.prompt[index - 1]?.role && heading(`Prompt: ${part.role}`),
-        "picture" in part
-          ? html("img", { src: picture(part.picture), alt: "The picture that was sent" })
-          : html("pre", {}, part.text),
-      ]),
+      messages(call.prompt),
     ]),
   ],
   Hints: (step) => [
@@ -194,8 +200,9 @@ function drawPlot() {
       const rollbacks = step.probes.flatMap((probe) => probe.rollbacks);
       const during = rollbacks.find((each) => each.start <= check.time && check.time <= each.end);
       const sign = !check.same ? "✕" : during?.level === 2 ? "◆" : "●";
+      const kind = !check.same ? "note" : during ? `level${during.level}` : "action";
       return svg("text",
-        { class: `mark ${during ? `level${during.level}` : "action"}`, click: () => show(step, check),
+        { class: `mark ${kind}`, click: () => show(step, check),
           x: x(check.time), y: y(check.distance) },
         sign, svg("title", {}, describeCheck(check)));
     })));
@@ -240,6 +247,10 @@ function drawCharts() {
 if (steps.length) {
   const move = (by) => show(steps[view.step.number - 1 + by]);
   const showLinked = () => show(steps[Number(location.hash.slice(1)) - 1] ?? steps[0]);
+  const troubles = steps.filter(troubled);
+  const showProblem = () => show(troubles.find((step) => step.number > view.step.number) ?? troubles[0]);
+  byId("problem").hidden = !troubles.length;
+  byId("problem").addEventListener("click", showProblem);
   byId("previous").addEventListener("click", () => move(-1));
   byId("next").addEventListener("click", () => move(1));
   byId("boxes").addEventListener("change", drawPhone);
@@ -247,8 +258,8 @@ if (steps.length) {
   addEventListener("resize", drawCharts);
   addEventListener("hashchange", showLinked);
   addEventListener("keydown", (event) => {
-    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (by && !event.altKey && !event.metaKey) move(by);
+    const keys = { ArrowLeft: () => move(-1), ArrowRight: () => move(1), p: showProblem };
+    if (!event.altKey && !event.metaKey && !event.ctrlKey) keys[event.key]?.();
   });
   drawSteps();
   showLinked();

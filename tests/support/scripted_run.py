@@ -1,0 +1,73 @@
+"""Runs the real engine on the virtual phone, with a model that follows a script."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._devices.virtual.phone import VirtualPhone
+from mobile_explorer_core._engine.engine import Engine
+from mobile_explorer_core._map.storage import MapStore
+from mobile_explorer_core._reasoners.reasoner import ModelInfo, Reasoner
+from mobile_explorer_core._reasoners.request import Reply, Usage
+from mobile_explorer_core._settings import Settings
+from mobile_explorer_sessions import SessionWriter
+
+SETTINGS = Action("open_app", text="Settings")
+DARK_THEME = (SETTINGS, "Display", "Dark theme")
+TO_PASSWORD = (SETTINGS, "Network & internet", "Wi-Fi", "Studio")
+
+
+class HurriedClock(VirtualClock):
+    """Passes for the wall clock, so that a run is recorded event by event, but never waits."""
+
+    virtual = False
+
+
+class Script(Reasoner):
+    """Each move is a label to tap, an action or a whole reply. After the last it finishes."""
+
+    info = ModelInfo("Script", simulated=True)
+
+    def __init__(self, moves):
+        self._moves = iter(moves)
+
+    def decide(self, request, prompt, call):
+        move = next(self._moves, Action("finish"))
+        if isinstance(move, str):
+            move = next(e for e in request.elements if e.tappable and e.label == move).tap()
+        if isinstance(move, Reply):
+            return move
+        raw = json.dumps({"action": move.kind, "text": move.text or move.label})
+        return Reply(move, raw, seconds=8.0, usage=Usage(prompt_tokens=900, reply_tokens=12))
+
+
+def record(
+    path,
+    moves=DARK_THEME,
+    goal="Turn on dark theme",
+    phone=None,
+    clock=None,
+    watcher=None,
+    fork=None,
+    agent="sequential",
+    **settings,
+):
+    """`moves` may be a reasoner. Returns the engine once it has run."""
+    clock = clock or VirtualClock()
+    reasoner = moves if isinstance(moves, Reasoner) else Script(moves)
+    with SessionWriter(path) as writer, tempfile.TemporaryDirectory() as maps:
+        engine = Engine(
+            goal,
+            Settings(agent=agent, **settings),
+            phone or VirtualPhone(clock),
+            reasoner,
+            writer,
+            clock,
+            watcher=watcher,
+            fork=fork,
+            maps=MapStore(Path(maps)),
+        )
+        engine.run()
+    return engine
