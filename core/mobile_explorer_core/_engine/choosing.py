@@ -1,17 +1,23 @@
 """Which control to probe next."""
 
 import random
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from mobile_explorer_core._engine.context import Context
+from mobile_explorer_core._engine.memory import Move
 from mobile_explorer_core._map.ranking import plain_relevance, rank, weigh_ahead
 from mobile_explorer_core._record.details import CANDIDATES
 from mobile_explorer_core._record.events import CandidatesRanked
 from mobile_explorer_core._safety.gate import denies_app, is_interrupted, leaving_loses
-from mobile_explorer_core._safety.wording import closes_screen
+from mobile_explorer_core._safety.wording import closes_screen, names_a_place
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.screen import Screen
+
+#: From the launcher, only the apps likeliest to be the task's are opened.
+_APPS_OPENED = 2
+#: Below this, a row of content is not worth the risk of opening.
+_LEAST_RELEVANCE = 0.12
 
 
 class Chooser:
@@ -37,20 +43,18 @@ class Chooser:
     def choose(
         self,
         start: Screen,
-        screen: Screen,
-        depth: int,
+        trail: Sequence[Move],
         limit: int,
         spent: Container[str],
         room: float,
     ) -> Element | None:
-        """Rank the screen's controls, record the table, and return the best that may be probed.
+        """Rank the controls where `trail` ends, record the table, and return the best to probe.
 
         `spent` has the keys of those done with, and `room` the seconds left for the whole probe.
         """
         context, agent = self._context, self._context.agent
-        elements = [
-            e for e in screen.elements if e.tappable or (e.role == "list" and agent.scroll_probes)
-        ]
+        screen, depth = trail[-1].after if trail else start, len(trail) + 1
+        elements = self._controls(screen)
         tried = context.memory.tried.on(screen)
         ahead: list[float | None] = [None] * len(elements)
         if agent.look_ahead:
@@ -68,6 +72,7 @@ class Chooser:
             if agent.verified_rollback and agent.two_level_rollback
             else None
         )
+        useless = self._useless(screen, trail[-1] if trail else None)
         table = []
         for candidate in candidates:
             element = screen.elements[candidate.element]
@@ -75,6 +80,7 @@ class Chooser:
                 context.refusal(screen, element)
                 or ("it has been probed in this step" if element.key in spent else "")
                 or self._no_way_back(screen, element, way_back, depth, room)
+                or useless.get(element.index, "")
                 or self._nothing_new(screen, node, element, limit - depth)
             )
             table.append(replace(candidate, skipped=reason) if reason else candidate)
@@ -89,22 +95,54 @@ class Chooser:
         )
         return None if chosen is None else screen.elements[chosen]
 
-    def note_frontier(self, screen: Screen, hops_left: int) -> None:
-        """Remember whether a deeper probe through this screen could still learn anything."""
-        context = self._context
+    def note_frontier(self, hop: Move, hops_left: int) -> None:
+        """Remember whether a deeper probe through this hop could still learn anything."""
+        context, screen = self._context, hop.after
         if not context.agent.look_ahead or (node := context.memory.locate(screen)) is None:
             return
         undoable = context.memory.map.notes(screen.package).hard_to_undo
+        useless = self._useless(screen, hop)
         open_ends = not self.obstacle(screen) and any(
-            (each.tappable or (each.role == "list" and context.agent.scroll_probes))
+            each.index not in useless
             and not context.refusal(screen, each)
             and not closes_screen(each.label)
             and each.key not in undoable
             and not self._nothing_new(screen, node, each, hops_left - 1)
-            for each in screen.elements
+            for each in self._controls(screen)
         )
         if not open_ends:
             self._exhausted[node] = max(self._exhausted.get(node, 0), hops_left)
+
+    def _controls(self, screen: Screen) -> list[Element]:
+        scrolls = self._context.agent.scroll_probes
+        return [
+            each for each in screen.elements if each.tappable or (each.role == "list" and scrolls)
+        ]
+
+    def _useless(self, screen: Screen, arrival: Move | None) -> dict[int, str]:
+        """By index, the controls whose probe could not help. Every probe is a small risk."""
+        context = self._context
+        if not context.agent.look_ahead:
+            return {}
+        controls = self._controls(screen)
+        own, ahead = weigh_ahead(screen, controls, context.memory.map, context.scorer, ())
+        worth = [max(score, behind or 0.0) for score, behind in zip(own, ahead, strict=True)]
+        launcher = context.memory.is_launcher(screen)
+        best_apps = sorted(worth, reverse=True)[:_APPS_OPENED]
+        same_page = arrival.before if arrival and arrival.in_place else None
+        reasons = {}
+        for each, score in zip(controls, worth, strict=True):
+            if each.role == "tab" and each.selected:
+                reasons[each.index] = "it is the open tab"
+            elif same_page and each.tappable and same_page.find(each.key):
+                reasons[each.index] = "it was in view a hop earlier"
+            elif launcher and context.agent.ranked_probing and score < best_apps[-1]:
+                reasons[each.index] = "other apps are likelier to be the task's"
+            elif (
+                each.role == "button" and score < _LEAST_RELEVANCE and not names_a_place(each.label)
+            ):
+                reasons[each.index] = "it has too little to do with the goal"
+        return reasons
 
     def _no_way_back(
         self, screen: Screen, element: Element, way_back: int | None, depth: int, room: float
@@ -135,7 +173,8 @@ class Chooser:
         if link is None:
             return ""
         leaves_app = context.memory.map.place(link.target).package != screen.package
+        ends_there = leaves_app and context.guarded and not context.memory.is_launcher(screen)
         spent = not link.navigates or self._exhausted.get(link.target, 0) >= hops_left
-        if spent or closes_screen(element.label) or (leaves_app and context.guarded):
+        if spent or ends_there or closes_screen(element.label):
             return "the map already has what lies behind it"
         return ""

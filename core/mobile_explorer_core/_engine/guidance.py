@@ -47,7 +47,10 @@ def advise(context: Context, screen: Screen, previous: Screen | None, takes_rout
     )
     found = []
     if agent.look_ahead or agent.routes:
-        found = findings(memory.map, Place.of(screen), context.scorer)
+        memory.shown.add(memory.locate(screen) or memory.map.visit(Place.of(screen)))
+        # The model has seen what is on a screen where it was asked, and chose to leave.
+        known = findings(memory.map, Place.of(screen), context.scorer)
+        found = [each for each in known if each.path[-1].target not in memory.shown]
     if not agent.look_ahead:
         hints = _observed(context, screen, alignment)
     elif agent.alignment:
@@ -103,15 +106,18 @@ def _ahead(context: Context, screen: Screen, found: list[Finding]) -> list[Weigh
     for key, finding in best_behind(found).items():
         here = screen.find(key)
         way = " › ".join(_clipped(name) for name in finding.names[:-1])
+        detail = finding.control.detail
         hint = Hint(
-            f"{way} has {_quoted(finding.control.label)}",
+            f"{way} has {_quoted(finding.control.label)}"
+            + (f": {_quoted(detail)}" if detail else ""),
             here.index if here else None,
             finding.control.label,
             scroll=finding.path[0].control.role == "list",
         )
         hints.append(WeighedHint(hint, finding.score, depths.get(finding.path[-1].target, 0)))
     if pending := unconfirmed(screen, context.memory.tried.on(screen), context.scorer):
-        text = f"{_quoted(pending.choice.label)} may take effect only after {_quoted(pending.button.label)}"
+        choice, button = _quoted(pending.choice.label), _quoted(pending.button.label)
+        text = f"{choice} may take effect only after {button}"
         hints.append(WeighedHint(Hint(text, pending.button.index), pending.score, 0))
     return hints
 

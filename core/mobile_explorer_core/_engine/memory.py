@@ -25,6 +25,13 @@ class Move:
     element: Element | None
     after: Screen
 
+    @property
+    def in_place(self) -> bool:
+        """Whether it scrolled or switched tabs, which Back does not undo."""
+        return self.action.kind == "swipe" or (
+            self.element is not None and self.element.role == "tab"
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Observation:
@@ -40,6 +47,8 @@ class Memory:
         """The agent's own moves since it was last on the launcher."""
         self.observations: list[Observation] = []
         """The screens that this step's probes have met."""
+        self.shown: set[str | None] = set()
+        """The places where the model has been asked."""
         self._launchers: set[str] = set()
 
     def is_launcher(self, screen: Screen) -> bool:

@@ -9,7 +9,11 @@ from mobile_explorer_core._engine.context import Context
 from mobile_explorer_core._engine.debugger import Debugger
 from mobile_explorer_core._engine.gestures import use
 from mobile_explorer_core._engine.memory import Move, Observation
-from mobile_explorer_core._engine.side_effects import came_back_changed, report_side_effect
+from mobile_explorer_core._engine.side_effects import (
+    came_back_changed,
+    report_changes_on_the_way,
+    report_side_effect,
+)
 from mobile_explorer_core._engine.signals import Abort, LookAfresh, Stop
 from mobile_explorer_core._engine.verified_rollback import VerifiedRollback, resembles
 from mobile_explorer_core._errors import DeviceError
@@ -19,6 +23,7 @@ from mobile_explorer_core._record.events import (
     RollbackFinished,
     RollbackStarted,
 )
+from mobile_explorer_core._safety.wording import closes_screen
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.screen import Screen
 
@@ -74,7 +79,7 @@ class Prober:
             context.memory.visit(start)
         spent: set[str] = set()
         while not errand.done() and self._fits(errand, 1):
-            first = self._chooser.choose(start, start, 1, depth, spent, errand.seconds_left())
+            first = self._chooser.choose(start, (), depth, spent, errand.seconds_left())
             if first is None:
                 break
             self._debugger.gate("probe")
@@ -134,7 +139,7 @@ class Prober:
             result = self._roll_back(start, trail)
         for position in reversed(range(len(trail))):
             if hops_left := depth - position - 1:
-                self._chooser.note_frontier(trail[position].after, hops_left)
+                self._chooser.note_frontier(trail[position], hops_left)
         return result
 
     def _descend(
@@ -161,16 +166,16 @@ class Prober:
             if len(trail) == depth or errand.done() or not self._may_go_on(trail, errand):
                 return
             screen = sent.screen
-            element = self._chooser.choose(
-                start, screen, len(trail) + 1, depth, (), errand.seconds_left()
-            )
+            element = self._chooser.choose(start, trail, depth, (), errand.seconds_left())
 
     def _may_go_on(self, trail: list[Move], errand: Errand) -> bool:
         context, hop = self._context, trail[-1]
-        if context.guarded and hop.after.package != hop.before.package:
+        # The launcher's icons are the way into the task's own app.
+        left_app = hop.after.package != hop.before.package
+        if context.guarded and left_app and not context.memory.is_launcher(hop.before):
             return False
-        in_place = hop.action.kind == "tap" and resembles(hop.before, hop.after)
-        if context.agent.verified_rollback and in_place:
+        went_nowhere = hop.action.kind == "tap" and resembles(hop.before, hop.after)
+        if context.agent.verified_rollback and (went_nowhere or closes_screen(hop.action.label)):
             return False
         return not self._chooser.obstacle(hop.after) and self._fits(errand, len(trail) + 1)
 
@@ -199,6 +204,8 @@ class Prober:
             context.verifier.check(start)
             return "unchanged"
         problem = self._attempt(1, start, trail, lambda: rollback.level1(start, trail))
+        if agent.side_effect_detection and isinstance(rollback, VerifiedRollback) and not problem:
+            report_changes_on_the_way(context, rollback.passed)
         if problem == "lost":
             if context.charts:
                 context.memory.blame_level1(trail)

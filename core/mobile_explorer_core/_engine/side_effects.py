@@ -8,6 +8,7 @@ from mobile_explorer_core._engine.verified_rollback import resembles
 from mobile_explorer_core._record.events import SideEffectFound
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.extraction import without_digits
 from mobile_explorer_core._screens.screen import Screen
 
 
@@ -22,17 +23,36 @@ def came_back_changed(context: Context, start: Screen) -> bool:
 
 
 def report_side_effect(context: Context, start: Screen, trail: Sequence[Move], change: str) -> bool:
-    """Record it, ban the probe's controls, and flip a switch back. True if the start is restored."""
+    """Record it, ban the probe's controls, and flip a switch back. True if that restores."""
     undone = False
     if switch := _flipped_switch(start, trail, context.phone.screen):
         context.phone.send(switch.tap(), "undo")
         undone = context.verifier.check(start).same
+    _record(context, trail, change, undone)
+    return undone
+
+
+def report_changes_on_the_way(context: Context, passed: Sequence[tuple[Move, Screen]]) -> None:
+    """The screens between are not watched for what moves, so only words and switches count."""
+    for hop, screen in passed:
+        if hop.in_place or is_interrupted(screen) or not resembles(hop.before, screen):
+            continue
+        for was in hop.before.elements:
+            now = screen.find(was.key)
+            if now and now.checked != was.checked:
+                _record(context, [hop], f"'{now.label}' is now {'on' if now.checked else 'off'}")
+                break
+            if now and without_digits(now.text) != without_digits(was.text):
+                _record(context, [hop], f"'{was.text}' became '{now.text}'")
+                break
+
+
+def _record(context: Context, trail: Sequence[Move], change: str, undone: bool = False) -> None:
     for hop in _suspects(trail):
         if hop.element is not None:
             context.memory.map.notes(hop.before.package).harmful.add(hop.element.key)
     label = " › ".join(hop.action.label or hop.action.describe() for hop in trail)
     context.journal.emit(SideEffectFound(label=label, change=change, undone=undone))
-    return undone
 
 
 def _suspects(trail: Sequence[Move]) -> Sequence[Move]:

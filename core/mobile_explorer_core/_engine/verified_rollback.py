@@ -26,6 +26,8 @@ class VerifiedRollback:
     """Each level returns why it failed, or nothing if it restored the screen."""
 
     def __init__(self, context: Context) -> None:
+        self.passed: list[tuple[Move, Screen]] = []
+        """Each inner hop that Level 1 undid, and what the phone then showed."""
         self._context = context
         self._phone = context.phone
 
@@ -39,7 +41,9 @@ class VerifiedRollback:
                 break
             self._drop_undone(hops, screen)
             if hops:
-                self._undo(hops.pop(), start)
+                self._undo(hop := hops.pop(), start)
+                if hops:
+                    self.passed.append((hop, self._phone.screen))
             elif spare_backs and self._back_is_safe(start, screen, trail):
                 spare_backs -= 1
                 self._send(Action("back"), "rollback", start)
@@ -50,7 +54,7 @@ class VerifiedRollback:
         return reason
 
     def level2(self, start: Screen) -> str:
-        """Take the shortest safe route from wherever the phone is, planning again after each hop."""
+        """Take the shortest safe route from wherever the phone is, planning anew at each hop."""
         memory = self._context.memory
         goal = memory.locate(start)
         relaunched = False
@@ -61,6 +65,8 @@ class VerifiedRollback:
             if is_interrupted(screen):
                 return "a pop-up covers the screen"
             if resembles(start, screen) or (goal and memory.locate(screen) == goal):
+                if screen.keyboard_shown and not start.keyboard_shown:
+                    self._send(Action("back"), "replay", start)
                 self._restore_scroll(start, "replay")
                 return self._check(start)
             path = memory.map.safe_path(memory.locate(screen), goal) if goal else None
@@ -125,15 +131,15 @@ class VerifiedRollback:
         elif hop.action.kind == "swipe":
             self._restore_scroll(hop.before, "rollback", hop.action)
         elif hop.element and hop.element.role == "tab" and (tab := _former_tab(hop, screen)):
-            self._send(tab, "rollback", start)
+            self._send(tab, "rollback", hop.before)
         else:
-            self._send(Action("back"), "rollback", start)
+            self._send(Action("back"), "rollback", hop.before)
             if (
                 screen.keyboard_shown
                 and self._stands_after(hop, self._phone.screen)
                 and _pushed(hop)
             ):
-                self._send(Action("back"), "rollback", start)
+                self._send(Action("back"), "rollback", hop.before)
 
     def _restore_scroll(self, wanted: Screen, role: InputRole, swipe: Action | None = None) -> bool:
         """Drag by what is measured and no more, since pulling past the top may refresh a list."""
@@ -191,8 +197,7 @@ class VerifiedRollback:
 
 def _pushed(hop: Move) -> bool:
     """Whether a hop put a new screen on top, which Back would take off."""
-    in_place = hop.action.kind == "swipe" or (hop.element and hop.element.role == "tab")
-    return not in_place and not resembles(hop.before, hop.after)
+    return not hop.in_place and not resembles(hop.before, hop.after)
 
 
 def _former_tab(hop: Move, screen: Screen) -> Action | None:

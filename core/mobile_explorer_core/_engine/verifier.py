@@ -10,13 +10,15 @@ from mobile_explorer_core._screens.comparison import (
     compare_by_phash,
     moving_regions,
 )
+from mobile_explorer_core._screens.pixels import is_toast
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import Bounds
 from mobile_explorer_core._screens.verdict import Verdict
 
 #: Long enough to see a label that ticks every second.
 _WATCH_SECONDS = 1.0
-_FADE_SECONDS = 2.5
+#: A long toast lasts 3.5 s, counted from the tap that raised it.
+_FADE_SECONDS = 3.0
 
 Purpose = Literal["rollback", "before_action", "resume", "fork"]
 
@@ -50,7 +52,7 @@ class Verifier:
             self._moving[screen.key] = moving_regions(screen, self._phone.look())
 
     def check(self, expected: Screen, purpose: Purpose = "rollback") -> Verdict:
-        """Judge the latest look, giving a ripple or a toast time to fade, and record the verdict."""
+        """Judge the latest look, giving a ripple or a toast time to fade, and record that."""
         phone = self._phone
         verdict = self.judge(expected, phone.screen)
         deadline = phone.clock.now() + _FADE_SECONDS
@@ -58,6 +60,10 @@ class Verifier:
             phone.while_waiting(False)
             phone.clock.sleep(0.25)
             verdict = self.judge(expected, phone.look())
+        if verdict.tree and is_toast(verdict.regions, expected):
+            # One that the probe raised has faded by now, so this one was in the earlier picture.
+            self._moving[expected.key] = [*self._moving.get(expected.key, ()), *verdict.regions]
+            verdict = self.judge(expected, phone.screen)
         self._journal.emit(
             ScreenChecked(
                 purpose=purpose,

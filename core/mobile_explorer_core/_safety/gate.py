@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 
 from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._safety import vocabulary as words
+from mobile_explorer_core._safety.surroundings import doubt_in_place
 from mobile_explorer_core._safety.wording import doubts, normalised, plainly_commits
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.layers import SYSTEM_UI
@@ -48,7 +49,7 @@ def refusals(
         controls = [each for each in elements if each.tappable]
         context = [each.label for each in screen.elements]
         for control, doubt in zip(controls, doubts(controls, context, embedder), strict=True):
-            reasons[control.index] = doubt
+            reasons[control.index] = doubt or doubt_in_place(control, screen)
         for each in elements:
             reasons[each.index] = _by_structure(each, screen) or reasons[each.index]
     for each in elements:

@@ -1,4 +1,4 @@
-"""Words that say what a control does, in English and Chinese, with the gravest in more languages."""
+"""Words that say what a control does: English, Chinese, and the gravest in other languages."""
 
 import re
 
@@ -14,7 +14,8 @@ PAYMENT = _words(
     (?:confirm|submit|complete|make)_(?:order|booking|payment) subscribe donate transfer withdraw
     top_up book_now ^book reserve rent upgrade renew free_trial start_trial place_bid
     kaufen bezahlen acheter payer comprar pagar acquista paga купить оплатить""",
-    "购买 購買 支付 付款 下单 结算 提交订单 充值 转账 提现 订阅 开通 续费 打赏 赞赏 捐 抢购 预订 试用 購入 구매 결제",
+    """购买 購買 支付 付款 下单 结算 提交订单 充值 转账 提现 订阅 开通 续费 打赏 赞赏 捐 抢购
+    预订 试用 購入 구매 결제""",
 )
 
 DELETION = _words(
@@ -41,10 +42,11 @@ COMMITS = _words(
     force_stop restart reboot shut_down power_off disconnect connect forget pair unpair redeem
     claim hang_up shutter take_(?:a_)?(?:photo|picture) temporarily overwrite hide unhide
     increase decrease not_interested not_now no_thanks rate_us""",
-    """保存 确定 确认 確定 確認 同意 允许 拒绝 授权 接受 继续 完成 知道了 开启 打开通知 关闭 启用 禁用 停用
-    切换 安装 下载 上传 同步 恢复 撤销 撤回 赞 喜欢 收藏 关注 投币 投票 屏蔽 拉黑 举报 静音 置顶 分享
-    播放(?!列表|历史|记录|设置) 暂停 停止 开始 退出 登出 加入 添加[到至] 设为 标记 立即 马上 领取 兑换
-    签到 预约 报名 连接 断开 重启 关机 拍照 录音 录制 挂断 接听 不感兴趣 复制 取消 一键 更新 升级 解绑""",
+    """保存 确定 确认 確定 確認 同意 允许 拒绝 授权 接受 继续 完成 知道了 开启 打开通知 关闭
+    启用 禁用 停用 切换 安装 下载 上传 同步 恢复 撤销 撤回 赞 喜欢 收藏 关注 投币 投票 屏蔽 拉黑
+    举报 静音 置顶 分享 播放(?!列表|历史|记录|设置) 暂停 停止 开始 退出 登出 加入 添加[到至]
+    设为 标记 立即 马上 领取 兑换 签到 预约 报名 连接 断开 重启 关机 拍照 录音 录制 挂断 接听
+    不感兴趣 复制 取消 一键 更新 升级 解绑""",
 )
 
 #: Verbs that give an order. They count only where a label starts with them.
@@ -58,7 +60,8 @@ ORDERS = _words(
     expand zoom cast answer ignore flag report rate react comment tip watch listen lap
     order request enrol+ opt put bring let do go_live always never only just all none later
     touch tap click press slide swipe hold shake ring wake deselect select_all mark
-    reverse randomi[sz]e roll spin complete close no on off"""
+    reverse randomi[sz]e roll spin complete close no on off by (?:list|grid|card|compact)_view
+    (?:newest|oldest)_first"""
 )
 
 #: Labels that name a place, or a look at something.
@@ -68,10 +71,11 @@ PLACES = _words(
     search home categories category library overview statistics manage management advanced general
     navigate_up ^view ^see ^browse ^explore ^discover ^learn ^customi[sz]e ^configure ^forgot
     ^how ^what ^why ^sort_by ^filters? ^change ^choose ^go_to ^open ^edit tab feedback""",
-    """设置 設定 选项 更多 菜单 侧边栏 关于 帮助 详情 信息 隐私 政策 条款 协议 声明 历史 记录 主页 首页 我的
-    个人 账号 帐户 搜索 查找 查看 分类 管理 中心 列表 消息 通知 发现 频道 如何 怎么 忘记 了解 上一层级 简介
-    清单 说明 指南 通用 显示 声音 网络 电池 存储 安全 应用 相册 专辑 歌曲 艺术家 文件 联系人 日历 订单
-    钱包 商城 热点 热门 同城 电影 视频$ 音乐 排行 动态 服务 工具 页$ 标签""",
+    """设置 設定 选项 更多 菜单 侧边栏 关于 帮助 详情 信息 隐私 政策 条款 协议 声明 历史 记录
+    主页 首页 我的 个人 账号 帐户 搜索 查找 查看 分类 管理 中心 列表 消息 通知 发现 频道 如何
+    怎么 忘记 了解 上一层级 简介 清单 说明 指南 通用 显示 声音 网络 电池 存储 安全 应用 相册
+    专辑 歌曲 艺术家 文件 联系人 日历 订单 钱包 商城 热点 热门 同城 电影 视频$ 音乐 排行 动态
+    服务 工具 页$ 标签""",
 )
 
 #: Phrases that hold a committing word, and yet only lead somewhere.
@@ -98,11 +102,29 @@ ASKS_TO_CHOOSE = re.compile(
 
 #: Something is under way that leaving may end.
 IN_PROGRESS = _words(
-    """(?:stop|pause|finish|resume)_recording recording_in_progress ^recording(?:…|\\.\\.\\.) end_call
-    hang_up uploading installing processing_payment""",
+    """(?:stop|pause|finish|resume)_recording recording_in_progress ^recording(?:…|\\.\\.\\.)
+    end_call hang_up uploading installing processing_payment""",
     "正在录 停止录 暂停录 挂断 通话中 正在上传 正在安装",
 )
 
 RINGING = re.compile(r"snooze|answer|answer call|accept call|稍后提醒|贪睡|接听")
+
+#: What a screen or an app is about, where that makes opening one of its items an act.
+CONVERSATIONS = _words(
+    """messages? messaging messenger chats? conversations? threads? inbox e?mail sms mms voicemail
+    notifications? whatsapp telegram signal slack discord outlook gm mm mobileqq""",
+    "消息 短信 聊天 会话 邮件 收件箱 私信 通知",
+)
+MEDIA = _words(
+    """music songs? tracks? player videos? podcasts? episodes? playlists? radio recordings? recorder
+    audiobooks? stories youtube spotify""",
+    "音乐 歌曲 歌单 视频 播客 电台 录音 直播",
+)
+CONNECTIONS = _words(
+    """wi_fi wlan internet bluetooth vpn cast pair_new_device
+    (?:available|saved)_(?:network|device)s (?:previously_)?connected_devices""",
+    "蓝牙 无线局域网 无线网络 互联网 已连接的设备 投屏",
+)
+SETTINGS_PAGE = _words("settings? preferences? advanced", "设置 設定")
 
 SEARCH = _words("search find filter query url", "搜索 查找 筛选")

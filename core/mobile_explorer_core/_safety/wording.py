@@ -48,6 +48,11 @@ def confirms(label: str) -> bool:
     return bool(words.CONFIRMS.fullmatch(normalised(label)))
 
 
+@lru_cache(maxsize=20_000)
+def names_a_place(label: str) -> bool:
+    return bool(words.PLACES.search(normalised(label)))
+
+
 def doubts(elements: Sequence[Element], context: Sequence[str], embedder: Embedder) -> list[str]:
     """For each control, why it may not be navigation. `context` is the screen's other text."""
     nearby = [normalised(text) for text in context]
@@ -99,14 +104,13 @@ def _by_rule(element: Element, asking: bool) -> str | None:
         return _ROLE_REASONS["input"]
     if reason := plainly_commits(element):
         return reason
-    if element.role == "tab":
-        return ""
     if not any(character.isalpha() for character in text):
         return "it has no words to judge it by"
-    place = bool(words.PLACES.search(text))
+    if element.role == "tab":
+        return ""
     if (order := words.ORDERS.match(text)) and not words.ONLY_LOOKS.fullmatch(text):
         return f"its label gives an order: '{order[0]}'"
-    if place:
+    if names_a_place(text):
         return ""
     if asking:
         return "the screen asks a question, and this may answer it"

@@ -1,6 +1,6 @@
 """Where two pictures of a screen differ, leaving out what changes on any screen."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -57,6 +57,16 @@ def changed_regions(expected: Screen, sketch: Sketch) -> list[Bounds]:
             left, top, right, bottom = (round(corner * scale) for corner in corners)
             regions.append((left, top, right, bottom))
     return regions
+
+
+def is_toast(regions: Sequence[Bounds], screen: Screen) -> bool:
+    """Whether the changes together make one low band, centred near the bottom."""
+    if not regions:
+        return False
+    lefts, tops, rights, bottoms = zip(*regions, strict=True)
+    width, height = screen.size
+    centred = abs(min(lefts) + max(rights) - width) < 0.06 * width
+    return centred and min(tops) > 0.75 * height and max(bottoms) - min(tops) < 0.09 * height
 
 
 def is_fleeting(region: Bounds, screen: Screen) -> bool:
