@@ -17,7 +17,7 @@ class Commands:
         self._add_intervene_menu()
         self._add_replay_menu()
         self._add_view_menu()
-        self.tools_menu = self._begin("&Tools")
+        self._begin("&Tools")
         self.ask_again = self._add(
             "&Ask again…", "Ctrl+R", "ask", "Put this step to another model, prompt or hints"
         )
@@ -26,6 +26,8 @@ class Commands:
             "&Compare…", "Ctrl+D", "compare", "Set this session beside another"
         )
         self._menu.addSeparator()
+        self.experiments = self._add("&Experiments…")
+        self.app_maps = self._add("App &maps…")
         self._begin("&Help")
         self.about = self._add("&About, and the marks")
 
@@ -103,7 +105,7 @@ class Commands:
         self.search = self._add("&Search the session", "Ctrl+F")
 
     def _add_view_menu(self) -> None:
-        self.view_menu = self._begin("&View")
+        self._begin("&View")
         self.themes = QActionGroup(self._window)
         for name in ("system", "light", "dark"):
             choice = self._add(f"&{name.title()} theme", checkable=True)
@@ -120,6 +122,8 @@ class Commands:
         self.boxes.setChecked(True)
         self.follow.setChecked(True)
         self._menu.addSeparator()
+        self.panels_menu = self._menu.addMenu("&Panels")
+        self.rearrange = self._add("Rearran&ge the panels", checkable=True)
         self.reset_layout = self._add("&Reset the layout")
 
     def _begin(self, title: str) -> QMenu:

@@ -16,7 +16,12 @@ class SettingsModel(QObject):
     def __init__(self, value: Settings, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.value = value
+        self.marked = value
+        """The value when the shown run was opened or begun: the rest, the person has changed."""
         self.breakpoints = Breakpoints()
+
+    def mark(self) -> None:
+        self.marked = self.value
 
     def set(self, value: Settings) -> None:
         if value != self.value:

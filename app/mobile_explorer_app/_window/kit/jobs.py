@@ -42,7 +42,7 @@ def poster(owner: QObject) -> Callable[[Callable[[], object]], None]:
     return lambda call: relay.posted.emit(lambda: shiboken6.isValid(owner) and call())
 
 
-def explain(error: Exception) -> str:
+def explain(error: BaseException) -> str:
     """A line for the person. What was not foreseen also goes to the log."""
     if isinstance(error, ExplorerError):
         return str(error)

@@ -1,12 +1,13 @@
 """A formatted page, built only from escaped text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
+from mobile_explorer_app._window.kit.marks import COLOURS
 from mobile_explorer_app._window.kit.theme import colours, fixed_family
 
 
@@ -32,13 +33,25 @@ class Page:
             f"font-family: '{fixed_family()}'\">{escape(text)}</td></tr></table>"
         )
 
+    def difference(self, lines: Iterable[str]) -> None:
+        """The lines of a unified diff."""
+        shades = {"+": COLOURS["level1"], "-": COLOURS["failure"]}
+        for line in lines:
+            colour = shades.get(line[:1], colours().muted)
+            style = f"color: {colour}; font-size: small; font-family: '{fixed_family()}'"
+            self._block("⋯" if line.startswith("@@") else line, style)
+
     def facts(self, rows: Iterable[tuple[str, object]]) -> None:
         """Names and values, leaving out the values that are empty or None."""
+        self.table((name, value) for name, value in rows if value is not None and value != "")
+
+    def table(self, rows: Iterable[Sequence[object]]) -> None:
+        """Each row begins with its name."""
         cells = "".join(
-            f'<tr><td style="color: {colours().muted}; padding-right: 12px; white-space: pre">'
-            f"{escape(name)}</td><td>{escape(str(value))}</td></tr>"
-            for name, value in rows
-            if value is not None and value != ""
+            f'<tr><td style="color: {colours().muted}; white-space: pre">{escape(str(name))}</td>'
+            + "".join(f'<td style="padding-left: 12px">{escape(str(each))}</td>' for each in values)
+            + "</tr>"
+            for name, *values in rows
         )
         if cells:
             self.parts.append(f'<table style="margin-top: 3px">{cells}</table>')

@@ -2,21 +2,16 @@
 
 import html
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 from typing import Literal, TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
-    QDialog,
-    QDialogButtonBox,
-    QFileDialog,
     QHBoxLayout,
     QHeaderView,
     QLabel,
     QLayout,
-    QMessageBox,
     QPushButton,
     QSizePolicy,
     QToolButton,
@@ -164,56 +159,3 @@ class Table(QTreeWidget):
         super().paintEvent(event)
         if not self.topLevelItemCount():
             draw_empty_state(self.viewport(), self.empty)
-
-
-class Dialog(QDialog):
-    """Deleted when closed. Its accepting button calls `submit`."""
-
-    def __init__(self, parent: QWidget, title: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-
-    def footer(self, verb: str) -> QDialogButtonBox:
-        box = QDialogButtonBox()
-        go = button(verb, self.submit, primary=True)
-        box.addButton(go, QDialogButtonBox.ButtonRole.AcceptRole)
-        box.addButton(button("Cancel", self.reject), QDialogButtonBox.ButtonRole.RejectRole)
-        go.setDefault(True)
-        return box
-
-    def submit(self) -> None:
-        self.accept()
-
-
-def confirm(parent: QWidget, question: str, verb: str, then: Callable[[], object]) -> None:
-    box = QMessageBox(parent)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.setWindowTitle(verb)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(question)
-    box.addButton(button(verb, then), QMessageBox.ButtonRole.DestructiveRole)
-    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
-    box.open()
-
-
-def choose_path(
-    parent: QWidget,
-    title: str,
-    then: Callable[[Path], object],
-    kinds: str = "",
-    save_as: str = "",
-    folder: Path | None = None,
-) -> None:
-    """Ask for a file of some `kinds` to open or to `save_as`; with no kinds, for a folder."""
-    dialog = QFileDialog(parent, title, str(folder or ""), kinds)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    if save_as:
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(Path(save_as).suffix)
-        dialog.selectFile(save_as)
-    else:
-        mode = QFileDialog.FileMode
-        dialog.setFileMode(mode.ExistingFile if kinds else mode.Directory)
-    dialog.fileSelected.connect(lambda name: then(Path(name)))
-    dialog.open()

@@ -26,6 +26,8 @@ from mobile_explorer_core._settings import Settings
 if TYPE_CHECKING:
     from mobile_explorer_core._engine.fork import Fork
 
+Order = Callable[[RunControl], None]
+
 _EVENTS_PER_TICK = 500
 _CLOSING_SECONDS = 10
 
@@ -38,7 +40,9 @@ class Runner(QObject):
     framed = Signal()
     """`frame` or `trouble` changed."""
     progressed = Signal()
+    requested = Signal()
     began = Signal()
+    """The run is now the session shown."""
     ended = Signal()
     failed = Signal(str)
 
@@ -106,11 +110,13 @@ class Runner(QObject):
             return
         self.control, self._spec = control, self._settings.value.device
         self._feed.progress("Starting", None)
+        self._settings.mark()
+        self.requested.emit()
         self._pass_breakpoints_on()
         self._phone.submit(partial(self._run, goal, self._settings.value, control, fork))
         self.changed.emit()
 
-    def leave_pause(self, order: Callable[[RunControl], None]) -> None:
+    def leave_pause(self, order: Order) -> None:
         """Give an order that ends the pause. A second one would run through the next pause."""
         if self.control and self.pause:
             self._left = self.pause
@@ -118,7 +124,7 @@ class Runner(QObject):
             self._model.seek_end()
             self.changed.emit()
 
-    def order(self, order: Callable[[RunControl], None]) -> None:
+    def order(self, order: Order) -> None:
         if self.control:
             order(self.control)
             self._model.seek_end()
@@ -192,9 +198,10 @@ class Runner(QObject):
 
     def _run(self, goal: str, settings: Settings, control: RunControl, fork: "Fork | None") -> None:
         try:
-            from mobile_explorer_core._engine.engine import Engine
+            from mobile_explorer_core._engine.engine import Engine, check_goal
             from mobile_explorer_sessions import SessionWriter, new_session_path
 
+            goal = check_goal(goal)
             reasoner = self._models.reasoner(settings)
             device = self._phone.open(settings, for_run=True)
             self._post(partial(self._opened, settings.device, device.info))

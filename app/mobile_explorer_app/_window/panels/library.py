@@ -2,24 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import (
-    QComboBox,
-    QInputDialog,
-    QLineEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
+from mobile_explorer_app._window.kit.dialogs import ask_text, confirm
 from mobile_explorer_app._window.kit.jobs import run_job
-from mobile_explorer_app._window.kit.widgets import (
-    column,
-    confirm,
-    named,
-    row,
-)
+from mobile_explorer_app._window.kit.widgets import column, named, row
 from mobile_explorer_app._window.panels.session_list import STATES, SessionList
 from mobile_explorer_app._window.session_model import SessionModel
 
@@ -120,27 +112,15 @@ class LibraryPanel(QWidget):
             self.open_wanted.emit(entry.path)
 
     def _rename(self, entry: "LibraryEntry") -> None:
-        self._ask("Rename", "Name:", entry.name, partial(self._shelf().rename, entry.path))
+        keep = partial(self._edit, self._shelf().rename, entry.path)
+        ask_text(self, "Rename", "Name:", entry.name, keep)
 
     def _annotate(self, entry: "LibraryEntry") -> None:
-        dialog = self._ask(
-            "Notes", "Notes:", entry.notes, partial(self._shelf().annotate, entry.path)
-        )
-        dialog.setOption(QInputDialog.InputDialogOption.UsePlainTextEditForTextInput)
-        dialog.setTextValue(entry.notes)
+        keep = partial(self._edit, self._shelf().annotate, entry.path)
+        ask_text(self, "Notes", "Notes:", entry.notes, keep, lines=True)
 
-    def _ask(self, title: str, prompt: str, text: str, keep: Callable[[str], None]) -> QInputDialog:
-        dialog = QInputDialog(self)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setWindowTitle(title)
-        dialog.setLabelText(prompt)
-        dialog.setTextValue(text)
-        dialog.resize(420, dialog.height())
-        dialog.textValueSelected.connect(
-            lambda new: run_job(self, partial(keep, new), lambda _: self.rescan(), self.failed.emit)
-        )
-        dialog.open()
-        return dialog
+    def _edit(self, change: Callable[[Path, str], None], path: Path, text: str) -> None:
+        run_job(self, partial(change, path, text), lambda _: self.rescan(), self.failed.emit)
 
     def _delete(self, entry: "LibraryEntry") -> None:
         def gone(_: None) -> None:

@@ -4,14 +4,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import (
-    QLocale,
-    QModelIndex,
-    QPersistentModelIndex,
-    QRect,
-    QSize,
-    Qt,
-)
+from PySide6.QtCore import QLocale, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QListWidget,
@@ -22,15 +15,13 @@ from PySide6.QtWidgets import (
 )
 
 from mobile_explorer_app._window.kit.theme import colours, small_font
-from mobile_explorer_app._window.kit.widgets import (
-    draw_empty_state,
-    tip,
-)
+from mobile_explorer_app._window.kit.widgets import draw_empty_state, tip
 from mobile_explorer_app._window.reading.narration import OUTCOMES, counted
 
 if TYPE_CHECKING:
     from mobile_explorer_sessions import LibraryEntry
 
+SESSION_FILES = "Sessions (*.mxs);;All files (*)"
 STATES = OUTCOMES | {"running": "Running", "unreadable": "Unreadable"}
 _SECOND_LINE = Qt.ItemDataRole.AccessibleDescriptionRole
 

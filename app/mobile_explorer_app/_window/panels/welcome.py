@@ -18,10 +18,11 @@ EXAMPLES = (
 class Welcome(QFrame):
     example_chosen = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, with_examples: bool) -> None:
         super().__init__()
         self.setProperty("card", True)
-        self.examples = [button(goal, partial(self.example_chosen.emit, goal)) for goal in EXAMPLES]
+        goals = EXAMPLES if with_examples else ()
+        self.examples = [button(goal, partial(self.example_chosen.emit, goal)) for goal in goals]
         for example in self.examples:
             example.setIcon(icon("run"))
             example.setStyleSheet("text-align: left; padding: 8px 12px;")
@@ -35,7 +36,9 @@ class Welcome(QFrame):
                     "mind, and fork the run.",
                     wrap=True,
                 ),
-                label("Try a goal on the virtual phone:", "muted"),
+                label(
+                    "Try a goal on the virtual phone:" if goals else "Type a goal above.", "muted"
+                ),
                 *self.examples,
                 label(
                     "The built-in navigator is a stand-in, not a VLM, and the virtual phone is "

@@ -1,0 +1,44 @@
+"""The version, and what each mark means."""
+
+from importlib.metadata import version
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from mobile_explorer_app._logs import log_path
+from mobile_explorer_app._window.kit.dialogs import Dialog
+from mobile_explorer_app._window.kit.marks import mark_icon
+from mobile_explorer_app._window.kit.widgets import button, column, label, row
+from mobile_explorer_app._window.reading.meanings import NAMES, Meaning
+
+_MARKS: dict[Meaning, str] = {
+    "model": "The model thinks or answers",
+    "probe": "A tap made only to see what lies behind a control",
+    "level1": "Rollback by going back",
+    "level2": "Rollback by replaying the path from the home screen",
+    "failure": "A failed rollback, a side effect, a loop or an error",
+    "action": "The action that the model chose",
+    "person": "Something that you did",
+    "note": "Anything else",
+}
+
+
+class AboutDialog(Dialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "About")
+        legend = QGridLayout()
+        for line, (meaning, words) in enumerate(_MARKS.items()):
+            mark = label()
+            mark.setPixmap(mark_icon(meaning).pixmap(18, 18))
+            for position, part in enumerate((mark, label(NAMES[meaning], "strong"), label(words))):
+                legend.addWidget(part, line, position)
+        self.setLayout(
+            column(
+                label("MobileExplorer Workbench", "title"),
+                label(f"Version {version('mobile-explorer')}", "muted"),
+                legend,
+                label(f"Log file: {log_path()}", "muted", wrap=True),
+                row(None, button("Close", self.accept, primary=True)),
+                margin=16,
+                spacing=10,
+            )
+        )

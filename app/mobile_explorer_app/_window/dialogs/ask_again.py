@@ -1,0 +1,142 @@
+"""Puts a recorded step to another model, prompt or hints, and shows both answers."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QSizePolicy
+
+from mobile_explorer_app._window.dialogs.question_editor import QuestionEditor
+from mobile_explorer_app._window.inspector.step import action_facts, usage_facts
+from mobile_explorer_app._window.kit.dialogs import Dialog
+from mobile_explorer_app._window.kit.frame_view import FrameView, Gesture, Scene
+from mobile_explorer_app._window.kit.jobs import poster, run_job
+from mobile_explorer_app._window.kit.page import Page, PageView
+from mobile_explorer_app._window.kit.widgets import button, column, label, row
+from mobile_explorer_app._window.live.second_opinion import SecondOpinion
+from mobile_explorer_app._window.panels.notices import Notices
+from mobile_explorer_app._window.pickers.models import ModelPicker
+from mobile_explorer_app._window.reading.narration import model_name
+from mobile_explorer_app._window.settings_model import SettingsModel
+from mobile_explorer_app._window.workbench import Workbench
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._reasoners.reasoner import ModelInfo
+from mobile_explorer_core._reasoners.request import Reply
+from mobile_explorer_core._record.ask_again import recorded_prompt, recorded_request
+from mobile_explorer_core._record.events import ModelAnswered
+
+
+class AskAgainDialog(Dialog):
+    def __init__(self, bench: Workbench, step: int) -> None:
+        """Raises UsageError if that step of the session is damaged."""
+        state, blobs = bench.session.state, bench.session.blobs
+        calls = [call for call in state.steps[step - 1].calls if call.asked.purpose == "act"]
+        self._request = recorded_request(state, blobs, step)
+        prompt = recorded_prompt(blobs, calls[-1].asked.prompt) if calls else None
+        super().__init__(bench.window, f"Ask step {step} again")
+        self._models = bench.models
+        self._recorded = calls[-1].answered if calls else None
+        self._asking: SecondOpinion | None = None
+        self._streamed = ""
+        self._settings = SettingsModel(bench.settings.value, self)
+        self._notices = Notices()
+        picker = ModelPicker(self._settings, bench.models, self._notices)
+        picker.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self._question = QuestionEditor(self._request, prompt)
+        self.view = FrameView("Both answers on the screen")
+        before, self._after = PageView("Recorded answer"), PageView("New answer")
+        before.display(
+            _answer_page("Recorded", state.started and state.started.model, self._recorded)
+        )
+        self.go = button("Ask", self.submit, primary=True)
+        self.go.setDefault(True)
+        right = column(
+            row(label("Model"), picker, self.go),
+            self._notices,
+            self._question,
+            row(before, self._after),
+            row(label("The phone is not touched.", "muted"), None, button("Close", self.reject)),
+        )
+        right.setStretch(2, 1)
+        right.setStretch(3, 1)
+        layout = row(self.view, right, margin=12, spacing=12)
+        layout.setStretch(0, 2)
+        layout.setStretch(1, 5)
+        self.setLayout(layout)
+        self.resize(940, 600)
+        self.finished.connect(lambda: self._asking and self._asking.cancel())
+        self._draw(None)
+        self._say("Change the model, the hints or the prompt, and press Ask.")
+
+    def submit(self) -> None:
+        if self._asking:
+            self._asking.cancel()
+            return
+        post, settings = poster(self), self._settings.value
+        self._streamed = ""
+        self._asking = SecondOpinion(
+            self._models,
+            lambda what, done: post(partial(self._say, what + (f" ({done:.0%})" if done else "…"))),
+            lambda piece: post(partial(self._stream, piece)),
+        )
+        self.go.setText("Cancel")
+        self._draw(None)
+        ask = partial(self._asking.ask, settings, self._question.request(), self._question.prompt())
+        run_job(self, ask, self._answered, self._answered)
+
+    def _stream(self, piece: str) -> None:
+        self._streamed += piece
+        self._say(self._streamed)
+
+    def _say(self, text: str) -> None:
+        page = Page()
+        page.heading("New")
+        page.aside(text)
+        self._after.display(page)
+
+    def _answered(self, result: tuple[ModelInfo, Reply] | str) -> None:
+        self._asking = None
+        self.go.setText("Ask")
+        if isinstance(result, str):
+            self._say(result)
+            return
+        info, reply = result
+        reply = replace(reply, action=reply.action and self._located(reply.action))
+        self._after.display(_answer_page("New", info, reply))
+        self._draw(reply.action)
+
+    def _located(self, action: Action) -> Action:
+        """With a point to draw, if the model named only an element or a route."""
+        routes, index = self._request.routes, action.element
+        if action.route is not None and 0 <= action.route < len(routes):
+            index = routes[action.route].element
+        element = next((each for each in self._request.elements if each.index == index), None)
+        if element is None or action.point:
+            return action
+        return replace(action, point=element.centre, label=action.label or element.label)
+
+    def _draw(self, new: Action | None) -> None:
+        gestures = []
+        if old := self._recorded and self._recorded.action:
+            gestures.append(Gesture(self._located(old), "model", f"Recorded: {old.describe()}"))
+        if new:
+            gestures.append(Gesture(new, "person", f"New: {new.describe()}"))
+        self.view.display(Scene(self._request.frame, gestures=tuple(gestures)))
+
+
+def _answer_page(title: str, model: ModelInfo | None, reply: Reply | ModelAnswered | None) -> Page:
+    page = Page()
+    page.heading(title)
+    if reply is None:
+        page.aside("No answer was recorded.")
+        return page
+    page.code(reply.raw or "(empty)")
+    page.facts(
+        [
+            ("Unusable", reply.problem),
+            *action_facts(reply.action),
+            ("Model", model and model_name(model)),
+            ("Answered in", f"{reply.seconds or 0:.2f} s"),
+            *usage_facts(reply.usage),
+        ]
+    )
+    return page

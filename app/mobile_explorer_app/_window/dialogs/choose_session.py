@@ -1,0 +1,52 @@
+"""Asks which session to compare the open one with."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from mobile_explorer_app._window.kit.dialogs import Dialog, choose_path
+from mobile_explorer_app._window.kit.widgets import button, column, label, row
+from mobile_explorer_app._window.panels.session_list import SESSION_FILES, SessionList
+from mobile_explorer_app._window.session_model import SessionModel
+
+if TYPE_CHECKING:
+    from mobile_explorer_sessions import LibraryEntry
+
+
+class ChooseSessionDialog(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        shown: SessionModel,
+        entries: "list[LibraryEntry]",
+        then: Callable[[Path], None],
+    ) -> None:
+        super().__init__(parent, "Compare")
+        self._then = then
+        started = shown.state.started
+        origin, goal = (started.forked_from, started.goal) if started else ("", "")
+        others = [each for each in entries if each.path != shown.path and not each.problem]
+        others.sort(key=lambda each: (each.path.name != origin, each.goal != goal))
+        self._list = SessionList("There is no other session in the library.")
+        self._list.display(others)
+        self._list.setCurrentRow(0)
+        self._list.itemDoubleClicked.connect(self.submit)
+        browse = button(
+            "Another file…", lambda: choose_path(self, "Open", self._take, SESSION_FILES)
+        )
+        buttons = row(browse, self.footer("Compare"))
+        self.go.setEnabled(bool(others))
+        self.setLayout(
+            column(label("Compare the open session with:"), self._list, buttons, margin=12)
+        )
+        self.resize(480, 380)
+
+    def submit(self) -> None:
+        if entry := self._list.chosen:
+            self._take(entry.path)
+
+    def _take(self, path: Path) -> None:
+        self.accept()
+        self._then(path)

@@ -1,0 +1,133 @@
+"""Two sessions side by side."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QWidget
+
+from mobile_explorer_app._window.kit.dialogs import Dialog
+from mobile_explorer_app._window.kit.frame_view import FrameView, Gesture, Scene
+from mobile_explorer_app._window.kit.jobs import run_job
+from mobile_explorer_app._window.kit.marks import mark_icon
+from mobile_explorer_app._window.kit.page import Page, PageView
+from mobile_explorer_app._window.kit.pictures import read_frame
+from mobile_explorer_app._window.kit.widgets import Line, Table, column, label, named, row
+from mobile_explorer_app._window.live.loader import Loaded, load
+from mobile_explorer_app._window.reading.narration import OUTCOMES
+from mobile_explorer_core._errors import ExplorerError
+from mobile_explorer_core._record.diff import RunDiff, StepPair, actions_of, diff_runs, prompt_diff
+from mobile_explorer_core._record.state import Step
+from mobile_explorer_core._record.summary import Summary
+
+
+class CompareDialog(Dialog):
+    def __init__(self, parent: QWidget, a: Path, b: Path) -> None:
+        super().__init__(parent, "Compare")
+        self._runs: list[Loaded] = []
+        self._pairs: tuple[StepPair, ...] = ()
+        self.verdict = named(label("Comparing…", "strong", wrap=True), "First divergence")
+        self.steps = Table("Aligned steps", ("A", "Differs in    ", "B"), 0)
+        self.steps.header().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
+        self.steps.itemSelectionChanged.connect(self._show_pair)
+        self.totals, self.prompts = PageView("Totals and settings"), PageView("Prompts")
+        self.frames = [FrameView(f"Run {side}", "No such step in this run.") for side in "AB"]
+        pictures = []
+        for side, path, view in zip("AB", (a, b), self.frames, strict=True):
+            name = Line("muted")
+            name.say(f"{side} · {path.name}")
+            name.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            pictures.append(column(name, view, spacing=2))
+        left = column(self.steps, row(self.totals, self.prompts))
+        left.setStretch(0, 2)
+        left.setStretch(1, 3)
+        body = row(left, *pictures, spacing=10)
+        for position, share in enumerate((3, 1, 1)):
+            body.setStretch(position, share)
+        self.setLayout(column(self.verdict, body, margin=12, spacing=8))
+        self.resize(1180, 600)
+        run_job(self, partial(_compare, a, b), self._show, self.verdict.setText)
+
+    def _show(self, result: tuple[list[Loaded], RunDiff]) -> None:
+        self._runs, diff = result
+        self._pairs, first = diff.pairs, diff.first_divergence
+        self.verdict.setText(
+            f"The runs part at step {first}: {diff.reason[:400]}."
+            if first
+            else "Both runs have the same screens and actions at every step."
+        )
+        for pair in diff.pairs:
+            a, b = map(_describe, self._steps_of(pair))
+            item = self.steps.add(a, _differences(pair), b)
+            if not (pair.same_screen and pair.same_action):
+                item.setIcon(1, mark_icon("failure"))
+        if item_shown := self.steps.topLevelItem((first or 1) - 1):
+            self.steps.setCurrentItem(item_shown)
+        self.totals.display(_totals(diff))
+
+    def _steps_of(self, pair: StepPair) -> list[Step | None]:
+        numbers = zip(self._runs, (pair.a, pair.b), strict=True)
+        return [run.state.steps[number - 1] if number else None for run, number in numbers]
+
+    def _show_pair(self) -> None:
+        a, b = steps = self._steps_of(self._pairs[self.steps.currentIndex().row()])
+        for run, step, view in zip(self._runs, steps, self.frames, strict=True):
+            frame = read_frame(run.session, step.started.screen.frame) if step else None
+            gestures = (Gesture(step.action, "action"),) if step and step.action else ()
+            view.display(Scene(frame, gestures=gestures))
+        page = Page()
+        page.heading("Prompts (− A, + B)")
+        if a and b:
+            try:
+                lines = prompt_diff(a, self._runs[0].session, b, self._runs[1].session)
+            except ExplorerError as error:
+                lines = [str(error)]
+            page.difference(lines or ["Their text is the same."])
+        else:
+            page.aside("Only one run has this step.")
+        self.prompts.display(page)
+
+
+def _compare(a: Path, b: Path) -> tuple[list[Loaded], RunDiff]:
+    first, second = load(a), load(b)
+    return [first, second], diff_runs(first.state, first.session, second.state, second.session)
+
+
+def _describe(step: Step | None) -> str:
+    if step is None:
+        return ""
+    actions = ", ".join(action.describe() for action in actions_of(step)) or "no action"
+    return f"{step.number}. {step.started.screen.title}: {actions}"
+
+
+def _differences(pair: StepPair) -> str:
+    if pair.a is None or pair.b is None:
+        return f"only in {'B' if pair.a is None else 'A'}"
+    same = {"screen": pair.same_screen, "action": pair.same_action, "prompt": pair.same_prompt}
+    return next((name for name, agrees in same.items() if not agrees), "")
+
+
+def _figures(summary: Summary) -> dict[str, object]:
+    undone = summary.rollbacks
+    return {
+        "Outcome": OUTCOMES[summary.outcome],
+        "Steps": summary.steps,
+        "Model calls": summary.model_calls,
+        "Seconds": f"{summary.seconds:.1f}",
+        "Probes": summary.probes,
+        "L1, L2, failed": f"{undone.level1}, {undone.level2}, {undone.failed}",
+        "Side effects": summary.side_effects,
+    }
+
+
+def _totals(diff: RunDiff) -> Page:
+    page = Page()
+    page.heading("Totals, simulated" if diff.a.simulated or diff.b.simulated else "Totals")
+    a, b = _figures(diff.a), _figures(diff.b)
+    page.table([("", "A", "B"), *((name, a[name], b[name]) for name in a)])
+    page.heading("Settings that differ")
+    if diff.settings:
+        page.table([("", "A", "B"), *((each.name, each.a, each.b) for each in diff.settings)])
+    else:
+        page.aside("None.")
+    return page

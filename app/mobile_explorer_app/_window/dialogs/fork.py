@@ -1,0 +1,108 @@
+"""Starts a new run from a step of the shown one."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox
+
+from mobile_explorer_app._window.kit.dialogs import Dialog
+from mobile_explorer_app._window.kit.frame_view import FrameView, Scene
+from mobile_explorer_app._window.kit.pictures import read_frame
+from mobile_explorer_app._window.kit.widgets import column, label, named, row
+from mobile_explorer_app._window.reading.fork_settings import (
+    Change,
+    changes,
+    recorded_settings,
+    with_changes,
+)
+from mobile_explorer_app._window.workbench import Workbench
+from mobile_explorer_core._engine.control import RunControl
+from mobile_explorer_core._engine.fork import Fork
+from mobile_explorer_core._settings import Settings
+
+_SIMULATED = "The simulated phone is put back exactly as it was at that step."
+_REAL = (
+    "The earlier actions are replayed on {device} and checked. "
+    "You are asked before any that could repeat a side effect."
+)
+
+
+class ForkDialog(Dialog):
+    forked = Signal(str)
+    """With the goal."""
+
+    def __init__(self, bench: Workbench, step: int) -> None:
+        super().__init__(bench.window, "Fork")
+        self._bench = bench
+        state, chosen = bench.session.state, bench.settings.value
+        self._recorded = recorded_settings(state.settings_at(len(state.events)), chosen)
+        self._view = FrameView("The step's screen")
+        self._view.setMinimumSize(160, 340)
+        self._step = named(QSpinBox(minimum=1, maximum=len(state.steps), value=step), "Step")
+        self._goal = named(QLineEdit(state.started.goal if state.started else ""), "Goal")
+        self._secret = named(QLineEdit(echoMode=QLineEdit.EchoMode.Password), "Password")
+        self._secret.setPlaceholderText("It was not stored, so type it again")
+        self._form = QFormLayout()
+        self._form.addRow("From step", self._step)
+        self._form.addRow("Goal", self._goal)
+        self._form.addRow("Password", self._secret)
+        self._changes = [
+            (each, _box(each)) for each in changes(self._recorded, chosen, bench.settings.marked)
+        ]
+        heading = "Settings to change" if self._changes else "The settings are as recorded"
+        self._paused = named(QCheckBox("Pause before its first action"), "Start paused")
+        self._how = label(tone="muted", wrap=True)
+        options = column(
+            self._form,
+            label(heading, "strong"),
+            *(box for _, box in self._changes),
+            None,
+            self._how,
+            self._paused,
+            self.footer("Fork"),
+            spacing=8,
+        )
+        layout = row(self._view, options, margin=14, spacing=14)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.setMinimumWidth(620)
+        toggles = (box.toggled for _, box in self._changes)
+        for signal in (self._step.valueChanged, self._secret.textChanged, *toggles):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _fork(self) -> Fork:
+        session = self._bench.session
+        name = session.path.name if session.path else ""
+        return Fork(session.state, session.blobs, self._step.value(), name, self._secret.text())
+
+    def _settings(self) -> Settings:
+        return with_changes(
+            self._recorded, (each for each, box in self._changes if box.isChecked())
+        )
+
+    def _refresh(self) -> None:
+        fork, device = self._fork(), self._settings().device
+        self._view.display(Scene(read_frame(fork.blobs, fork.point.screen.frame)))
+        self._form.setRowVisible(self._secret, fork.needs_secret)
+        self.go.setEnabled(bool(fork.secret) or not fork.needs_secret)
+        info = self._bench.runner.device_info
+        if self._bench.runner.plugged and info:
+            real, device = info.real, info.name
+        else:
+            real = device.partition(":")[0] not in ("virtual", "recording")
+        self._how.setText(_REAL.format(device=f"the phone ({device[:80]})") if real else _SIMULATED)
+
+    def submit(self) -> None:
+        control = RunControl()
+        if self._paused.isChecked():
+            control.step()
+        self._bench.settings.set(self._settings())
+        self.forked.emit(self._goal.text())
+        self._bench.runner.start(self._goal.text(), control, self._fork())
+        self.accept()
+
+
+def _box(change: Change) -> QCheckBox:
+    old, new = (" ".join(str(each).split()) for each in (change.recorded, change.chosen))
+    text = f"{change.name}: {old[:48]} → {new[:48]}"
+    box = QCheckBox(text.replace("&", "&&"), checked=change.wanted)
+    return named(box, change.name, f"Ticked: {new}\nNot ticked, as recorded: {old}")

@@ -1,0 +1,67 @@
+"""A recorded step's goal, hints and prompt, to be edited."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QScrollArea, QTabWidget
+
+from mobile_explorer_app._window.kit.widgets import column, holding, label, named
+from mobile_explorer_core._reasoners.request import Hint, Prompt, Request
+
+
+class QuestionEditor(QTabWidget):
+    def __init__(self, request: Request, prompt: Prompt | None) -> None:
+        super().__init__()
+        self._request, self._prompt = request, prompt
+        self.setAccessibleName("Question")
+        self._goal = named(QLineEdit(request.goal), "Goal")
+        self._hints = _text_box("\n".join(hint.text for hint in request.hints), "Hints")
+        self._hints.setPlaceholderText("The model had no hints in this step.")
+        parts = label("Goal"), self._goal, label("Hints, one a line"), self._hints
+        self.addTab(holding(column(*parts, margin=4, spacing=4)), "Goal and hints")
+        self._texts: dict[tuple[int, int], QPlainTextEdit] = {}
+        if prompt:
+            self._add_prompt(prompt)
+
+    def request(self) -> Request:
+        """A hint that was left as it was still points to its element."""
+        known = {hint.text: hint for hint in self._request.hints}
+        lines = filter(None, map(str.strip, self._hints.toPlainText().splitlines()))
+        hints = tuple(known.get(line, Hint(line)) for line in lines)
+        return replace(self._request, goal=self._goal.text(), hints=hints)
+
+    def prompt(self) -> Prompt | None:
+        """None unless it was edited."""
+        edited = {
+            place: box.toPlainText()
+            for place, box in self._texts.items()
+            if box.document().isModified()
+        }
+        if not (self._prompt and edited):
+            return None
+        messages = (
+            replace(
+                each, parts=tuple(edited.get((m, p), part) for p, part in enumerate(each.parts))
+            )
+            for m, each in enumerate(self._prompt.messages)
+        )
+        return replace(self._prompt, messages=tuple(messages))
+
+    def _add_prompt(self, prompt: Prompt) -> None:
+        about = "If you edit this, it is sent as it stands. The navigator reads no prompt."
+        layout = column(label(about, "muted", wrap=True), margin=4, spacing=4)
+        for m, message in enumerate(prompt.messages):
+            for p, part in enumerate(message.parts):
+                if isinstance(part, str):
+                    box = self._texts[m, p] = _text_box(part, f"Prompt text {len(self._texts) + 1}")
+                    box.setMinimumHeight(110)
+                    layout.addWidget(label(message.role.capitalize()))
+                    layout.addWidget(box)
+        area = QScrollArea(widgetResizable=True)
+        area.setWidget(holding(layout))
+        self.addTab(area, "Prompt")
+
+
+def _text_box(text: str, name: str) -> QPlainTextEdit:
+    box = named(QPlainTextEdit(text, tabChangesFocus=True), name)
+    box.document().setModified(False)
+    return box

@@ -1,0 +1,34 @@
+"""Keeps the interpreter's own housekeeping from holding up the window."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import QTimer
+
+#: How long the window's thread waits, at most, each time it wants the interpreter back.
+_SWITCH_SECONDS = 0.0005
+_COLLECT_MS = 250
+
+
+@contextmanager
+def keeping_responsive() -> Iterator[None]:
+    """Garbage is collected only on this thread, where a Qt object may be deleted."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.disable()
+    timer = QTimer(interval=_COLLECT_MS)
+    timer.timeout.connect(_collect)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.stop()
+        gc.enable()
+        sys.setswitchinterval(interval)
+
+
+def _collect() -> None:
+    # Never the oldest generation: with torch imported, a walk through it takes half a second.
+    gc.collect(1 if gc.get_count()[1] >= 10 else 0)

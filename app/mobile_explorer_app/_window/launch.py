@@ -1,0 +1,35 @@
+"""Opens the window, or says why it cannot be opened."""
+
+import signal
+import sys
+from pathlib import Path
+
+from mobile_explorer_app._window.display import start_qt
+from mobile_explorer_core._devices.device import Device
+from mobile_explorer_core._reasoners.reasoner import Reasoner
+from mobile_explorer_core._settings import Settings
+
+
+def open_window(
+    session: Path | None = None,
+    settings: Settings | None = None,
+    device: Device | None = None,
+    reasoner: Reasoner | None = None,
+) -> int:
+    """Returns the exit status once the window is closed. Raises UsageError if it cannot open."""
+    app = start_qt()
+    from mobile_explorer_app._window.kit.responsiveness import keeping_responsive
+    from mobile_explorer_app._window.main_window import MainWindow
+
+    window = MainWindow(settings, device, reasoner)
+    if session:
+        window.open_session(session)
+    window.show()
+    hook, sys.excepthook = sys.excepthook, lambda _kind, error, _trace: window.report(error)
+    interrupt = signal.signal(signal.SIGINT, lambda *_: window.quit())
+    try:
+        with keeping_responsive():
+            return app.exec()
+    finally:
+        sys.excepthook = hook
+        signal.signal(signal.SIGINT, interrupt)

@@ -1,0 +1,124 @@
+"""The workbench's window: makes the models and the panels, and joins them."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
+from PySide6.QtWidgets import QMainWindow
+
+from mobile_explorer_app._window.arrangement import Arrangement
+from mobile_explorer_app._window.commands import Commands
+from mobile_explorer_app._window.controllers.files import FileCommands
+from mobile_explorer_app._window.controllers.intervening import Interventions
+from mobile_explorer_app._window.controllers.running import RunCommands
+from mobile_explorer_app._window.controllers.tools import ToolCommands
+from mobile_explorer_app._window.kit.dialogs import confirm
+from mobile_explorer_app._window.kit.jobs import explain
+from mobile_explorer_app._window.kit.theme import apply_theme
+from mobile_explorer_app._window.live.loader import Loader
+from mobile_explorer_app._window.live.models import Models
+from mobile_explorer_app._window.live.runner import Runner
+from mobile_explorer_app._window.panels.notices import Notices
+from mobile_explorer_app._window.panels.panels import Panels
+from mobile_explorer_app._window.preferences import Preferences
+from mobile_explorer_app._window.session_model import SessionModel
+from mobile_explorer_app._window.settings_model import SettingsModel
+from mobile_explorer_app._window.workbench import Workbench
+from mobile_explorer_core._clock import Clock, WallClock
+from mobile_explorer_core._devices.device import Device
+from mobile_explorer_core._reasoners.reasoner import Reasoner
+from mobile_explorer_core._settings import Settings
+from mobile_explorer_resources import ROOT
+
+TITLE = "MobileExplorer Workbench"
+
+
+class MainWindow(QMainWindow):
+    closing = Signal()
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        device: Device | None = None,
+        reasoner: Reasoner | None = None,
+        new_clock: Callable[[], Clock] = WallClock,
+    ) -> None:
+        """A `device` or a `reasoner` takes the place of the one that the settings name."""
+        super().__init__()
+        self._preferences = Preferences()
+        self._quitting = False
+        apply_theme(self._preferences.theme())
+        QGuiApplication.setWindowIcon(QIcon(str(ROOT / "app-icon.png")))
+        self.setAcceptDrops(True)
+
+        session, models = SessionModel(self), Models(reasoner)
+        chosen = SettingsModel(settings or self._preferences.settings(), self)
+        runner = Runner(session, chosen, models, device, new_clock)
+        bench = self.bench = Workbench(
+            self, Commands(self), session, chosen, models, runner, Loader(session), Notices()
+        )
+        panels = self.panels = Panels(bench)
+        self.arrangement = Arrangement(bench, panels, self._preferences)
+        self._files = FileCommands(bench, panels)
+        RunCommands(bench, panels)
+        Interventions(bench, panels.mirror)
+        ToolCommands(self, panels)
+
+        for choice in bench.commands.themes.actions():
+            choice.setChecked(choice.data() == self._preferences.theme())
+        bench.commands.themes.triggered.connect(self._take_theme)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._take_theme)
+        bench.commands.quit.triggered.connect(self.close)
+        session.replaced.connect(self._retitle)
+        self._retitle()
+        panels.run_bar.goal.setFocus()
+
+    def open_session(self, path: Path) -> None:
+        """Returns at once. A file that cannot be read is reported in the window."""
+        self._files.open(path)
+
+    def settings(self) -> Settings:
+        """What the next run would use."""
+        return self.bench.settings.value
+
+    def apply_settings(self, settings: Settings) -> None:
+        self.bench.settings.set(settings)
+
+    def report(self, error: BaseException) -> None:
+        self.bench.notices.complain(explain(error))
+
+    def quit(self) -> None:
+        """Close without asking. A run is stopped, and so rolled back, first."""
+        self._quitting = True
+        self.close()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.bench.runner.control and not self._quitting:
+            event.ignore()
+            question = "A run is going on. Stop it, roll the phone back, and quit?"
+            confirm(self, question, "Stop and quit", self.quit)
+            return
+        self.arrangement.remember()
+        self._preferences.keep(settings=self.settings().model_dump_json())
+        self.hide()
+        self.closing.emit()
+        self.bench.runner.close()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for url in event.mimeData().urls():
+            if url.isLocalFile():
+                self._files.take(Path(url.toLocalFile()))
+
+    def _take_theme(self) -> None:
+        name = self.bench.commands.themes.checkedAction().data()
+        self._preferences.keep(theme=name)
+        apply_theme(name)
+
+    def _retitle(self) -> None:
+        path = self.bench.session.path
+        self.setWindowTitle(f"{path.name} – {TITLE}" if path else TITLE)

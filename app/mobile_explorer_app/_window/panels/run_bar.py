@@ -1,0 +1,37 @@
+"""The goal, what it is run with, and the buttons that steer the run."""
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QLineEdit, QToolBar
+
+from mobile_explorer_app._window.kit.widgets import named, tool_button
+from mobile_explorer_app._window.pickers.agents import AgentPicker
+from mobile_explorer_app._window.pickers.devices import DevicePicker
+from mobile_explorer_app._window.pickers.models import ModelPicker
+from mobile_explorer_app._window.workbench import Workbench
+
+
+class RunBar(QToolBar):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__("Run", movable=False)
+        self.setObjectName("Run")
+        self.setIconSize(QSize(16, 16))
+        commands = bench.commands
+        self.goal = named(QLineEdit(placeholderText="Goal, such as: Turn on dark theme"), "Goal")
+        self.goal.setMinimumWidth(160)
+        self.goal.setAcceptDrops(False)
+        self.devices = DevicePicker(bench.settings, bench.runner, bench.notices)
+        self.models = ModelPicker(bench.settings, bench.models, bench.notices)
+        self.agents = AgentPicker(bench.settings)
+        self._set_up = self.goal, self.devices, self.models, self.agents
+        for each in (*self._set_up, tool_button(commands.settings)):
+            self.addWidget(each)
+        self.addSeparator()
+        for action in (commands.run, commands.pause, commands.step, commands.step_probe):
+            self.addWidget(tool_button(action, with_text=True))
+        self.addWidget(tool_button(commands.step_operation))
+        self.addWidget(tool_button(commands.stop, with_text=True))
+        self.addWidget(tool_button(commands.abort))
+
+    def lock(self, running: bool) -> None:
+        for each in self._set_up:
+            each.setEnabled(not running)

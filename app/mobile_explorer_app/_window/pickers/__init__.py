@@ -1,0 +1,1 @@
+"""Drop-down lists for the device, the model and the agent."""

@@ -1,0 +1,24 @@
+"""Chooses the agent."""
+
+from mobile_explorer_app._window.pickers.picker import Option, Picker
+from mobile_explorer_app._window.settings_model import SettingsModel
+from mobile_explorer_core._agents import AGENTS, AgentName
+
+_ABOUT: dict[AgentName, str] = {
+    "explorer": "The paper's method, with a safety gate, verified rollback, an app map and routes",
+    "paper": "MobileExplorer as published",
+    "sequential": "Looks, asks and acts, with no probing",
+    "m3a": "A baseline: numbered screenshots, and a summary after each step",
+    "t3a": "A baseline: text only, and a summary after each step",
+    "pruned": "A baseline: screenshots at half the size",
+    "offline": "A baseline: explores before the first step, not during it",
+}
+
+
+class AgentPicker(Picker):
+    def __init__(self, settings: SettingsModel) -> None:
+        super().__init__(settings, "agent", 6)
+        self.refresh()
+
+    def options(self) -> list[Option]:
+        return [Option(name, name, _ABOUT.get(name, "")) for name in AGENTS]
