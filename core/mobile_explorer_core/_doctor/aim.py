@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from PIL import Image, ImageDraw, ImageFont
 
 from mobile_explorer_core._errors import ReasonerError
+from mobile_explorer_core._reasoners.prompting.catalogue import DIALECTS
+from mobile_explorer_core._reasoners.prompting.dialect import Dialect
 from mobile_explorer_core._reasoners.reasoner import Reasoner
 from mobile_explorer_core._reasoners.request import Reply, Request
 from mobile_explorer_core._screens.element import Element
@@ -29,23 +31,24 @@ class Aim:
 @dataclass(frozen=True, slots=True)
 class _Shot:
     target: Element
+    request: Request
     reply: Reply
-    picture: tuple[int, int]
-    """The size at which the model saw the screen."""
 
     @property
     def hit(self) -> bool:
-        action = self.reply.action
-        return bool(
-            action and action.kind == "tap" and action.point and self.target.contains(action.point)
-        )
+        return self._lands(self.reply)
 
-    def would_hit(self, extent: tuple[int, int]) -> bool:
-        """Whether it hits if the model's numbers run to `extent` at the screen's far corner."""
-        written = self.reply.action.model_point if self.reply.action else None
-        return written is not None and self.target.contains(
-            (round(written[0] * SIZE[0] / extent[0]), round(written[1] * SIZE[1] / extent[1]))
-        )
+    def would_hit(self, dialect: Dialect) -> bool:
+        """Whether the same words hit when they are read in another dialect."""
+        return self._lands(dialect.parse(self.reply.raw, self.request))
+
+    def _lands(self, reply: Reply) -> bool:
+        action = reply.action
+        if action is None or action.kind != "tap":
+            return False
+        if action.point is None:
+            return action.element == self.target.index
+        return self.target.contains(action.point)
 
     def describe(self) -> str:
         action = self.reply.action
@@ -94,31 +97,23 @@ def _shoot(
         screen_title="Settings",
         resolution=settings.picture_size(),
     )
-    prompt = reasoner.prompt(request)
-    call = reasoner.start(request, prompt)
+    call = reasoner.start(request)
     try:
         if not call.done(settings.model_timeout):
             raise ReasonerError(f"The model did not answer in {settings.model_timeout:g} s.")
-        reply = call.result()
+        return _Shot(target, request, call.result())
     finally:
         call.cancel()
-    parts = (part for message in prompt.messages for part in message.parts)
-    return _Shot(target, reply, next((p.size for p in parts if isinstance(p, Frame)), SIZE))
 
 
 def _remedy(shots: list[_Shot]) -> str:
+    fitting = [
+        name for name, kind in DIALECTS.items() if _most([shot.would_hit(kind()) for shot in shots])
+    ]
+    if fitting:
+        return f"Its taps land when read in another dialect. Try --dialect {' or '.join(fitting)}."
     if _most([shot.reply.action is None for shot in shots]):
-        return "Its replies are not in this dialect. Choose the model's own with --dialect."
-    if _most([shot.would_hit((1000, 1000)) for shot in shots]):
-        return (
-            "Its points land if read as thousandths of the screen. "
-            "Try --dialect qwen3-vl, mai-ui, gui-owl-1.5 or autoglm."
-        )
-    if _most([shot.would_hit(shot.picture) for shot in shots]):
-        return (
-            "Its points land if read as pixels of the picture. "
-            "Try --dialect qwen2.5-vl, gui-owl or ui-tars."
-        )
+        return "Its replies fit no dialect. Give the model's original prompt as `prompt_file`."
     return (
         "Use a model trained on phone screens, check that the server does not resize pictures, "
         "or raise `resolution` in the --config file."

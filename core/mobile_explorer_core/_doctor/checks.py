@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -52,7 +52,7 @@ class _Finding:
     remedy: str = ""
 
 
-def run_checks(settings: Settings, progress: Progress = lambda *_: None) -> Iterator[Check]:
+def run_checks(settings: Settings, progress: Progress = lambda *_: None) -> Generator[Check, None, None]:
     """Each check's result as soon as it is known."""
     examination = _Examination(settings, progress)
     try:

@@ -8,8 +8,9 @@ from typing import Any, Literal
 from pydantic import Field, ValidationError
 
 from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._devices.adb.app_names import find_package
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._errors import InputRefusedError, UsageError
 from mobile_explorer_core._evaluation.suite_checks import Table
 from mobile_explorer_core._evaluation.suite_tasks import PlaceholderError, Task, TaskInstance
 from mobile_explorer_core._settings import read_toml
@@ -23,6 +24,7 @@ _PROBLEMS = {
     "extra_forbidden": "there is no such field",
     "missing": "it is missing",
     "too_short": "it is empty",
+    "string_pattern_mismatch": "it is empty",
     "tuple_type": "it should be a list, in square brackets",
     "list_type": "it should be a list, in square brackets",
     "dict_type": "it should be a table",
@@ -65,7 +67,11 @@ def _try_every_value(task: Task, source: str) -> None:
             instance = task.instantiate(seed)
         if not task.needs_virtual:
             continue
-        saved = VirtualPhone(VirtualClock()).truth.data()
+        phone = VirtualPhone(VirtualClock())
+        if instance.start:
+            with _blaming(source, "start"):
+                find_package(instance.start, phone.apps())
+        saved = phone.truth.data()
         for index, change in enumerate(instance.setup):
             with _blaming(source, "setup", index):
                 change.apply(saved)
@@ -79,13 +85,14 @@ def _try_every_value(task: Task, source: str) -> None:
 def _blaming(source: str, *location: str | int) -> Iterator[None]:
     try:
         yield
-    except ValueError as error:
-        problem = str(error)
+    except (ValueError, InputRefusedError) as error:
+        problem = str(error).rstrip(".")
         if isinstance(error, ValidationError):
             location, problem = _first_problem(error)
         elif isinstance(error, PlaceholderError):
             location = error.location
-        raise UsageError(f"{source}: {_field_name(location)}: {problem}.") from error
+        message = f"{source}: {_field_name(location)}: {problem}."
+        raise UsageError(" ".join(message.splitlines())) from error
 
 
 def _first_problem(error: ValidationError) -> tuple[tuple[str | int, ...], str]:
@@ -94,10 +101,10 @@ def _first_problem(error: ValidationError) -> tuple[tuple[str | int, ...], str]:
     location, kind = first["loc"], first["type"]
     if location == ("version",):
         return location, "this release reads version 1 only, so update MobileExplorer"
-    if kind == "string_pattern_mismatch":
-        return location, "use only letters, digits and - _ ." if location == (
-            "id",
-        ) else "it is empty"
+    if (location, kind) == (("task",), "list_type"):
+        return location, "it should be a list: write [[task]] above each task"
+    if (location, kind) == (("id",), "string_pattern_mismatch"):
+        return location, "use only letters, digits, dots, - and _"
     if kind == "value_error":
         return location, str(first["ctx"]["error"])
     stated = f"{first['msg'].replace('Input ', 'it ')}, not {str(first['input'])[:60]!r}"

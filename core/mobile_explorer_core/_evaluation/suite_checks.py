@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import product
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -98,13 +99,12 @@ class Check(Table):
             return _same(data[key], self.equals)
         if self.equals is not None:
             raise ValueError(f"{self.state} is a list, so give 'where', 'containing' or 'count'")
+        parts = self.containing or {}
+        _check_columns(data[key], parts)
         found = [
             item
             for item in _items(data[key], self.where)
-            if all(
-                _plain(part) in _plain(str(_column(item, name)))
-                for name, part in (self.containing or {}).items()
-            )
+            if all(_plain(part) in _plain(str(item[name])) for name, part in parts.items())
         ]
         return bool(found) if self.count is None else len(found) == self.count
 
@@ -127,9 +127,10 @@ class Setup(Table):
         items = _items(data[key], self.where)
         if not items or not isinstance(self.value, dict):
             raise ValueError(f"{self.state} is a list: 'where' must match, and 'value' be a table")
+        _check_columns(items, self.value)
         for item in items:
             for name, value in self.value.items():
-                _check_type(name, _column(item, name), value)
+                _check_type(name, item[name], value)
                 item[name] = value
 
 
@@ -147,15 +148,17 @@ def _items(items: list[Any], where: dict[str, Scalar] | str | None) -> list[Any]
         if items and isinstance(items[0], dict):
             raise ValueError(f"'where' must be a table with some of {', '.join(items[0])}")
         return [item for item in items if _same(item, where)]
-    wanted = (where or {}).items()
-    return [item for item in items if all(_same(_column(item, k), v) for k, v in wanted)]
+    wanted = where or {}
+    _check_columns(items, wanted)
+    return [item for item in items if all(_same(item[k], v) for k, v in wanted.items())]
 
 
-def _column(item: Any, name: str) -> Any:
-    columns = item if isinstance(item, dict) else {}
-    if name not in columns:
-        raise ValueError(f"the items have no '{name}'; they have {', '.join(columns) or 'none'}")
-    return columns[name]
+def _check_columns(items: list[Any], names: Iterable[str]) -> None:
+    for item, name in product(items, names):
+        columns = item if isinstance(item, dict) else {}
+        if name not in columns:
+            known = ", ".join(columns) or "none"
+            raise ValueError(f"the items have no '{name}'; they have {known}")
 
 
 def _check_type(name: str, held: object, given: object) -> None:

@@ -1,0 +1,131 @@
+"""Time and memory for recording, opening and replaying long sessions, and for a large library.
+
+The runs are made up (tests/support/long_session.py). Each is replayed in a process of its own,
+without the window: its events are folded, and every step's picture and details are decoded.
+"""
+
+import argparse
+import multiprocessing
+import shutil
+import sqlite3
+import statistics
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+import psutil
+
+from mobile_explorer_core._record.details import ELEMENTS, PROMPT
+from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_sessions import Library, Session, SessionWriter
+from tests.benchmarks.reporting import report
+from tests.support.long_session import record_long_run, write_long_session
+
+SHORT, LONG = 500, 5000
+LIBRARY = 1000
+
+
+class TimedWriter(SessionWriter):
+    """Charges the blobs that an event needs to that event."""
+
+    def __init__(self, path):
+        super().__init__(path)
+        self.times = []
+        self.spent = 0.0
+
+    def put(self, sha, data):
+        began = time.perf_counter()
+        super().put(sha, data)
+        self.spent += time.perf_counter() - began
+
+    def append(self, event):
+        began = time.perf_counter()
+        super().append(event)
+        self.times.append(self.spent + time.perf_counter() - began)
+        self.spent = 0.0
+
+
+def recording(path):
+    """As under the wall clock, where every event is committed by itself."""
+    with TimedWriter(path) as writer:
+        record_long_run(writer, SHORT, virtual_time=False)
+    with Session(path) as session:
+        shown = [event.screen.frame for event in session.events() if getattr(event, "screen", None)]
+    with closing(sqlite3.connect(path)) as database:
+        query = "SELECT count(*) FROM blobs WHERE hex(substr(data, 1, 2)) = 'FFD8'"
+        (stored,) = database.execute(query).fetchone()
+    return {
+        "record_ms_mean": round(statistics.mean(writer.times) * 1000, 2),
+        "record_ms_p99": round(statistics.quantiles(writer.times, n=100)[-1] * 1000, 2),
+        "record_ms_max": round(max(writer.times) * 1000, 2),
+        "frames_seen": len(shown),
+        "frames_distinct": len(set(shown)),
+        "frames_stored": stored,
+    }
+
+
+def replay(path):
+    process = psutil.Process()
+    began = time.perf_counter()
+    with Session(path) as session:
+        state = session.state()
+        opened, peak = time.perf_counter(), process.memory_info().rss
+        for step in state.steps:
+            Frame(session.blob(step.started.screen.frame)).image((540, 1200))
+            ELEMENTS.load(session, step.started.screen.elements)
+            PROMPT.load(session, step.calls[0].asked.prompt)
+            peak = max(peak, process.memory_info().rss)
+    return {
+        "events": len(state.events),
+        "open_seconds": round(opened - began, 3),
+        "replay_seconds": round(time.perf_counter() - opened, 2),
+        "memory_mb": round(peak / 1e6),
+    }
+
+
+def replay_apart(path):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(replay, (path,))
+
+
+def listing(folder):
+    folder.mkdir()
+    first = write_long_session(folder / "0.mxs", 2, probes=1)
+    for number in range(1, LIBRARY):
+        shutil.copy(first, folder / f"{number}.mxs")
+    library, figures = Library(folder), {}
+    for name in ("library_first_seconds", "library_again_seconds"):
+        began = time.perf_counter()
+        assert len(library.entries("dark")) == LIBRARY
+        figures[name] = round(time.perf_counter() - began, 3)
+    return figures
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        figures = {"simulated": True, **recording(folder / "short.mxs")}
+        short = replay_apart(folder / "short.mxs")
+        long = replay_apart(write_long_session(folder / "long.mxs", LONG))
+        figures |= listing(folder / "library")
+    for steps, measured in ((SHORT, short), (LONG, long)):
+        figures |= {f"{name}_{steps}": value for name, value in measured.items()}
+    growth = {name: round(long[name] / short[name], 2) for name in short}
+    figures |= {f"{name}_growth": value for name, value in growth.items()}
+    met = {
+        "opens_within_1_s": short["open_seconds"] <= 1,
+        "under_400_mb": short["memory_mb"] < 400,
+        "time_at_most_12x": max(growth["open_seconds"], growth["replay_seconds"]) <= 12,
+        "memory_at_most_2x": growth["memory_mb"] <= 2,
+        "at_most_5_ms_an_event": figures["record_ms_mean"] <= 5,
+        "frames_stored_once": figures["frames_stored"] == figures["frames_distinct"],
+    }
+    return {**figures, "missed": [name for name in met if not met[name]], "met": all(met.values())}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--json", action="store_true")
+    as_json = parser.parse_args().json
+    report(measure(), as_json)
