@@ -1,1 +1,61 @@
-"""The agent engine, its devices and its reasoners."""
+"""The agent engine. What is named here is what a device or a reasoner of your own needs."""
+
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._devices.device import App, Device, DeviceInfo
+from mobile_explorer_core._errors import (
+    CaptureError,
+    DeviceError,
+    DisconnectedError,
+    ExplorerError,
+    InputRefusedError,
+    ReasonerError,
+    UsageError,
+)
+from mobile_explorer_core._reasoners.reasoner import Call, ModelInfo, Reasoner
+from mobile_explorer_core._reasoners.request import (
+    Hint,
+    Message,
+    Prompt,
+    Reply,
+    Request,
+    Route,
+    Turn,
+    Usage,
+)
+from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._screens.tree import Node, parse_hierarchy
+from mobile_explorer_core._settings import Settings, load_settings
+
+__all__ = [
+    "Action",
+    "App",
+    "Call",
+    "CaptureError",
+    "Device",
+    "DeviceError",
+    "DeviceInfo",
+    "DisconnectedError",
+    "Element",
+    "ExplorerError",
+    "Frame",
+    "Hint",
+    "InputRefusedError",
+    "Message",
+    "ModelInfo",
+    "Node",
+    "Prompt",
+    "Reasoner",
+    "ReasonerError",
+    "Reply",
+    "Request",
+    "Route",
+    "Screen",
+    "Settings",
+    "Turn",
+    "Usage",
+    "UsageError",
+    "load_settings",
+    "parse_hierarchy",
+]

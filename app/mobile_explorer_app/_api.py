@@ -1,0 +1,59 @@
+"""A run, or the window, from Python."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from mobile_explorer_core import Device, Reasoner, Settings
+from mobile_explorer_core._record.summary import Summary
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    summary: Summary
+    """Its fields are the keys that `run --json` prints."""
+    session: Path
+
+
+def run(
+    goal: str,
+    settings: Settings | None = None,
+    *,
+    device: Device | None = None,
+    reasoner: Reasoner | None = None,
+    session: str | PathLike[str] | None = None,
+    approve_all: bool = False,
+) -> Run:
+    """Run the agent on one goal and record it, to the library unless `session` names a new file.
+
+    A `device` or `reasoner` takes the place of the one in `settings`, and is left open. Raises
+    UsageError if the run cannot begin; a later failure is the outcome `error`.
+    """
+    from mobile_explorer_app._running import record_run
+    from mobile_explorer_core._engine.control import RunControl
+    from mobile_explorer_core._engine.watcher import Watcher
+
+    summary, path = record_run(
+        goal,
+        settings or Settings(),
+        Path(session) if session else None,
+        RunControl(attended=False),
+        Watcher(),
+        device=device,
+        reasoner=reasoner,
+        approve_all=approve_all,
+    )
+    return Run(summary, path)
+
+
+def open_workbench(
+    settings: Settings | None = None,
+    *,
+    device: Device | None = None,
+    reasoner: Reasoner | None = None,
+    session: str | PathLike[str] | None = None,
+) -> int:
+    """Show the window until it is closed, with a `device` or `reasoner` of your own on offer."""
+    from mobile_explorer_app._window.launch import open_window
+
+    return open_window(Path(session) if session else None, settings, device, reasoner)
