@@ -17,6 +17,7 @@ from mobile_explorer_core._record.summary import Summary, summarise
 from mobile_explorer_sessions._store import payloads, schema, side_files
 from mobile_explorer_sessions._store.checks import EventChecker
 from mobile_explorer_sessions._store.database import damaged, too_new
+from mobile_explorer_sessions._store.long_runs import Sharer, no_full_collections
 from mobile_explorer_sessions._store.session_file import (
     check_tables,
     identify,
@@ -82,13 +83,14 @@ class Session:
 
     def events(self, start: int = 0) -> list[Event]:
         """Those recorded so far, from the one whose `seq` is `start`."""
-        with self._checking:
+        with self._checking, no_full_collections():
             read = self._read(min(max(start, 0), self._checker.seq))
             return [event for event in read if event.seq >= start]
 
     def state(self) -> RunState:
         """The run so far, step by step."""
-        return fold(self.events())
+        with no_full_collections():
+            return fold(self.events())
 
     def summary(self) -> Summary:
         """What `show` prints."""
@@ -110,6 +112,7 @@ class Session:
         self.close()
 
     def _read(self, start: int) -> Iterator[Event]:
+        sharer = Sharer()
         while rows := self._rows(start):
             for row in rows:
                 event = parse_row(self.path, row)
@@ -120,6 +123,7 @@ class Session:
                         self._checker.check(event)
                 except ValueError as error:
                     raise damaged(self.path, f"event {start} {error}") from error
+                sharer.share(event)
                 start += 1
                 yield event
 

@@ -1,0 +1,57 @@
+"""Keeps the reading of a long run small and quick."""
+
+import gc
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from mobile_explorer_core._record.events import Event
+
+#: The fields that repeat, of the kinds of event that a run has many of.
+_PARTS = {
+    "candidates_ranked": ("step", "screen", "candidates"),
+    "input_finished": ("step", "screen"),
+    "input_started": ("step", "action", "frame", "element_key"),
+    "probe_finished": ("step",),
+    "probe_started": ("step", "label"),
+    "rollback_finished": ("step", "reason"),
+    "rollback_started": ("step",),
+    "screen_checked": ("step", "expected", "actual", "verdict"),
+    "step_started": ("step", "screen"),
+}
+_MOST_REMEMBERED = 10_000
+_NEVER = 2**30
+
+_postponing = threading.Lock()
+
+
+class Sharer:
+    """Lets events share their equal parts, which halves their memory."""
+
+    def __init__(self) -> None:
+        self._seen: dict[Any, Any] = {}
+
+    def share(self, event: Event) -> None:
+        seen = self._seen
+        if len(seen) > _MOST_REMEMBERED:
+            seen.clear()
+        for name in _PARTS.get(event.type, ()):
+            part = getattr(event, name)
+            # The event is frozen, but no one has seen it yet and its value stays the same.
+            object.__setattr__(event, name, seen.setdefault(part, part))
+
+
+@contextmanager
+def no_full_collections() -> Iterator[None]:
+    """Events hold no cycles, and searching all of them for one again and again doubles the time."""
+    if not _postponing.acquire(blocking=False):
+        yield
+        return
+    usual = gc.get_threshold()
+    gc.set_threshold(*usual[:2], _NEVER)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+        _postponing.release()
