@@ -31,8 +31,8 @@ class ChooseSessionDialog(Dialog):
         others.sort(key=lambda each: (each.path.name != origin, each.goal != goal))
         self._list = SessionList("There is no other session in the library.")
         self._list.display(others)
-        self._list.setCurrentRow(0)
-        self._list.itemDoubleClicked.connect(self.submit)
+        self._list.select(others[0].path if others else None)
+        self._list.doubleClicked.connect(self.submit)
         browse = button(
             "Another file…", lambda: choose_path(self, "Open", self._take, SESSION_FILES)
         )

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox
 from mobile_explorer_app._window.kit.dialogs import Dialog
 from mobile_explorer_app._window.kit.frame_view import FrameView, Scene
 from mobile_explorer_app._window.kit.pictures import read_frame
-from mobile_explorer_app._window.kit.widgets import column, label, named, row
+from mobile_explorer_app._window.kit.widgets import column, flattened, label, named, row
 from mobile_explorer_app._window.reading.fork_settings import (
     Change,
     changes,
@@ -102,7 +102,7 @@ class ForkDialog(Dialog):
 
 
 def _box(change: Change) -> QCheckBox:
-    old, new = (" ".join(str(each).split()) for each in (change.recorded, change.chosen))
+    old, new = (flattened(str(each)) for each in (change.recorded, change.chosen))
     text = f"{change.name}: {old[:48]} → {new[:48]}"
     box = QCheckBox(text.replace("&", "&&"), checked=change.wanted)
     return named(box, change.name, f"Ticked: {new}\nNot ticked, as recorded: {old}")

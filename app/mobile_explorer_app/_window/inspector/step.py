@@ -7,6 +7,7 @@ from mobile_explorer_app._window.session_model import SessionModel
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.request import Usage
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.details import GUIDANCE
 from mobile_explorer_core._record.state import ModelCall, Step
 
 FOLLOWED = {True: "yes", False: "no", None: None}
@@ -30,6 +31,13 @@ class StepTab(PageTab):
     def _write_step(self, page: Page, step: Step) -> None:
         screen = step.started.screen
         page.aside(f"Step {step.number} · {screen.title} · {screen.package}")
+        guidance = self.model.detail(GUIDANCE, step.hints.guidance) if step.hints else None
+        if guidance and (guidance.given or guidance.routes):
+            page.heading("Hints")
+            for hint in guidance.given:
+                page.text(hint.text)
+            for route in guidance.routes:
+                page.text(f"Route: {route.describe()}")
         for call in step.calls:
             self._write_call(page, call)
         if step.probes:
@@ -55,7 +63,7 @@ class StepTab(PageTab):
             if self.model.reply:
                 page.code(self.model.reply)
             return
-        if answer.thought:
+        if answer.thought not in answer.raw:
             page.text(answer.thought)
         page.code(answer.raw or "(empty)")
         page.facts(

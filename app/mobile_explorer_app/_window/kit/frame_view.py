@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from mobile_explorer_app._window.kit.marks import COLOURS, draw_mark
 from mobile_explorer_app._window.kit.pictures import decode
 from mobile_explorer_app._window.kit.theme import colours, small_font, tint
-from mobile_explorer_app._window.kit.widgets import draw_empty_state
+from mobile_explorer_app._window.kit.widgets import draw_empty_state, flattened
 from mobile_explorer_app._window.reading.meanings import Meaning
 from mobile_explorer_core._actions import Action, Point
 from mobile_explorer_core._screens.element import Element
@@ -130,7 +130,7 @@ class FrameView(QWidget):
                 draw_arrow(painter, QLineF(start, self.to_view(action.end)))
             draw_mark(painter, gesture.meaning, start, 9)
         area, metrics = self._area(), painter.fontMetrics()
-        words = " ".join((gesture.caption or action.describe())[:200].split())
+        words = flattened(gesture.caption or action.describe())
         words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, int(area.width()) - 34)
         pill = QRectF(0, 0, metrics.horizontalAdvance(words) + 28, metrics.height() + 6)
         offset = (pill.height() + 3) * (line + 1)

@@ -8,6 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
+from mobile_explorer_resources import ROOT
+
 ThemeName = Literal["system", "light", "dark"]
 
 
@@ -51,6 +53,7 @@ _STYLE = Template("""
 QMainWindow::separator, QSplitter::handle { background: $window; width: 4px; height: 4px; }
 QMainWindow::separator:hover, QSplitter::handle:hover { background: $accent; }
 QToolBar { border: none; border-bottom: 1px solid $border; padding: 3px 6px; spacing: 4px; }
+QToolBar#Status { padding: 0 6px; }
 QToolButton { border: 1px solid transparent; border-radius: 5px; padding: 3px; }
 QToolButton:hover { background: $raised; }
 QToolButton:focus, QPushButton:focus { border-color: $accent; }
@@ -64,6 +67,22 @@ QPushButton:disabled { background: $window; border-color: $border; color: $muted
 QLineEdit { background: $surface; border: 1px solid $border; border-radius: 5px; padding: 3px 5px; }
 QLineEdit:focus { border-color: $accent; }
 QLineEdit:disabled { background: $window; }
+QComboBox {
+    background: $surface; border: 1px solid $border; border-radius: 5px; padding: 3px 0 3px 7px;
+    combobox-popup: 0;
+}
+QComboBox:focus { border-color: $accent; }
+QComboBox:disabled { background: $window; }
+QComboBox::drop-down { border: none; width: 20px; }
+QComboBox::down-arrow { image: url("$controls/chevron.svg"); width: 12px; height: 12px; }
+QComboBox QAbstractItemView { selection-background-color: $selection; selection-color: $text; }
+QCheckBox::indicator, QRadioButton::indicator {
+    background: $surface; border: 1px solid $muted; border-radius: 3px; width: 12px; height: 12px;
+}
+QRadioButton::indicator { border-radius: 7px; }
+QCheckBox::indicator:checked, QRadioButton::indicator:checked {
+    background: #2563d9; border-color: #2563d9; image: url("$controls/tick.svg");
+}
 QAbstractSpinBox QLineEdit, QComboBox QLineEdit { border: none; padding: 0; }
 QDockWidget::title { background: $window; padding: 4px 6px; }
 QTabWidget::pane { border: none; }
@@ -133,7 +152,7 @@ def apply_theme(name: ThemeName) -> None:
     app = cast(QApplication, QApplication.instance())
     system_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     _current = DARK if name == "dark" or (name == "system" and system_dark) else LIGHT
-    sheet = _STYLE.substitute(asdict(_current))
+    sheet = _STYLE.substitute(asdict(_current), controls=(ROOT / "controls").as_posix())
     if app.styleSheet() != sheet:
         if not app.styleSheet():
             app.setStyle("Fusion")

@@ -37,6 +37,11 @@ def tip(text: str) -> str:
     return f'<p style="white-space: pre-wrap">{escaped}</p>' if text else ""
 
 
+def flattened(text: str, longest: int = 300) -> str:
+    """The start of `text`, on one line."""
+    return " ".join(text[:longest].split())
+
+
 def named(widget: W, name: str, explanation: str = "") -> W:
     """Give a widget the name that a screen reader says, and a tooltip."""
     widget.setAccessibleName(name)
@@ -67,7 +72,7 @@ class Line(QLabel):
         self.setFixedHeight(self.fontMetrics().height() + 4)
 
     def say(self, text: str) -> None:
-        self.setText(" ".join(text[:_LONGEST_TIP].split()))
+        self.setText(flattened(text, _LONGEST_TIP))
         self.setToolTip(tip(text))
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -146,7 +151,7 @@ class Table(QTreeWidget):
         self.header().setSectionResizeMode(wide, QHeaderView.ResizeMode.Stretch)
 
     def add(self, *cells: object, key: object = None, muted: bool = False) -> QTreeWidgetItem:
-        item = QTreeWidgetItem(self, [" ".join(str(cell)[:300].split()) for cell in cells])
+        item = QTreeWidgetItem(self, [flattened(str(cell)) for cell in cells])
         item.setData(0, Qt.ItemDataRole.UserRole, key)
         for index, cell in enumerate(cells):
             if len(str(cell)) > 8:

@@ -42,7 +42,7 @@ class DistancePlot(Panel):
         self.delta_line = pg.InfiniteLine(angle=0, movable=True, bounds=(0, 64))
         self.delta_line.sigDragged.connect(self._dragged)
         self.delta_line.sigPositionChangeFinished.connect(self.invalidate)
-        self._delta_label = pg.InfLineLabel(self.delta_line, "δ", position=0.98)
+        self._delta_label = pg.InfLineLabel(self.delta_line, "δ", position=0.02)
         self._playhead = pg.InfiniteLine(angle=90)
         for item in (self._playhead, self.delta_line, self.points):
             self.plot.addItem(item)

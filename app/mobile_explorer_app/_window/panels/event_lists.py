@@ -19,7 +19,15 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 from mobile_explorer_app._window.kit.jobs import run_job
 from mobile_explorer_app._window.kit.marks import mark_icon
 from mobile_explorer_app._window.kit.panel import Panel
-from mobile_explorer_app._window.kit.widgets import column, draw_empty_state, label, named, row, tip
+from mobile_explorer_app._window.kit.widgets import (
+    column,
+    draw_empty_state,
+    flattened,
+    label,
+    named,
+    row,
+    tip,
+)
 from mobile_explorer_app._window.reading.meanings import meaning_of
 from mobile_explorer_app._window.reading.narration import narrate
 from mobile_explorer_app._window.reading.search import Found, search
@@ -70,11 +78,7 @@ class _Rows(QAbstractTableModel):
         if role == roles.DecorationRole:
             return mark_icon(meaning_of(self._model.state, event))
         text = narrate(event) if self.found is None else self.found[index.row()].text
-        return (
-            tip(text)
-            if role == roles.ToolTipRole
-            else f"{event.step}  {' '.join(text[:300].split())}"
-        )
+        return tip(text) if role == roles.ToolTipRole else f"{event.step}  {flattened(text)}"
 
 
 class EventList(QTableView):

@@ -44,7 +44,7 @@ class LibraryPanel(QWidget):
         self.outcome.setFixedWidth(84)
         self.list = SessionList("Every run is recorded, and will be listed here.")
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.list.itemClicked.connect(lambda: self._with_chosen(self._open))
+        self.list.clicked.connect(lambda: self._with_chosen(self._open))
         self._add_action("Open", "Return", self._open)
         self.compare = self._add_action(
             "Compare with the open session", "", lambda entry: self.compare_wanted.emit(entry.path)

@@ -97,6 +97,8 @@ class Mirror(Panel):
             return f"Typing: {'•' * len(unsent) if self.view.secret else unsent}"
         if aiming:
             return "Click or drag the new target"
+        if live and self._runner.pause and self._model.moment.aimed and not self.controlling:
+            return "As the model saw it · a probe is open"
         if live and info:
             return " · ".join(filter(None, ("Live", info.name, info.note)))
         return f"Recorded · {screen.title}" if screen and not live else ""
@@ -113,7 +115,7 @@ class Mirror(Panel):
         if not self._recorded or self._recorded[0] != sha:
             self._recorded = sha, read_frame(model.blobs, sha)
         frame, boxes = self._recorded[1], self._commands.boxes.isChecked()
-        fresh = self.controlling or runner.frame is not self._superseded
+        fresh = self.controlling or (runner.frame is not self._superseded and not moment.aimed)
         if runner.recording and model.following and runner.frame and fresh and not elsewhere:
             frame = runner.frame
             boxes = boxes and not isinstance(event, ev.InputStarted)

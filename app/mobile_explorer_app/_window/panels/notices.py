@@ -12,6 +12,7 @@ from mobile_explorer_app._window.kit.marks import COLOURS, mark_icon
 from mobile_explorer_app._window.kit.widgets import (
     button,
     column,
+    flattened,
     label,
     named,
     row,
@@ -32,7 +33,7 @@ class Notice(QFrame):
         self.setStyleSheet(f'QFrame[card="true"] {{ border-color: {COLOURS[meaning]}; }}')
         mark = label()
         mark.setPixmap(mark_icon(meaning).pixmap(16, 16))
-        words = label(" ".join(text[:_LONGEST].split()) + "…" * (len(text) > _LONGEST), wrap=True)
+        words = label(flattened(text, _LONGEST) + "…" * (len(text) > _LONGEST), wrap=True)
         words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         words.setToolTip(tip(text))

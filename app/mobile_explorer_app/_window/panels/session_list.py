@@ -1,21 +1,23 @@
-"""Sessions in a list, two lines each."""
+"""Sessions in a list, three lines each."""
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QLocale, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import (
-    QListWidget,
-    QListWidgetItem,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QLocale,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSize,
+    Qt,
 )
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from mobile_explorer_app._window.kit.theme import colours, small_font
-from mobile_explorer_app._window.kit.widgets import draw_empty_state, tip
+from mobile_explorer_app._window.kit.widgets import draw_empty_state, flattened, tip
 from mobile_explorer_app._window.reading.narration import OUTCOMES, counted
 
 if TYPE_CHECKING:
@@ -23,72 +25,102 @@ if TYPE_CHECKING:
 
 SESSION_FILES = "Sessions (*.mxs);;All files (*)"
 STATES = OUTCOMES | {"running": "Running", "unreadable": "Unreadable"}
-_SECOND_LINE = Qt.ItemDataRole.AccessibleDescriptionRole
+_FACTS = Qt.ItemDataRole.AccessibleDescriptionRole
+_Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
 
 
-class _TwoLines(QStyledItemDelegate):
-    def sizeHint(
-        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> QSize:
-        return QSize(50, 2 * option.fontMetrics.height() + 8)
+class _Rows(QAbstractListModel):
+    """Words are made only for the rows in sight."""
 
-    def paint(
-        self,
-        painter: QPainter,
-        option: QStyleOptionViewItem,
-        index: QModelIndex | QPersistentModelIndex,
-    ) -> None:
+    def __init__(self, parent: QListView) -> None:
+        super().__init__(parent)
+        self.entries: list[LibraryEntry] = []
+
+    def rowCount(self, parent: _Index = _ROOT) -> int:
+        return len(self.entries)
+
+    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        entry = self.entries[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return flattened(entry.name)
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tip(_particulars(entry))
+        return _facts(entry) if role == _FACTS else None
+
+
+class _ThreeLines(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+        return QSize(50, 3 * option.fontMetrics.height() + 8)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, colours().selection)
         line = QRect(option.rect.adjusted(6, 4, -4, 0))
-        for text, font, colour in (
-            (index.data(), option.font, colours().text),
-            (index.data(_SECOND_LINE), small_font(option.font), colours().muted),
-        ):
-            painter.setFont(font)
-            painter.setPen(colour)
-            elided = painter.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideRight, line.width()
+        for number, text in enumerate((index.data(), *index.data(_FACTS).splitlines())):
+            painter.setFont(small_font(option.font) if number else option.font)
+            painter.setPen(colours().muted if number else colours().text)
+            metrics = painter.fontMetrics()
+            painter.drawText(
+                line, metrics.elidedText(text, Qt.TextElideMode.ElideRight, line.width())
             )
-            painter.drawText(line, elided)
-            line.translate(0, option.fontMetrics.height() + 1)
+            line.translate(0, metrics.height() + 1)
         painter.restore()
 
 
-class SessionList(QListWidget):
+class SessionList(QListView):
     def __init__(self, empty: str) -> None:
         super().__init__()
         self.empty = empty
-        self.entries: list[LibraryEntry] = []
+        self._rows = _Rows(self)
+        self.setModel(self._rows)
         self.setAccessibleName("Sessions")
         self.setUniformItemSizes(True)
-        self.setItemDelegate(_TwoLines(self))
+        self.setLayoutMode(QListView.LayoutMode.Batched)
+        self.setItemDelegate(_ThreeLines(self))
+
+    @property
+    def entries(self) -> "list[LibraryEntry]":
+        return self._rows.entries
 
     @property
     def chosen(self) -> "LibraryEntry | None":
-        return self.entries[self.currentRow()] if self.currentRow() >= 0 else None
+        position = self.currentIndex().row()
+        return self.entries[position] if position >= 0 else None
 
     def display(self, entries: "list[LibraryEntry]") -> None:
-        chosen, position = self.chosen, self.verticalScrollBar().value()
-        self.clear()
-        self.entries = entries
-        for entry in entries:
-            item = QListWidgetItem(" ".join(entry.name[:200].split()), self)
-            when = time.strftime("%d %b %H:%M", time.localtime(min(max(entry.started, 0), 2**32)))
-            facts = STATES[entry.outcome], counted(entry.steps, "step"), entry.agent, when
-            item.setData(_SECOND_LINE, " · ".join(filter(None, facts)))
-            item.setToolTip(tip(_particulars(entry)))
+        if [each.path for each in entries] == [each.path for each in self.entries]:
+            self._rows.entries = entries
+            self.viewport().update()
+            return
+        chosen = self.chosen
+        self._rows.beginResetModel()
+        self._rows.entries = entries
+        self._rows.endResetModel()
         self.select(chosen.path if chosen else None)
-        self.verticalScrollBar().setValue(position)
 
     def select(self, path: Path | None) -> None:
-        self.setCurrentRow(next((i for i, e in enumerate(self.entries) if e.path == path), -1))
+        position = next((i for i, each in enumerate(self.entries) if each.path == path), -1)
+        self.setCurrentIndex(self._rows.index(position))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if not self.count():
+        if not self.entries:
             draw_empty_state(self.viewport(), self.empty)
+
+
+def _facts(entry: "LibraryEntry") -> str:
+    when = time.strftime("%d %b %H:%M", time.localtime(min(max(entry.started, 0), 2**32)))
+    lines = (
+        (STATES[entry.outcome], counted(entry.steps, "step"), when),
+        (entry.agent, _size(entry), entry.model),
+    )
+    return "\n".join(flattened(" · ".join(filter(None, line))) for line in lines)
+
+
+def _size(entry: "LibraryEntry") -> str:
+    return QLocale().formattedDataSize(entry.size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
 
 
 def _particulars(entry: "LibraryEntry") -> str:
@@ -103,6 +135,6 @@ def _particulars(entry: "LibraryEntry") -> str:
         f"{entry.model} on {entry.device}" if entry.model else "",
         ", ".join(values),
         f"{entry.seconds:.1f} s" + " (simulated)" * entry.simulated,
-        f"{entry.path.name}, {QLocale().formattedDataSize(entry.size)}",
+        f"{entry.path.name}, {_size(entry)}",
     )
     return "\n".join(filter(None, lines))

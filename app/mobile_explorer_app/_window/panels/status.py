@@ -27,7 +27,8 @@ class StatusLine(Panel):
         self.detail = named(Line(), "What is happening")
         self.progress = named(QProgressBar(textVisible=False), "Loading")
         self.progress.setFixedWidth(160)
-        self.simulated = label(tone="chip")
+        self.simulated = label("Simulated", "chip")
+        self.simulated.setFixedHeight(self.fontMetrics().height() + 4)
         at_pause = commands.change_action, commands.pick_target, commands.skip_action
         self._at_pause = [tool_button(each) for each in (*at_pause, commands.edit_hints)]
         afterwards = commands.ask_again, commands.fork, commands.compare
@@ -52,7 +53,6 @@ class StatusLine(Panel):
         for each in self._afterwards:
             each.setVisible(bool(model.state.steps) and not runner.control)
         caveat = _caveat(model.state.started)
-        self.simulated.setText("Simulated")
         self.simulated.setToolTip(tip(caveat))
         self.simulated.setVisible(bool(caveat))
 

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from mobile_explorer_app._window.kit.marks import COLOURS, draw_divergence, draw_mark
 from mobile_explorer_app._window.kit.theme import colours, small_font, tint
-from mobile_explorer_app._window.kit.widgets import named, tip
+from mobile_explorer_app._window.kit.widgets import flattened, named, tip
 from mobile_explorer_app._window.reading.meanings import NAMES, Meaning
 from mobile_explorer_app._window.reading.narration import clock_time
 from mobile_explorer_app._window.reading.spans import LANES, Span, Spans
@@ -64,7 +64,8 @@ class Timeline(QWidget):
     @property
     def view(self) -> tuple[float, float]:
         """The first second shown, and how many are."""
-        whole = max(self._now * 1.1, 20.0) if self._model.live else max(self._now, 1.0)
+        growing = self._model.live or not self._model.state.events
+        whole = max(self._now * 1.1, 20.0) if growing else max(self._now, 1.0)
         return self._zoomed or (0.0, whole)
 
     def fit(self) -> None:
@@ -248,14 +249,14 @@ class Timeline(QWidget):
         painter.setBrush(tint(COLOURS[span.meaning], 0.25))
         painter.drawRect(box)
         draw_mark(painter, span.meaning, QPointF(box.left() + 7, box.center().y() + 0.5), 7)
-        if box.width() > 30:
+        if box.width() > 32:
             room = box.adjusted(14, 0, -1, 0)
-            words = " ".join(span.label[:200].split())
+            words = flattened(span.label)
             text = painter.fontMetrics().elidedText(
                 words, Qt.TextElideMode.ElideRight, int(room.width())
             )
             painter.setPen(colours().text)
-            painter.drawText(room, _MIDDLE, text)
+            painter.drawText(room, _MIDDLE, text if len(text) > 3 or text == words else "")
 
     def _draw_steps(self, painter: QPainter) -> None:
         for step in self._visible(self.spans.steps, 40):

@@ -74,7 +74,7 @@ class TreeView(QWidget):
         state = self._model.state
         depth = state.settings_at(len(state.events)).get("depth")
         needed = height_for(min(max(depth, 1), 3) if isinstance(depth, int) else 2)
-        return min(max((self.height() - _ORIGIN.y() - 20) / needed, 0.62), 1.6)
+        return min(max((self.height() - _ORIGIN.y() - 20) / needed, 0.62), 1.1)
 
     def box_of(self, limb: Limb, node: Branch) -> QRectF:
         return self._view().mapRect(QRectF(*limb.box(node)))

@@ -7,6 +7,7 @@ from mobile_explorer_app._window.kit.frame_view import draw_arrow
 from mobile_explorer_app._window.kit.marks import COLOURS, draw_mark
 from mobile_explorer_app._window.kit.pictures import Thumbnails
 from mobile_explorer_app._window.kit.theme import colours, tint
+from mobile_explorer_app._window.kit.widgets import flattened
 from mobile_explorer_app._window.reading.branches import Branch
 from mobile_explorer_app._window.reading.meanings import Meaning, probe_meaning
 from mobile_explorer_app._window.reading.narration import OUTCOMES, PROBE_RESULTS, counted
@@ -45,9 +46,7 @@ class TreeDrawing:
 
     def _text(self, text: str, corner: QPointF, width: float, colour: str) -> None:
         metrics = self._painter.fontMetrics()
-        short = metrics.elidedText(
-            " ".join(text[:200].split()), Qt.TextElideMode.ElideRight, int(width)
-        )
+        short = metrics.elidedText(flattened(text), Qt.TextElideMode.ElideRight, int(width))
         self._painter.setPen(colour)
         self._painter.drawText(corner + QPointF(0, metrics.ascent()), short)
 

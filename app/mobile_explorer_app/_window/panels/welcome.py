@@ -10,8 +10,8 @@ from mobile_explorer_app._window.kit.widgets import button, column, holding, lab
 
 EXAMPLES = (
     "Turn on dark theme",
-    "Turn on 'Use 24-hour format'",
-    'Create a note titled "Groceries"',
+    "Turn off Bluetooth",
+    "Turn on Battery Saver",
 )
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from mobile_explorer_app._window.reading.meanings import probe_at
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.state import RunState
@@ -14,16 +15,20 @@ class Moment:
     frame: str = ""
     """The last picture, which may be newer than `screen`."""
     action: Action | None = None
+    aimed: bool = False
+    """Whether `action` makes sense only on this frame, though the phone may show a newer one."""
 
 
 def moment_at(state: RunState, seq: int) -> Moment:
     if seq < 0:
         return Moment()
     event = state.events[seq]
-    if isinstance(event, ev.ModelAnswered) and 0 < event.step <= len(state.steps):
+    action = _coming(state, event)
+    if _weighs_answer(state, event, action) and 0 < event.step <= len(state.steps):
         # An answer is about the screen that the model saw, wherever a probe now stands.
         seen = state.steps[event.step - 1].started.screen
-        return Moment(seen, seen.frame, event.action)
+        return Moment(seen, seen.frame, action, aimed=probe_at(state, event) is not None)
+    sending = isinstance(event, ev.InputStarted)
     frame = ""
     for index in range(seq, -1, -1):
         match state.events[index]:
@@ -34,9 +39,9 @@ def moment_at(state: RunState, seq: int) -> Moment:
                 | ev.CandidatesRanked(screen=screen)
                 | ev.InputFinished(screen=screen)
             ) if screen:
-                return Moment(screen, frame or screen.frame, _coming(state, event))
+                return Moment(screen, frame or screen.frame, action, sending)
     first = state.steps[0].started.screen if state.steps and not frame else None
-    return Moment(first, first.frame if first else frame, _coming(state, event))
+    return Moment(first, first.frame if first else frame, action, sending)
 
 
 def pending_action(state: RunState) -> Action | None:
@@ -52,9 +57,16 @@ def pending_action(state: RunState) -> Action | None:
     return action
 
 
+def _weighs_answer(state: RunState, event: ev.Event, action: Action | None) -> bool:
+    if isinstance(event, ev.ModelAnswered):
+        return True
+    waits = action is not None and not isinstance(event, ev.InputStarted)
+    return waits and probe_at(state, event) is not None
+
+
 def _coming(state: RunState, event: ev.Event) -> Action | None:
     match event:
-        case ev.InputStarted() | ev.PersonIntervened():
+        case ev.InputStarted() | ev.PersonIntervened() | ev.ModelAnswered():
             return event.action
         case ev.Paused():
             return event.pending

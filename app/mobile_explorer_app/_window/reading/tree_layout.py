@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from mobile_explorer_app._window.reading.branches import Branch, grow
 from mobile_explorer_core._record.state import RunState, Step
 
-COLUMN = 92
+COLUMN = 84
 STEP_SIZE = (44, 96)
 PROBE_SIZE = (34, 74)
-_NARROWEST_STEP = 150
+_NARROWEST_STEP = 164
 _ROW = 104
 
 
