@@ -1,16 +1,18 @@
 """Time and memory for recording, opening and replaying long sessions, and for a large library.
 
-The runs are made up (tests/support/long_session.py). Each is replayed in a process of its own,
-without the window: its events are folded, and every step's picture and details are decoded.
+The runs are made up (tests/support/long_session.py). Each is replayed in a fresh process: once
+by itself, with every step's picture and details decoded, and once in the window, off screen.
 """
 
 import argparse
 import multiprocessing
+import os
 import shutil
 import sqlite3
 import statistics
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -84,9 +86,43 @@ def replay(path):
     }
 
 
+def replay_in_window(path):
+    """Stops at SHORT steps, evenly spaced."""
+    os.environ |= {"QT_QPA_PLATFORM": "offscreen", "MOBILE_EXPLORER_HOME": str(path.parent)}
+    from PySide6.QtCore import QEventLoop, QTimer
+
+    from mobile_explorer_app._window.display import start_qt
+    from mobile_explorer_app._window.kit.responsiveness import keeping_responsive
+    from mobile_explorer_app._window.main_window import MainWindow
+
+    app, process, peak = start_qt(), psutil.Process(), 0
+    window, loop = MainWindow(), QEventLoop()
+    window.show()
+    shown = window.bench.session
+    shown.replaced.connect(loop.quit)
+    with keeping_responsive():
+        app.processEvents()
+        began = time.perf_counter()
+        window.open_session(path)
+        loop.exec()
+        window.repaint()
+        opened = time.perf_counter()
+        steps = shown.state.steps
+        for step in steps[:: len(steps) // SHORT]:
+            shown.seek(step.started.seq)
+            QTimer.singleShot(20, loop.quit)
+            loop.exec()
+            peak = max(peak, process.memory_info().rss)
+    window.close()
+    return {"window_open_seconds": round(opened - began, 3), "window_memory_mb": round(peak / 1e6)}
+
+
 def replay_apart(path):
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(replay, (path,))
+    figures = {}
+    for way in (replay, replay_in_window):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            figures |= pool.submit(way, path).result()
+    return figures
 
 
 def listing(folder):
@@ -114,11 +150,11 @@ def measure():
     growth = {name: round(long[name] / short[name], 2) for name in short}
     figures |= {f"{name}_growth": value for name, value in growth.items()}
     met = {
-        "opens_within_1_s": short["open_seconds"] <= 1,
-        "under_400_mb": short["memory_mb"] < 400,
-        "time_at_most_12x": max(growth["open_seconds"], growth["replay_seconds"]) <= 12,
-        "memory_at_most_2x": growth["memory_mb"] <= 2,
-        "at_most_5_ms_an_event": figures["record_ms_mean"] <= 5,
+        "opens_within_1_s": short["window_open_seconds"] <= 1,
+        "under_400_mb": short["window_memory_mb"] < 400,
+        "time_at_most_12x": all(growth[name] <= 12 for name in growth if "seconds" in name),
+        "memory_at_most_2x": max(growth["memory_mb"], growth["window_memory_mb"]) <= 2,
+        "at_most_5_ms_an_event": figures["record_ms_p99"] <= 5,
         "frames_stored_once": figures["frames_stored"] == figures["frames_distinct"],
     }
     return {**figures, "missed": [name for name in met if not met[name]], "met": all(met.values())}

@@ -128,8 +128,8 @@ class Prober:
     ) -> Result:
         context = self._context
         try:
-            self._descend(start, first, errand, depth, trail)
-            stands_on_tap = len(trail) == 1 and first.tappable
+            arrived = self._descend(start, first, errand, depth, trail)
+            stands_on_tap = arrived and len(trail) == 1 and first.tappable
             if context.agent.keep_probe and stands_on_tap and errand.wants(first):
                 self.kept = trail[0]
                 return "kept"
@@ -144,7 +144,8 @@ class Prober:
 
     def _descend(
         self, start: Screen, first: Element, errand: Errand, depth: int, trail: list[Move]
-    ) -> None:
+    ) -> bool:
+        """False if the last hop may or may not have reached the phone."""
         context, phone = self._context, self._context.phone
         element: Element | None = first
         screen = start
@@ -153,20 +154,21 @@ class Prober:
             context.memory.tried.on(screen).add(element.key)
             sent = phone.send(action, "probe", settle=context.agent.verified_rollback)
             if sent.status in ("refused", "not_recorded"):
-                return
-            context.pace.observe("hop", context.time.now() - began)
+                break
             trail.append(Move(screen, action, element, sent.screen))
             context.memory.observations.append(Observation(sent.screen, len(trail)))
             if sent.status == "unknown":
-                return
+                return False
+            context.pace.observe("hop", context.time.now() - began)
             context.chart(trail[-1])
             if context.agent.look_ahead:
                 # Scored now, while there is time, for the next step's hints.
                 context.scorer.scores(sent.screen.elements)
             if len(trail) == depth or errand.done() or not self._may_go_on(trail, errand):
-                return
+                break
             screen = sent.screen
             element = self._chooser.choose(start, trail, depth, (), errand.seconds_left())
+        return True
 
     def _may_go_on(self, trail: list[Move], errand: Errand) -> bool:
         context, hop = self._context, trail[-1]
