@@ -3,14 +3,18 @@
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtWidgets import QSpinBox
 
+from mobile_explorer_app._window.kit.dialogs import Dialog
+from mobile_explorer_app._window.kit.widgets import column, label, named, row
 from mobile_explorer_app._window.live.runner import Order
 from mobile_explorer_app._window.panels.panels import Panels
 from mobile_explorer_app._window.reading.narration import narrate
 from mobile_explorer_app._window.workbench import Workbench
 from mobile_explorer_core._engine.control import RunControl, Stride
 from mobile_explorer_core._record.sink import MASK
+
+_LAST_STEP = 10_000
 
 
 class RunCommands(QObject):
@@ -27,7 +31,7 @@ class RunCommands(QObject):
         commands.stop.triggered.connect(lambda: runner.order(RunControl.stop))
         commands.abort.triggered.connect(lambda: runner.order(RunControl.abort))
         commands.toggle_breakpoint.triggered.connect(self._toggle_breakpoint)
-        panels.run_bar.goal.returnPressed.connect(commands.run.trigger)
+        panels.run_bar.goal.returnPressed.connect(lambda: runner.control or commands.run.trigger())
         panels.welcome.example_chosen.connect(self._run_example)
         panels.tree.addAction(commands.toggle_breakpoint)
         panels.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -86,15 +90,11 @@ class RunCommands(QObject):
     def _ask_step(self) -> None:
         bench = self._bench
         reached = len(bench.session.state.steps) if bench.runner.control else 0
-        dialog = QInputDialog(bench.window)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setWindowTitle("Run to step")
-        dialog.setLabelText("Pause at the start of step:")
-        dialog.setIntRange(reached + 1, 10_000)
-        dialog.setIntValue(reached + 1)
-        dialog.intValueSelected.connect(
-            lambda step: self._go(partial(RunControl.run_to, step=step))
-        )
+        step = named(QSpinBox(minimum=reached + 1, maximum=_LAST_STEP), "Step")
+        dialog = Dialog(bench.window, "Run to step")
+        question = row(label("Pause at the start of step"), step)
+        dialog.setLayout(column(question, dialog.footer("Run there"), margin=12, spacing=12))
+        dialog.accepted.connect(lambda: self._go(partial(RunControl.run_to, step=step.value())))
         dialog.open()
 
     def _toggle_breakpoint(self) -> None:

@@ -66,7 +66,7 @@ QPushButton[primary="true"]:focus { border-color: $text; }
 QPushButton:disabled { background: $window; border-color: $border; color: $muted; }
 QLineEdit { background: $surface; border: 1px solid $border; border-radius: 5px; padding: 3px 5px; }
 QLineEdit:focus { border-color: $accent; }
-QLineEdit:disabled { background: $window; }
+QLineEdit:disabled, QLineEdit:read-only { background: $window; }
 QComboBox {
     background: $surface; border: 1px solid $border; border-radius: 5px; padding: 3px 0 3px 7px;
     combobox-popup: 0;

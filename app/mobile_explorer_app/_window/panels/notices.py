@@ -67,7 +67,7 @@ class Notices(QWidget):
         if topic in self.shown and self.shown[topic].text == text:
             return
         self.withdraw(topic)
-        if text:
+        if text and all(each.text != text for each in self.shown.values()):
             notice = self.shown[topic] = Notice(text, meaning, choices)
             if not lasting:
                 dismiss = QAction(icon("close"), "Dismiss", notice)

@@ -22,8 +22,8 @@ class RunBar(QToolBar):
         self.devices = DevicePicker(bench.settings, bench.runner, bench.notices)
         self.models = ModelPicker(bench.settings, bench.models, bench.notices)
         self.agents = AgentPicker(bench.settings)
-        self._set_up = self.goal, self.devices, self.models, self.agents
-        for each in (*self._set_up, tool_button(commands.settings)):
+        self._pickers = self.devices, self.models, self.agents
+        for each in (self.goal, *self._pickers, tool_button(commands.settings)):
             self.addWidget(each)
         self.addSeparator()
         for action in (commands.run, commands.pause, commands.step, commands.step_probe):
@@ -33,5 +33,6 @@ class RunBar(QToolBar):
         self.addWidget(tool_button(commands.abort))
 
     def lock(self, running: bool) -> None:
-        for each in self._set_up:
+        self.goal.setReadOnly(running)
+        for each in self._pickers:
             each.setEnabled(not running)
