@@ -15,13 +15,8 @@ from mobile_explorer_sessions._store.checks import check_values
 from mobile_explorer_sessions._store.creation import library_folder
 from mobile_explorer_sessions._store.database import damaged, refusing
 from mobile_explorer_sessions._store.editing import edit
-from mobile_explorer_sessions._store.session import (
-    ABOUT,
-    EVENT_ROWS,
-    Session,
-    parse_about,
-    parse_row,
-)
+from mobile_explorer_sessions._store.opening import ready, real_path
+from mobile_explorer_sessions._store.session import ABOUT, EVENT_ROWS, parse_about, parse_row
 from mobile_explorer_sessions._store.session_file import check_tables, identify, reading
 
 _events = schema.events.c
@@ -98,12 +93,12 @@ class Library:
 
     def rename(self, path: str | os.PathLike[str], title: str) -> None:
         """Give it a name to show in place of its goal. The file keeps its own, which forks cite."""
-        edit(Path(path), "title", " ".join(title.split()))
+        edit(real_path(path), "title", " ".join(title.split()))
         self._known.pop(Path(path).name, None)
 
     def annotate(self, path: str | os.PathLike[str], notes: str) -> None:
         """Replace a session's notes."""
-        edit(Path(path), "notes", notes)
+        edit(real_path(path), "notes", notes)
         self._known.pop(Path(path).name, None)
 
     def delete(self, path: str | os.PathLike[str]) -> None:
@@ -150,21 +145,15 @@ def _entry(bare: LibraryEntry) -> LibraryEntry:
 
 
 def _read(entry: LibraryEntry) -> LibraryEntry:
-    path = Path(os.path.realpath(entry.path))
-    unsettled = side_files.present(path)
-    if identify(path) < schema.FORMAT_VERSION or unsettled:
-        # Opening it brings it up to date, or recovers it from a kill.
-        with Session(path) as session, refusing(path):
-            outcome: Literal["running", "interrupted"] = (
-                "running" if session.live else "interrupted"
-            )
-            size = sum(file.stat().st_size for file in (path, *side_files.present(path, ("-wal",))))
-            entry = replace(entry, outcome=outcome, size=size)
-    with reading(path) as connection:
+    path = real_path(entry.path)
+    live = side_files.writer_alive(path)
+    with ready(path) as file, reading(file) as connection:
         check_tables(connection, path)
+        size = sum(each.stat().st_size for each in (path, *side_files.present(path, ("-wal",))))
         title, notes, _ = parse_about(path, connection.execute(ABOUT).first())
         events = [parse_row(path, row) for row in connection.execute(_LANDMARKS)]
-    entry = replace(entry, title=title, notes=notes)
+    outcome: Literal["running", "interrupted"] = "running" if live else "interrupted"
+    entry = replace(entry, outcome=outcome, size=size, title=title, notes=notes)
     for event in events:
         try:
             check_values(event)

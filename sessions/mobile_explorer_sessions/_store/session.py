@@ -3,9 +3,9 @@
 import os
 import threading
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Self, cast
 
 from sqlalchemy import Row, bindparam, func, select
@@ -18,12 +18,8 @@ from mobile_explorer_sessions._store import payloads, schema, side_files
 from mobile_explorer_sessions._store.checks import EventChecker
 from mobile_explorer_sessions._store.database import damaged, too_new
 from mobile_explorer_sessions._store.long_runs import Sharer, no_full_collections
-from mobile_explorer_sessions._store.session_file import (
-    check_tables,
-    identify,
-    read_blob,
-    reading,
-)
+from mobile_explorer_sessions._store.opening import ready, real_path
+from mobile_explorer_sessions._store.session_file import check_tables, read_blob, reading
 
 _BATCH = 2000
 _BATCH_BYTES = 16_000_000
@@ -43,24 +39,16 @@ class Session:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser().absolute()
-        self._file = Path(os.path.realpath(self.path))
-        self._scratch: TemporaryDirectory[str] | None = None
         self._checker = EventChecker()
         self._checking = threading.Lock()
-        version = identify(self._file)
-        if side_files.present(self._file) and not self.live:
-            side_files.recover(self._file)
-        if version < schema.FORMAT_VERSION:
-            # Alembic is slow to import, and seldom needed.
-            from mobile_explorer_sessions._store.migration import migrate
-
-            self._scratch = TemporaryDirectory(prefix="mobile-explorer-")
-            self._file = migrate(self._file, version, Path(self._scratch.name))
-        with reading(self._file) as connection:
-            check_tables(connection, self.path)
-            last = connection.execute(_LAST_SEQ).scalar() or 0
-        if not isinstance(last, int) or last >= schema.MAX_EVENTS:
-            raise UsageError(f"{self.path} has over {schema.MAX_EVENTS:,} events: too many.")
+        with ExitStack() as stack:
+            self._file = stack.enter_context(ready(real_path(path)))
+            with reading(self._file) as connection:
+                check_tables(connection, self.path)
+                last = connection.execute(_LAST_SEQ).scalar() or 0
+            if not isinstance(last, int) or last >= schema.MAX_EVENTS:
+                raise UsageError(f"{self.path} has over {schema.MAX_EVENTS:,} events: too many.")
+            self._held = stack.pop_all()
 
     @property
     def live(self) -> bool:
@@ -102,8 +90,7 @@ class Session:
         return read_blob(self._file, sha)
 
     def close(self) -> None:
-        if self._scratch:
-            self._scratch.cleanup()
+        self._held.close()
 
     def __enter__(self) -> Self:
         return self

@@ -30,7 +30,11 @@ def claim(path: Path) -> None:
     process = psutil.Process()
     marker = beside(path, WRITER)
     marker.touch(0o600, exist_ok=False)
-    marker.write_text(f"{process.pid} {process.create_time()}")
+    try:
+        marker.write_text(f"{process.pid} {process.create_time()}")
+    except OSError:
+        release(path)
+        raise
 
 
 def release(path: Path) -> None:

@@ -16,6 +16,7 @@ from mobile_explorer_sessions._store import payloads, schema, side_files
 from mobile_explorer_sessions._store.creation import create
 from mobile_explorer_sessions._store.database import FAILURES, connect, pragma, reason, refusing
 from mobile_explorer_sessions._store.masking import Masker
+from mobile_explorer_sessions._store.opening import real_path
 from mobile_explorer_sessions._store.session_file import read_blob
 
 # Under a virtual clock a step takes milliseconds, so only these are worth a commit of their own.
@@ -36,7 +37,7 @@ class SessionWriter:
 
     def __init__(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
         self.path = Path(path).expanduser().absolute()
-        self._file = Path(os.path.realpath(self.path))
+        self._file = real_path(path)
         self._lock = threading.Lock()
         self._events: list[tuple[int, str, int, str]] = []
         self._blobs: dict[str, bytes] = {}
