@@ -1,8 +1,12 @@
-"""Where an input touches the screen."""
+"""Where an input touches the screen, and for how long."""
 
 from mobile_explorer_core._actions import Action, Point
 from mobile_explorer_core._errors import InputRefusedError
 from mobile_explorer_core._screens.tree import inside
+
+_LONG_PRESS = 0.8
+_SWIPE = 0.3
+_LONGEST_GESTURE = 30.0
 
 
 def points_of(action: Action, size: tuple[int, int]) -> list[Point]:
@@ -19,3 +23,9 @@ def points_of(action: Action, size: tuple[int, int]) -> list[Point]:
             raise InputRefusedError(f"({x}, {y}) is off the {size[0]}×{size[1]} screen.")
         points.append((x, y))
     return points
+
+
+def seconds_of(action: Action) -> float:
+    """How long a long press or a swipe lasts on a real phone."""
+    usual = _SWIPE if action.kind == "swipe" else _LONG_PRESS
+    return min(action.seconds, _LONGEST_GESTURE) if action.seconds and action.seconds > 0 else usual

@@ -1,6 +1,7 @@
 """The phone's windows, and whether they can be believed."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from lxml import etree
@@ -25,6 +26,12 @@ class Tree:
     """Largest first."""
     problem: str = ""
 
+    @classmethod
+    def of(cls, windows: Iterable[Node]) -> "Tree":
+        """In an order that does not depend on the one in which they came."""
+        ordered = tuple(sorted(windows, key=lambda w: (-area(w.bounds), w.bounds, w.package)))
+        return cls(ordered, "" if ordered else "The accessibility tree is empty.")
+
     def beside(self, frame: Frame) -> Screen:
         """The screen that this makes with a picture. A tree that does not fit it is left out."""
         if problem := self.problem or _misfit(self.windows, frame.size):
@@ -47,7 +54,7 @@ def dump_tree(link: Link, keyboard: str) -> Tree:
 
 
 def read_tree(xml: str, keyboard: str = "") -> Tree:
-    """The active display's windows, in an order that does not depend on the dump's."""
+    """The active display's windows."""
     try:
         windows = parse_hierarchy(xml) if xml.strip() else ()
         if re.search(r'display-id="[1-9]', xml):
@@ -55,15 +62,13 @@ def read_tree(xml: str, keyboard: str = "") -> Tree:
     except UsageError:
         # Not the parser's own words, which may quote what is on the screen.
         return Tree(problem="The accessibility tree is unreadable, or too large.")
-    if not windows:
-        return Tree(problem="The accessibility tree is empty.")
     # With no other app about, the keyboard's package is an app itself: its settings.
     if keyboard and any(each.package not in (keyboard, SYSTEM_UI) for each in windows):
         windows = tuple(
             replace(each, package=KEYBOARD) if each.package == keyboard else each
             for each in windows
         )
-    return Tree(tuple(sorted(windows, key=lambda w: (-area(w.bounds), w.bounds, w.package))))
+    return Tree.of(windows)
 
 
 def _on_active_display(xml: str) -> str:

@@ -13,7 +13,7 @@ from mobile_explorer_core._devices.adb.launcher import Launcher
 from mobile_explorer_core._devices.adb.link import DROPPED, ConflictError, Link, SilenceError
 from mobile_explorer_core._devices.adb.typist import Typist
 from mobile_explorer_core._devices.device import App, Device, DeviceInfo
-from mobile_explorer_core._devices.points import points_of
+from mobile_explorer_core._devices.points import points_of, seconds_of
 from mobile_explorer_core._errors import (
     DeviceError,
     DisconnectedError,
@@ -29,9 +29,6 @@ TIMEOUT = 10.0
 
 # By code: a named key waits for the screen to change, and reports failure if it does not.
 _KEY_CODES = {"home": 3, "back": 4, "enter": 66}
-_LONG_PRESS = 0.8
-_SWIPE = 0.3
-_LONGEST_GESTURE = 30.0
 _SWIPE_STEPS_A_SECOND = 200
 # Android takes two taps that are any closer together for one.
 _DOUBLE_TAP_GAP = 0.05
@@ -44,7 +41,7 @@ class AdbPhone(Device):
     def __init__(self, attached: Attached, timeout: float = TIMEOUT) -> None:
         self.info = DeviceInfo(attached.name, real=True, note=attached.spec)
         self._link = Link(attached.serial, timeout)
-        self._launcher = Launcher(self._link)
+        self._launcher = Launcher(self._link.shell)
         self._typist = Typist(self._link, self._dump, patience=timeout / 5)
         self._photographer = ThreadPoolExecutor(1, "adb screenshot")
         self._size: tuple[int, int] | None = None
@@ -88,11 +85,11 @@ class AdbPhone(Device):
                     time.sleep(_DOUBLE_TAP_GAP)
                     self._inject(action, "click", *point)
             case "long_press":
-                seconds = _duration(action, _LONG_PRESS)
+                seconds = seconds_of(action)
                 point = self._pixels(action)
                 self._inject(action, "click", *point, round(seconds * 1000), lasts=seconds)
             case "swipe":
-                seconds = _duration(action, _SWIPE)
+                seconds = seconds_of(action)
                 path = self._pixels(action)
                 steps = max(2, round(seconds * _SWIPE_STEPS_A_SECOND))
                 # 5 ms a step is the least; a step that waits for a frame takes 17.
@@ -171,7 +168,3 @@ class AdbPhone(Device):
                 f"The phone refused the {action.kind.replace('_', ' ')}. A protected window may "
                 "cover the screen."
             )
-
-
-def _duration(action: Action, usual: float) -> float:
-    return min(action.seconds, _LONGEST_GESTURE) if action.seconds and action.seconds > 0 else usual

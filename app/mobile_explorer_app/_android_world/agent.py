@@ -1,0 +1,115 @@
+"""The engine, one step at a time, as an AndroidWorld agent."""
+
+import tempfile
+from contextlib import ExitStack, closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from android_world.agents import base_agent
+
+from mobile_explorer_app._android_world.device import EnvDevice
+from mobile_explorer_core._clock import WallClock
+from mobile_explorer_core._engine.engine import Engine, check_goal
+from mobile_explorer_core._map.storage import MapStore
+from mobile_explorer_core._reasoners.reasoner import Reasoner
+from mobile_explorer_core._reasoners.registry import open_reasoner
+from mobile_explorer_core._record.summary import Summary, summarise
+from mobile_explorer_core._settings import Settings
+from mobile_explorer_sessions import Session, SessionWriter, new_session_path
+
+
+class HarnessAgent(base_agent.EnvironmentInteractingAgent):  # type: ignore[misc]
+    """Each `step` is one step of ours: a question to the model, probes meanwhile, and an action."""
+
+    def __init__(
+        self, env: Any, settings: Settings, reasoner: Reasoner | None, sessions: Path | None
+    ) -> None:
+        super().__init__(env, name=f"mobile-explorer {settings.agent}", transition_pause=0)
+        self._settings = settings
+        self._sessions = sessions
+        self._episode: _Episode | None = None
+        with ExitStack() as owned:
+            self._reasoner = reasoner or owned.enter_context(closing(open_reasoner(settings)))
+            # Now, or a missing model would pass for a failure at every task.
+            self._reasoner.load(lambda what, fraction: None)
+            self._owned = owned.pop_all()
+
+    def reset(self, go_home: bool = False) -> None:
+        self._end_episode()
+        super().reset(go_home)
+
+    def set_max_steps(self, max_steps: int) -> None:
+        super().set_max_steps(max_steps)
+        self._settings = self._settings.changed(max_steps=max_steps)
+
+    def step(self, goal: str) -> Any:
+        """The result's data holds the `session` file and, once the run has ended, its `summary`.
+
+        Only the outcome `done` is reported as done. After any other, further steps do nothing, and
+        the harness scores zero; an exception would drop the task from its mean instead.
+        """
+        if self._episode is None or self._episode.goal != goal:
+            self._end_episode()
+            path = new_session_path()
+            path = self._sessions / path.name if self._sessions else path
+            self._episode = _Episode(goal, self._settings, self.env, self._reasoner, path)
+        summary = self._episode.advance()
+        return base_agent.AgentInteractionResult(
+            done=summary is not None and summary.outcome == "done",
+            data={"session": str(self._episode.path), "summary": summary and asdict(summary)},
+        )
+
+    def close(self) -> None:
+        """Finish the session under way, and free the model. The `env` is left open."""
+        self._end_episode()
+        self._owned.close()
+
+    def _end_episode(self) -> None:
+        if self._episode is not None:
+            self._episode.close()
+            self._episode = None
+
+
+class _Episode:
+    """One recorded run. It starts from an empty app map, and leaves the user's own maps alone."""
+
+    def __init__(
+        self, goal: str, settings: Settings, env: Any, reasoner: Reasoner, path: Path
+    ) -> None:
+        self.goal, self.path = goal, path
+        self._device = EnvDevice(env)
+        self._steps_left = settings.max_steps
+        self._summary: Summary | None = None
+        with ExitStack() as stack:
+            self._engine = Engine(
+                check_goal(goal),
+                settings,
+                self._device,
+                reasoner,
+                stack.enter_context(SessionWriter(path)),
+                WallClock(),
+                # The tasks ask for deletions and messages, and the harness restores the apps.
+                approve_all=True,
+                maps=MapStore(Path(stack.enter_context(tempfile.TemporaryDirectory()))),
+            )
+            self._steps = stack.enter_context(closing(self._engine.steps()))
+            self.close = stack.pop_all().close
+
+    def advance(self) -> Summary | None:
+        """Take a step. Returns the summary if the run is over."""
+        if self._summary is None:
+            self._steps_left -= 1
+            ended = next(self._steps, True)
+            if ended or not self._steps_left:
+                self._summary = self._finish()
+        return self._summary
+
+    def _finish(self) -> Summary:
+        self.close()
+        with Session(self.path) as session:
+            summary = summarise(session.state())
+        if summary.outcome == "done" and self._engine.finished and self._engine.finished.answer:
+            # The engine's own copy: in the record, a typed password would be masked.
+            self._device.answer(self._engine.finished.answer)
+        return summary
