@@ -39,10 +39,7 @@ def test_each_step_is_one_of_ours_and_the_episode_is_a_session(env, emulator, tm
     assert emulator.phone.truth.app("settings")["dark_theme"]
     summary = recorded(results[-1])
     assert (summary.outcome, summary.steps, summary.device) == ("done", 4, "AndroidWorld")
-    assert [each.data["summary"] and each.data["summary"]["steps"] for each in results][2:] == [
-        None,
-        4,
-    ]
+    assert (results[2].data["summary"], results[3].data["summary"]["steps"]) == (None, 4)
     assert [str(path) for path in folder.iterdir()] == [results[0].data["session"]]
 
 
