@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from mobile_explorer_core._map.look_ahead import Scorer
+from mobile_explorer_core._map.prospects import GoalScorer
 from mobile_explorer_core._map.ranking import Tried, plain_relevance, rank, weigh_ahead
 from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._settings import Settings
@@ -15,7 +15,7 @@ def measure(folder):
     answers, counts, by_app = {}, Counter(), defaultdict(list)
     for app, app_map, tasks in apps(folder):
         for task in tasks:
-            scorer, tried = Scorer(task["goal"], embedder), Tried()
+            scorer, tried = GoalScorer(task["goal"], embedder), Tried()
             for step in task["steps"]:
                 view = shown(app, step)
                 elements = [each for each in view.screen.elements if each.tappable]

@@ -1,7 +1,8 @@
 """How many model calls routes save, for a chooser that never errs."""
 
-from mobile_explorer_core._map.look_ahead import Scorer, choose_routes, findings
+from mobile_explorer_core._map.look_ahead import choose_routes
 from mobile_explorer_core._map.place import Place
+from mobile_explorer_core._map.prospects import GoalScorer, prospects
 from mobile_explorer_core._relevance import shared_embedder
 from tests.benchmarks.droidtask import apps, shown
 from tests.benchmarks.reporting import run_on_folder, share
@@ -26,10 +27,11 @@ def measure(folder):
     answers, steps, calls = {}, 0, 0
     for app, app_map, tasks in apps(folder):
         for task in tasks:
-            scorer = Scorer(task["goal"], shared_embedder())
+            scorer, visited = GoalScorer(task["goal"], shared_embedder()), set()
             for step in task["steps"]:
-                view = shown(app, step)
-                routes = choose_routes(findings(app_map, Place.of(view.screen), scorer))
+                view = Place.of(shown(app, step).screen)
+                visited.add(app_map.locate(view))
+                routes = choose_routes(prospects(app_map, view, scorer, visited))
                 answers[step["id"]] = [list(route.names) for route in routes]
             steps += len(task["steps"])
             calls += calls_needed(task["steps"], answers)

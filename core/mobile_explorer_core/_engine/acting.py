@@ -84,8 +84,8 @@ class Actor:
     def confirm_screen(self, action: Action, start: Screen) -> None:
         """Raise LookAfresh if the screen has changed in a way that matters to this action."""
         context, phone = self._context, self._context.phone
-        if context.agent.explore and not context.guarded and not context.agent.verified_rollback:
-            return  # The paper's agent trusts its rollback.
+        if context.acts_blindly:
+            return
         if phone.since_look > FRESH_SECONDS:
             phone.look()
         if is_interrupted(phone.screen) and not is_interrupted(start):

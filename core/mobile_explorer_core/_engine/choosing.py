@@ -1,15 +1,19 @@
 """Which control to probe next."""
 
 import random
+from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from mobile_explorer_core._engine.context import Context
 from mobile_explorer_core._engine.memory import Move
+from mobile_explorer_core._engine.verified_rollback import resembles
+from mobile_explorer_core._map.place import Place
 from mobile_explorer_core._map.ranking import plain_relevance, rank, weigh_ahead
 from mobile_explorer_core._record.details import CANDIDATES
 from mobile_explorer_core._record.events import CandidatesRanked
 from mobile_explorer_core._safety.gate import denies_app, is_interrupted, leaving_loses
+from mobile_explorer_core._safety.surroundings import shows_a_value
 from mobile_explorer_core._safety.wording import closes_screen, names_a_place
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.screen import Screen
@@ -18,6 +22,9 @@ from mobile_explorer_core._screens.screen import Screen
 _APPS_OPENED = 2
 #: Below this, a row of content is not worth the risk of opening.
 _LEAST_RELEVANCE = 0.12
+_ITEMS_OPENED = 3
+
+Shape = tuple[str, str, int]
 
 
 class Chooser:
@@ -78,6 +85,7 @@ class Chooser:
             element = screen.elements[candidate.element]
             reason = (
                 context.refusal(screen, element)
+                or self._undoes_last_action(screen, element)
                 or ("it has been probed in this step" if element.key in spent else "")
                 or self._no_way_back(screen, element, way_back, depth, room)
                 or useless.get(element.index, "")
@@ -105,7 +113,6 @@ class Chooser:
         open_ends = not self.obstacle(screen) and any(
             each.index not in useless
             and not context.refusal(screen, each)
-            and not closes_screen(each.label)
             and each.key not in undoable
             and not self._nothing_new(screen, node, each, hops_left - 1)
             for each in self._controls(screen)
@@ -119,6 +126,16 @@ class Chooser:
             each for each in screen.elements if each.tappable or (each.role == "list" and scrolls)
         ]
 
+    def _undoes_last_action(self, screen: Screen, element: Element) -> str:
+        """A "Follow" that the model has just tapped turns into its opposite, in any wording."""
+        trunk = self._context.memory.trunk
+        last = trunk[-1] if trunk and self._context.guarded else None
+        if last is None or last.element is None or last.in_place:
+            return ""
+        replaced = element.bounds == last.element.bounds and element.key != last.element.key
+        same_page = resembles(last.before, screen)
+        return "it took the place of the control just used" if replaced and same_page else ""
+
     def _useless(self, screen: Screen, arrival: Move | None) -> dict[int, str]:
         """By index, the controls whose probe could not help. Every probe is a small risk."""
         context = self._context
@@ -130,12 +147,19 @@ class Chooser:
         launcher = context.memory.is_launcher(screen)
         best_apps = sorted(worth, reverse=True)[:_APPS_OPENED]
         same_page = arrival.before if arrival and arrival.in_place else None
+        well_known = self._well_known_shapes(screen, controls)
         reasons = {}
         for each, score in zip(controls, worth, strict=True):
             if each.role == "tab" and each.selected:
                 reasons[each.index] = "it is the open tab"
+            elif closes_screen(each.label) and each.role != "tab":
+                reasons[each.index] = "it only leads back"
+            elif shows_a_value(each, screen) and not context.scorer.mentions(each.label):
+                reasons[each.index] = "a tap may change its value, and the goal is not about it"
             elif same_page and each.tappable and same_page.find(each.key):
                 reasons[each.index] = "it was in view a hop earlier"
+            elif _shape(each) in well_known and not context.scorer.mentions(each.label):
+                reasons[each.index] = "the items like it all led to the same kind of page"
             elif launcher and context.agent.ranked_probing and score < best_apps[-1]:
                 reasons[each.index] = "other apps are likelier to be the task's"
             elif (
@@ -143,6 +167,23 @@ class Chooser:
             ):
                 reasons[each.index] = "it has too little to do with the goal"
         return reasons
+
+    def _well_known_shapes(self, screen: Screen, controls: Sequence[Element]) -> set[Shape]:
+        """The kinds of item on this screen of which enough have been opened to know the rest."""
+        app_map = self._context.memory.map
+        targets = {
+            link.control.key: app_map.place(link.target)
+            for link in app_map.links(self._context.memory.locate(screen))
+        }
+        pages: dict[Shape, list[Place]] = defaultdict(list)
+        for each in controls:
+            if each.role == "button" and each.key in targets:
+                pages[_shape(each)].append(targets[each.key])
+        return {
+            shape
+            for shape, (first, *rest) in pages.items()
+            if len(rest) + 1 >= _ITEMS_OPENED and all(first.overlap(e) >= 0.5 for e in rest)
+        }
 
     def _no_way_back(
         self, screen: Screen, element: Element, way_back: int | None, depth: int, room: float
@@ -175,6 +216,10 @@ class Chooser:
         leaves_app = context.memory.map.place(link.target).package != screen.package
         ends_there = leaves_app and context.guarded and not context.memory.is_launcher(screen)
         spent = not link.navigates or self._exhausted.get(link.target, 0) >= hops_left
-        if spent or ends_there or closes_screen(element.label):
+        if spent or ends_there:
             return "the map already has what lies behind it"
         return ""
+
+
+def _shape(element: Element) -> Shape:
+    return element.role, element.resource_id, element.bounds[2] - element.bounds[0]

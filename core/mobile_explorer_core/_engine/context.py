@@ -11,7 +11,7 @@ from mobile_explorer_core._engine.phone import Phone, Sent
 from mobile_explorer_core._engine.thinking import Pace
 from mobile_explorer_core._engine.verifier import Verifier
 from mobile_explorer_core._engine.working_time import WorkingTime
-from mobile_explorer_core._map.look_ahead import Scorer
+from mobile_explorer_core._map.prospects import GoalScorer
 from mobile_explorer_core._record.events import InputRole
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._relevance import Embedder
@@ -32,13 +32,15 @@ class Context:
     memory: Memory
     embedder: Embedder
     pace: Pace = field(default_factory=Pace)
-    app_names: dict[str, str] = field(default_factory=dict)
-    """By package."""
 
     def __post_init__(self) -> None:
         self.verifier = Verifier(self.phone, self.journal)
-        self.scorer = Scorer(self.goal, self.embedder)
+        self.know_apps({})
         self.use(self.settings)
+
+    def know_apps(self, names_by_package: dict[str, str]) -> None:
+        self.app_names = names_by_package
+        self.scorer = GoalScorer(self.goal, self.embedder, names_by_package.values())
 
     def use(self, settings: Settings) -> None:
         self.settings = settings
@@ -50,6 +52,11 @@ class Context:
     def guarded(self) -> bool:
         """Whether the safety gate holds. On a real phone, no setting lifts it."""
         return self.agent.safety_gate or self.phone.device.info.real
+
+    @property
+    def acts_blindly(self) -> bool:
+        """As published, the model's action is sent to whatever screen the rollback left."""
+        return self.agent.explore and not self.guarded and not self.agent.verified_rollback
 
     @property
     def charts(self) -> bool:

@@ -132,7 +132,7 @@ class Engine:
             if context.agent.explore or context.charts:
                 context.embedder.load(self._progress)
             self._begin()
-            context.app_names = {app.package: app.name for app in context.phone.device.apps()}
+            context.know_apps({app.package: app.name for app in context.phone.device.apps()})
         if self._fork:
             self._stepper.history = reach_fork(
                 context, self._debugger, self._fork, self._control.attended

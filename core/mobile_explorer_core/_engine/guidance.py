@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 
 from mobile_explorer_core._engine.context import Context
 from mobile_explorer_core._map.look_ahead import (
+    LEAST_SCORE,
     Finding,
     best_behind,
     choose_routes,
-    findings,
     unconfirmed,
 )
 from mobile_explorer_core._map.place import Place
+from mobile_explorer_core._map.prospects import prospects
 from mobile_explorer_core._map.ranking import plain_relevance
 from mobile_explorer_core._reasoners.request import Hint, Route
 from mobile_explorer_core._record.details import Alignment, Guidance, WeighedHint
@@ -22,7 +23,6 @@ from mobile_explorer_core._screens.screen import Screen
 
 _MOST_HINTS = 3
 _MOST_WEIGHED = 10
-_LEAST_SCORE = 0.2
 _LONGEST_LABEL = 60
 
 
@@ -48,15 +48,13 @@ def advise(context: Context, screen: Screen, previous: Screen | None, takes_rout
     found = []
     if agent.look_ahead or agent.routes:
         memory.shown.add(memory.locate(screen) or memory.map.visit(Place.of(screen)))
-        # The model has seen what is on a screen where it was asked, and chose to leave.
-        known = findings(memory.map, Place.of(screen), context.scorer)
-        found = [each for each in known if each.path[-1].target not in memory.shown]
+        found = prospects(memory.map, Place.of(screen), context.scorer, memory.shown)
     if not agent.look_ahead:
         hints = _observed(context, screen, alignment)
     elif agent.alignment:
         hints = _ahead(context, screen, found)
     else:
-        unaligned = findings(memory.map, Place.of(previous or screen), context.scorer)
+        unaligned = prospects(memory.map, Place.of(previous or screen), context.scorer)
         hints = _ahead(context, screen, unaligned)
     ways = choose_routes(found) if agent.routes and takes_routes else []
     routes = tuple(
@@ -128,7 +126,7 @@ def _within_budget(hints: list[WeighedHint], tokens: int) -> tuple[WeighedHint, 
         for each in sorted(hints, key=lambda weighed: -weighed.score)[:_MOST_WEIGHED]:
             # About four bytes a token in English, and one a character in Chinese.
             cost = sum(1 if character.isascii() else 4 for character in each.hint.text) // 4 + 4
-            if each.score < _LEAST_SCORE:
+            if each.score < LEAST_SCORE:
                 yield replace(each, rejected="it has too little to do with the goal")
             elif given == _MOST_HINTS:
                 yield replace(each, rejected="others were better")

@@ -14,7 +14,7 @@ class LoopWatch:
         self._count = 0
 
     def is_loop(self, action: Action, changed_screen: bool) -> bool:
-        """Call once for each action. Anything that changes the screen, as a scroll does, is progress."""
+        """Call once for each action. Whatever changes the screen, a scroll too, is progress."""
         repeated = self._last is not None and _alike(self._last, action)
         self._count = 0 if changed_screen else self._count + 1 if repeated else 1
         self._last = action

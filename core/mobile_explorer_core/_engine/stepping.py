@@ -86,7 +86,7 @@ class Stepper:
             try:
                 depth = context.settings.depth if context.agent.explore else 0
                 probed = self.prober.explore(start, asked, depth)
-                if probed == "failed":
+                if probed == "failed" and not context.acts_blindly:
                     debugger.gate("waiting")
                     raise LookAfresh("The rollback failed.")
                 action = asked.action()

@@ -1,7 +1,7 @@
 """What a control is worth to a goal, by its own words and by what lies behind it."""
 
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 
 from mobile_explorer_core._map.app_map import AppMap, Link
@@ -16,6 +16,8 @@ REACH = 4
 DISCOUNT = 0.9
 WORD_WEIGHT = 0.5
 MOST_ROUTES = 3
+#: What scores less is neither hinted at nor offered as a route.
+LEAST_SCORE = 0.3
 
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W_]+")
 _FILLER = frozenset({"a", "an", "and", "for", "in", "is", "my", "of", "on", "the", "to", "with"})
@@ -63,7 +65,9 @@ class Scorer:
         return [self._scores[key] for key in keys]
 
 
-def findings(app_map: AppMap, view: Place, scorer: Scorer) -> list[Finding]:
+def findings(
+    app_map: AppMap, view: Place, scorer: Scorer, wanted: Callable[[Link], bool]
+) -> list[Finding]:
     """Everything known to lie behind this view's controls, best first."""
     start = app_map.locate(view)
     if start is None:
@@ -71,7 +75,7 @@ def findings(app_map: AppMap, view: Place, scorer: Scorer) -> list[Finding]:
 
     def leads_on(link: Link) -> bool:
         offered = link.source != start or link.control.key in view.by_key
-        return link.navigates and offered and not closes_screen(link.control.label)
+        return link.navigates and offered and not closes_screen(link.control.label) and wanted(link)
 
     found = []
     seen = {control.label for control in view.controls}
@@ -95,11 +99,19 @@ def choose_routes(found: Iterable[Finding]) -> list[Finding]:
     """The best ways to a control that can be tapped."""
     routes: dict[tuple[str, ...], Finding] = {}
     for finding in found:
-        if finding.control.role != "text" and not closes_screen(finding.control.label):
+        if finding.score >= LEAST_SCORE and _worth_tapping(finding.control):
             routes.setdefault(finding.names, finding)
         if len(routes) == MOST_ROUTES:
             break
     return list(routes.values())
+
+
+def _worth_tapping(control: Control) -> bool:
+    """Typing aims at its own field, and a choice that is made needs no making."""
+    settled = control.role == "choice" and control.checked
+    return (
+        control.role not in ("text", "input") and not settled and not closes_screen(control.label)
+    )
 
 
 def unconfirmed(screen: Screen, tried: Container[str], scorer: Scorer) -> Unconfirmed | None:

@@ -53,8 +53,11 @@ class Place:
         return {control.key: control for control in self.controls}
 
     def likeness(self, other: "Place") -> float:
-        """The share of their elements that two views under one heading have in common."""
-        if (self.package, self.heading) != (other.package, other.heading):
-            return 0.0
+        """The overlap of two views under one heading."""
+        alike = (self.package, self.heading) == (other.package, other.heading)
+        return self.overlap(other) if alike else 0.0
+
+    def overlap(self, other: "Place") -> float:
+        """The share of their elements that two views have in common."""
         mine, theirs = self.by_key.keys(), other.by_key.keys()
         return len(mine & theirs) / len(mine | theirs) if mine or theirs else 1.0

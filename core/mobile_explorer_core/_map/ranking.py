@@ -3,8 +3,9 @@
 from collections.abc import Container, Sequence
 
 from mobile_explorer_core._map.app_map import AppMap
-from mobile_explorer_core._map.look_ahead import Scorer, best_behind, findings, unconfirmed
+from mobile_explorer_core._map.look_ahead import best_behind, unconfirmed
 from mobile_explorer_core._map.place import Place
+from mobile_explorer_core._map.prospects import GoalScorer, prospects
 from mobile_explorer_core._record.details import Candidate
 from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._screens.element import Element
@@ -33,7 +34,7 @@ def weigh_ahead(
     screen: Screen,
     elements: Sequence[Element],
     app_map: AppMap,
-    scorer: Scorer,
+    scorer: GoalScorer,
     tried: Container[str],
 ) -> tuple[list[float], list[float | None]]:
     """Ours: each element's own score, and that of the best thing known behind it."""
@@ -44,7 +45,7 @@ def weigh_ahead(
         rows[len(rows) * 3 // 4] if each.role == "list" and rows else score
         for each, score in zip(elements, own, strict=True)
     ]
-    behind = best_behind(findings(app_map, Place.of(screen), scorer))
+    behind = best_behind(prospects(app_map, Place.of(screen), scorer))
     ahead = {key: finding.score for key, finding in behind.items()}
     if pending := unconfirmed(screen, tried, scorer):
         ahead[pending.button.key] = pending.score

@@ -14,6 +14,7 @@ _OPENING = {
     "opening it may start playing": words.MEDIA,
 }
 _ALIKE = 3
+_LONGEST_VALUE = 2
 
 
 def doubt_in_place(element: Element, screen: Screen) -> str:
@@ -29,11 +30,27 @@ def doubt_in_place(element: Element, screen: Screen) -> str:
         return ""
     if words.CONNECTIONS.fullmatch(title):
         return "tapping it may connect to it"
-    if words.SETTINGS_PAGE.search(f"{title} {screen.package} {id_words(screen.activity)}"):
+    if _is_settings_page(screen):
         return ""
     tabs = [each.label for each in screen.elements if each.role == "tab" and each.selected]
     about = normalised(" ".join([title, *tabs, screen.package, id_words(element.resource_id)]))
     return next((why for why, subject in _OPENING.items() if subject.search(about)), "")
+
+
+def shows_a_value(element: Element, screen: Screen) -> bool:
+    """A row such as "Units: Metric". Most open a list of choices, but some step to the next."""
+    short = 0 < len(element.detail.split()) <= _LONGEST_VALUE and "," not in element.detail
+    return (
+        element.role == "button"
+        and short
+        and _is_settings_page(screen)
+        and not names_a_place(element.label)
+    )
+
+
+def _is_settings_page(screen: Screen) -> bool:
+    about = f"{normalised(screen.title)} {screen.package} {id_words(screen.activity)}"
+    return bool(words.SETTINGS_PAGE.search(about))
 
 
 def _is_item(element: Element, screen: Screen) -> bool:

@@ -61,6 +61,7 @@ ORDERS = _words(
     order request enrol+ opt put bring let do go_live always never only just all none later
     touch tap click press slide swipe hold shake ring wake deselect select_all mark
     reverse randomi[sz]e roll spin complete close no on off by (?:list|grid|card|compact)_view
+    un(?:save|favou?rite|bookmark|friend|link|flag|select|mark|set|watch|share|register|load)
     (?:newest|oldest)_first"""
 )
 
