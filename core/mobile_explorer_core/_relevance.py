@@ -36,7 +36,7 @@ class Embedder:
                 self._model = _load_model(self.name)
 
     def make_repeatable(self) -> None:
-        """Encode texts singly from now on: in a batch, a vector's last digits depend on the rest."""
+        """Encode texts singly from now on: in a batch, the last digits depend on the rest."""
         with self._lock:
             if self._batch_size > 1:
                 self._batch_size = 1

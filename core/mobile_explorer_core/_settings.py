@@ -45,15 +45,15 @@ class Settings(_Table):
     """The keys of a `--config` file."""
 
     agent: AgentName = "explorer"
-    depth: int = Field(2, ge=0, le=5)
-    revisit_penalty: float = Field(0.3, ge=0, le=2)
-    delta: int = Field(8, ge=0, le=64)
-    alignment_delta: int = Field(8, ge=0, le=64)
-    budget: float | None = Field(None, ge=0, le=3600)
+    depth: int = Field(default=2, ge=0, le=5)
+    revisit_penalty: float = Field(default=0.3, ge=0, le=2)
+    delta: int = Field(default=8, ge=0, le=64)
+    alignment_delta: int = Field(default=8, ge=0, le=64)
+    budget: float | None = Field(default=None, ge=0, le=3600)
     """τ in seconds; None for the model's expected latency."""
-    hint_tokens: int = Field(120, ge=0, le=2000)
-    max_steps: int = Field(30, ge=1, le=10_000)
-    seed: int = Field(0, ge=0, lt=2**63)
+    hint_tokens: int = Field(default=120, ge=0, le=2000)
+    max_steps: int = Field(default=30, ge=1, le=10_000)
+    seed: int = Field(default=0, ge=0, lt=2**63)
     switches: dict[Switch, bool] = {}
     """Parts of the agent turned on or off."""
     allow: tuple[Rule, ...] = ()
@@ -66,14 +66,14 @@ class Settings(_Table):
     model_name: str | None = None
     dialect: str | None = None
     prompt_file: str | None = None
-    resolution: str = Field("540x1200", pattern=r"^[1-9]\d{1,3}[x×X][1-9]\d{1,3}$")
-    gpu_layers: int = Field(0, ge=-1, le=1000)
-    threads: int | None = Field(None, ge=1, le=512)
-    context_size: int = Field(8192, ge=1024, le=1_048_576)
-    image_tokens: int = Field(1024, ge=16, le=16_384)
-    model_timeout: float = Field(300, gt=0, le=86_400)
-    think_time: float = Field(6, ge=0, le=3600)
-    think_jitter: float = Field(0, ge=0, le=1)
+    resolution: str = Field(default="540x1200", pattern=r"^[1-9]\d{1,3}[x×X][1-9]\d{1,3}$")
+    gpu_layers: int = Field(default=0, ge=-1, le=1000)
+    threads: int | None = Field(default=None, ge=1, le=512)
+    context_size: int = Field(default=8192, ge=1024, le=1_048_576)
+    image_tokens: int = Field(default=1024, ge=16, le=16_384)
+    model_timeout: float = Field(default=300, gt=0, le=86_400)
+    think_time: float = Field(default=6, ge=0, le=3600)
+    think_jitter: float = Field(default=0, ge=0, le=1)
     """The fraction by which the navigator's thinking time varies either way."""
 
     def changed(self, **values: Any) -> "Settings":

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from mobile_explorer_app._android_world.command import android_world_command
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.diff import diff_command
 from mobile_explorer_app._cli.doctor import doctor_command
@@ -75,6 +76,7 @@ cli.command("export")(export_command)
 cli.command("import")(import_command)
 cli.command("eval")(eval_command)
 cli.command("tune")(tune_command)
+cli.command("android-world")(android_world_command)
 cli.command("doctor")(doctor_command)
 cli.add_typer(sessions_app, name="sessions")
 cli.add_typer(map_app, name="map")

@@ -39,7 +39,8 @@ def print_summary(summary: "Summary", session: Path, as_json: bool = False) -> N
         "Steps": f"{summary.steps}, with {summary.model_calls} model calls",
         "Time": f"{summary.seconds:.1f} s" + (" (simulated)" if summary.simulated else ""),
         "Probes": f"{summary.probes}, with {summary.side_effects} side effects found",
-        "Rollbacks": f"{rollbacks.level1} at Level 1, {rollbacks.level2} at Level 2, {rollbacks.failed} failed",
+        "Rollbacks": f"{rollbacks.level1} at Level 1, {rollbacks.level2} at Level 2, "
+        f"{rollbacks.failed} failed",
         "Session": session,
     }
     for name, value in rows.items():

@@ -27,7 +27,7 @@ def tables(report: Figures) -> list[Table]:
     agents: dict[str, Figures] = report["agents"]
     made = [
         _overview(agents),
-        _paired(report),
+        paired_table(report),
         _exploring(agents),
         _categories(agents),
         _costs(agents),
@@ -64,7 +64,7 @@ def _overview(agents: dict[str, Figures]) -> Table:
     )
 
 
-def _paired(report: Figures) -> Table:
+def paired_table(report: Figures) -> Table:
     styles = {"success": "+.1%", "model_calls": "+.2f", "seconds": "+.0f"}
     return Table(
         f"Paired differences from {report['baseline']}",

@@ -9,7 +9,7 @@ _ENERGY_COUNTERS = Path("/sys/class/powercap")
 
 
 class Meter:
-    """Covers this process and its children, such as llama.cpp's. Energy is the whole processor's."""
+    """Covers this process and its children. Energy is the whole processor's."""
 
     def __init__(self) -> None:
         self._cpu, self._peak_bytes = _usage()
