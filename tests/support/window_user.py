@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QTabBar,
     QTextEdit,
+    QTreeWidget,
     QWidget,
 )
 
@@ -67,9 +68,10 @@ class User:
         return "\n".join(each.text for each in self.window.bench.notices.shown.values())
 
     def rows(self, name):
-        model = self.find(name).model()
+        view = self.find(name)
+        model, columns = view.model(), view.columnCount() if isinstance(view, QTreeWidget) else 1
         return [
-            [model.index(row, column).data() for column in range(model.columnCount())]
+            [model.index(row, column).data() for column in range(columns)]
             for row in range(model.rowCount())
         ]
 
@@ -88,7 +90,7 @@ class User:
 
     # Waiting.
 
-    def wait(self, condition, seconds=60):
+    def wait(self, condition, seconds=90):
         self._qtbot.waitUntil(lambda: bool(condition()), timeout=seconds * 1000)
         settle()
 

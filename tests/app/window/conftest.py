@@ -80,4 +80,4 @@ def explored(tmp_path_factory):
 @pytest.fixture(scope="session")
 def troubled(tmp_path_factory):
     """A made-up session of 40 steps, with Level 2, failed rollbacks and side effects."""
-    return write_long_session(tmp_path_factory.mktemp("sessions") / "troubled.mxs", 40)
+    return write_long_session(tmp_path_factory.mktemp("sessions") / "troubled.mxs", 40, seed=1)

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
     QLineEdit,
-    QMessageBox,
     QPlainTextEdit,
     QWidget,
 )
@@ -25,12 +24,15 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
-    def footer(self, verb: str) -> QDialogButtonBox:
+    def footer(self, verb: str, drastic: bool = False) -> QDialogButtonBox:
+        """If the deed is `drastic`, the Enter key cancels."""
         box = QDialogButtonBox()
-        go = self.go = button(verb, self.submit, primary=True)
-        box.addButton(go, QDialogButtonBox.ButtonRole.AcceptRole)
-        box.addButton(button("Cancel", self.reject), QDialogButtonBox.ButtonRole.RejectRole)
-        go.setDefault(True)
+        # Both are kept here, since the box does not take a button made in Python for its own.
+        self.go = button(verb, self.submit, primary=not drastic)
+        self._cancel = button("Cancel", self.reject, primary=drastic)
+        box.addButton(self.go, QDialogButtonBox.ButtonRole.AcceptRole)
+        box.addButton(self._cancel, QDialogButtonBox.ButtonRole.RejectRole)
+        (self._cancel if drastic else self.go).setDefault(True)
         return box
 
     def submit(self) -> None:
@@ -38,14 +40,12 @@ class Dialog(QDialog):
 
 
 def confirm(parent: QWidget, question: str, verb: str, then: Callable[[], object]) -> None:
-    box = QMessageBox(parent)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.setWindowTitle(verb)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(question)
-    box.addButton(button(verb, then), QMessageBox.ButtonRole.DestructiveRole)
-    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
-    box.open()
+    dialog = Dialog(parent, verb)
+    parts = label(question, wrap=True), dialog.footer(verb, drastic=True)
+    dialog.setLayout(column(*parts, margin=16, spacing=16))
+    dialog.setMinimumWidth(380)
+    dialog.accepted.connect(then)
+    dialog.open()
 
 
 def choose_path(

@@ -58,7 +58,9 @@ QToolButton { border: 1px solid transparent; border-radius: 5px; padding: 3px; }
 QToolButton:hover { background: $raised; }
 QToolButton:focus, QPushButton:focus { border-color: $accent; }
 QToolButton:checked { background: $selection; border-color: $accent; }
-QPushButton { background: $surface; border: 1px solid $border; border-radius: 5px; padding: 4px 10px; }
+QPushButton {
+    background: $surface; border: 1px solid $border; border-radius: 5px; padding: 4px 10px;
+}
 QPushButton:hover { background: $raised; }
 QPushButton:checked { background: $selection; border-color: $accent; }
 QPushButton[primary="true"] { background: $accent; border-color: $accent; color: $on_accent; }
@@ -90,7 +92,9 @@ QTabBar { qproperty-drawBase: 0; }
 QTabBar::tab { color: $muted; padding: 5px 7px; border-bottom: 2px solid transparent; }
 QTabBar::tab:hover { color: $text; }
 QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
-QTreeView, QTableView, QListView, QTextEdit, QPlainTextEdit { background: $surface; border: 1px solid $border; }
+QTreeView, QTableView, QListView, QTextEdit, QPlainTextEdit {
+    background: $surface; border: 1px solid $border;
+}
 QTreeView::item { padding: 2px 0; }
 QAbstractItemView::item:selected { background: $selection; color: $text; }
 QHeaderView::section {

@@ -1,9 +1,11 @@
 """Carries a run from its threads to the window's."""
 
 from collections import deque
+from dataclasses import replace
 
 from mobile_explorer_core._engine.watcher import Watcher
-from mobile_explorer_core._record.events import Event, ModelAnswered, ModelAsked
+from mobile_explorer_core._record.events import Event, InputStarted, ModelAnswered, ModelAsked
+from mobile_explorer_core._record.sink import MASK
 from mobile_explorer_core._screens.frame import Frame
 
 
@@ -18,11 +20,15 @@ class Feed(Watcher):
         """Why there is no picture."""
         self.reply = ""
         self.loading: tuple[str, float | None] = "", None
+        self.secrets: set[str] = set()
+        """What the person has typed into password fields, which is not to be shown either."""
         self._events: deque[Event] = deque()
 
     def event(self, event: Event) -> None:
         if isinstance(event, ModelAsked | ModelAnswered):
             self.reply = ""
+        elif isinstance(event, InputStarted) and event.action.text in self.secrets:
+            event = replace(event, action=replace(event.action, text=MASK))
         self._events.append(event)
 
     def frame(self, frame: Frame) -> None:

@@ -34,11 +34,19 @@ def load(path: Path) -> Loaded:
     return Loaded(session, session.live, session.rewrites, session.state())
 
 
-def _load_if_masked(path: Path) -> Loaded | None:
-    from mobile_explorer_sessions import Session
+def _load_if_masked(path: Path, seen: list[Event]) -> Loaded | None:
+    loaded = load(path)
+    # After a full disk the file lacks the last events, which is no reason to drop them here.
+    stored = loaded.state.events
+    masked = loaded.rewrites or any(
+        _typed(one) != _typed(other) for one, other in zip(stored, seen, strict=False)
+    )
+    return loaded if masked else None
 
-    with Session(path) as session:
-        return load(path) if session.rewrites else None
+
+def _typed(event: Event) -> str:
+    action = getattr(event, "action", None)
+    return action.text if action else ""
 
 
 def _news(loaded: Loaded, known: int) -> Loaded | tuple[bool, list[Event]]:
@@ -73,8 +81,9 @@ class Loader(QObject):
     def mask(self) -> None:
         """After a run: if a password was masked in its file, show it as the file has it."""
         if path := self._model.path:
-            done = partial(self._update, self._model.state)
-            run_job(self, partial(_load_if_masked, path), done, self.failed.emit)
+            state = self._model.state
+            work = partial(_load_if_masked, path, state.events)
+            run_job(self, work, partial(self._update, state), self.failed.emit)
 
     def _arrive(self, path: Path, result: Loaded | str) -> None:
         if path is not self.opening:

@@ -98,9 +98,11 @@ class Runner(QObject):
     def mirror(self, on: bool) -> None:
         self._phone.mirror(on)
 
-    def perform(self, action: Action, shown: Frame) -> None:
+    def perform(self, action: Action, shown: Frame, secret: bool) -> None:
         """A person's input. During a run it is recorded."""
         if self.control:
+            if secret and action.text:
+                self._feed.secrets.add(action.text)
             self.control.perform(action, shown)
         else:
             self._phone.submit(partial(self._perform, action))
@@ -174,6 +176,7 @@ class Runner(QObject):
 
     def _end(self) -> None:
         self._drain(None)
+        self._feed.secrets.clear()
         recorded, self.recording, self.control = self.recording, False, None
         if recorded:
             self._model.stream("")

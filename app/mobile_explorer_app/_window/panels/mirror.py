@@ -139,7 +139,7 @@ class Mirror(Panel):
                 action = replace(action, element=under.index, label=under.label)
             self.aimed.emit(action)
         elif self.controlling:
-            self._runner.perform(action, shown)
+            self._runner.perform(action, shown, self.view.secret)
         else:
             self._model.pick(self._screen, under)
 

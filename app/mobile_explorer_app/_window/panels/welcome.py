@@ -42,7 +42,7 @@ class Welcome(QFrame):
                 *self.examples,
                 label(
                     "The built-in navigator is a stand-in, not a VLM, and the virtual phone is "
-                    "simulated. Choose your own phone and model above, or drop a session file here.",
+                    "simulated. Choose your own phone and model above, or drop a session here.",
                     "muted",
                     wrap=True,
                 ),
