@@ -61,6 +61,7 @@ def eval_command(
 ) -> None:
     """Compare agents on a suite of tasks. Run it again to resume after an interruption."""
     from mobile_explorer_app._experiments.experiment import Plan
+    from mobile_explorer_app._experiments.selection import chosen_tasks
     from mobile_explorer_app._experiments.tables import tables
     from mobile_explorer_core._evaluation.variants import ABLATIONS, parse_variant, sweep
 
@@ -80,7 +81,7 @@ def eval_command(
     )
     specs = [*(agents or ["explorer", "sequential"]), *(ABLATIONS if ablations else ())]
     rows = {variant.name: variant for variant in (parse_variant(spec, base) for spec in specs)}
-    chosen = shared.chosen_tasks(suite, tasks)
+    chosen = chosen_tasks(suite, tasks)
     if max_steps:
         limited = tuple(task.model_copy(update={"max_steps": max_steps}) for task in chosen.tasks)
         chosen = chosen.model_copy(update={"tasks": limited})

@@ -1,19 +1,16 @@
 """What `eval` and `tune` share: their options, the progress bar, and tables."""
 
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from mobile_explorer_app._cli.output import console, errors, one_line
-from mobile_explorer_core._errors import UsageError
 
 if TYPE_CHECKING:
     from mobile_explorer_app._experiments.experiment import Plan
     from mobile_explorer_app._experiments.tables import Table
-    from mobile_explorer_core._evaluation.suite import Suite
 
 DEFAULTS = {"think_time": 30}
 
@@ -36,28 +33,6 @@ Output = Annotated[
 ]
 Workers = Annotated[int | None, typer.Option(min=1, max=256, metavar="N", help="Local processes.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
-
-
-def chosen_tasks(name: str, patterns: Sequence[str] | None) -> "Suite":
-    from mobile_explorer_core._evaluation.suite import load_suite
-
-    suite = load_suite(name)
-    wanted: set[str] = set()
-    for pattern in patterns or ["*"]:
-        found = {
-            task.id
-            for task in suite.tasks
-            if any(
-                fnmatchcase(text.casefold(), pattern.casefold())
-                for text in (task.id, task.category)
-            )
-        }
-        if not found:
-            raise UsageError(
-                f"--task: no task of '{suite.name}' has the id or category '{pattern}'."
-            )
-        wanted |= found
-    return suite.model_copy(update={"tasks": tuple(t for t in suite.tasks if t.id in wanted)})
 
 
 def run_with_progress(

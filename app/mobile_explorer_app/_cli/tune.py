@@ -56,6 +56,7 @@ def tune_command(
 ) -> None:
     """Find the depth, λ and δ that suit a model."""
     from mobile_explorer_app._experiments import tuning
+    from mobile_explorer_app._experiments.selection import chosen_tasks
     from mobile_explorer_core._evaluation.variants import parse_variant
     from mobile_explorer_core._settings import save_settings
 
@@ -75,7 +76,7 @@ def tune_command(
     )
     variant = parse_variant(agent or base.agent, base)
     plan = tuning.tuning_plan(
-        tuning.spread(shared.chosen_tasks(suite, tasks), sample),
+        tuning.spread(chosen_tasks(suite, tasks), sample),
         variant,
         range(base.seed, base.seed + seeds),
         depths or tuning.DEPTHS,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._evaluation.episode import Episode, Result
@@ -24,7 +24,7 @@ class Plan(BaseModel, frozen=True):
     format: Literal[1] = 1
     kind: Literal["eval", "tune"] = "eval"
     suite: Suite
-    variants: tuple[Variant, ...]
+    variants: tuple[Variant, ...] = Field(min_length=1)
     seeds: tuple[int, ...]
     wall_clock: bool = False
 

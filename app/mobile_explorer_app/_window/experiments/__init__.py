@@ -1,0 +1,1 @@
+"""The window that runs and shows experiments."""
