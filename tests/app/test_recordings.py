@@ -27,7 +27,7 @@ def run_on(folder, goal, path, **settings):
 @pytest.mark.parametrize("folder", RECORDINGS, ids=lambda folder: folder.name)
 def test_a_run_goes_through(folder, agent, tmp_path):
     goal = "Open {app} and find its settings"
-    phone, state = run_on(folder, goal, tmp_path / "run.mxs", agent=agent, max_steps=10)
+    _, state = run_on(folder, goal, tmp_path / "run.mxs", agent=agent, max_steps=10)
     summary = summarise(state)
     assert summary.outcome in ("done", "gave_up", "step_limit"), summary.error
     assert len({step.started.screen.package for step in state.steps}) > 1

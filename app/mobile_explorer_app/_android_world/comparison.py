@@ -38,7 +38,7 @@ def open_env(console_port: int, grpc_port: int, adb: Path | None, set_up: bool) 
         )
     except Exception as error:
         raise UsageError(
-            f"AndroidWorld could not use emulator-{console_port} ({type(error).__name__}). Start it "
+            f"AndroidWorld cannot use emulator-{console_port} ({type(error).__name__}). Start it "
             f"from a terminal, with -grpc {grpc_port}. It said: {str(error)[:300]}"
         ) from error
 

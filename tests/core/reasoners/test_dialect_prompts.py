@@ -175,8 +175,14 @@ def test_a_prompt_file_replaces_the_instructions(dialect, tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(None, "Cannot read"), (b"\n", "empty"), (b"\xff\xfea\0", "UTF-8"), (b"a" * 300_000, "kB")],
-    ids=["missing", "empty", "utf-16", "huge"],
+    [
+        (None, "Cannot read"),
+        (b"\n", "empty"),
+        (b"\xff\xfea\0", "UTF-8"),
+        (b"a\0b\0", "NUL"),
+        (b"a" * 300_000, "kB"),
+    ],
+    ids=["missing", "empty", "utf-16", "utf-16 with no mark", "huge"],
 )
 def test_an_unusable_prompt_file_is_named(tmp_path, content, cause):
     path = tmp_path / "prompt.txt"

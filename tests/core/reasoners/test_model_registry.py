@@ -1,7 +1,9 @@
+import json
 import sys
 
 import pytest
 
+from mobile_explorer_app import main
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._reasoners.registry import model_choices, open_reasoner
@@ -72,7 +74,7 @@ def test_unusable_input_gets_one_line_of_advice(files, settings, advice):
 @pytest.mark.parametrize("model", ["eye.gguf", "qwen3-vl-4b", "hf:maker/Eye-GGUF"])
 def test_without_the_extra_the_error_gives_the_command(files, monkeypatch, model):
     monkeypatch.setitem(sys.modules, "llama_cpp", None)
-    with pytest.raises(UsageError, match=r'pip install "\.\[llama\]"'):
+    with pytest.raises(UsageError, match=r'start\.py add llama.*pip install "\.\[llama\]"'):
         open_reasoner(Settings(model=model, mmproj="mmproj-eye.gguf"))
 
 
@@ -82,6 +84,12 @@ def test_a_plug_in_is_found_by_its_entry_point(plug_ins, spec, words):
     assert reasoner.start(a_request()).result().action == Action("answer", text=words)
     assert reasoner.info.name.lower() == "parrot"
     assert ("parrot", "Plug-in") in model_choices()
+
+
+def test_a_plug_in_makes_a_recorded_run(plug_ins, capsys):
+    assert main(["run", "Speak", "--model", "parrot:hi", "--agent", "sequential", "--json"]) == 0
+    ran = json.loads(capsys.readouterr().out)
+    assert (ran["outcome"], ran["answer"], ran["model"]) == ("done", "hi", "parrot")
 
 
 @pytest.mark.parametrize(("spec", "cause"), [("broken", "Gone"), ("odd", "not give a Reasoner")])

@@ -41,8 +41,9 @@ class LlamaChild(Backend):
     def __init__(self, files: Files, settings: Settings) -> None:
         if importlib.util.find_spec("llama_cpp") is None:
             raise UsageError(
-                "Running a GGUF model needs llama-cpp-python. "
-                'In the project\'s folder, run: pip install ".[llama]"'
+                "Running a GGUF model needs llama-cpp-python. In the project's folder, run: "
+                "python3 packaging/start.py add llama (or, in an environment of your own: "
+                'pip install ".[llama]").'
             )
         self.name = files.name
         self.image_tokens = settings.image_tokens

@@ -46,6 +46,8 @@ def read_prompt_file(name: str) -> str:
         raise UsageError(f"Cannot read the prompt file {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise UsageError(f"The prompt file {path} is not UTF-8 text. Save it as UTF-8.") from error
+    if "\0" in text:
+        raise UsageError(f"The prompt file {path} holds NUL characters. Save it as UTF-8 text.")
     if not text:
         raise UsageError(f"The prompt file {path} is empty.")
     return text
