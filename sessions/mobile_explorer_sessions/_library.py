@@ -106,12 +106,12 @@ class Library:
         path = Path(path).expanduser()
         if side_files.writer_alive(path):
             raise UsageError(f"{path} is still being recorded. Stop that run first.")
-        # A damaged session can go too, but nothing that is not a session even by its name.
-        if path.suffix.lower() != schema.SUFFIX or not path.is_file():
-            identify(path)
-        if side_files.present(path):
-            side_files.recover(path)
         with refusing(path, "move to the trash"):
+            # A damaged session can go too, but nothing that is not a session even by its name.
+            if path.suffix.lower() != schema.SUFFIX or not path.is_file():
+                identify(path)
+            if side_files.present(path):
+                side_files.recover(path)
             for file in (path, *side_files.present(path)):
                 send2trash(file)
 

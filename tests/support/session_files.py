@@ -65,9 +65,10 @@ def read_whole(path):
         state = session.state()
         for _, blobs in Run(state, session).with_new_blobs(lambda done: None):
             for sha, kind in blobs:
-                assert (
-                    kind.load(session, sha) is not None if kind else Frame(session.blob(sha)).size
-                )
+                if kind:
+                    kind.load(session, sha)
+                else:
+                    assert Frame(session.blob(sha)).size
     return state
 
 

@@ -72,7 +72,7 @@ def _steps(diff: "RunDiff", ours: "RunState", theirs: "RunState") -> list[str]:
     lines = []
     for mark, group in groupby(diff.pairs, _mark):
         rows = [_row(mark, cell(ours, pair.a), cell(theirs, pair.b)) for pair in group]
-        if mark == "same" and len(rows) > 5:
+        if not mark.startswith("other") and len(rows) > 5:
             rows[2:-2] = [_row(mark, f"… {len(rows) - 4} more", "")]
         lines += rows
     return lines

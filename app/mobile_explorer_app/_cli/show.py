@@ -4,6 +4,8 @@ from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.library import SessionFile, locate
 from mobile_explorer_app._cli.output import console, one_line, print_summary
 
+_MOST_PROBLEMS = 12
+
 
 def show_command(file: SessionFile, as_json: options.Json = False) -> None:
     """Print a session's summary, and what went wrong in it."""
@@ -18,8 +20,10 @@ def show_command(file: SessionFile, as_json: options.Json = False) -> None:
             return
         rows = [("Title", session.title), *(("Notes", line) for line in session.notes.splitlines())]
     rows += [("Inferred", guess) for guess in (state.started.inferred if state.started else ())]
-    for problem in problems(state.events):
-        rows.append((f"Step {problem.step}", f"{problem.kind}. {problem.message}"))
-    for name, value in rows:
+    lines = [(f"Step {p.step}", f"{p.kind}. {p.message}") for p in problems(state.events)]
+    if (unlisted := len(lines) - _MOST_PROBLEMS) > 1:
+        # The first are the likely cause, and the last says how the run ended.
+        lines[_MOST_PROBLEMS - 1 : -1] = [("…", f"{unlisted} more. 'open' lists them all.")]
+    for name, value in (*rows, *lines):
         if value:
             console.print(f"{name:<10} {one_line(value)}")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from mobile_explorer_core._actions import Action, Point
+from mobile_explorer_core._actions import INPUT_KINDS, Action, Point
 from mobile_explorer_core._record.details import ELEMENTS, PROMPT
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState, Step
@@ -90,18 +90,39 @@ def prompt_diff(a: Step, a_blobs: Blobs, b: Step, b_blobs: Blobs) -> list[str]:
 
 
 def actions_of(step: Step) -> list[Action]:
-    """What was decided in a step, without the single inputs that the engine made of it."""
-    if step.action is None:
-        return [each.started.action for each in step.inputs]
-    # A recorded agent may act several times on one look. Typing is up to three inputs.
-    own = [each.started.action for each in step.inputs if each.started.role == "action"]
-    further = [] if step.action.kind in ("type", "route") else own[1:]
-    by_hand = [each.started.action for each in step.inputs if each.started.role == "person"]
-    return [step.action, *further, *by_hand]
+    """What was done in a step, which leaves out an action that was dropped or skipped.
+
+    Typing and a route are one action each, however many inputs the engine made of them.
+    """
+    sent = [each.started for each in step.inputs]
+    done = {each.seq: each.action for each in sent if each.role in ("action", "person")}
+    if (chosen := step.action) is None:
+        return list(done.values())
+    if chosen.kind == "type":
+        _join_typing(chosen, done)
+    kept = any(probe.finished and probe.finished.result == "kept" for probe in step.probes)
+    walked = any(each.role == "route" for each in sent)
+    if kept or walked or chosen.kind not in (*INPUT_KINDS, "route"):
+        answers = [call.answered for call in step.calls if call.answered and call.answered.action]
+        done[answers[-1].seq if answers else step.started.seq] = chosen
+    return [done[seq] for seq in sorted(done)]
 
 
 def describe_step(step: Step) -> str:
     return ", ".join(action.describe() for action in actions_of(step)) or "no action"
+
+
+def _join_typing(typing: Action, done: dict[int, Action]) -> None:
+    """Put `typing` in place of its inputs: perhaps a tap on the field, the text, perhaps Enter."""
+    order = list(done)
+    for before, seq, after in zip([-1, *order], order, [*order[1:], -1], strict=False):
+        if (done[seq].kind, done[seq].text) == ("type", typing.text):
+            done[seq] = typing
+            if before in done and (done[before].kind, done[before].point) == ("tap", typing.point):
+                del done[before]
+            if typing.submit and after in done and done[after].kind == "enter":
+                del done[after]
+            return
 
 
 class _Seen:
@@ -111,8 +132,10 @@ class _Seen:
         self.step, self.blobs, self.screen = step, blobs, step.started.screen
         elements = self.elements()
         self.by_elements = by_elements and bool(elements)
-        shown = (self.screen.package, *map(_shown, elements))
-        self.look = hash(shown) if self.by_elements else self.screen.phash
+        self.look = hash((self.screen.package, *map(_shown, elements)))
+        labels = (_steady(element.label) for element in elements)
+        self.place = hash(tuple(labels)) if self.by_elements else self.screen.phash
+        """Unlike `look`, the same however its switches stand and whatever is typed."""
         self.actions = actions_of(step)
 
     def elements(self) -> tuple[Element, ...]:
@@ -126,20 +149,15 @@ class _Seen:
     def same_action(self, other: "_Seen") -> bool:
         if len(self.actions) != len(other.actions):
             return False
-        for ours, theirs in zip(self.actions, other.actions, strict=True):
-            if _intent(ours) != _intent(theirs):
-                return False
-            aimed = ours.kind != "swipe"
-            if (
-                aimed
-                and ours.point
-                and theirs.point
-                and not self._same_aim(ours.point, other, theirs.point)
-            ):
-                return False
-        return True
+        return all(
+            _intent(ours) == _intent(theirs)
+            and (ours.kind == "swipe" or self._same_aim(ours.point, other, theirs.point))
+            for ours, theirs in zip(self.actions, other.actions, strict=True)
+        )
 
-    def _same_aim(self, ours: Point, other: "_Seen", theirs: Point) -> bool:
+    def _same_aim(self, ours: Point | None, other: "_Seen", theirs: Point | None) -> bool:
+        if ours is None or theirs is None:
+            return True
         here, there = self.elements(), other.elements()
         theirs_here = self._scaled(theirs, other)
         if self.by_elements and other.by_elements:
@@ -221,8 +239,8 @@ def _state(element: Element | None) -> str:
 
 def _align(left: list[_Seen], right: list[_Seen]) -> Iterator[tuple[_Seen | None, _Seen | None]]:
     """Steps on the same screen share a row, so that a detour shows as a gap."""
-    looks = [each.look for each in left], [each.look for each in right]
-    for _, a_from, a_to, b_from, b_to in difflib.SequenceMatcher(None, *looks).get_opcodes():
+    places = [each.place for each in left], [each.place for each in right]
+    for _, a_from, a_to, b_from, b_to in difflib.SequenceMatcher(None, *places).get_opcodes():
         yield from zip_longest(left[a_from:a_to], right[b_from:b_to])
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 
 from PIL import Image
@@ -17,6 +18,9 @@ from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import Node, centre
 from mobile_explorer_sessions._outside.mobilerun_actions import Sent, from_macro, from_tool
 from mobile_explorer_sessions._outside.mobilerun_folder import (
+    ENDING,
+    EXECUTING,
+    LOOKING,
     LoggedEvent,
     TrajectoryFolder,
     UiElement,
@@ -36,7 +40,6 @@ _TIMED = "Only inputs are timed. The time between two of them is shown as the mo
 _UNTIMED = "Times are made up, at one second for each model call and each action."
 _TAPPABLE = re.compile(r"Button|Switch|Check|Chip|Tab|Spinner")
 _PASSWORD = re.compile(r"passw|passcode|pwd|(?<![a-z])pin(?![a-z])", re.IGNORECASE)
-_LOOKS_FIRST = ("FastAgentResponseEvent", "ManagerResponseEvent")
 _USUAL_SIZE = (1080, 2400)
 
 
@@ -120,10 +123,8 @@ class _Import:
         return (self._size[0] / 1000, self._size[1] / 1000) if self._normalised else (1, 1)
 
     def _inferred(self) -> tuple[str, ...]:
-        source, inferred = (
-            self._source,
-            [*_ALWAYS_INFERRED, _TIMED if self._sent.timed else _UNTIMED],
-        )
+        source = self._source
+        inferred = [*_ALWAYS_INFERRED, _TIMED if self._sent.timed else _UNTIMED]
         if not source.macro.description:
             inferred.append("The goal is not in the folder, so its name stands in.")
         if self._normalised:
@@ -135,8 +136,7 @@ class _Import:
         return tuple(inferred)
 
     def _screen(self, number: int, elements: list[UiElement]) -> Screen:
-        frame = self._source.screenshot(number)
-        frame = frame or Frame.from_image(Image.new("RGB", self._size, "grey"))
+        frame = self._source.screenshot(number) or _grey(self._size)
         self._size = frame.size
         packages = (each.resource_id.partition(":id/") for each in elements)
         package = next((name for name, found, _ in packages if found and name != "android"), "")
@@ -204,9 +204,9 @@ def _turns(source: TrajectoryFolder) -> list[_Turn]:
         if event.type == "ExecutorActionEvent" and previous == "ExecutorResponseEvent":
             # The same reply again, parsed.
             pass
-        elif event.type in (*_LOOKS_FIRST, "ExecutorResponseEvent", "ExecutorActionEvent"):
+        elif event.type in (*LOOKING, *EXECUTING):
             # An executor acts on the screen that its manager saw.
-            if last is None or last.tools or event.type in _LOOKS_FIRST:
+            if last is None or last.tools or event.type in LOOKING:
                 turns.append(_Turn())
             turns[-1].replies.append(event)
         elif event.type == "ToolExecutionEvent":
@@ -225,15 +225,19 @@ def _turns(source: TrajectoryFolder) -> list[_Turn]:
 
 
 def _ending(events: list[LoggedEvent], last: Action | None) -> RunFinished | None:
-    ends = ("FastAgentEndEvent", "ManagerPlanDetailsEvent", "FinalizeEvent")
     for event in reversed(events):
-        if event.type in ends and event.success is not None:
+        if event.type in ENDING and event.success is not None:
             return _finished(event.success, event.reason or event.answer)
     return _finished(last.success, last.text) if last and last.kind == "finish" else None
 
 
 def _finished(success: bool, answer: str) -> RunFinished:
     return RunFinished(outcome="done" if success else "gave_up", answer=answer)
+
+
+@lru_cache(maxsize=1)
+def _grey(size: tuple[int, int]) -> Frame:
+    return Frame.from_image(Image.new("RGB", size, "grey"))
 
 
 def _own_text(element: UiElement) -> str:

@@ -4,11 +4,20 @@ import time
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
-from mobile_explorer_core._errors import CaptureError, UsageError
+from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.tree import MAX_NODES, TOO_LARGE, Bounds
+from mobile_explorer_sessions._outside.transcript import checked_frame
 from mobile_explorer_sessions._store.database import refusing
 
 MAX_FILE_BYTES = 64_000_000
@@ -17,6 +26,12 @@ MAX_ENTRIES = 100_000
 T = TypeVar("T")
 Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
 Number = Annotated[float, Field(ge=-1e6, le=1e6)]
+
+#: Replies that follow a fresh look at the phone, and those that act on a manager's look.
+LOOKING = ("FastAgentResponseEvent", "ManagerResponseEvent")
+EXECUTING = ("ExecutorResponseEvent", "ExecutorActionEvent")
+ENDING = ("FastAgentEndEvent", "ManagerPlanDetailsEvent", "FinalizeEvent")
+_KINDS = (*LOOKING, *EXECUTING, *ENDING, "ToolExecutionEvent")
 
 
 class _Record(BaseModel):
@@ -29,7 +44,7 @@ class Tokens(_Record):
 
 
 class LoggedEvent(_Record):
-    """The fields that we use, from all of mobilerun's kinds of event."""
+    """The fields that we use, from the kinds of event that we use."""
 
     type: str
     thought: Text = ""
@@ -43,6 +58,14 @@ class LoggedEvent(_Record):
     summary: Text = ""
     reason: Text = ""
     answer: Text = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _pass_over_other_kinds(cls, fields: object) -> object:
+        """They may use these names for something else."""
+        if isinstance(fields, dict) and fields.get("type") not in _KINDS:
+            return {"type": fields.get("type")}
+        return fields
 
 
 class MacroAction(_Record):
@@ -98,8 +121,9 @@ _ELEMENTS = TypeAdapter(list[UiElement])
 class TrajectoryFolder:
     def __init__(self, path: Path) -> None:
         self.path = path.parent if path.name == "trajectory.json" else path
-        if not self.path.is_dir():
-            raise UsageError(f"There is no folder {path}.")
+        with refusing(path):
+            if not self.path.is_dir():
+                raise UsageError(f"There is no folder {path}.")
         events, macro = self._json("trajectory.json", _EVENTS), self._json("macro.json", _MACRO)
         if events is None and macro is None:
             raise UsageError(
@@ -121,14 +145,8 @@ class TrajectoryFolder:
 
     def screenshot(self, number: int) -> Frame | None:
         name = _screenshot_name(number)
-        if (data := self._read(name)) is None:
-            return None
-        frame = Frame(data)
-        try:
-            _ = frame.sketch
-        except CaptureError as error:
-            raise UsageError(f"{self.path / name}: {error}") from error
-        return frame
+        data = self._read(name)
+        return None if data is None else checked_frame(data, str(self.path / name))
 
     def elements(self, number: int) -> list[UiElement]:
         """In one flat list."""

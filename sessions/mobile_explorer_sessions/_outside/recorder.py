@@ -10,16 +10,19 @@ from PIL import Image
 
 from mobile_explorer_core._actions import Action, ActionKind, Point
 from mobile_explorer_core._devices.device import DeviceInfo
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._reasoners.reasoner import ModelInfo
 from mobile_explorer_core._reasoners.request import Message, Usage
 from mobile_explorer_core._record.events import Outcome, RunFinished, RunStarted
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import area, parse_hierarchy
-from mobile_explorer_sessions._outside.transcript import Transcript
+from mobile_explorer_sessions._outside.transcript import Transcript, checked_frame
 from mobile_explorer_sessions._store.creation import new_session_path
+from mobile_explorer_sessions._store.database import refusing
 from mobile_explorer_sessions._store.writer import SessionWriter
+
+Picture = bytes | bytearray | str | os.PathLike[str] | Image.Image
 
 
 class Recorder:
@@ -51,17 +54,20 @@ class Recorder:
         self._writer = SessionWriter(path or new_session_path(), overwrite)
         self.path = self._writer.path
         self._origin = time.monotonic()
-        self._transcript = Transcript(self._writer, started, time.time())
         self._finished = False
+        try:
+            self._transcript = Transcript(self._writer, started, time.time())
+        except ExplorerError:
+            self._writer.close()
+            self.path.unlink()
+            raise
 
-    def screen(
-        self, picture: bytes | str | os.PathLike[str] | Image.Image, xml: str | None = None
-    ) -> None:
+    def screen(self, picture: Picture, xml: str | None = None) -> None:
         """Begin a step, with a screenshot (PNG or JPEG) and perhaps uiautomator's dump of it."""
         windows = parse_hierarchy(xml) if xml else ()
         largest = max(windows, key=lambda window: area(window.bounds), default=None)
         package = largest.package if largest else ""
-        self._now().screen(Screen(Frame(_encoded(picture)), windows, package))
+        self._now().screen(Screen(_frame(picture), windows, package))
 
     def model_call(
         self,
@@ -95,8 +101,11 @@ class Recorder:
 
         Text that is `secret`, or typed into a password field, is masked in the whole session.
         """
-        action = Action(kind, _pixel(point), _pixel(end), text)
-        self._now().action(action, secret=secret)
+        if kind in ("tap", "long_press") and point is None:
+            raise UsageError(f"A {kind.replace('_', ' ')} needs a point.")
+        if kind == "swipe" and (point is None or end is None):
+            raise UsageError("A swipe needs a point and an end.")
+        self._now().action(Action(kind, _pixel(point), _pixel(end), text), secret=secret)
 
     def finish(self, outcome: Outcome = "done", answer: str = "", error: str | None = None) -> None:
         """Record how the run ended, and close the file."""
@@ -126,14 +135,20 @@ class Recorder:
         return self._transcript
 
 
-def _encoded(picture: bytes | str | os.PathLike[str] | Image.Image) -> bytes:
+def _frame(picture: Picture) -> Frame:
     if isinstance(picture, Image.Image):
-        return Frame.from_image(picture).data
-    return picture if isinstance(picture, bytes) else Path(picture).read_bytes()
+        picture = Frame.from_image(picture).data
+    elif not isinstance(picture, bytes | bytearray):
+        with refusing(file := Path(picture).expanduser()):
+            picture = file.read_bytes()
+    return checked_frame(bytes(picture), "Cannot record the screen")
 
 
 def _pixel(point: Sequence[float] | None) -> Point | None:
     if point is None:
         return None
-    x, y = point
-    return round(float(x)), round(float(y))
+    try:
+        x, y = point
+        return round(float(x)), round(float(y))
+    except (TypeError, ValueError, OverflowError):
+        raise UsageError(f"A point is two numbers, not {point!r}.") from None

@@ -7,13 +7,15 @@ from typing import Literal, TypeVar, cast
 from pydantic import ValidationError
 
 from mobile_explorer_core._actions import INPUT_KINDS, Action
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._errors import CaptureError, UsageError
 from mobile_explorer_core._reasoners.request import Message, Prompt, Usage
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.journal import Journal
+from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_sessions._store import payloads
 from mobile_explorer_sessions._store.checks import check_values
+from mobile_explorer_sessions._store.schema import MAX_EVENT_BYTES
 from mobile_explorer_sessions._store.writer import SessionWriter
 
 E = TypeVar("E", bound=ev.Event)
@@ -33,11 +35,10 @@ class Transcript:
         self._emit(_checked(started))
 
     def screen(self, screen: Screen, starts_step: bool = True) -> None:
-        seen = self._journal.screen(screen)
-        self._settle(seen)
+        step = _checked(ev.StepStarted(screen=self._journal.screen(screen)))
+        self._settle(step.screen)
         self._screen = screen
         if starts_step:
-            step = _checked(ev.StepStarted(screen=seen))
             self._journal.step += 1
             self._emit(step)
 
@@ -133,10 +134,22 @@ class _Dated:
         self._writer.append(replace(event, wall=self._wall + event.time))
 
 
+def checked_frame(data: bytes, where: str) -> Frame:
+    """Raises UsageError, which begins with `where`, if it is no whole picture within the limits."""
+    frame = Frame(data)
+    try:
+        _ = frame.sketch
+    except CaptureError as error:
+        raise UsageError(f"{where}: {error}") from error
+    return frame
+
+
 def _checked(event: E) -> E:
     """As a reader will see it. One wrong value would otherwise make the whole file unreadable."""
     try:
-        read = payloads.load(payloads.dump(event))
+        if len(payload := payloads.dump(event)) > MAX_EVENT_BYTES:
+            raise ValueError(f"is over {MAX_EVENT_BYTES // 10**6} MB")
+        read = payloads.load(payload)
         check_values(read)
     except ValidationError as error:
         first = error.errors()[0]

@@ -43,9 +43,9 @@ def release(path: Path) -> None:
 
 def writer_alive(path: Path) -> bool:
     marker = beside(path, WRITER)
-    if not marker.is_file():
-        return False
     try:
+        if not marker.is_file():
+            return False
         with marker.open() as file:
             pid, born = file.read(100).split()
         process = psutil.Process(int(pid))

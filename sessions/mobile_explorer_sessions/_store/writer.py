@@ -181,11 +181,14 @@ class SessionWriter:
         ]
         for seq, masked in changed:
             execute(events.update().where(events.c.seq == seq).values(payload=masked))
-        if renamed or changed:
-            execute(schema.about.update().values(rewrites=schema.about.c.rewrites + 1))
+        title, notes, rewrites = execute(select(schema.about)).one()
+        written = (masker.text(title), masker.text(notes))
+        rewritten = bool(renamed or changed) or written != (title, notes)
+        if rewritten:
+            execute(schema.about.update().values((*written, rewrites + 1)))
         self._connection.commit()
         self._renamed = renamed | {old: renamed.get(new, new) for old, new in self._renamed.items()}
-        return bool(renamed or changed)
+        return rewritten
 
 
 def _check_size(what: str, size: int, limit: int) -> None:
