@@ -52,7 +52,9 @@ class _Finding:
     remedy: str = ""
 
 
-def run_checks(settings: Settings, progress: Progress = lambda *_: None) -> Generator[Check, None, None]:
+def run_checks(
+    settings: Settings, progress: Progress = lambda *_: None
+) -> Generator[Check, None, None]:
     """Each check's result as soon as it is known."""
     examination = _Examination(settings, progress)
     try:

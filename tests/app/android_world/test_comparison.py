@@ -99,6 +99,17 @@ def test_the_default_suite_has_116_tasks_whose_apps_open_by_name():
 
 
 @needs_android_world
+def test_a_missing_adb_or_emulator_is_explained(tmp_path, capsys, monkeypatch):
+    def no_emulator(**_):
+        raise RuntimeError("no such device")
+
+    monkeypatch.setattr("android_world.env.env_launcher.load_and_setup_env", no_emulator)
+    for adb, said in [(str(tmp_path / "gone"), "no adb at"), (sys.executable, "-grpc 8554")]:
+        assert main(["android-world", "--output", str(tmp_path / "out"), "--adb", adb]) == 2
+        assert said in capsys.readouterr().err
+
+
+@needs_android_world
 def test_real_tasks_run_in_the_real_harness_and_resume(env, emulator, tmp_path, monkeypatch):
     monkeypatch.setattr("android_world.env.env_launcher.load_and_setup_env", lambda **_: env)
     output = tmp_path / "résultats 1"

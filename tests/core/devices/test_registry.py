@@ -6,9 +6,10 @@ import pytest
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.registry import open_device, plug_in_devices
 from mobile_explorer_core._errors import UsageError
+from tests.support.plug_ins import install_plug_in
 
 PLUG_IN = """
-from mobile_explorer_core._devices.device import Device, DeviceInfo
+from mobile_explorer_core import Device, DeviceInfo
 
 class Farm(Device):
     def __init__(self, rack="any rack"):
@@ -20,15 +21,9 @@ class Farm(Device):
 
 @pytest.fixture
 def plug_ins(tmp_path, monkeypatch):
-    (tmp_path / "farm_phones.py").write_text(PLUG_IN)
-    metadata = tmp_path / "farm_phones-1.dist-info"
-    metadata.mkdir()
-    (metadata / "METADATA").write_text("Name: farm-phones\nVersion: 1\n")
-    (metadata / "entry_points.txt").write_text(
-        "[mobile_explorer.devices]\n"
-        "farm = farm_phones:Farm\nbroken = farm_phones:Missing\nodd = builtins:dict\n"
+    install_plug_in(
+        tmp_path, monkeypatch, "farm_phones", PLUG_IN, "mobile_explorer.devices", "farm", "Farm"
     )
-    monkeypatch.syspath_prepend(tmp_path)
 
 
 def test_the_virtual_phone_opens_however_it_is_typed():

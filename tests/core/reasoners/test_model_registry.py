@@ -9,11 +9,10 @@ from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._reasoners.registry import model_choices, open_reasoner
 from mobile_explorer_core._settings import Settings
 from tests.support.model_requests import a_request
+from tests.support.plug_ins import install_plug_in
 
 PLUG_IN = """
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._reasoners.reasoner import Reasoner
-from mobile_explorer_core._reasoners.request import Reply
+from mobile_explorer_core import Action, Reasoner, Reply
 
 class Parrot(Reasoner):
     def __init__(self, words="hello"):
@@ -34,15 +33,15 @@ def files(tmp_path, monkeypatch):
 
 @pytest.fixture
 def plug_ins(tmp_path, monkeypatch):
-    (tmp_path / "parrot_model.py").write_text(PLUG_IN)
-    record = tmp_path / "parrot-1.dist-info"
-    record.mkdir()
-    (record / "METADATA").write_text("Name: parrot\nVersion: 1\n")
-    (record / "entry_points.txt").write_text(
-        "[mobile_explorer.reasoners]\n"
-        "parrot = parrot_model:Parrot\nbroken = parrot_model:Gone\nodd = builtins:dict\n"
+    install_plug_in(
+        tmp_path,
+        monkeypatch,
+        "parrot_model",
+        PLUG_IN,
+        "mobile_explorer.reasoners",
+        "parrot",
+        "Parrot",
     )
-    monkeypatch.syspath_prepend(tmp_path)
 
 
 def test_the_default_is_labelled_as_no_vlm():
@@ -92,7 +91,7 @@ def test_a_plug_in_makes_a_recorded_run(plug_ins, capsys):
     assert (ran["outcome"], ran["answer"], ran["model"]) == ("done", "hi", "parrot")
 
 
-@pytest.mark.parametrize(("spec", "cause"), [("broken", "Gone"), ("odd", "not give a Reasoner")])
+@pytest.mark.parametrize(("spec", "cause"), [("broken", "Missing"), ("odd", "not give a Reasoner")])
 def test_a_faulty_plug_in_is_named(plug_ins, spec, cause):
     with pytest.raises(UsageError, match=f"'{spec}'.*{cause}"):
         open_reasoner(Settings(model=spec))
