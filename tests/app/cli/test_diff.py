@@ -1,13 +1,7 @@
 import pytest
 
-from tests.support.command_line import CommandLine
 from tests.support.long_session import write_long_session
 from tests.support.scripted_run import SETTINGS, record
-
-
-@pytest.fixture
-def command(capsys):
-    return CommandLine(capsys)
 
 
 @pytest.fixture(scope="module")

@@ -2,14 +2,8 @@ import json
 
 import pytest
 
-from tests.support.command_line import CommandLine
 from tests.support.long_session import write_long_session
 from tests.support.session_files import names
-
-
-@pytest.fixture
-def command(capsys):
-    return CommandLine(capsys)
 
 
 @pytest.fixture

@@ -1,12 +1,6 @@
 import pytest
 
-from tests.support.command_line import CommandLine
 from tests.support.session_files import trajectories
-
-
-@pytest.fixture
-def command(capsys):
-    return CommandLine(capsys)
 
 
 @pytest.fixture

@@ -4,14 +4,8 @@ import sys
 
 import pytest
 
-from tests.support.command_line import CommandLine
 from tests.support.long_session import write_long_session
 from tests.support.session_files import MARKUP, names, released_session, summary_of
-
-
-@pytest.fixture
-def command(capsys):
-    return CommandLine(capsys)
 
 
 @pytest.fixture

@@ -1,15 +1,9 @@
 import pytest
 
 from mobile_explorer_sessions import Library, Recorder
-from tests.support.command_line import CommandLine
 from tests.support.long_session import write_long_session
 from tests.support.session_children import killed_session
 from tests.support.session_files import MARKUP, released_session, sql
-
-
-@pytest.fixture
-def command(capsys):
-    return CommandLine(capsys)
 
 
 @pytest.fixture
