@@ -17,7 +17,8 @@ class Arrangement(QObject):
         super().__init__(bench.window)
         self._bench, self._panels, self._preferences = bench, panels, preferences
         window, commands = bench.window, bench.commands
-        status = QToolBar("Status", movable=False, objectName="Status")
+        status = QToolBar("Status", movable=False)
+        status.setObjectName("Status")
         status.addWidget(panels.status)
         for bar in (panels.run_bar, status):
             bar.toggleViewAction().setVisible(False)
@@ -110,8 +111,12 @@ class Arrangement(QObject):
             dock.setTitleBarWidget(None if shown else QWidget())  # type: ignore[arg-type]
 
     def _search(self) -> None:
-        self.docks["Events"].show()
-        self.docks["Events"].raise_()
+        events, above = self.docks["Events"], self.docks["Inspector"]
+        events.show()
+        events.raise_()
+        half = (events.height() + above.height()) // 2
+        if events.height() < half * 0.8:
+            self._bench.window.resizeDocks([above, events], [half, half], _DOWN)
         self._panels.events.query.setFocus()
         self._panels.events.query.selectAll()
 

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
@@ -25,6 +25,8 @@ class SessionModel(QObject):
     """Another run is shown."""
     grew = Signal()
     """Events were added, or the run ended."""
+    ended = Signal()
+    """The run is no longer `live`."""
     moved = Signal()
     """The playhead moved to another event."""
     ticked = Signal()
@@ -71,6 +73,11 @@ class SessionModel(QObject):
         number = self.selected.step if self.selected else 0
         return self.state.steps[number - 1] if 0 < number <= len(self.state.steps) else None
 
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The run's own, as they last stood."""
+        return self.state.settings_at(len(self.state.events))
+
     def detail(self, kind: Detail[T], sha: str) -> T | None:
         """None if that part of the session is damaged."""
         try:
@@ -101,6 +108,7 @@ class SessionModel(QObject):
     def end(self) -> None:
         self.live = False
         self.grew.emit()
+        self.ended.emit()
 
     def seek(self, seq: int) -> None:
         before = self.playhead

@@ -4,6 +4,8 @@ import pytest
 
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import CANDIDATES, PROMPT
+from tests.support.scripted_run import record
+from tests.support.window_user import BY_TAPS
 
 
 @pytest.fixture
@@ -89,6 +91,14 @@ def test_a_rollback_shows_both_frames_each_verdict_and_the_way_back(user, troubl
     expected, found = user.find("Expected screen").scene, user.find("Screen found").scene
     assert expected.frame != found.frame
     assert found.differences == ((0, 0, 1080, 360),)
+
+
+def test_differences_are_marked_though_the_agent_compared_only_hashes(user, tmp_path):
+    record(tmp_path / "paper.mxs", BY_TAPS[:1], agent="paper")
+    user.open(tmp_path / "paper.mxs").tab("Rollback")
+    user.slide("Playhead", next(each.seq for each in user.state.checks if not each.verdict.same))
+    assert "Pixels\nnot tested" in user.read("Rollback")
+    user.wait(lambda: user.find("Screen found").scene.differences)
 
 
 def test_each_problem_is_listed_and_jumped_to(user, troubled):

@@ -106,6 +106,12 @@ def test_settings_are_saved_and_loaded_as_the_file_that_config_reads(user, tmp_p
     )
 
 
+def test_another_agent_begins_with_its_own_parts(open_window):
+    user = open_window(agent="paper", switches={"explore": False})
+    user.choose("Agent", "explorer")
+    assert user.window.settings().resolved_agent().explore
+
+
 def test_a_bad_setting_is_refused_and_nothing_changes(user, tmp_path):
     before = user.window.settings()
     (tmp_path / "bad.toml").write_text("delta = 99")

@@ -42,7 +42,7 @@ class FileCommands(QObject):
             lambda: choose("Save settings", self._save_settings, _SETTINGS_FILES, "settings.toml")
         )
         library.open_wanted.connect(self.open)
-        library.deleted.connect(lambda path: path == bench.session.path and self._close())
+        library.deleted.connect(self._close_if_shown)
         for failed in (library.failed, bench.loader.failed):
             failed.connect(bench.notices.complain)
         bench.loader.opened.connect(self._take_set_up)
@@ -67,6 +67,8 @@ class FileCommands(QObject):
         """Whatever was dropped on the window."""
         if path.suffix.lower() == ".toml":
             self._load_settings(path)
+        elif self._bench.runner.control:
+            self._bench.notices.complain("Stop the run before opening anything else.")
         elif (path / "states").is_dir():
             self._close()
             self._bench.settings.change(device=f"recording:{path}")
@@ -102,6 +104,10 @@ class FileCommands(QObject):
             self._make_way()
             self._bench.session.show(RunState(), MemorySink())
             self._bench.runner.connect_device()
+
+    def _close_if_shown(self, path: Path) -> None:
+        if path == self._bench.session.path:
+            self._close()
 
     def _import(self, folder: Path) -> None:
         def work() -> Path:

@@ -26,7 +26,7 @@ class Interventions(QObject):
         self._approval: ApprovalDialog | None = None
         commands, runner = bench.commands, bench.runner
         commands.change_action.triggered.connect(self._edit_action)
-        commands.pick_target.toggled.connect(lambda on: on and bench.session.seek_end())
+        commands.pick_target.toggled.connect(lambda on: bench.session.seek_end() if on else None)
         commands.skip_action.triggered.connect(self._skip)
         commands.edit_hints.triggered.connect(self._edit_hints)
         commands.probe_element.triggered.connect(self._probe)

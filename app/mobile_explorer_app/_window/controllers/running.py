@@ -31,7 +31,7 @@ class RunCommands(QObject):
         commands.stop.triggered.connect(lambda: runner.order(RunControl.stop))
         commands.abort.triggered.connect(lambda: runner.order(RunControl.abort))
         commands.toggle_breakpoint.triggered.connect(self._toggle_breakpoint)
-        panels.run_bar.goal.returnPressed.connect(lambda: runner.control or commands.run.trigger())
+        panels.run_bar.goal.returnPressed.connect(self._enter_goal)
         panels.welcome.example_chosen.connect(self._run_example)
         panels.tree.addAction(commands.toggle_breakpoint)
         panels.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -80,6 +80,10 @@ class RunCommands(QObject):
             control = RunControl()
             order(control)
             bench.runner.start(field.text(), control)
+
+    def _enter_goal(self) -> None:
+        if not self._bench.runner.control:
+            self._go(RunControl.resume)
 
     def _run_example(self, goal: str) -> None:
         if not self._bench.runner.control:

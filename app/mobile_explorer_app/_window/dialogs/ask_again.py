@@ -44,9 +44,8 @@ class AskAgainDialog(Dialog):
         self._question = QuestionEditor(self._request, prompt)
         self.view = FrameView("Both answers on the screen")
         before, self._after = PageView("Recorded answer"), PageView("New answer")
-        before.display(
-            _answer_page("Recorded", state.started and state.started.model, self._recorded)
-        )
+        model = state.started.model if state.started else None
+        before.display(_answer_page("Recorded", model, self._recorded))
         self.go = button("Ask", self.submit, primary=True)
         self.go.setDefault(True)
         right = column(

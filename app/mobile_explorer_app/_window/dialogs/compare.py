@@ -14,7 +14,7 @@ from mobile_explorer_app._window.kit.page import Page, PageView
 from mobile_explorer_app._window.kit.pictures import read_frame
 from mobile_explorer_app._window.kit.widgets import Line, Table, column, label, named, row
 from mobile_explorer_app._window.live.loader import Loaded, load
-from mobile_explorer_app._window.reading.narration import OUTCOMES
+from mobile_explorer_app._window.reading.narration import OUTCOMES, setting_value
 from mobile_explorer_core._errors import ExplorerError
 from mobile_explorer_core._record.diff import RunDiff, StepPair, actions_of, diff_runs, prompt_diff
 from mobile_explorer_core._record.state import Step
@@ -27,7 +27,7 @@ class CompareDialog(Dialog):
         self._runs: list[Loaded] = []
         self._pairs: tuple[StepPair, ...] = ()
         self.verdict = named(label("Comparing…", "strong", wrap=True), "First divergence")
-        self.steps = Table("Aligned steps", ("A", "Differs in    ", "B"), 0)
+        self.steps = Table("Aligned steps", ("A", "Differs in        ", "B"), 0)
         self.steps.header().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
         self.steps.itemSelectionChanged.connect(self._show_pair)
         self.totals, self.prompts = PageView("Totals and settings"), PageView("Prompts")
@@ -127,7 +127,8 @@ def _totals(diff: RunDiff) -> Page:
     page.table([("", "A", "B"), *((name, a[name], b[name]) for name in a)])
     page.heading("Settings that differ")
     if diff.settings:
-        page.table([("", "A", "B"), *((each.name, each.a, each.b) for each in diff.settings)])
+        rows = ((each.name, setting_value(each.a), setting_value(each.b)) for each in diff.settings)
+        page.table([("", "A", "B"), *rows])
     else:
         page.aside("None.")
     return page

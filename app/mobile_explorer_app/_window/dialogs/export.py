@@ -31,11 +31,13 @@ class ExportDialog(Dialog):
         self._formats: dict[Format, QRadioButton] = {}
         layout = column(margin=14, spacing=4)
         for key, (name, _, about) in _FORMATS.items():
-            self._formats[key] = named(QRadioButton(name, checked=key == "html"), name)
+            self._formats[key] = named(QRadioButton(name), name)
+            self._formats[key].setChecked(key == "html")
             layout.addWidget(self._formats[key])
             layout.addWidget(_aside(about))
         self._redact = named(QCheckBox("Redact"), "Redact")
-        self._progress = named(QProgressBar(textVisible=False, visible=False), "Progress")
+        self._progress = named(QProgressBar(textVisible=False), "Progress")
+        self._progress.hide()
         self._trouble = label(tone="strong", wrap=True)
         for part in (
             self._redact,

@@ -13,6 +13,7 @@ from mobile_explorer_app._window.reading.fork_settings import (
     recorded_settings,
     with_changes,
 )
+from mobile_explorer_app._window.reading.narration import setting_value
 from mobile_explorer_app._window.workbench import Workbench
 from mobile_explorer_core._engine.control import RunControl
 from mobile_explorer_core._engine.fork import Fork
@@ -33,7 +34,7 @@ class ForkDialog(Dialog):
         super().__init__(bench.window, "Fork")
         self._bench = bench
         state, chosen = bench.session.state, bench.settings.value
-        self._recorded = recorded_settings(state.settings_at(len(state.events)), chosen)
+        self._recorded = recorded_settings(bench.session.settings, chosen)
         self._view = FrameView("The step's screen")
         self._view.setMinimumSize(160, 340)
         self._step = named(QSpinBox(minimum=1, maximum=len(state.steps), value=step), "Step")
@@ -102,7 +103,8 @@ class ForkDialog(Dialog):
 
 
 def _box(change: Change) -> QCheckBox:
-    old, new = (flattened(str(each)) for each in (change.recorded, change.chosen))
+    old, new = (flattened(setting_value(each)) for each in (change.recorded, change.chosen))
     text = f"{change.name}: {old[:48]} → {new[:48]}"
-    box = QCheckBox(text.replace("&", "&&"), checked=change.wanted)
+    box = QCheckBox(text.replace("&", "&&"))
+    box.setChecked(change.wanted)
     return named(box, change.name, f"Ticked: {new}\nNot ticked, as recorded: {old}")

@@ -46,7 +46,7 @@ class CandidatesTab(Panel):
         rankings = model.step.rankings if model.step else []
         position = max(sum(each.seq <= model.playhead for each in rankings) - 1, 0)
         self._ranking = rankings[position] if rankings else None
-        final = model.state.settings_at(len(model.state.events)).get("revisit_penalty")
+        final = model.settings.get("revisit_penalty")
         penalty = self._settings.value.revisit_penalty
         tried = None if model.live or penalty == final else penalty
         if (shown := (self._ranking, len(rankings), tried, self.palette())) == self._shown:
@@ -57,6 +57,7 @@ class CandidatesTab(Panel):
             words = f"{number} of {len(rankings)}: depth {each.depth}, on {each.screen.title[:80]}"
             self.choices.addItem(words, each.seq)
         self.choices.setCurrentIndex(position)
+        self.choices.setVisible(bool(rankings))
         self.remark.say("" if tried is None else f"Ranked again with λ = {tried:g}.")
         with QSignalBlocker(self.table):
             self._fill(tried)

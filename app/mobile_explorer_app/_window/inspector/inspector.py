@@ -28,6 +28,7 @@ class Inspector(QTabWidget):
         for name in ("Step", "Prompt", "Hints", "Candidates", "Elements", "Rollback"):
             self.addTab(getattr(self, name.lower()), name)
         self.setAccessibleName("Inspector")
+        model.replaced.connect(self._leave_rollback)
         model.revealed.connect(self._turn_to_event)
         model.picked.connect(self._turn_to_element)
 
@@ -50,9 +51,13 @@ class Inspector(QTabWidget):
                 self.setCurrentWidget(self.hints)
             case ev.ModelAsked():
                 self.setCurrentWidget(self.prompt)
-            # Someone comparing prompts or hints from step to step stays on their tab.
-            case _ if self.currentWidget() is self.rollback:
-                self.setCurrentWidget(self.step)
+            case _:
+                self._leave_rollback()
+
+    def _leave_rollback(self) -> None:
+        """Someone comparing prompts or hints from step to step stays on their tab."""
+        if self.currentWidget() is self.rollback:
+            self.setCurrentWidget(self.step)
 
     def _turn_to_element(self) -> None:
         if self._model.element and self.currentWidget() is not self.candidates:

@@ -1,10 +1,12 @@
 """A rollback: both frames, where they differ, each test's verdict, and the way back."""
 
 from bisect import bisect_right
+from functools import partial
 
 from PySide6.QtCore import Qt
 
 from mobile_explorer_app._window.kit.frame_view import FrameView, Scene
+from mobile_explorer_app._window.kit.jobs import run_job
 from mobile_explorer_app._window.kit.page import Page, PageView
 from mobile_explorer_app._window.kit.panel import Panel
 from mobile_explorer_app._window.kit.pictures import read_frame
@@ -14,6 +16,10 @@ from mobile_explorer_app._window.reading.narration import narrate
 from mobile_explorer_app._window.session_model import SessionModel
 from mobile_explorer_core._record.events import ScreenChecked
 from mobile_explorer_core._record.state import Probe
+from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._screens.pixels import changed_regions
+from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._screens.tree import Bounds
 from mobile_explorer_core._screens.verdict import Verdict
 
 _TESTS = {True: "✓ agree", False: "✗ differ", None: "not tested"}
@@ -42,8 +48,7 @@ class RollbackTab(Panel):
         probe = probe_at(model.state, event) if event else None
         check = event if isinstance(event, ScreenChecked) else self._check_of(probe)
         if check and check is not self._check:
-            for view, sha in ((self.expected, check.expected), (self.actual, check.actual)):
-                view.display(Scene(read_frame(model.blobs, sha), differences=check.verdict.regions))
+            self._show_frames(check)
         self._check = check
         self._frames.setVisible(check is not None)
         page = Page()
@@ -54,6 +59,19 @@ class RollbackTab(Panel):
         if not page.parts:
             page.aside("Select a probe or a rollback, or press F7 for the next one.")
         self.view.display(page)
+
+    def _show_frames(self, check: ScreenChecked) -> None:
+        frames = [read_frame(self._model.blobs, sha) for sha in (check.expected, check.actual)]
+
+        def mark(regions: tuple[Bounds, ...]) -> None:
+            if check is self._check:
+                for view, frame in zip((self.expected, self.actual), frames, strict=True):
+                    view.display(Scene(frame, differences=regions))
+
+        self._check = check
+        mark(check.verdict.regions)
+        if check.verdict.pixels is None and check.expected != check.actual:
+            run_job(self, partial(_differences, *frames), mark, lambda _: None)
 
     def _check_of(self, probe: Probe | None) -> ScreenChecked | None:
         """The probe's latest check at the playhead, or else its first."""
@@ -82,6 +100,13 @@ class RollbackTab(Panel):
                 page.text(f"{number}. {hop.started.action.describe()}{led}")
             if attempt.finished:
                 page.text(narrate(attempt.finished), strong=True)
+
+
+def _differences(expected: Frame, actual: Frame) -> tuple[Bounds, ...]:
+    """For an agent that did not compare the pixels itself."""
+    if expected.size != actual.size:
+        return ()
+    return tuple(changed_regions(Screen(expected, (), "", ""), actual.sketch))
 
 
 def _write_verdict(page: Page, verdict: Verdict) -> None:

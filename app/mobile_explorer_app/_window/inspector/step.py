@@ -44,7 +44,8 @@ class StepTab(PageTab):
             page.heading("Probes")
         for probe in step.probes:
             path = " › ".join(hop.started.action.label or "…" for hop in probe.hops)
-            result = PROBE_RESULTS[probe.finished.result] if probe.finished else "under way"
+            unfinished = "under way" if self.model.live else "cut short"
+            result = PROBE_RESULTS[probe.finished.result] if probe.finished else unfinished
             level = f", Level {probe.rollbacks[-1].started.level}" if probe.rollbacks else ""
             page.text(f"{path or probe.started.label} ({result}{level})")
         steps, events = self.model.state.steps, self.model.state.events

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mobile_explorer_app._window.kit.marks import COLOURS, draw_mark
@@ -68,9 +68,7 @@ class FrameView(QWidget):
         return min(max(x, 0), width - 1), min(max(y, 0), height - 1)
 
     def to_view(self, point: Point) -> QPointF:
-        area = self._area()
-        scale = area.width() / self.painted.size[0] if self.painted else 1.0
-        return area.topLeft() + QPointF(*point) * scale
+        return self._from_phone().map(QPointF(*point))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         frame, ratio = self.scene.frame, self.devicePixelRatioF()
@@ -104,19 +102,27 @@ class FrameView(QWidget):
         left, top = (self.width() - size.width()) // 2, (self.height() - size.height()) // 2
         return QRectF(left, top, size.width(), size.height())
 
-    def _box(self, bounds: Bounds) -> QRectF:
-        return QRectF(self.to_view(bounds[:2]), self.to_view(bounds[2:])) & self._area()
+    def _from_phone(self) -> QTransform:
+        area = self._area()
+        scale = area.width() / self.painted.size[0] if self.painted else 1.0
+        return QTransform(scale, 0, 0, scale, area.left(), area.top())
 
     def _draw_boxes(self, painter: QPainter) -> None:
+        area, transform = self._area(), self._from_phone()
+
+        def box(bounds: Bounds) -> QRectF:
+            left, top, right, bottom = bounds
+            return transform.mapRect(QRectF(left, top, right - left, bottom - top)) & area
+
         painter.setPen(tint(COLOURS["probe"], 0.55))
-        painter.drawRects([self._box(each.bounds) for each in self.scene.boxes if each.tappable])
+        painter.drawRects([box(each.bounds) for each in self.scene.boxes if each.tappable])
         painter.setPen(QPen(QColor(COLOURS["failure"]), 1.5, Qt.PenStyle.DashLine))
         painter.setBrush(tint(COLOURS["failure"], 0.18))
-        painter.drawRects([self._box(bounds) for bounds in self.scene.differences])
+        painter.drawRects([box(bounds) for bounds in self.scene.differences])
         if self.scene.selected:
             painter.setPen(QPen(QColor(colours().accent), 2))
             painter.setBrush(tint(colours().accent, 0.25))
-            painter.drawRect(self._box(self.scene.selected.bounds))
+            painter.drawRect(box(self.scene.selected.bounds))
 
     def _draw_gesture(self, painter: QPainter, gesture: Gesture, line: int) -> None:
         action, colour = gesture.action, COLOURS[gesture.meaning]

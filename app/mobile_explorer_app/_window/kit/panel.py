@@ -1,17 +1,19 @@
 """A view that is brought up to date only while it can be seen."""
 
-from PySide6.QtCore import QEvent, QTimer, SignalInstance
+from PySide6.QtCore import QEvent, Qt, Signal, SignalInstance
 from PySide6.QtWidgets import QWidget
 
 
 class Panel(QWidget):
     """Calls `refresh` once after any number of `signals`, and when the theme changes."""
 
+    _invalidated = Signal()
+
     def __init__(self, *signals: SignalInstance) -> None:
         super().__init__()
         self._stale = True
-        self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self._catch_up)
+        # Unlike a timer, a queued call comes before the paint, so all panels change in one frame.
+        self._invalidated.connect(self._catch_up, Qt.ConnectionType.QueuedConnection)
         for signal in signals:
             signal.connect(self.invalidate)
 
@@ -19,8 +21,9 @@ class Panel(QWidget):
         raise NotImplementedError
 
     def invalidate(self) -> None:
-        self._stale = True
-        self._soon.start()
+        if not self._stale:
+            self._stale = True
+            self._invalidated.emit()
 
     def showEvent(self, event: QEvent) -> None:
         self._catch_up()

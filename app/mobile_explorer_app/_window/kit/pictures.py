@@ -1,13 +1,12 @@
 """Frames decoded for display, on demand and no larger than they are shown."""
 
-import threading
-from collections import OrderedDict, deque
-from functools import partial
+from collections import OrderedDict
+from itertools import takewhile
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage
 
-from mobile_explorer_app._window.kit.jobs import poster
+from mobile_explorer_app._window.kit.jobs import run_job
 from mobile_explorer_core._errors import ExplorerError
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._screens.frame import Frame
@@ -16,6 +15,8 @@ _THUMBNAIL = (135, 300)
 _KEPT = 300
 #: Older wishes are dropped, since they have been scrolled out of sight.
 _WAITING = 120
+_BATCH = 12
+_CALM_MS = 80
 
 
 def decode(frame: Frame, within: tuple[int, int]) -> QImage:
@@ -38,18 +39,21 @@ def read_frame(blobs: Blobs, sha: str) -> Frame:
 
 
 class Thumbnails(QObject):
-    """Decodes on another thread, newest wish first, and keeps a bounded number."""
+    """Decodes on another thread, newest wish first, and keeps a bounded number.
+
+    While new wishes keep coming, as in a scrub, that thread rests: it would slow the repaints.
+    """
 
     arrived = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._images: OrderedDict[str, QImage] = OrderedDict()
-        self._wishes: deque[tuple[Blobs, str]] = deque(maxlen=_WAITING)
-        self._decoding: set[str] = set()
-        self._busy = False
-        self._lock = threading.Lock()
-        self._post = poster(self)
+        self._wishes: OrderedDict[str, Blobs] = OrderedDict()
+        self._decoding: dict[str, Blobs] = {}
+        self._wished = 0
+        self._calm = QTimer(self, singleShot=True, interval=_CALM_MS)
+        self._calm.timeout.connect(self._decode_some)
 
     def __len__(self) -> int:
         return len(self._images)
@@ -59,27 +63,36 @@ class Thumbnails(QObject):
         if sha in self._images:
             self._images.move_to_end(sha)
             return self._images[sha]
-        with self._lock:
-            if sha not in self._decoding and (blobs, sha) not in self._wishes:
-                self._wishes.append((blobs, sha))
-            if self._wishes and not self._busy:
-                self._busy = True
-                threading.Thread(target=self._work, name="thumbnails", daemon=True).start()
+        if sha in self._wishes:
+            self._wishes.move_to_end(sha)
+        elif sha not in self._decoding:
+            self._wishes[sha] = blobs
+            self._wished += 1
+            self._calm.start()
+            while len(self._wishes) > _WAITING:
+                self._wishes.popitem(last=False)
         return None
 
-    def _work(self) -> None:
-        while True:
-            with self._lock:
-                if not self._wishes:
-                    self._busy = False
-                    return
-                blobs, sha = self._wishes.pop()
-                self._decoding.add(sha)
-            self._post(partial(self._keep, sha, decode(read_frame(blobs, sha), _THUMBNAIL)))
+    def _decode_some(self) -> None:
+        if self._decoding or not self._wishes or self._calm.isActive():
+            return
+        batch = dict(self._wishes.popitem() for _ in range(min(len(self._wishes), _BATCH)))
+        self._decoding, wished = batch, self._wished
 
-    def _keep(self, sha: str, image: QImage) -> None:
-        self._images[sha] = image
-        self._decoding.discard(sha)
-        if len(self._images) > _KEPT:
+        def work() -> dict[str, QImage]:
+            wanted = takewhile(lambda _: self._wished == wished, batch.items())
+            return {sha: decode(read_frame(blobs, sha), _THUMBNAIL) for sha, blobs in wanted}
+
+        run_job(self, work, self._keep, lambda _: self._keep(dict.fromkeys(batch, QImage())))
+
+    def _keep(self, images: dict[str, QImage]) -> None:
+        self._images |= images
+        for sha in self._decoding.keys() - images.keys():
+            self._wishes[sha] = self._decoding[sha]
+            self._wishes.move_to_end(sha, last=False)
+        self._decoding = {}
+        while len(self._images) > _KEPT:
             self._images.popitem(last=False)
-        self.arrived.emit()
+        self._decode_some()
+        if images:
+            self.arrived.emit()

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QSpinBox
 
-from mobile_explorer_app._window.kit.widgets import Line, button, column, holding, label, named, row
+from mobile_explorer_app._window.kit.widgets import button, column, holding, label, named, row
 from mobile_explorer_app._window.settings_model import SettingsModel
 
 _CONDITIONS = {
@@ -34,9 +34,11 @@ class BreakpointList(QScrollArea):
         self.distance.valueChanged.connect(
             lambda bits: self._set("distance_above", bits if bits >= 0 else None)
         )
-        self.app = self._field("app", "App", "name or package", "this app comes to the front")
+        self.app = self._field(
+            "app", "App", "its name", "an app with this name or package comes to the front"
+        )
         self.text = self._field("text", "Text", "on the screen", "this text appears")
-        self.steps = Line()
+        self.steps = label(tone="muted", wrap=True)
         self.clear = button("Clear", lambda: self._set("steps", frozenset()))
         form = QFormLayout()
         form.setVerticalSpacing(3)
@@ -58,5 +60,5 @@ class BreakpointList(QScrollArea):
 
     def _show_steps(self) -> None:
         numbers = ", ".join(map(str, sorted(self._settings.breakpoints.steps)))
-        self.steps.say(f"● At step {numbers}" if numbers else "F9 breaks at the selected step.")
+        self.steps.setText(f"● At step {numbers}" if numbers else "F9 breaks at the selected step.")
         self.clear.setVisible(bool(numbers))

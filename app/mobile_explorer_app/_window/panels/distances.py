@@ -76,6 +76,7 @@ class DistancePlot(Panel):
         first = max(0, min((passed - 1) // (_PAGE // 2) * (_PAGE // 2) - 5, len(checks) - _PAGE))
         on_check = passed and checks[passed - 1].seq == model.playhead
         self._playhead.setValue(passed - 1 if on_check else passed - 0.5)
+        self._playhead.setVisible(bool(checks))
         if not self.delta_line.moving:
             self.delta_line.setValue(delta)
         if self._styled_for != colours():
@@ -86,17 +87,20 @@ class DistancePlot(Panel):
             self._draw_page(first, delta)
             self.histogram.delta = delta
             self.histogram.update()
+            # Left until the paint, the new range would ask for a second one.
+            self.plot.scene().prepareForPaint()
 
     def _restyle(self) -> None:
         look = self._styled_for = colours()
         self.plot.setBackground(look.surface)
-        for side, title in (("left", "pHash distance"), ("bottom", "")):
+        for side, title in (("left", "pHash bits"), ("bottom", "")):
             axis = self.plot.getAxis(side)
             axis.setPen(look.border)
             axis.setTextPen(look.muted)
             axis.setStyle(tickFont=small_font(self.font()), tickLength=3, maxTickLevel=0)
             if title:
                 axis.setLabel(title, color=look.muted, **{"font-size": "8pt"})
+        self.plot.getAxis("bottom").setHeight(self.fontMetrics().height() + 6)
         self.plot.getAxis("left").setTicks([[(bits, str(bits)) for bits in range(0, 65, 16)]])
         self.delta_line.setPen(pg.mkPen(look.text, style=Qt.PenStyle.DashLine))
         self.delta_line.setHoverPen(pg.mkPen(look.accent, width=2))
@@ -106,10 +110,11 @@ class DistancePlot(Panel):
     def _draw_page(self, first: int, delta: int) -> None:
         model = self._model
         page = model.state.checks[first : first + _PAGE]
-        tried = not model.live and delta != model.state.settings_at(len(model.state.events)).get(
-            "delta"
-        )
-        spots, ticks = [], {}
+        tried = not model.live and delta != model.settings.get("delta")
+        spots = []
+        ticks: list[tuple[float, str]] = []
+        shown = max(len(page), 12) + 1
+        room = shown * self.fontMetrics().horizontalAdvance("step 888") / max(self.plot.width(), 1)
         for position, check in enumerate(page, first):
             meaning = meaning_of(model.state, check)
             unsure = model.divergence is not None and check.seq > model.divergence
@@ -124,12 +129,14 @@ class DistancePlot(Panel):
                     "brush": _brush(colour if same else colours().surface),
                 }
             )
-            ticks.setdefault(check.step, (position, f"step {check.step}"))
+            begins = position == first or model.state.checks[position - 1].step != check.step
+            if check.step and begins and (not ticks or position - ticks[-1][0] > room):
+                ticks.append((position, f"step {check.step}"))
         self.points.setData(spots)
-        self.plot.getAxis("bottom").setTicks([list(ticks.values())])
-        highest = max(34, delta + 8, *(check.verdict.distance + 4 for check in page))
-        span = first - 1, first + max(len(page), 12)
-        self.plot.setRange(xRange=span, yRange=(-4, highest), padding=0)
+        self.plot.getAxis("bottom").setTicks([ticks])
+        highest = max(32, delta + 6, *(check.verdict.distance for check in page))
+        heights = -0.12 * highest, 1.16 * highest
+        self.plot.setRange(xRange=(first - 1, first - 1 + shown), yRange=heights, padding=0)
 
     def _clicked(self, _item: object, points: Any, _event: object = None) -> None:
         self._model.reveal(points[0].data())

@@ -32,7 +32,7 @@ from mobile_explorer_app._window.reading.meanings import meaning_of
 from mobile_explorer_app._window.reading.narration import narrate
 from mobile_explorer_app._window.reading.search import Found, search
 from mobile_explorer_app._window.session_model import SessionModel
-from mobile_explorer_core._record.problems import problems
+from mobile_explorer_core._record.problems import Problem, problems
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -152,9 +152,14 @@ class Problems(Panel):
 
     def _collect(self) -> None:
         events = self._model.state.events
-        self._found += (Found(each.seq, each.message) for each in problems(events[self._read :]))
+        self._found += (Found(each.seq, _worded(each)) for each in problems(events[self._read :]))
         self._read = len(events)
         self.counted.emit(len(self._found))
+
+
+def _worded(problem: Problem) -> str:
+    names_its_kind = problem.kind.casefold() in problem.message.casefold()
+    return problem.message if names_its_kind else f"{problem.kind}: {problem.message}"
 
 
 class Events(Panel):
@@ -172,7 +177,7 @@ class Events(Panel):
         self.query.textChanged.connect(lambda: self._typing.start())
         self.query.returnPressed.connect(self._next)
         model.replaced.connect(self._start_over)
-        model.grew.connect(lambda: model.live or self._look())
+        model.ended.connect(self._look)
 
     def refresh(self) -> None:
         self.list.follow()

@@ -53,9 +53,9 @@ class Histogram(QWidget):
                 Qt.AlignmentFlag.AlignTop,
                 Qt.AlignmentFlag.AlignBottom,
             )
-            only_hashes = counts.untested and not counts.same and not counts.different
-            painter.drawText(area, right | top, "pHash alone" if only_hashes else "same")
-            painter.drawText(area, right | bottom, "" if only_hashes else "different")
+            hashes = counts.untested.total() > counts.same.total() + counts.different.total()
+            painter.drawText(area, right | top, "by pHash alone" if hashes else "same")
+            painter.drawText(area, right | bottom, "" if hashes else "different")
             scale = area.adjusted(0, 0, 0, line + 2)
             painter.drawText(scale, right | bottom, f"{widest - 1} bits")
             x = area.left() + (self.delta + 1) * bar

@@ -59,7 +59,7 @@ class LibraryPanel(QWidget):
         self.outcome.currentIndexChanged.connect(self._filter)
         model.replaced.connect(lambda: self.list.select(model.path))
         self._timer = QTimer(self, interval=_RESCAN_MS)
-        self._timer.timeout.connect(lambda: self.isVisible() and self.rescan())
+        self._timer.timeout.connect(lambda: self.rescan() if self.isVisible() else None)
 
     def rescan(self) -> None:
         """Also picks up what other processes have recorded."""

@@ -26,7 +26,11 @@ class RunBar(QToolBar):
         for each in (self.goal, *self._pickers, tool_button(commands.settings)):
             self.addWidget(each)
         self.addSeparator()
-        for action in (commands.run, commands.pause, commands.step, commands.step_probe):
+        run = tool_button(commands.run, with_text=True)
+        # As wide as "Resume" needs, so that the bar stands still.
+        run.setMinimumWidth(run.fontMetrics().horizontalAdvance("Resume") + 40)
+        self.addWidget(run)
+        for action in (commands.pause, commands.step, commands.step_probe):
             self.addWidget(tool_button(action, with_text=True))
         self.addWidget(tool_button(commands.step_operation))
         self.addWidget(tool_button(commands.stop, with_text=True))
@@ -35,4 +39,6 @@ class RunBar(QToolBar):
     def lock(self, running: bool) -> None:
         self.goal.setReadOnly(running)
         for each in self._pickers:
+            if running and each.hasFocus():
+                self.goal.setFocus()
             each.setEnabled(not running)

@@ -65,8 +65,10 @@ class StatusLine(Panel):
             return "Ready", "Type a goal and press Run, or open a session."
         if pause := runner.pause:
             action = pending_action(state)
-            coming = f" · Next: {action.describe()}" if action else ""
-            return "Paused", f"Step {state.events[-1].step} · {pause.reason.rstrip('.')}{coming}"
+            why = "" if pause.reason == "Paused" else pause.reason.rstrip(".")
+            coming = f"Next: {action.describe()}" if action else ""
+            parts = f"Step {state.events[-1].step}", why, coming
+            return "Paused", " · ".join(filter(None, parts))
         if model.live:
             latest = (
                 f"The model says: {model.reply[-120:]}"

@@ -276,7 +276,8 @@ class Timeline(QWidget):
         for tick in range(math.ceil(start / gap), math.floor((start + length) / gap) + 1):
             x, text = self.x_of(tick * gap), clock_time(tick * gap)
             painter.drawLine(QLineF(x, self.height() - _AXIS, x, self.height() - _AXIS + 4))
-            painter.drawText(QPointF(x + 3, self.height() - 3), text.removesuffix(".0"))
+            if x + painter.fontMetrics().horizontalAdvance(text) < self.width():
+                painter.drawText(QPointF(x + 3, self.height() - 3), text.removesuffix(".0"))
 
 
 def _start(span: Span) -> float:

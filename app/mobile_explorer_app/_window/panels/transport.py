@@ -88,7 +88,8 @@ class Transport(Panel):
         self.position.setText(step + clock_time(model.time))
 
     def _enable(self) -> None:
-        for each in (*self._needing_events, self.scrubber):
+        self.scrubber.setEnabled(bool(self._model.state.events))
+        for each in self._needing_events:
             each.setEnabled(bool(self._model.state.events))
 
     def _steps(self) -> Sequence[int]:

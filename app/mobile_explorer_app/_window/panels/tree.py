@@ -71,8 +71,7 @@ class TreeView(QWidget):
     def zoom(self) -> float:
         if self._zoom is not None:
             return self._zoom
-        state = self._model.state
-        depth = state.settings_at(len(state.events)).get("depth")
+        depth = self._model.settings.get("depth")
         needed = height_for(min(max(depth, 1), 3) if isinstance(depth, int) else 2)
         return min(max((self.height() - _ORIGIN.y() - 20) / needed, 0.62), 1.1)
 
@@ -212,7 +211,6 @@ class TreeView(QWidget):
             painter.fillRect(self.rect(), colours().surface)
             painter.setFont(small_font(self.font()))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.zoom >= 0.35)
             drawing = TreeDrawing(painter, self._view(), self._model, self.thumbnails)
             for limb in self._in_sight():
                 breaks = bool(limb.step and limb.step.number in self._settings.breakpoints.steps)

@@ -1,5 +1,8 @@
 """Draws the exploration tree. Shapes follow the zoom; text keeps its size, so it stays readable."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
@@ -21,7 +24,7 @@ _SHORT = {"level1": "L1", "level2": "L2", "failure": "failed", "action": "kept"}
 
 
 class TreeDrawing:
-    """One repaint."""
+    """One repaint. Upright lines are left unsmoothed, which is both sharper and quicker."""
 
     def __init__(
         self, painter: QPainter, view: QTransform, model: SessionModel, thumbnails: Thumbnails
@@ -29,14 +32,20 @@ class TreeDrawing:
         self._painter, self._view = painter, view
         self._model, self._thumbnails = model, thumbnails
         self._zoom = view.m11()
-        self._line = painter.fontMetrics().height()
+        self._metrics = painter.fontMetrics()
+        self._line, self._ascent = self._metrics.height(), self._metrics.ascent()
         self._harmful = [effect.seq for effect in model.state.side_effects]
+        # A node's label and marks reach a column to the right of it.
+        self._sight = QRectF(painter.window()).adjusted(-COLUMN * self._zoom, -self._line, 8, 8)
+        self._outline = QPen(tint(colours().muted, 0.7))
+        self._edge_pen = QPen(QColor(COLOURS["probe"]))
+        self._blanks = tint(COLOURS["action"], 0.2), tint(COLOURS["probe"], 0.2)
 
     def limb(self, limb: Limb, current: Branch | None, breaks: bool) -> None:
-        for node in limb.nodes():
-            self._node(limb, node, node is current)
+        root = self._box(limb, limb.root)
+        self._branch(limb, limb.root, root, current)
         self._fade(limb.root.seqs[0])
-        self._trunk(limb, breaks)
+        self._trunk(limb, root, breaks)
 
     def _box(self, limb: Limb, node: Branch) -> QRectF:
         return self._view.mapRect(QRectF(*limb.box(node)))
@@ -44,19 +53,23 @@ class TreeDrawing:
     def _fade(self, seq: int) -> None:
         self._painter.setOpacity(0.45 if seq > self._model.playhead else 1.0)
 
-    def _text(self, text: str, corner: QPointF, width: float, colour: str) -> None:
-        metrics = self._painter.fontMetrics()
-        short = metrics.elidedText(flattened(text), Qt.TextElideMode.ElideRight, int(width))
+    def _text(self, text: str, left: float, top: float, width: float, colour: str) -> None:
+        short = self._metrics.elidedText(flattened(text), Qt.TextElideMode.ElideRight, int(width))
         self._painter.setPen(colour)
-        self._painter.drawText(corner + QPointF(0, metrics.ascent()), short)
+        self._painter.drawText(round(left), round(top + self._ascent), short)
 
-    def _node(self, limb: Limb, node: Branch, current: bool) -> None:
-        painter, box, look = self._painter, self._box(limb, node), colours()
-        for child in () if limb.collapsed else node.children.values():
+    def _branch(self, limb: Limb, node: Branch, box: QRectF, current: Branch | None) -> None:
+        for child in () if limb.collapsed else reversed(node.children.values()):
+            below = self._box(limb, child)
             self._fade(child.seqs[0])
-            self._edge(box, self._box(limb, child), labelled=node.depth > 0)
-        self._fade(node.seqs[0])
-        divergence = self._model.divergence
+            self._edge(box, below, labelled=node.depth > 0)
+            self._branch(limb, child, below, current)
+        if self._sight.intersects(box):
+            self._fade(node.seqs[0])
+            self._node(node, box, node is current)
+
+    def _node(self, node: Branch, box: QRectF, current: bool) -> None:
+        painter, look, divergence = self._painter, colours(), self._model.divergence
         unsure = divergence is not None and node.seqs[0] >= divergence
         wanted = node.screen if self._zoom >= _PICTURES else None
         image = self._thumbnails.get(self._model.blobs, wanted.frame) if wanted else None
@@ -66,34 +79,40 @@ class TreeDrawing:
             fitted.moveCenter(box.center())
             painter.drawImage(fitted, image)
         else:
-            painter.fillRect(box, tint(COLOURS["probe" if node.depth else "action"], 0.25))
+            painter.fillRect(box, self._blanks[node.depth > 0])
         if unsure:
             painter.fillRect(box, tint(look.border, 0.85))
             painter.setPen(look.muted)
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "?")
-        style = Qt.PenStyle.DashLine if unsure else Qt.PenStyle.SolidLine
-        painter.setPen(QPen(tint(look.muted, 0.7), 1, style))
-        painter.drawRoundedRect(box, 2, 2)
+        painter.setPen(self._outline)
+        painter.drawRect(box)
         if current:
-            painter.setPen(QPen(QColor(look.accent), 2.5))
-            painter.drawRoundedRect(box.adjusted(-2.5, -2.5, 2.5, 2.5), 4, 4)
+            with self._smoothing():
+                painter.setPen(QPen(QColor(look.accent), 2.5))
+                painter.drawRoundedRect(box.adjusted(-2, -2, 3, 3), 4, 4)
         if node.depth and self._zoom >= _LABELS:
-            corner = box.bottomLeft() + QPointF(-4, 2)
+            colour = look.muted if unsure else look.text
             self._text(
-                node.label, corner, COLUMN * self._zoom - 6, look.muted if unsure else look.text
+                node.label, box.left() - 4, box.bottom() + 3, COLUMN * self._zoom - 6, colour
             )
         for line, probe in enumerate(node.ended[-3:]):
-            self._ending(probe, QPointF(box.right() + 11, box.top() + 8 + line * self._line))
+            self._ending(probe, box.right() + 11, box.top() + 8 + line * self._line)
 
     def _edge(self, parent: QRectF, child: QRectF, labelled: bool) -> None:
-        start = parent.bottom() + (self._line + 1 if labelled and self._zoom >= _LABELS else 0)
+        start = parent.bottom() + (self._line + 2 if labelled and self._zoom >= _LABELS else 0)
         bend = max(start, child.top() - 7 * self._zoom)
         x, to_x = parent.center().x(), child.center().x()
-        self._painter.setPen(QPen(QColor(COLOURS["probe"]), 1.3))
+        self._painter.setPen(self._edge_pen)
         corners = (x, start), (x, bend), (to_x, bend), (to_x, child.top())
         self._painter.drawPolyline([QPointF(*corner) for corner in corners])
 
-    def _ending(self, probe: Probe, centre: QPointF) -> None:
+    @contextmanager
+    def _smoothing(self) -> Iterator[None]:
+        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        yield
+        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+
+    def _ending(self, probe: Probe, x: float, y: float) -> None:
         if probe.finished is None or probe.finished.seq > self._model.playhead:
             return
         meaning: Meaning = probe_meaning(probe)
@@ -102,23 +121,21 @@ class TreeDrawing:
         )
         if any(probe.started.seq <= seq <= probe.finished.seq for seq in self._harmful):
             meaning, words = "failure", "effect"
-        draw_mark(self._painter, meaning, centre, 9 if self._zoom >= _PICTURES else 6)
+        draw_mark(self._painter, meaning, QPointF(x, y), 9 if self._zoom >= _PICTURES else 6)
         if self._zoom >= _LABELS:
-            corner = centre + QPointF(7, -self._line / 2)
-            self._text(words, corner, 58 * self._zoom - 17, colours().muted)
+            self._text(words, x + 7, y - self._line / 2, 58 * self._zoom - 17, colours().muted)
 
-    def _trunk(self, limb: Limb, breaks: bool) -> None:
-        box, step, look = self._box(limb, limb.root), limb.step, colours()
+    def _trunk(self, limb: Limb, box: QRectF, breaks: bool) -> None:
+        step, look = limb.step, colours()
         width = limb.width * self._zoom
         title = f"{step.number}" if step else ""
         if self._zoom >= _PICTURES:
             title += f"  {limb.root.label}" + (f" (as in {limb.same_as})" if limb.same_as else "")
         colour = COLOURS["failure"] if breaks else look.text
-        corner = box.topLeft() - QPointF(0, self._line + 3)
-        self._text("● " * breaks + title, corner, width - 4, colour)
+        self._text("● " * breaks + title, box.left(), box.top() - self._line - 3, width - 4, colour)
         if limb.collapsed and limb.root.children and self._zoom >= _LABELS:
             hidden = counted(sum(len(node.ended) for node in limb.root.walk()), "probe")
-            self._text(f"+ {hidden}", box.bottomLeft() + QPointF(0, 5), width, look.muted)
+            self._text(f"+ {hidden}", box.left(), box.bottom() + 5, width, look.muted)
         if step is None:
             return
         state = self._model.state
@@ -129,13 +146,12 @@ class TreeDrawing:
         y, gap = box.center().y(), 5 * min(self._zoom, 1)
         arrow = QLineF(box.right() + gap, y, box.left() + width - gap, y)
         self._painter.setPen(QPen(QColor(COLOURS["person" if by_person else "action"]), 2))
-        draw_arrow(self._painter, arrow, 7 * min(self._zoom, 1))
+        with self._smoothing():
+            draw_arrow(self._painter, arrow, 7 * min(self._zoom, 1))
         if self._zoom >= _LABELS:
             words = step.action.describe() if step.action else ""
-            corner = arrow.p1() + QPointF(2, -self._line - 3)
-            self._text(words, corner, arrow.length() - 4, look.text)
+            self._text(words, arrow.x1() + 2, y - self._line - 3, arrow.length() - 4, look.text)
             if by_person:
-                self._text("you stepped in", arrow.p1() + QPointF(2, 4), arrow.length(), look.muted)
+                self._text("you stepped in", arrow.x1() + 2, y + 4, arrow.length(), look.muted)
         if ending:
-            corner = arrow.p2() + QPointF(6, -self._line / 2)
-            self._text(OUTCOMES[ending.outcome], corner, 100, look.text)
+            self._text(OUTCOMES[ending.outcome], arrow.x2() + 6, y - self._line / 2, 100, look.text)

@@ -90,13 +90,12 @@ class Tuning(QWidget):
         self.setLayout(layout)
         settings.changed.connect(self._refresh)
         model.replaced.connect(self._study)
-        model.grew.connect(lambda: model.live or self._study())
+        model.ended.connect(self._study)
         self._refresh()
 
     def adopt(self) -> None:
         """Put the sliders where the shown run had them."""
-        state = self._model.state
-        recorded = state.settings_at(len(state.events))
+        state, recorded = self._model.state, self._model.settings
         try:
             self._settings.change(**{name: recorded[name] for name in TUNABLE if name in recorded})
         except UsageError as error:

@@ -20,5 +20,10 @@ class AgentPicker(Picker):
         super().__init__(settings, "agent", 6)
         self.refresh()
 
+    def choose(self, value: str) -> None:
+        """The parts that were switched on or off for the last agent would make this one another."""
+        if value != self._settings.value.agent:
+            self._settings.change(agent=value, switches={})
+
     def options(self) -> list[Option]:
         return [Option(name, name, _ABOUT.get(name, "")) for name in AGENTS]

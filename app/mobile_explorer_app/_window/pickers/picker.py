@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QIcon, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePainter
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox
 
 from mobile_explorer_app._window.kit.marks import mark_icon
 from mobile_explorer_app._window.kit.widgets import tip
@@ -83,6 +83,6 @@ class Picker(QComboBox):
         look.currentText = self.fontMetrics().elidedText(
             look.currentText, Qt.TextElideMode.ElideRight, room
         )
-        with QStylePainter(self) as painter:
-            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, look)
-            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, look)
+        with QPainter(self) as painter:
+            self.style().drawComplexControl(QStyle.ComplexControl.CC_ComboBox, look, painter, self)
+            self.style().drawControl(QStyle.ControlElement.CE_ComboBoxLabel, look, painter, self)

@@ -56,6 +56,21 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def setting_value(value: object) -> str:
+    match value:
+        case bool():
+            return "on" if value else "off"
+        case dict() if value:
+            return ", ".join(
+                f"{name} {setting_value(each)}" for name, each in value.items() if each != ""
+            )
+        case list() if value:
+            return "; ".join(map(setting_value, value))
+        case dict() | list() | None:
+            return "none"
+    return str(value)
+
+
 def clock_time(seconds: float) -> str:
     minutes, tenths = divmod(round(seconds * 10), 600)
     return f"{minutes}:{tenths / 10:04.1f}"
@@ -67,7 +82,8 @@ def narrate(event: ev.Event) -> str:
             origin = f" (forked from {event.forked_from} at step {event.fork_step})"
             return f"Goal: {event.goal}{origin if event.forked_from else ''}"
         case ev.SettingsChanged():
-            return "You set " + ", ".join(f"{k} to {v}" for k, v in event.changes.items())
+            changes = (f"{name} to {setting_value(to)}" for name, to in event.changes.items())
+            return f"You set {', '.join(changes)}"
         case ev.StepStarted():
             return f"Step {event.step} on '{event.screen.title}'"
         case ev.HintsChosen():
