@@ -21,7 +21,7 @@ import psutil
 from mobile_explorer_core._record.details import ELEMENTS, PROMPT
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions import Library, Session, SessionWriter
-from tests.benchmarks.reporting import report
+from tests.benchmarks.reporting import report, share
 from tests.support.long_session import record_long_run, write_long_session
 
 SHORT, LONG = 500, 5000
@@ -60,6 +60,7 @@ def recording(path):
     return {
         "record_ms_mean": round(statistics.mean(writer.times) * 1000, 2),
         "record_ms_p99": round(statistics.quantiles(writer.times, n=100)[-1] * 1000, 2),
+        "record_share_over_5_ms": share(sum(t > 0.005 for t in writer.times), len(writer.times)),
         "record_ms_max": round(max(writer.times) * 1000, 2),
         "frames_seen": len(shown),
         "frames_distinct": len(set(shown)),
@@ -102,11 +103,11 @@ def replay_in_window(path):
     shown.replaced.connect(loop.quit)
     with keeping_responsive():
         app.processEvents()
-        began = time.perf_counter()
+        began, processor = time.perf_counter(), time.process_time()
         window.open_session(path)
         loop.exec()
         window.repaint()
-        opened = time.perf_counter()
+        opened, processor = time.perf_counter(), time.process_time() - processor
         steps = shown.state.steps
         for step in steps[:: len(steps) // SHORT]:
             shown.seek(step.started.seq)
@@ -114,7 +115,11 @@ def replay_in_window(path):
             loop.exec()
             peak = max(peak, process.memory_info().rss)
     window.close()
-    return {"window_open_seconds": round(opened - began, 3), "window_memory_mb": round(peak / 1e6)}
+    return {
+        "window_open_seconds": round(opened - began, 3),
+        "window_open_cpu_seconds": round(processor, 3),
+        "window_memory_mb": round(peak / 1e6),
+    }
 
 
 def replay_apart(path):

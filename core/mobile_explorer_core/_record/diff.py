@@ -283,7 +283,7 @@ def _set_up(state: RunState) -> dict[str, Any]:
         "model in use": started.model.name,
         **{f"{name} version": version for name, version in started.versions.items()},
         **{
-            f"{name} from step {change.step}": value
+            f"{name} from step {change.step + 1}": value
             for change in state.changes
             for name, value in change.changes.items()
         },

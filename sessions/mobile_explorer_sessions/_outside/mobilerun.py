@@ -22,6 +22,7 @@ from mobile_explorer_sessions._outside.mobilerun_folder import (
     EXECUTING,
     LOOKING,
     LoggedEvent,
+    Tokens,
     TrajectoryFolder,
     UiElement,
 )
@@ -165,8 +166,8 @@ class _Import:
         }
 
     def _reply(self, reply: LoggedEvent, seconds: float) -> None:
-        tokens = reply.usage
-        usage = tokens and Usage(tokens.request_tokens, reply_tokens=tokens.response_tokens)
+        tokens = reply.usage or Tokens()
+        usage = Usage(tokens.request_tokens, reply_tokens=tokens.response_tokens)
         parts = (reply.thought, reply.code, reply.action_json)
         raw = reply.response or "\n".join(filter(None, parts))
         self._transcript.time += seconds

@@ -87,7 +87,7 @@ class MacroAction(_Record):
 
 class Macro(_Record):
     description: Text = ""
-    actions: list[MacroAction] = Field([], max_length=MAX_ENTRIES)
+    actions: list[MacroAction] = Field(default=[], max_length=MAX_ENTRIES)
 
 
 def _corners(value: object) -> object:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_sessions._store.database import refusing
 
 
@@ -28,6 +28,10 @@ def drafting(path: Path, overwrite: bool) -> Iterator[Path]:
             yield draft
             if overwrite or not _link(draft, path):
                 draft.replace(path)
+        except ExplorerError as error:
+            # The user knows nothing of the draft.
+            error.args = (str(error).replace(draft.name, path.name),)
+            raise
         finally:
             draft.unlink(missing_ok=True)
 

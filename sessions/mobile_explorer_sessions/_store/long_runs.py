@@ -2,11 +2,15 @@
 
 import gc
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import fields
+from operator import attrgetter
 from typing import Any
 
-from mobile_explorer_core._record.events import Event
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._record.events import Event, ScreenRef
+from mobile_explorer_core._screens.verdict import Verdict
 
 #: The fields that repeat, of the kinds of event that a run has many of.
 _PARTS = {
@@ -19,6 +23,11 @@ _PARTS = {
     "rollback_started": ("step",),
     "screen_checked": ("step", "expected", "actual", "verdict"),
     "step_started": ("step", "screen"),
+}
+# A tuple of its fields is hashed and compared several times faster than a dataclass.
+_VALUES: dict[type, Callable[[Any], object]] = {
+    kind: attrgetter(*(field.name for field in fields(kind)))
+    for kind in (Action, ScreenRef, Verdict)
 }
 _MOST_REMEMBERED = 10_000
 _NEVER = 2**30
@@ -38,8 +47,9 @@ class Sharer:
             seen.clear()
         for name in _PARTS.get(event.type, ()):
             part = getattr(event, name)
+            values = _VALUES.get(type(part))
             # The event is frozen, but no one has seen it yet and its value stays the same.
-            object.__setattr__(event, name, seen.setdefault(part, part))
+            object.__setattr__(event, name, seen.setdefault(values(part) if values else part, part))
 
 
 @contextmanager

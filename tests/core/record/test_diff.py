@@ -174,7 +174,7 @@ def test_settings_goals_and_prompts_that_differ_are_named(run, usual):
 
 def test_a_setting_changed_during_a_run_is_named(usual, tmp_path):
     diff = diff_runs(*usual, *opened(released_session(tmp_path / "released.mxs")))
-    assert [(each.a, each.b) for each in diff.settings if "delta from" in each.name] == [(None, 6)]
+    assert Difference("delta from step 3", None, 6) in diff.settings
 
 
 def logged(path, *steps):

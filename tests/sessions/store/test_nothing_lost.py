@@ -4,6 +4,7 @@ import itertools
 import os
 import random
 import time
+from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
@@ -11,11 +12,24 @@ import pytest
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._engine.watcher import Watcher
-from mobile_explorer_core._errors import UsageError
-from mobile_explorer_sessions import Library, Session, SessionWriter, export_session
+from mobile_explorer_core._errors import ExplorerError, UsageError
+from mobile_explorer_sessions import (
+    Library,
+    Session,
+    SessionWriter,
+    export_session,
+    import_mobilerun,
+)
 from tests.support import session_children as children
 from tests.support.scripted_run import HurriedClock, record
-from tests.support.session_files import contents, names, read_whole, state_of, summary_of
+from tests.support.session_files import (
+    contents,
+    names,
+    read_whole,
+    state_of,
+    summary_of,
+    trajectories,
+)
 
 resource = pytest.importorskip("resource", reason="Needs POSIX permissions and limits.")
 
@@ -140,11 +154,21 @@ def test_a_killed_session_copied_without_its_log_opens_from_a_read_only_folder(p
         assert children.without_privileges(summary_of, path).outcome == "interrupted"
 
 
-class FillsTheDisk(Watcher):
-    """From an event on, the operating system lets none of the session's files grow."""
+@contextmanager
+def filling_the_disk():
+    """Gives a function that has the operating system keep every file within a size."""
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    try:
+        yield lambda size: resource.setrlimit(resource.RLIMIT_FSIZE, (size, usual[1]))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
 
-    def __init__(self, folder, phone, when):
-        self.folder, self.phone, self.when = folder, phone, when
+
+class FillsTheDisk(Watcher):
+    """From an event on, the session cannot grow."""
+
+    def __init__(self, leave, folder, phone, when):
+        self.leave, self.folder, self.phone, self.when = leave, folder, phone, when
         self.events, self.step_began_at, self.filled_at = [], None, None
 
     def event(self, event):
@@ -153,15 +177,7 @@ class FillsTheDisk(Watcher):
             self.step_began_at = self.phone.truth.place()
         if self.filled_at is None and self.when(event, self):
             self.filled_at = self.phone.truth.place()
-            log = self.folder / "run.mxs-wal"
-            resource.setrlimit(resource.RLIMIT_FSIZE, (log.stat().st_size, self.usual[1]))
-
-    def __enter__(self):
-        self.usual = resource.getrlimit(resource.RLIMIT_FSIZE)
-        return self
-
-    def __exit__(self, *_):
-        resource.setrlimit(resource.RLIMIT_FSIZE, self.usual)
+            self.leave((self.folder / "run.mxs-wal").stat().st_size)
 
 
 def in_a_probe(event, disk):
@@ -175,7 +191,8 @@ def test_a_full_disk_stops_the_run_with_the_phone_rolled_back(path, folder, agen
     phone = VirtualPhone(clock)
     phone.truth.start_on("settings")
     data = phone.truth.data()
-    with FillsTheDisk(folder, phone, in_a_probe) as disk:
+    with filling_the_disk() as leave:
+        disk = FillsTheDisk(leave, folder, phone, in_a_probe)
         moves = ["Network & internet", "Wi-Fi"]
         engine = record(path, moves, phone=phone, clock=clock, watcher=disk, agent=agent)
     assert engine.finished.outcome == "error"
@@ -189,15 +206,20 @@ def test_a_full_disk_stops_the_run_with_the_phone_rolled_back(path, folder, agen
 def test_a_full_disk_in_a_run_saved_step_by_step_keeps_the_finished_steps(path, folder):
     clock = VirtualClock()
     phone = VirtualPhone(clock)
-    with FillsTheDisk(folder, phone, lambda event, _: event.step == 2) as disk:
+    with filling_the_disk() as leave:
+        disk = FillsTheDisk(leave, folder, phone, lambda event, _: event.step == 2)
         engine = record(path, phone=phone, clock=clock, watcher=disk)
     assert engine.finished.outcome == "error"
     assert not phone.truth.app("settings")["dark_theme"]
     assert read_whole(path).steps[0].action.text == "Settings"
 
 
-def test_a_disk_that_is_full_from_the_start_leaves_no_file(path, folder):
-    with FillsTheDisk(folder, None, None) as disk, pytest.raises(UsageError, match="Cannot write"):
-        resource.setrlimit(resource.RLIMIT_FSIZE, (0, disk.usual[1]))
-        SessionWriter(path)
+@pytest.mark.parametrize("room", [0, 1000, 100_000])
+def test_an_import_to_a_full_disk_names_its_session_and_leaves_no_file(
+    path, folder, tmp_path, room
+):
+    source = trajectories(tmp_path / "theirs") / "theme"
+    with filling_the_disk() as leave, pytest.raises(ExplorerError, match=r"Cannot .*/run\.mxs: "):
+        leave(room)
+        import_mobilerun(source, path)
     assert names(folder) == []
