@@ -64,7 +64,7 @@ def _figures(diff: "RunDiff") -> list[str]:
 
 
 def _steps(diff: "RunDiff", ours: "RunState", theirs: "RunState") -> list[str]:
-    from mobile_explorer_core._record.diff import describe_step
+    from mobile_explorer_core._record.step_actions import describe_step
 
     def cell(state: "RunState", number: int | None) -> str:
         return f"{number}. {describe_step(state.steps[number - 1])}" if number else ""

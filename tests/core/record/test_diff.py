@@ -9,13 +9,9 @@ from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._engine.fork import Fork
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._record.diff import (
-    Difference,
-    describe_step,
-    diff_runs,
-    prompt_diff,
-)
+from mobile_explorer_core._record.diff import Difference, diff_runs, prompt_diff
 from mobile_explorer_core._record.state import fold
+from mobile_explorer_core._record.step_actions import describe_step
 from mobile_explorer_sessions import Recorder, Session, SessionWriter
 from tests.support.scripted_run import DARK_THEME, SETTINGS, record
 from tests.support.session_files import released_session, state_of

@@ -10,8 +10,9 @@ from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._record.details import ELEMENTS
-from mobile_explorer_core._record.diff import describe_step, diff_runs
+from mobile_explorer_core._record.diff import diff_runs
 from mobile_explorer_core._record.sink import MASK
+from mobile_explorer_core._record.step_actions import describe_step
 from mobile_explorer_sessions import Library, Session, import_mobilerun
 from mobile_explorer_sessions._outside import mobilerun_folder
 from tests.support.scripted_run import record

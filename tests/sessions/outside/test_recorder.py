@@ -6,8 +6,9 @@ from PIL import Image
 from mobile_explorer_core import Action, UsageError
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._record.diff import describe_step, diff_runs
+from mobile_explorer_core._record.diff import diff_runs
 from mobile_explorer_core._record.sink import MASK
+from mobile_explorer_core._record.step_actions import describe_step
 from mobile_explorer_sessions import Library, Recorder, Session, export_session
 from tests.support.finger import Finger, centre
 from tests.support.scripted_run import TO_PASSWORD, record

@@ -1,0 +1,32 @@
+"""Which blobs an event needs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from mobile_explorer_core._record import details
+from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.sink import Blobs
+
+#: A blob's name, and its kind, which for a picture is None.
+Named = tuple[str, details.Detail[Any] | None]
+
+
+def named_blobs(event: ev.Event, blobs: Blobs) -> Iterator[Named]:
+    """Also the pictures that a detail names, which come before it."""
+    if screen := getattr(event, "screen", None):
+        yield from ((screen.frame, None), (screen.elements, details.ELEMENTS))
+    match event:
+        case ev.InputStarted():
+            yield event.frame, None
+        case ev.ScreenChecked():
+            yield from ((event.expected, None), (event.actual, None))
+        case ev.CandidatesRanked():
+            yield event.candidates, details.CANDIDATES
+        case ev.HintsChosen():
+            guidance = details.GUIDANCE.load(blobs, event.guidance)
+            yield from ((seen.frame, None) for seen in guidance.alignment)
+            yield event.guidance, details.GUIDANCE
+        case ev.ModelAsked():
+            prompt = details.PROMPT.load(blobs, event.prompt)
+            yield from ((part.image, None) for part in prompt.parts if part.image)
+            yield event.prompt, details.PROMPT

@@ -1,0 +1,40 @@
+"""What was done in a step, as a person would tell it."""
+
+from mobile_explorer_core._actions import INPUT_KINDS, Action
+from mobile_explorer_core._record.state import Step
+
+
+def actions_of(step: Step) -> list[Action]:
+    """What was done in a step, which leaves out an action that was dropped or skipped.
+
+    Typing and a route are one action each, however many inputs the engine made of them.
+    """
+    sent = [each.started for each in step.inputs]
+    done = {each.seq: each.action for each in sent if each.role in ("action", "person")}
+    if (chosen := step.action) is None:
+        return list(done.values())
+    if chosen.kind == "type":
+        _join_typing(chosen, done)
+    kept = any(probe.finished and probe.finished.result == "kept" for probe in step.probes)
+    walked = any(each.role == "route" for each in sent)
+    if kept or walked or chosen.kind not in (*INPUT_KINDS, "route"):
+        answers = [call.answered for call in step.calls if call.answered and call.answered.action]
+        done[answers[-1].seq if answers else step.started.seq] = chosen
+    return [done[seq] for seq in sorted(done)]
+
+
+def describe_step(step: Step) -> str:
+    return ", ".join(action.describe() for action in actions_of(step)) or "no action"
+
+
+def _join_typing(typing: Action, done: dict[int, Action]) -> None:
+    """Put `typing` in place of its inputs: perhaps a tap on the field, the text, perhaps Enter."""
+    order = list(done)
+    for before, seq, after in zip([-1, *order], order, [*order[1:], -1], strict=False):
+        if (done[seq].kind, done[seq].text) == ("type", typing.text):
+            done[seq] = typing
+            if before in done and (done[before].kind, done[before].point) == ("tap", typing.point):
+                del done[before]
+            if typing.submit and after in done and done[after].kind == "enter":
+                del done[after]
+            return
