@@ -71,6 +71,14 @@ def test_play_runs_to_the_end_at_the_chosen_speed_and_can_be_held(user, explored
     assert not user.find("Play").isChecked()
 
 
+def test_a_click_on_the_scrubber_or_a_slider_goes_straight_there(viewer):
+    for name, share, slack in (("Playhead", 0.5, 30), ("Depth d", 0.83, 0.5)):
+        slider = viewer.find(name)
+        viewer.click(slider, QPointF(slider.width() * share, slider.height() / 2))
+        assert slider.value() == pytest.approx(slider.maximum() * share, abs=slack)
+    assert viewer.session.step.number in (20, 21)
+
+
 def test_f7_goes_from_rollback_to_rollback(viewer):
     first, second = viewer.events(ev.RollbackFinished)[:2]
     for keys, event in (("F7", first), ("F7", second), ("Shift+F7", first)):

@@ -78,6 +78,7 @@ class AskAgainDialog(Dialog):
             lambda piece: post(partial(self._stream, piece)),
         )
         self.go.setText("Cancel")
+        self._say("Asking…")
         self._draw(None)
         ask = partial(self._asking.ask, settings, self._question.request(), self._question.prompt())
         run_job(self, ask, self._answered, self._answered)

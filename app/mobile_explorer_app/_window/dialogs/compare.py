@@ -16,8 +16,9 @@ from mobile_explorer_app._window.kit.widgets import Line, Table, column, label, 
 from mobile_explorer_app._window.live.loader import Loaded, load
 from mobile_explorer_app._window.reading.narration import OUTCOMES, setting_value
 from mobile_explorer_core._errors import ExplorerError
-from mobile_explorer_core._record.diff import RunDiff, StepPair, actions_of, diff_runs, prompt_diff
+from mobile_explorer_core._record.diff import RunDiff, StepPair, diff_runs, prompt_diff
 from mobile_explorer_core._record.state import Step
+from mobile_explorer_core._record.step_actions import describe_step
 from mobile_explorer_core._record.summary import Summary
 
 
@@ -94,10 +95,7 @@ def _compare(a: Path, b: Path) -> tuple[list[Loaded], RunDiff]:
 
 
 def _describe(step: Step | None) -> str:
-    if step is None:
-        return ""
-    actions = ", ".join(action.describe() for action in actions_of(step)) or "no action"
-    return f"{step.number}. {step.started.screen.title}: {actions}"
+    return f"{step.number}. {step.started.screen.title}: {describe_step(step)}" if step else ""
 
 
 def _differences(pair: StepPair) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
@@ -14,6 +14,9 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QSizePolicy,
+    QSlider,
+    QStyle,
+    QStyleOptionSlider,
     QToolButton,
     QTreeWidget,
     QTreeWidgetItem,
@@ -79,6 +82,27 @@ class Line(QLabel):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
+
+
+class Slider(QSlider):
+    """Goes straight to where it is clicked, which Qt's own does on some systems only."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        look = QStyleOptionSlider()
+        self.initStyleOption(look)
+        parts = QStyle.ComplexControl.CC_Slider, look, QStyle.SubControl.SC_SliderHandle, self
+        handle, x = self.style().subControlRect(*parts), round(event.position().x())
+        if event.button() == Qt.MouseButton.LeftButton and not handle.left() <= x <= handle.right():
+            along, travel = x - handle.width() // 2, self.width() - handle.width()
+            self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), along, travel))
+            # With few values the handle may not be under the pointer, and Qt would move it again.
+            self.initStyleOption(look)
+            if not self.style().subControlRect(*parts).contains(event.position().toPoint()):
+                return
+        super().mousePressEvent(event)
 
 
 def button(text: str, clicked: Callable[[], object], primary: bool = False) -> QPushButton:

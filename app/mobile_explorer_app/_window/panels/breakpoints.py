@@ -45,8 +45,10 @@ class BreakpointList(QScrollArea):
         form.addRow(label("Distance >"), self.distance)
         form.addRow(label("App"), self.app)
         form.addRow(label("Text"), self.text)
-        parts = *self.boxes.values(), form, row(self.steps, self.clear)
-        self.setWidget(holding(column(*parts, None, margin=8, spacing=3)))
+        steps = row(self.steps, self.clear)
+        self.setWidget(
+            holding(column(*self.boxes.values(), form, steps, None, margin=8, spacing=3))
+        )
         settings.breakpoints_changed.connect(self._show_steps)
         self._show_steps()
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QComboBox, QSlider
+from PySide6.QtWidgets import QComboBox
 
 from mobile_explorer_app._window.commands import Commands
 from mobile_explorer_app._window.kit.icons import icon
 from mobile_explorer_app._window.kit.marks import mark_icon
 from mobile_explorer_app._window.kit.panel import Panel
-from mobile_explorer_app._window.kit.widgets import label, named, row, tool_button
+from mobile_explorer_app._window.kit.widgets import Slider, label, named, row, tool_button
 from mobile_explorer_app._window.reading.narration import clock_time
 from mobile_explorer_app._window.session_model import SessionModel
 
@@ -31,7 +31,7 @@ class Transport(Panel):
         for speed in _SPEEDS:
             self.speed.addItem(f"{speed}×", speed)
         self.speed.setCurrentIndex(_SPEEDS.index(1))
-        self.scrubber = named(QSlider(Qt.Orientation.Horizontal), "Playhead")
+        self.scrubber = named(Slider(), "Playhead")
         self.scrubber.valueChanged.connect(model.seek)
         self.position = label(tone="muted")
         self.position.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

@@ -3,11 +3,20 @@
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QScrollArea, QSlider, QWidget
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from mobile_explorer_app._window.kit.jobs import run_job
-from mobile_explorer_app._window.kit.widgets import button, column, holding, label, named, row, tip
+from mobile_explorer_app._window.kit.widgets import (
+    Slider,
+    button,
+    column,
+    holding,
+    label,
+    named,
+    row,
+    tip,
+)
 from mobile_explorer_app._window.session_model import SessionModel
 from mobile_explorer_app._window.settings_model import SettingsModel
 from mobile_explorer_core._errors import UsageError
@@ -63,11 +72,11 @@ class Tuning(QWidget):
         self._trouble = ""
         self._suggested: int | None = None
         self._rerun_from: int | None = None
-        self.sliders: dict[str, QSlider] = {}
+        self.sliders: dict[str, Slider] = {}
         self._values = {name: label(tone="strong") for name in KNOBS}
         layout = column(margin=8, spacing=2)
         for name, knob in KNOBS.items():
-            slider = self.sliders[name] = QSlider(Qt.Orientation.Horizontal)
+            slider = self.sliders[name] = Slider()
             slider.setRange(0, knob.most * knob.per_unit)
             slider.setPageStep(max(1, slider.maximum() // 20))
             slider.valueChanged.connect(partial(self._slid, name))
