@@ -77,8 +77,8 @@ class Session:
 
     def state(self) -> RunState:
         """The run so far, step by step."""
-        with no_full_collections():
-            return fold(self.events())
+        with self._checking, no_full_collections():
+            return fold(self._read(0))
 
     def summary(self) -> Summary:
         """What `show` prints."""
