@@ -52,6 +52,8 @@ class LibraryEntry:
     model: str = ""
     device: str = ""
     simulated: bool = False
+    fork_step: int = 0
+    """For a fork, the first step that it took anew."""
     settings: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -168,6 +170,7 @@ def _read(entry: LibraryEntry) -> LibraryEntry:
                 model=event.model.name,
                 device=event.device.name,
                 simulated=event.model.simulated or not event.device.real,
+                fork_step=event.fork_step,
                 settings=event.settings,
             )
         elif isinstance(event, ev.RunFinished):

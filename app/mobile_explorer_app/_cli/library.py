@@ -111,6 +111,7 @@ def delete_sessions(
 
 
 def _cells(entry: "LibraryEntry") -> dict[str, str]:
+    fork = f" (fork at step {entry.fork_step})" if entry.fork_step else ""
     return {
         "Session": entry.path.stem,
         "Started": time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.started)),
@@ -119,7 +120,7 @@ def _cells(entry: "LibraryEntry") -> dict[str, str]:
         "Agent": entry.agent[:16],
         "Model": entry.model[:28],
         "Size": decimal(entry.size),
-        "Title or goal": entry.problem or entry.name[:100],
+        "Title or goal": entry.problem or entry.name[:100] + fork,
     }
 
 

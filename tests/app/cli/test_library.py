@@ -4,7 +4,10 @@ import sys
 
 import pytest
 
+from mobile_explorer_core._engine.fork import Fork
+from mobile_explorer_sessions import Session
 from tests.support.long_session import write_long_session
+from tests.support.scripted_run import record
 from tests.support.session_files import MARKUP, names, released_session, summary_of
 
 
@@ -40,6 +43,14 @@ def test_each_session_gets_one_line(command, folder):
     assert "unreadable" in cut and "not a MobileExplorer session" in cut
     assert note.endswith("Write a note")
     assert all(part in theme for part in ("done", "explorer", "Navigator (not a VLM)", "1.3 MB"))
+
+
+def test_a_fork_is_told_from_its_original(command, folder):
+    record(folder / "original.mxs", max_steps=2)
+    with Session(folder / "original.mxs") as original:
+        record(folder / "fork.mxs", (), fork=Fork(original.state(), original, 2, "original.mxs"))
+    (row,) = [row for row in command.text("sessions").splitlines() if "(fork at step 2)" in row]
+    assert row.startswith("fork ")
 
 
 def test_sessions_are_searched_and_filtered(command, folder, tmp_path):
