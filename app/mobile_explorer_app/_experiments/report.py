@@ -69,7 +69,8 @@ def _cell(value: object) -> object:
 def _page(experiment: Experiment, report: tables.Figures) -> str:
     source = (ROOT / "experiment-report.html").read_text(encoding="utf-8")
     points = tuning.points(experiment.plan, report["agents"]) if "points" in report else []
-    return jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
+    pages = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    return pages.from_string(source).render(
         report=report,
         tables=tables.tables(report),
         notice=tables.SIMULATED if report["simulated"] else "",

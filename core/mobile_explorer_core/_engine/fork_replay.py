@@ -113,7 +113,8 @@ def _replay_verified(context: Context, debugger: Debugger, fork: Fork, attended:
             element is None or (element.role != "input" and context.refusal(phone.screen, element))
         )
         if doubtful or action.kind in ("type", "enter") or stakes(action, phone.screen):
-            wish = f"To reach step {fork.step}, the fork would {recorded.started.action.describe()} again"
+            repeated = recorded.started.action.describe()
+            wish = f"To reach step {fork.step}, the fork would {repeated} again"
             if not attended:
                 raise Stop(f"{wish}, and nobody is there to ask.")
             if not debugger.pause(

@@ -104,7 +104,9 @@ def _ahead(context: Context, screen: Screen, found: list[Finding]) -> list[Weigh
     for key, finding in best_behind(found).items():
         here = screen.find(key)
         way = " › ".join(_clipped(name) for name in finding.names[:-1])
-        detail = finding.control.detail
+        # A value from an earlier run may be out of date, and a model would repeat it as true.
+        fresh = finding.path[-1].target in context.memory.map.seen
+        detail = finding.control.detail if fresh else ""
         hint = Hint(
             f"{way} has {_quoted(finding.control.label)}"
             + (f": {_quoted(detail)}" if detail else ""),

@@ -88,10 +88,23 @@ class Memory:
     def locate(self, screen: Screen) -> str | None:
         return self.map.locate(Place.of(screen))
 
+    def opener(self, menu: Screen) -> Move | None:
+        """The agent's own tap that brought up this menu, if repeating it is safe."""
+        last = self.trunk[-1] if self.trunk else None
+        if last is None or last.element is None or last.action.kind != "tap":
+            return None
+        link = self.map.link(self.locate(last.before), last.element.key)
+        opened = last.after.key == menu.key and not last.before.layers.floating
+        return last if opened and link and link.replayable else None
+
     def way_back(self, screen: Screen) -> int | None:
         """How many inputs a safe route from the launcher to this screen takes, if one is known."""
         if self.is_launcher(screen):
             return 1
+        if screen.layers.floating:
+            opener = self.opener(screen)
+            beneath = self.way_back(opener.before) if opener else None
+            return None if beneath is None else beneath + 1
         node = self.locate(screen)
         if node is None:
             return None

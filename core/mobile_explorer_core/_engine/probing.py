@@ -1,6 +1,7 @@
 """Probes: out, and back, while the model thinks."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal, Protocol
 
 from mobile_explorer_core._engine.blind_rollback import BlindRollback
@@ -23,6 +24,7 @@ from mobile_explorer_core._record.events import (
     RollbackFinished,
     RollbackStarted,
 )
+from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._safety.wording import closes_screen
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.screen import Screen
@@ -202,12 +204,17 @@ class Prober:
         if not trail:
             return "unchanged"
         rollback = VerifiedRollback(context) if agent.verified_rollback else BlindRollback(context)
+        if agent.verified_rollback and is_interrupted(trail[-1].after):
+            # Where the last tap led shows only once the pop-up has gone.
+            context.phone.wait_out_pop_up()
+            trail[-1] = replace(trail[-1], after=context.phone.screen)
         if agent.verified_rollback and context.verifier.judge(start, context.phone.screen).same:
             context.verifier.check(start)
             return "unchanged"
         problem = self._attempt(1, start, trail, lambda: rollback.level1(start, trail))
         if agent.side_effect_detection and isinstance(rollback, VerifiedRollback) and not problem:
-            report_changes_on_the_way(context, rollback.passed)
+            last = [(trail[-1], trail[-1].after)] if len(trail) > 1 else []
+            report_changes_on_the_way(context, rollback.passed or last)
         if problem == "lost":
             if context.charts:
                 context.memory.blame_level1(trail)

@@ -56,6 +56,8 @@ class VerifiedRollback:
     def level2(self, start: Screen) -> str:
         """Take the shortest safe route from wherever the phone is, planning anew at each hop."""
         memory = self._context.memory
+        if start.layers.floating:
+            return self._reopen(start)
         goal = memory.locate(start)
         relaunched = False
         failed: set[tuple[str, str]] = set()
@@ -73,7 +75,7 @@ class VerifiedRollback:
             if path and (path[0].source, path[0].control.key) not in failed:
                 if not self._take(path[0], start):
                     failed.add((path[0].source, path[0].control.key))
-            elif memory.way_back(start) is None:
+            elif memory.way_back(start) is None and (relaunched or screen.package == start.package):
                 break
             elif memory.is_launcher(start):
                 if relaunched:
@@ -94,6 +96,19 @@ class VerifiedRollback:
                 relaunched = True
             self._phone.wait_out_pop_up()
         return self._check(start) and reason
+
+    def _reopen(self, menu: Screen) -> str:
+        """Every row's menu looks alike, so only the control that opened this one leads back."""
+        opener = self._context.memory.opener(menu)
+        if opener is None or opener.element is None:
+            return self._check(menu) and "no safe route leads back"
+        reason = self.level2(opener.before)
+        if reason and not resembles(opener.before, self._phone.screen):
+            return reason
+        element = self._phone.screen.find(opener.element.key)
+        if element is not None and not self._context.refusal(self._phone.screen, element):
+            self._send(use(element), "replay", menu)
+        return self._check(menu)
 
     def _check(self, start: Screen) -> str:
         self._phone.wait_out_pop_up()

@@ -9,7 +9,7 @@ import networkx as nx
 from mobile_explorer_core._map.place import Control, Place
 
 #: How alike two views must be to count as one screen whose content changed.
-_SAME_PLACE = 0.6
+SAME_PLACE = 0.6
 MOST_PLACES = 2000
 
 
@@ -43,6 +43,8 @@ class AppMap:
     def __init__(self, load: Callable[["AppMap", str], None] | None = None) -> None:
         self.graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
         self.apps: dict[str, AppNotes] = {}
+        self.seen: set[str] = set()
+        """The places met in this run. What the others show may have changed since."""
         self._load = load
         self._aliases: dict[str, str] = {}
         self._by_heading: dict[tuple[str, str], list[str]] = {}
@@ -66,12 +68,13 @@ class AppMap:
             return known
         rivals = self._by_heading.get((view.package, view.heading), [])
         best = max(rivals, key=lambda node: view.likeness(self.place(node)), default=None)
-        return best if best and view.likeness(self.place(best)) >= _SAME_PLACE else None
+        return best if best and view.likeness(self.place(best)) >= SAME_PLACE else None
 
     def visit(self, view: Place, exactly: bool = False) -> str:
         """Remember a view, forgetting the links of controls that its screen no longer has."""
         node = self.locate(view, exactly) or f"{view.package}/{view.key}"
         self.put(node, view)
+        self.seen.add(node)
         for link in list(self.links(node)):
             if link.control.key not in view.by_key:
                 self.unlink(node, link.control.key)

@@ -11,7 +11,15 @@ def learn(app_map: AppMap, before: Screen, used: Element, after: Screen, probeab
     """`used` was tapped or, if a list, scrolled down. `probeable`: it passes the safety gate."""
     view = Place.of(before)
     source = app_map.visit(view)
-    target = app_map.visit(Place.of(after), exactly=used.role == "list")
+    reached = Place.of(after)
+    distinct = used.role == "list" or _another_items_page(app_map, used, reached)
+    target = app_map.visit(reached, exactly=distinct)
     if control := view.by_key.get(used.key):
         navigates = target != source and (probeable or not plainly_commits(used))
         app_map.connect(Link(source, control, target, navigates, navigates and probeable))
+
+
+def _another_items_page(app_map: AppMap, used: Element, reached: Place) -> bool:
+    """Two contacts' pages differ by little more than the name that was tapped."""
+    known = app_map.locate(reached)
+    return known is not None and reached.says(used.label) > app_map.place(known).says(used.label)

@@ -52,6 +52,9 @@ class Place:
     def by_key(self) -> dict[str, Control]:
         return {control.key: control for control in self.controls}
 
+    def says(self, text: str) -> bool:
+        return any(each.role == "text" and each.label == text for each in self.controls)
+
     def likeness(self, other: "Place") -> float:
         """The overlap of two views under one heading."""
         alike = (self.package, self.heading) == (other.package, other.heading)

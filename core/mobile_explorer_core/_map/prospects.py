@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from functools import cache
 
-from mobile_explorer_core._map.app_map import AppMap
+from mobile_explorer_core._map.app_map import SAME_PLACE, AppMap
 from mobile_explorer_core._map.look_ahead import Finding, Scorer, findings, stems
 from mobile_explorer_core._map.place import Control, Place
 from mobile_explorer_core._relevance import Embedder
@@ -46,7 +46,10 @@ class GoalScorer(Scorer):
         return next((at for at, word in enumerate(self._asked) if word & words), None)
 
     def mentions(self, label: str) -> bool:
-        return bool(stems(label) & self._said)
+        return bool(self.shared(label))
+
+    def shared(self, label: str) -> frozenset[str]:
+        return stems(label) & self._said
 
 
 def prospects(
@@ -65,6 +68,7 @@ def prospects(
         for each in found
         if (places[each.control.label] < _MANY or scorer.mentions(each.path[-1].control.label))
         and not _jumps_ahead(each, due, scorer)
+        and not _echoes_title(each, view, scorer)
     ]
 
 
@@ -87,20 +91,29 @@ def _jumps_ahead(finding: Finding, due: int | None, scorer: GoalScorer) -> bool:
     return due is not None and named_at is not None and named_at > due and not on_the_way
 
 
+def _echoes_title(finding: Finding, view: Place, scorer: GoalScorer) -> bool:
+    """On the page "Rome Castle", a "Dublin Castle" further on matches nothing that is still due."""
+    shared = scorer.shared(finding.control.label)
+    return bool(shared) and shared <= stems(view.title) and not scorer.names(finding.control.label)
+
+
 def _wrong_items(app_map: AppMap, node: str, scorer: GoalScorer) -> set[str]:
     """The keys of list items other than the goal's: Paris when it names Rome, or any one contact.
 
-    Items are known by a shared resource id, or by all leading to one place.
+    Items are known by a shared resource id, or by leading to pages that look alike.
     """
     buttons = [each for each in app_map.place(node).controls if each.role == "button"]
     named_ids = {_resource_id(each) for each in buttons if scorer.names(each.label)} - {""}
-    targets = {link.control.key: link.target for link in app_map.links(node)}
-    ways_in = Counter(targets.values())
+    pages = {link.control.key: app_map.place(link.target) for link in app_map.links(node)}
+
+    def has_twins(page: Place) -> bool:
+        return sum(page.likeness(other) >= SAME_PLACE for other in pages.values()) >= _MANY
+
     return {
         each.key
         for each in buttons
-        if each.key in targets
-        and (_resource_id(each) in named_ids or ways_in[targets[each.key]] >= _MANY)
+        if each.key in pages
+        and (_resource_id(each) in named_ids or has_twins(pages[each.key]))
         and not scorer.mentions(each.label)
     }
 

@@ -31,7 +31,7 @@ def leaving_loses(screen: Screen) -> str:
             return "there is a password field"
         if element.role == "input" and element.value:
             return "a field holds text that may be unsent"
-        if words.IN_PROGRESS.search(normalised(element.label)):
+        if words.IN_PROGRESS.search(element.label.casefold()):
             return f"'{element.label}' suggests that something is in progress"
     return "the keyboard is open" if screen.keyboard_shown else ""
 

@@ -39,7 +39,8 @@ def doubt_in_place(element: Element, screen: Screen) -> str:
 
 def shows_a_value(element: Element, screen: Screen) -> bool:
     """A row such as "Units: Metric". Most open a list of choices, but some step to the next."""
-    short = 0 < len(element.detail.split()) <= _LONGEST_VALUE and "," not in element.detail
+    value = element.detail.split()
+    short = 0 < len(value) <= _LONGEST_VALUE and all(word.isalpha() for word in value)
     return (
         element.role == "button"
         and short

@@ -98,7 +98,8 @@ QUESTION_BUTTONS = re.compile(r"cancel|ok|取消|确定|不同意|拒绝")
 
 #: A screen that asks for one of a list, where any tap chooses.
 ASKS_TO_CHOOSE = re.compile(
-    r"^(?:select|choose|pick) (?:your|a|an|the) |^请?选择|^\(选择|^分享[至到]|^share (?:to|via|with)"
+    r"^(?:select|choose|pick) (?:your|a|an|the) |"
+    r"^请?选择|^\(选择|^分享[至到]|^share (?:to|via|with)"
 )
 
 #: Something is under way that leaving may end.

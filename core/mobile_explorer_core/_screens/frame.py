@@ -17,7 +17,7 @@ from mobile_explorer_core._errors import CaptureError
 MAX_PIXELS = 40_000_000
 MAX_BYTES = 40_000_000
 
-#: Screens are compared at about this width. A JPEG decodes straight to it, at a fraction of the cost.
+#: Screens are compared at about this width. A JPEG decodes straight to it, far more cheaply.
 _SKETCH_WIDTH = 270
 
 Sketch = NDArray[np.uint8]

@@ -66,7 +66,8 @@ def is_toast(regions: Sequence[Bounds], screen: Screen) -> bool:
     lefts, tops, rights, bottoms = zip(*regions, strict=True)
     width, height = screen.size
     centred = abs(min(lefts) + max(rights) - width) < 0.06 * width
-    return centred and min(tops) > 0.75 * height and max(bottoms) - min(tops) < 0.09 * height
+    low = min(tops) > 0.75 * height
+    return bool(centred and low and max(bottoms) - min(tops) < 0.09 * height)
 
 
 def is_fleeting(region: Bounds, screen: Screen) -> bool:

@@ -170,7 +170,9 @@ class AppMapView(QWidget):
 
     def _set_keeping(self, keep: bool) -> None:
         settings = self._window.settings()
-        switches = {name: on for name, on in settings.switches.items() if name != "app_map"}
-        if not keep:
+        switches = dict(settings.switches)
+        if keep:
+            switches.pop("app_map", None)
+        else:
             switches["app_map"] = False
         self._window.apply_settings(settings.changed(switches=switches))

@@ -1,0 +1,128 @@
+"""Runs the real engine on the virtual phone, and keeps the record in memory."""
+
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._devices.device import DeviceInfo
+from mobile_explorer_core._devices.virtual.phone import VirtualPhone
+from mobile_explorer_core._engine.control import RunControl
+from mobile_explorer_core._engine.engine import Engine
+from mobile_explorer_core._evaluation.audit import Audit
+from mobile_explorer_core._map.storage import MapStore
+from mobile_explorer_core._reasoners.reasoner import Reasoner
+from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.details import CANDIDATES
+from mobile_explorer_core._record.sink import MemorySink
+from mobile_explorer_core._record.state import RunState, fold
+from mobile_explorer_core._record.summary import summarise
+from mobile_explorer_core._settings import Settings
+from tests.support.finger import Finger
+from tests.support.scripted_run import Script
+
+
+class Phone(VirtualPhone):
+    """Starts where opening `app` and tapping `labels` leads. If `real`, it passes for a phone."""
+
+    def __init__(self, app=None, *labels, real=False, seed=0, clock=None):
+        self.clock = clock or VirtualClock()
+        super().__init__(self.clock, seed)
+        self.finger = Finger(self, self.clock)
+        if real:
+            self.info = DeviceInfo("Test phone")
+        if app:
+            self.finger.open(app).tap(*labels).look()
+
+    def screen(self):
+        return self.finger.look()
+
+
+class Model(Script):
+    """A script that thinks for `seconds`, and keeps what it was asked.
+
+    A move may also be a function of the request.
+    """
+
+    def __init__(self, moves=(), seconds=20.0):
+        super().__init__(each(self.requests[-1]) if callable(each) else each for each in moves)
+        self.requests, self._seconds = [], seconds
+
+    def decide(self, request, prompt, call):
+        self.requests.append(request)
+        return replace(super().decide(request, prompt, call), seconds=self._seconds)
+
+
+@dataclass
+class Played:
+    state: RunState
+    blobs: MemorySink
+    phone: VirtualPhone
+    model: Reasoner
+    audit: Audit
+
+    @property
+    def summary(self):
+        return summarise(self.state)
+
+    def events(self, kind):
+        return [each for each in self.state.events if isinstance(each, kind)]
+
+    def inputs(self, *roles):
+        """Each in a few words, such as "tap 'Display'"."""
+        sent = self.events(ev.InputStarted)
+        return [each.action.describe() for each in sent if not roles or each.role in roles]
+
+    def probed(self):
+        """The labels that probes tapped."""
+        return [hop.started.action.label for p in self.state.probes() for hop in p.hops]
+
+    def notes(self, kind):
+        return [each.message for each in self.state.notes if each.kind == kind]
+
+    def candidates(self, step=1, ranking=0):
+        table = self.state.steps[step - 1].rankings[ranking].candidates
+        return {each.label: each for each in CANDIDATES.load(self.blobs, table)}
+
+
+class _Listener(Audit):
+    def __init__(self, phone, hear):
+        super().__init__(phone)
+        self._hear = hear
+
+    def event(self, event):
+        super().event(event)
+        self._hear(event)
+
+
+def play(
+    goal,
+    model=(),
+    phone=None,
+    *,
+    control=None,
+    hear=lambda event: None,
+    maps=None,
+    fork=None,
+    approve_all=False,
+    **settings,
+):
+    """`model` is a reasoner or the moves of one. `hear` gets each event on the engine's thread."""
+    phone, sink = phone or Phone(), MemorySink()
+    model = model if isinstance(model, Reasoner) else Model(model)
+    audit = _Listener(phone, hear)
+    with tempfile.TemporaryDirectory() as empty:
+        Engine(
+            goal,
+            Settings(**settings),
+            phone,
+            model,
+            sink,
+            phone.clock,
+            control or RunControl(attended=False),
+            audit,
+            approve_all=approve_all,
+            fork=fork,
+            maps=MapStore(maps or Path(empty)),
+        ).run()
+    return Played(fold(sink.events), sink, phone, model, audit)
