@@ -7,8 +7,7 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
-from types import ModuleType
+from contextlib import suppress
 
 import psutil
 
@@ -28,11 +27,11 @@ from mobile_explorer_core._reasoners.llama.worker import serve
 from mobile_explorer_core._reasoners.reasoner import Call, Progress
 from mobile_explorer_core._reasoners.request import Prompt
 from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._spawning import free_to_spawn
 
 _POLL_SECONDS = 0.05
 # Encoding a picture cannot be interrupted, so a child that takes longer than this is killed.
 _CANCEL_GRACE_SECONDS = 0.4
-_starting = threading.Lock()
 
 
 class LlamaChild(Backend):
@@ -125,7 +124,7 @@ class _Child:
         self.process = context.Process(
             target=serve, args=(theirs, options), name="llama.cpp", daemon=True
         )
-        with theirs, _free_to_spawn():
+        with theirs, free_to_spawn():
             self.process.start()
         self._busy = True
 
@@ -183,20 +182,3 @@ def default_threads() -> int:
     allowed = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else sys.maxsize
     cores = min(psutil.cpu_count(logical=False) or 1, allowed)
     return cores - 1 if cores > 4 else cores
-
-
-@contextmanager
-def _free_to_spawn() -> Iterator[None]:
-    """Lift two of multiprocessing's habits, neither of which this child needs.
-
-    It runs the user's script again in the child, and it forbids children to daemons such as Dask's
-    workers, for fear of orphans.
-    """
-    current = multiprocessing.current_process()
-    with _starting:
-        main, daemon = sys.modules["__main__"], current.daemon
-        sys.modules["__main__"], current.daemon = ModuleType("__main__"), False
-        try:
-            yield
-        finally:
-            sys.modules["__main__"], current.daemon = main, daemon
