@@ -23,6 +23,8 @@ class Embedder:
 
     def __init__(self, name: str = MODEL) -> None:
         self.name = name
+        self.loader: Callable[[str], Any] = load_model
+        """Makes whatever has `encode`. The window puts a child process here."""
         self._model: Any = None
         self._batch_size = 32
         self._vectors: dict[str, Vectors] = {}
@@ -33,7 +35,7 @@ class Embedder:
             progress("Loading the embedding model (a 90 MB download, the first time)", None)
         with self._lock:
             if self._model is None:
-                self._model = _load_model(self.name)
+                self._model = self.loader(self.name)
 
     def make_repeatable(self) -> None:
         """Encode texts singly from now on: in a batch, the last digits depend on the rest."""
@@ -72,7 +74,7 @@ def shared_embedder() -> Embedder:
     return Embedder()
 
 
-def _load_model(name: str) -> Any:
+def load_model(name: str) -> Any:
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     import torch
     from sentence_transformers import SentenceTransformer

@@ -2,7 +2,6 @@
 
 import argparse
 from collections import Counter
-from itertools import count
 
 from tests.benchmarks.reporting import report, share
 from tests.support.wanderer import wander
@@ -10,8 +9,8 @@ from tests.support.wanderer import wander
 
 def measure(agent, probes):
     totals = Counter()
-    for seed in count():
-        run = wander(seed, agent=agent)
+    while totals["probes"] < probes:
+        run = wander(totals["runs"], agent=agent)
         summary, audit = run.summary, run.audit
         assert summary.outcome == "step_limit", summary.error
         totals.update(
@@ -29,9 +28,8 @@ def measure(agent, probes):
             seconds=summary.seconds,
             waited=summary.rollback_wait,
         )
-        if totals["probes"] >= probes:
-            waiting = share(totals.pop("waited"), totals.pop("seconds"))
-            return {**totals, "waiting_for_rollback": waiting}
+    waiting = share(totals.pop("waited"), totals.pop("seconds"))
+    return {**totals, "waiting_for_rollback": waiting}
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from mobile_explorer_app._cli.doctor import doctor_command
 from mobile_explorer_app._cli.eval import eval_command
 from mobile_explorer_app._cli.export import export_command
 from mobile_explorer_app._cli.importing import import_command
-from mobile_explorer_app._cli.library import sessions_app
+from mobile_explorer_app._cli.library import locate, sessions_app
 from mobile_explorer_app._cli.maps import map_app
 from mobile_explorer_app._cli.output import errors, one_line
 from mobile_explorer_app._cli.run import run_command
@@ -64,6 +64,7 @@ def open_command(file: Annotated[Path, typer.Argument(help="A session file (.mxs
     from mobile_explorer_app._window.launch import open_window
     from mobile_explorer_sessions import Session
 
+    file = locate(file)
     Session(file).close()
     raise typer.Exit(open_window(session=file))
 

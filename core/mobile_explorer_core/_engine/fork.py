@@ -1,13 +1,12 @@
 """A new run that shares a recorded one's past."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._record.details import GUIDANCE, PROMPT
 from mobile_explorer_core._record.journal import Journal
+from mobile_explorer_core._record.named_blobs import named_blobs
 from mobile_explorer_core._record.sink import MASK, Blobs
 from mobile_explorer_core._record.state import RunState
 
@@ -49,27 +48,7 @@ class Fork:
     def copy_past(self, journal: Journal) -> None:
         """So that the fork replays from the start, and its steps line up with its parent's."""
         for event in self.past:
-            for sha in self._blobs_of(event):
+            for sha, _ in named_blobs(event, self.blobs):
                 journal.keep(sha, self.blobs.blob(sha))
             journal.copy(event)
         journal.step = self.step - 1
-
-    def _blobs_of(self, event: ev.Event) -> Iterator[str]:
-        if screen := getattr(event, "screen", None):
-            yield from (screen.frame, screen.elements)
-        match event:
-            case ev.HintsChosen():
-                yield event.guidance
-                yield from (
-                    each.frame for each in GUIDANCE.load(self.blobs, event.guidance).alignment
-                )
-            case ev.ModelAsked():
-                yield event.prompt
-                parts = PROMPT.load(self.blobs, event.prompt).parts
-                yield from (part.image for part in parts if part.image)
-            case ev.CandidatesRanked():
-                yield event.candidates
-            case ev.InputStarted():
-                yield event.frame
-            case ev.ScreenChecked():
-                yield from (event.expected, event.actual)
