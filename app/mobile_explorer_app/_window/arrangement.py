@@ -80,7 +80,7 @@ class Arrangement(QObject):
         left, right = max(200, width // 7), max(370, width // 4)
         window.resizeDocks([docks["Sessions"], docks["Inspector"]], [left, right], _ACROSS)
         body = height - 240
-        heights = {"Sessions": body - 280, "Tuning": 280, "Timeline": 140}
+        heights = {"Sessions": body - 310, "Tuning": 310, "Timeline": 140}
         heights |= {"Inspector": body * 3 // 4, "Problems": body // 4}
         window.resizeDocks([docks[name] for name in heights], list(heights.values()), _DOWN)
         phone = round((body - 50) * 0.45) + 12

@@ -97,7 +97,7 @@ def test_differences_are_marked_though_the_agent_compared_only_hashes(user, tmp_
     record(tmp_path / "paper.mxs", BY_TAPS[:1], agent="paper")
     user.open(tmp_path / "paper.mxs").tab("Rollback")
     user.slide("Playhead", next(each.seq for each in user.state.checks if not each.verdict.same))
-    assert "Pixels\nnot tested" in user.read("Rollback")
+    assert "By pHash alone" in user.read("Rollback")
     user.wait(lambda: user.find("Screen found").scene.differences)
 
 

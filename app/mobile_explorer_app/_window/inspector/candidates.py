@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox
 from mobile_explorer_app._window.inspector.page_tab import DAMAGED
 from mobile_explorer_app._window.kit.marks import mark_icon
 from mobile_explorer_app._window.kit.panel import Panel
-from mobile_explorer_app._window.kit.widgets import Line, Table, column, named, tip
+from mobile_explorer_app._window.kit.widgets import Table, column, label, named, tip
 from mobile_explorer_app._window.session_model import SessionModel
 from mobile_explorer_app._window.settings_model import SettingsModel
 from mobile_explorer_core._record.details import CANDIDATES
@@ -19,7 +19,7 @@ _COLUMNS = {
     "Ahead": "Look-ahead: the score of what is known to lie behind it",
     "−λ  ": "The penalty for having been probed before",
     "Prio.": "Priority: the better of relevance and look-ahead, less the penalty",
-    "Skipped        ": "Why it may not be probed",
+    "Skipped": "Why it may not be probed",
 }
 
 
@@ -34,11 +34,12 @@ class CandidatesTab(Panel):
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.choices.activated.connect(lambda: model.seek(self.choices.currentData()))
-        self.table = Table("Candidates", list(_COLUMNS), wide=0)
+        self.table = Table("Candidates", list(_COLUMNS), wide=len(_COLUMNS) - 1)
+        self.table.setColumnWidth(0, self.fontMetrics().horizontalAdvance("n" * 17))
         for position, explanation in enumerate(_COLUMNS.values()):
             self.table.headerItem().setToolTip(position, tip(explanation))
         self.table.itemSelectionChanged.connect(self._pick)
-        self.remark = Line("muted")
+        self.remark = label(tone="muted", wrap=True)
         self.setLayout(column(self.choices, self.table, self.remark, spacing=3))
 
     def refresh(self) -> None:
@@ -58,7 +59,7 @@ class CandidatesTab(Panel):
             self.choices.addItem(words, each.seq)
         self.choices.setCurrentIndex(position)
         self.choices.setVisible(bool(rankings))
-        self.remark.say("" if tried is None else f"Ranked again with λ = {tried:g}.")
+        self.remark.setText("" if tried is None else f"Ranked again with λ = {tried:g}.")
         with QSignalBlocker(self.table):
             self._fill(tried)
 
@@ -94,4 +95,4 @@ class CandidatesTab(Panel):
             index, screen = chosen[0].data(0, Qt.ItemDataRole.UserRole), self._ranking.screen
             element = next((e for e in self._model.elements(screen) if e.index == index), None)
             self._model.pick(screen, element)
-            self.remark.say(chosen[0].text(5) and f"Skipped: {chosen[0].text(5)}")
+            self.remark.setText(chosen[0].text(5) and f"Skipped: {chosen[0].text(5)}")

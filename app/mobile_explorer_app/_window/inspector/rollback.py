@@ -16,6 +16,7 @@ from mobile_explorer_app._window.reading.narration import narrate
 from mobile_explorer_app._window.session_model import SessionModel
 from mobile_explorer_core._record.events import ScreenChecked
 from mobile_explorer_core._record.state import Probe
+from mobile_explorer_core._record.what_if import other_tests
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.pixels import changed_regions
 from mobile_explorer_core._screens.screen import Screen
@@ -113,11 +114,9 @@ def _write_verdict(page: Page, verdict: Verdict) -> None:
     page.text("Judged the same screen" if verdict.same else "Judged different", strong=True)
     within = verdict.distance <= verdict.delta
     bits = f"{verdict.distance} {'≤' if within else '>'} δ = {verdict.delta}"
-    page.facts(
-        [
-            ("pHashes", f"{_TESTS[within]} ({bits})"),
-            ("Trees", _TESTS[verdict.tree]),
-            ("Pixels", _TESTS[verdict.pixels]),
-            ("Why", verdict.reason),
-        ]
-    )
+    hashes = f"{_TESTS[within]} ({bits})"
+    if other_tests(verdict) is None:
+        page.facts([("By pHash alone", hashes), ("Why", verdict.reason if within else "")])
+    else:
+        others = ("Trees", _TESTS[verdict.tree]), ("Pixels", _TESTS[verdict.pixels])
+        page.facts([("pHashes", hashes), *others, ("Why", verdict.reason)])

@@ -117,7 +117,7 @@ class FrameView(QWidget):
         painter.setPen(tint(COLOURS["probe"], 0.55))
         painter.drawRects([box(each.bounds) for each in self.scene.boxes if each.tappable])
         painter.setPen(QPen(QColor(COLOURS["failure"]), 1.5, Qt.PenStyle.DashLine))
-        painter.setBrush(tint(COLOURS["failure"], 0.18))
+        painter.setBrush(tint(COLOURS["failure"], 0.1))
         painter.drawRects([box(bounds) for bounds in self.scene.differences])
         if self.scene.selected:
             painter.setPen(QPen(QColor(colours().accent), 2))

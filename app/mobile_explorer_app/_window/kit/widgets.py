@@ -171,7 +171,7 @@ class Table(QTreeWidget):
         self.header().setStretchLastSection(False)
         self.header().setMinimumSectionSize(20)
         for index, heading in enumerate(headings):
-            self.setColumnWidth(index, self.fontMetrics().horizontalAdvance(heading) + 16)
+            self.setColumnWidth(index, self.fontMetrics().horizontalAdvance(heading) + 13)
         self.header().setSectionResizeMode(wide, QHeaderView.ResizeMode.Stretch)
 
     def add(self, *cells: object, key: object = None, muted: bool = False) -> QTreeWidgetItem:

@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 Order = Callable[[RunControl], None]
 
 _EVENTS_PER_TICK = 500
-_CLOSING_SECONDS = 10
+#: Long enough for a Level 2 rollback on a slow phone.
+_CLOSING_SECONDS = 30
 
 
 class Runner(QObject):

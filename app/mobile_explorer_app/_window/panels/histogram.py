@@ -54,11 +54,17 @@ class Histogram(QWidget):
                 Qt.AlignmentFlag.AlignBottom,
             )
             hashes = counts.untested.total() > counts.same.total() + counts.different.total()
-            painter.drawText(area, right | top, "by pHash alone" if hashes else "same")
-            painter.drawText(area, right | bottom, "" if hashes else "different")
+            painter.drawText(area, right | top, "" if hashes else "same")
             scale = area.adjusted(0, 0, 0, line + 2)
             painter.drawText(scale, right | bottom, f"{widest - 1} bits")
             x = area.left() + (self.delta + 1) * bar
             painter.setPen(QPen(QColor(look.text), 1, Qt.PenStyle.DashLine))
             painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
             painter.drawText(scale.adjusted(max(x - 20, 0), 0, 0, 0), bottom, f"δ = {self.delta}")
+            painter.setPen(look.muted)
+            painter.setBackground(QColor(look.surface))
+            painter.setBackgroundMode(Qt.BGMode.OpaqueMode)
+            if hashes:
+                painter.drawText(area, right | bottom, "by pHash alone")
+            else:
+                painter.drawText(area, bottom, "different")

@@ -112,9 +112,10 @@ class SessionList(QListView):
 
 def _facts(entry: "LibraryEntry") -> str:
     when = time.strftime("%d %b %H:%M", time.localtime(min(max(entry.started, 0), 2**32)))
+    fork = f"fork at {entry.fork_step}" if entry.fork_step else ""
     lines = (
         (STATES[entry.outcome], counted(entry.steps, "step"), when),
-        (entry.agent, _size(entry), entry.model),
+        (fork, entry.agent, _size(entry), entry.model),
     )
     return "\n".join(flattened(" · ".join(filter(None, line))) for line in lines)
 

@@ -242,13 +242,14 @@ class Timeline(QWidget):
         box = QRectF(left, lane.top(), max(right - left - 1, 2), lane.height())
         if right < _GUTTER:
             return
-        if box.width() < 12:
+        if box.width() < 7:
             painter.fillRect(box, COLOURS[span.meaning])
             return
         painter.setPen(COLOURS[span.meaning])
         painter.setBrush(tint(COLOURS[span.meaning], 0.25))
         painter.drawRect(box)
-        draw_mark(painter, span.meaning, QPointF(box.left() + 7, box.center().y() + 0.5), 7)
+        centre = box.center() + QPointF(0.5, 0.5)
+        draw_mark(painter, span.meaning, QPointF(min(box.left() + 7, centre.x()), centre.y()), 7)
         if box.width() > 32:
             room = box.adjusted(14, 0, -1, 0)
             words = flattened(span.label)

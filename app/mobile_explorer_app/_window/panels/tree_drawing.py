@@ -66,9 +66,9 @@ class TreeDrawing:
             self._branch(limb, child, below, current)
         if self._sight.intersects(box):
             self._fade(node.seqs[0])
-            self._node(node, box, node is current)
+            self._node(node, box, node is current, limb.room(node) * self._zoom)
 
-    def _node(self, node: Branch, box: QRectF, current: bool) -> None:
+    def _node(self, node: Branch, box: QRectF, current: bool, room: float) -> None:
         painter, look, divergence = self._painter, colours(), self._model.divergence
         unsure = divergence is not None and node.seqs[0] >= divergence
         wanted = node.screen if self._zoom >= _PICTURES else None
@@ -92,11 +92,10 @@ class TreeDrawing:
                 painter.drawRoundedRect(box.adjusted(-2, -2, 3, 3), 4, 4)
         if node.depth and self._zoom >= _LABELS:
             colour = look.muted if unsure else look.text
-            self._text(
-                node.label, box.left() - 4, box.bottom() + 3, COLUMN * self._zoom - 6, colour
-            )
+            self._text(node.label, box.left() - 4, box.bottom() + 3, room - 6, colour)
         for line, probe in enumerate(node.ended[-3:]):
-            self._ending(probe, box.right() + 11, box.top() + 8 + line * self._line)
+            beside = room - box.width() - 19
+            self._ending(probe, box.right() + 11, box.top() + 8 + line * self._line, beside)
 
     def _edge(self, parent: QRectF, child: QRectF, labelled: bool) -> None:
         start = parent.bottom() + (self._line + 2 if labelled and self._zoom >= _LABELS else 0)
@@ -112,7 +111,7 @@ class TreeDrawing:
         yield
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
-    def _ending(self, probe: Probe, x: float, y: float) -> None:
+    def _ending(self, probe: Probe, x: float, y: float, room: float) -> None:
         if probe.finished is None or probe.finished.seq > self._model.playhead:
             return
         meaning: Meaning = probe_meaning(probe)
@@ -123,7 +122,7 @@ class TreeDrawing:
             meaning, words = "failure", "effect"
         draw_mark(self._painter, meaning, QPointF(x, y), 9 if self._zoom >= _PICTURES else 6)
         if self._zoom >= _LABELS:
-            self._text(words, x + 7, y - self._line / 2, 58 * self._zoom - 17, colours().muted)
+            self._text(words, x + 7, y - self._line / 2, room, colours().muted)
 
     def _trunk(self, limb: Limb, box: QRectF, breaks: bool) -> None:
         step, look = limb.step, colours()

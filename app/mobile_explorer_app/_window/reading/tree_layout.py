@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from mobile_explorer_app._window.reading.branches import Branch, grow
 from mobile_explorer_core._record.state import RunState, Step
@@ -14,7 +15,7 @@ _NARROWEST_STEP = 164
 _ROW = 104
 
 
-@dataclass(slots=True)
+@dataclass
 class Limb:
     """A step with its probes. The crawl before the first step is a limb with no step."""
 
@@ -25,12 +26,21 @@ class Limb:
     same_as: int | None
     """An earlier step on the same screen."""
 
+    @cached_property
+    def _columns(self) -> int:
+        return self.root.columns
+
     @property
     def width(self) -> float:
-        return max(_NARROWEST_STEP, 0 if self.collapsed else self.root.columns * COLUMN + 10)
+        return max(_NARROWEST_STEP, 0 if self.collapsed else self._columns * COLUMN + 10)
 
     def nodes(self) -> Iterator[Branch]:
         return iter([self.root]) if self.collapsed else self.root.walk()
+
+    def room(self, node: Branch) -> float:
+        """The width that a node's words may take: its column, or the rest of the limb."""
+        rest = self.width - node.column * COLUMN
+        return rest - 10 if rest < 2 * COLUMN else COLUMN
 
     def box(self, node: Branch) -> tuple[float, float, float, float]:
         """Left, top, width and height."""

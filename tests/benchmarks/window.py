@@ -1,0 +1,182 @@
+"""How soon the window is up, how long its thread stalls in a run, and how fast it repaints.
+
+Each part runs in a fresh process, on the display if there is one and otherwise off screen. The run
+is simulated: the navigator on the virtual phone. The long session is made up
+(tests/support/long_session.py). Figures that end in `cpu_ms` count only the window's own thread,
+so they change little on a busy machine.
+"""
+
+import argparse
+import itertools
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.benchmarks.reporting import report
+
+STEPS = 500
+LAUNCHES = 5
+MOVES = 120
+SIZE = 1600, 900
+
+
+def with_the_window(then, *arguments):
+    """Run the real command, and call `then` with its window as soon as that has been painted."""
+    from mobile_explorer_app._window.display import start_qt
+
+    app = start_qt()
+    from PySide6.QtCore import QTimer
+
+    def look():
+        shown = [each for each in app.topLevelWidgets() if hasattr(each, "bench")]
+        if not (shown and shown[0].windowHandle().isExposed()):
+            QTimer.singleShot(1, look)
+            return
+        shown[0].repaint()
+        try:
+            print(json.dumps(then(shown[0])))
+        finally:
+            shown[0].quit()
+
+    QTimer.singleShot(0, look)
+    from mobile_explorer_app import main
+
+    main(list(arguments))
+
+
+def wait(condition, every_ms=20):
+    from PySide6.QtCore import QEventLoop, QTimer
+
+    loop, timer = QEventLoop(), QTimer(interval=every_ms)
+    timer.timeout.connect(lambda: condition() and loop.quit())
+    timer.start()
+    loop.exec()
+
+
+def launch(_window):
+    return {"up_at": time.time(), "torch_imported": "torch" in sys.modules}
+
+
+def run(window):
+    """From the click on Run, so the first import of torch is included."""
+    from PySide6.QtCore import Qt, QTimer
+
+    window.resize(*SIZE)
+    bench, beats = window.bench, []
+    wait(lambda: bench.runner.frame)
+    heart = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+    heart.timeout.connect(lambda: beats.append((time.perf_counter(), bool(bench.session.step))))
+    heart.start()
+    wait(lambda: beats)
+    window.panels.run_bar.goal.setText("Turn off Bluetooth")
+    bench.commands.run.trigger()
+    wait(lambda: not bench.runner.control)
+    gaps = [(now - then, begun) for (then, _), (now, begun) in itertools.pairwise(beats)]
+    return {
+        "run_outcome": bench.session.state.finished.outcome,
+        "run_seconds": round(beats[-1][0] - beats[0][0], 1),
+        "longest_stall_while_loading_ms": round(1000 * max(g for g, begun in gaps if not begun), 1),
+        "longest_stall_in_steps_ms": round(1000 * max(g for g, begun in gaps if begun), 1),
+    }
+
+
+def repaints(name, moves):
+    """Time each move until every panel that it touches has been painted."""
+    from PySide6.QtWidgets import QApplication
+
+    wall, cpu = [], []
+    for number, move in enumerate(moves, 1):
+        began = time.perf_counter(), time.thread_time()
+        move()
+        for _ in range(3):
+            QApplication.processEvents()
+        wall.append(time.perf_counter() - began[0])
+        cpu.append(time.thread_time() - began[1])
+        # The hand rests now and then, so that some moves meet the decoding of thumbnails.
+        wait(lambda: True, 10 if number % 5 else 120)
+    return {
+        f"{name}_p95_{unit}": round(1000 * statistics.quantiles(times, n=20)[-1], 1)
+        for unit, times in (("ms", wall), ("cpu_ms", cpu))
+    }
+
+
+def replay(window):
+    from functools import partial
+
+    from PySide6.QtTest import QTest
+
+    window.resize(*SIZE)
+    panels, session, chance = window.panels, window.bench.session, random.Random(0)
+    wait(lambda: panels.tuning.what_if)
+    figures = {"tree_nodes": sum(len(list(limb.nodes())) for limb in panels.tree.tree.limbs)}
+
+    def slides(slider):
+        """Each to a place of its own, so that nothing is left as it was."""
+        places = (chance.randint(0, slider.maximum()) for _ in range(MOVES))
+        return [partial(slider.setValue, place) for place, _ in itertools.groupby(places)]
+
+    for tab in range(panels.inspector.count()):
+        panels.inspector.setCurrentIndex(tab)
+        name = f"scrub_with_{panels.inspector.tabText(tab).lower()}_tab"
+        figures |= repaints(name, slides(panels.transport.scrubber))
+    panels.inspector.setCurrentIndex(0)
+    session.seek(len(session.state.events) // 2)
+    for name, slider in panels.tuning.sliders.items():
+        figures |= repaints(f"slide_{name}", slides(slider))
+        panels.tuning.adopt()
+    for name in ("tree", "timeline"):
+        zooms = itertools.islice(itertools.cycle("+" * 4 + "-" * 10 + "+" * 6), MOVES)
+        view = getattr(panels, name)
+        figures |= repaints(f"zoom_{name}", [partial(QTest.keyClick, view, key) for key in zooms])
+    return figures
+
+
+PARTS = {"launch": launch, "run": run, "replay": replay}
+
+
+def in_a_process(part, *arguments):
+    with tempfile.TemporaryDirectory() as home:
+        environment = os.environ | {"MOBILE_EXPLORER_HOME": home}
+        if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & environment.keys():
+            environment["QT_QPA_PLATFORM"] = "offscreen"
+        command = [sys.executable, "-m", __spec__.name, "--child", part, *arguments]
+        began = time.time()
+        output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout
+    return began, json.loads(output)
+
+
+def measure(parts):
+    figures = {"simulated": True}
+    if "launch" in parts:
+        launches = [in_a_process("launch") for _ in range(LAUNCHES)]
+        seconds = [each["up_at"] - began for began, each in launches]
+        figures["window_up_median_s"] = round(statistics.median(seconds), 2)
+        figures["window_up_slowest_s"] = round(max(seconds), 2)
+        figures["torch_imported_by_then"] = any(each["torch_imported"] for _, each in launches)
+    if "run" in parts:
+        figures |= in_a_process("run")[1]
+    if "replay" in parts:
+        from tests.support.long_session import write_long_session
+
+        with tempfile.TemporaryDirectory() as folder:
+            path = write_long_session(Path(folder) / "long.mxs", STEPS)
+            figures |= in_a_process("replay", "open", str(path))[1]
+    return figures
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=PARTS)
+    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--child", nargs="+", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.child:
+        with_the_window(PARTS[options.child[0]], *options.child[1:])
+    else:
+        report(measure([options.only] if options.only else PARTS), options.json)
