@@ -63,15 +63,18 @@ def print_table(table: "Table") -> None:
     from rich.text import Text
 
     columns = (
-        Column(Text(one_line(name)), justify="right" if position else "left", overflow="fold")
-        for position, name in enumerate(table.header)
+        Column(
+            Text(one_line(cells[0])),
+            justify="right" if position else "left",
+            min_width=max(len(word) for cell in cells for word in cell.split(" ")),
+        )
+        for position, cells in enumerate(zip(table.header, *table.rows, strict=True))
     )
-    drawn = Table(
-        *columns, title=Text(one_line(table.title)), title_justify="left", box=box.SIMPLE_HEAD
-    )
+    drawn = Table(*columns, box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0))
+    console.print(one_line(table.title))
     for row in table.rows:
         drawn.add_row(*(Text(one_line(cell)) for cell in row))
-    console.print(drawn, soft_wrap=False)
+    console.print(drawn, soft_wrap=False, crop=False)
 
 
 def print_closing(report: dict[str, Any]) -> None:

@@ -33,6 +33,7 @@ def start_local_worker() -> None:
 def play(episode_json: str) -> tuple[str, bytes]:
     episode = Episode.model_validate_json(episode_json)
     shared_embedder().make_repeatable()
+    shared_embedder().load()  # Not to be counted in the first episode's costs.
     reasoner = _reasoner(episode.variant.settings.changed(seed=episode.seed))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "episode.mxs"

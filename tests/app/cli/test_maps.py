@@ -1,0 +1,38 @@
+"""`map`."""
+
+import shutil
+from pathlib import Path
+
+import networkx as nx
+import pytest
+
+RECORDER = "com.example.recorder"
+
+
+@pytest.fixture(autouse=True)
+def stored(home):
+    fixture = Path(__file__).parents[2] / "fixtures" / "maps" / "format-1"
+    return shutil.copytree(fixture, home / "maps" / "virtual-phone")
+
+
+def test_maps_are_listed_shown_and_cleared(command):
+    assert command.json("map", "list") == {"maps": {"virtual-phone": [RECORDER]}}
+    assert "Channels → Settings  (had a side effect)" in command.text("map", "show", RECORDER)
+    assert "--all" in command.refusal("map", "clear")
+    command.text("map", "clear", RECORDER)
+    assert "No app has a map" in command.text("map", "list")
+    assert "no map of" in command.refusal("map", "show", RECORDER)
+
+
+def test_a_map_exports_as_graphml_and_never_over_a_file(command, tmp_path):
+    export = "map", "export", RECORDER, "--output", tmp_path / "map.graphml"
+    command.text(*export)
+    titles = nx.get_node_attributes(nx.read_graphml(export[-1]), "title")
+    assert {"Audio Recorder", "Settings", "Advanced"} <= set(titles.values())
+    assert "exists already" in command.refusal(*export)
+
+
+def test_with_two_phones_one_must_be_named(command, stored):
+    shutil.copytree(stored, stored.with_name("pixel"))
+    assert "pixel, virtual-phone" in command.refusal("map", "show", RECORDER)
+    assert "Advanced" in command.text("map", "show", RECORDER, "--phone", "pixel")

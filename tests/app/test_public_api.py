@@ -1,0 +1,40 @@
+"""What programs may rely on. A name may be added here, and never removed."""
+
+import importlib
+
+import pytest
+
+import mobile_explorer_app
+from mobile_explorer_core import Action, Settings, UsageError
+from mobile_explorer_sessions import Session
+from tests.support.engine_run import Model, Phone
+
+RELEASED = {
+    "mobile_explorer_app": "Run main open_workbench run",
+    "mobile_explorer_sessions": """Library LibraryEntry Recorder Session SessionWriter
+        export_session import_mobilerun new_session_path""",
+    "mobile_explorer_core": """Action App Call CaptureError Device DeviceError DeviceInfo
+        DisconnectedError Element ExplorerError Frame Hint InputRefusedError Message ModelInfo Node
+        Prompt Reasoner ReasonerError Reply Request Route Screen Settings Turn Usage UsageError
+        load_settings parse_hierarchy""",
+}
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_every_released_name_is_still_there(name):
+    package = importlib.import_module(name)
+    assert set(RELEASED[name].split()) <= set(package.__all__)
+    assert all(callable(getattr(package, each)) for each in package.__all__)
+
+
+def test_a_run_takes_a_reasoner_of_ones_own(tmp_path):
+    model, settings = Model([Action("answer", text="42")], seconds=0), Settings(agent="sequential")
+    run = mobile_explorer_app.run("Ask", settings, reasoner=model, session=tmp_path / "own.mxs")
+    with Session(run.session) as session:
+        assert session.summary() == run.summary
+    assert (run.summary.answer, run.summary.model) == ("42", "Script")
+
+
+def test_a_run_that_cannot_begin_raises():
+    with pytest.raises(UsageError, match="missing"):
+        mobile_explorer_app.run("Ask", Settings(model="missing.gguf"), device=Phone())
