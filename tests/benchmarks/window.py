@@ -3,7 +3,10 @@
 Each part runs in a fresh process, on the display if there is one and otherwise off screen. The run
 is simulated: the navigator on the virtual phone. The long session is made up
 (tests/support/long_session.py). Figures that end in `cpu_ms` count only the window's own thread,
-so they change little on a busy machine.
+so they change less on a busy machine.
+
+A `scrub` drags the playhead to random events: the mirror, the tree, the plots and the timeline
+repaint at each move, and the inspector when the hand rests. A `jump` repaints the inspector as well.
 """
 
 import argparse
@@ -121,10 +124,14 @@ def replay(window):
         places = (chance.randint(0, slider.maximum()) for _ in range(MOVES))
         return [partial(slider.setValue, place) for place, _ in itertools.groupby(places)]
 
+    scrubber = panels.transport.scrubber
+    scrubber.setSliderDown(True)
+    figures |= repaints("scrub", slides(scrubber))
+    scrubber.setSliderDown(False)
     for tab in range(panels.inspector.count()):
         panels.inspector.setCurrentIndex(tab)
-        name = f"scrub_with_{panels.inspector.tabText(tab).lower()}_tab"
-        figures |= repaints(name, slides(panels.transport.scrubber))
+        name = f"jump_with_{panels.inspector.tabText(tab).lower()}_tab"
+        figures |= repaints(name, slides(scrubber))
     panels.inspector.setCurrentIndex(0)
     session.seek(len(session.state.events) // 2)
     for name, slider in panels.tuning.sliders.items():

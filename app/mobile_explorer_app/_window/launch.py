@@ -19,8 +19,11 @@ def open_window(
     """Returns the exit status once the window is closed. Raises UsageError if it cannot open."""
     app = start_qt()
     from mobile_explorer_app._window.kit.responsiveness import keeping_responsive
+    from mobile_explorer_app._window.live.embedding_process import EmbeddingProcess
     from mobile_explorer_app._window.main_window import MainWindow
+    from mobile_explorer_core._relevance import shared_embedder
 
+    shared_embedder().loader = EmbeddingProcess
     window = MainWindow(settings, device, reasoner)
     if session:
         window.open_session(session)

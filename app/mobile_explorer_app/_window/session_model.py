@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from mobile_explorer_app._window.reading.moment import Moment, moment_at
 from mobile_explorer_core._errors import ExplorerError
@@ -16,6 +16,8 @@ from mobile_explorer_core._record.state import RunState, Step
 from mobile_explorer_core._screens.element import Element
 
 T = TypeVar("T")
+
+_REST_MS = 60
 
 
 class SessionModel(QObject):
@@ -29,6 +31,8 @@ class SessionModel(QObject):
     """The run is no longer `live`."""
     moved = Signal()
     """The playhead moved to another event."""
+    settled = Signal()
+    """As `moved`, but during a quick drag only once the hand rests: for views that are read."""
     ticked = Signal()
     """`time` changed."""
     revealed = Signal()
@@ -57,6 +61,8 @@ class SessionModel(QObject):
         """What the model has said so far, while it is answering."""
         self.divergence: int | None = None
         """The `seq` from which the sliders' values would have made another run."""
+        self._resting = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._resting.timeout.connect(self.settled)
 
     @property
     def following(self) -> bool:
@@ -96,6 +102,7 @@ class SessionModel(QObject):
         self._place(len(state.events) - 1)
         self.replaced.emit()
         self.moved.emit()
+        self.settled.emit()
 
     def extend(self, events: Iterable[Event]) -> None:
         following = self.following
@@ -110,18 +117,22 @@ class SessionModel(QObject):
         self.grew.emit()
         self.ended.emit()
 
-    def seek(self, seq: int) -> None:
+    def seek(self, seq: int, dragging: bool = False) -> None:
         before = self.playhead
         self._place(min(max(seq, 0), len(self.state.events) - 1))
         if self.playhead != before:
             self.moved.emit()
+            if dragging:
+                self._resting.start()
+            else:
+                self.settled.emit()
         self.ticked.emit()
 
     def seek_end(self) -> None:
         self.seek(len(self.state.events) - 1)
 
-    def seek_time(self, time: float) -> None:
-        self.seek(bisect_right(self.state.events, time, key=lambda event: event.time) - 1)
+    def seek_time(self, time: float, dragging: bool = False) -> None:
+        self.seek(bisect_right(self.state.events, time, key=lambda event: event.time) - 1, dragging)
         self.time = min(max(time, 0.0), self.state.time)
 
     def reveal(self, seq: int) -> None:

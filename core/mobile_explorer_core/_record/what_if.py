@@ -44,6 +44,9 @@ class Distribution:
         groups = {True: self.same, False: self.different, None: self.untested}
         groups[other_tests(verdict)][verdict.distance] += 1
 
+    def largest(self) -> int:
+        return max((*self.same, *self.different, *self.untested), default=0)
+
     def mistakes(self, delta: int) -> int:
         """The checks in which pHash alone would contradict the other tests."""
         rejected = sum(count for distance, count in self.same.items() if distance > delta)

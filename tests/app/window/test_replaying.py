@@ -79,6 +79,14 @@ def test_a_click_on_the_scrubber_or_a_slider_goes_straight_there(viewer):
     assert viewer.session.step.number in (20, 21)
 
 
+def test_a_drag_moves_the_mirror_at_once_and_the_inspector_when_it_rests(viewer):
+    step, scrubber = viewer.state.steps[6], viewer.find("Playhead")
+    scrubber.setSliderDown(True)
+    viewer.slide("Playhead", step.started.seq)
+    assert viewer.scene().frame.sha == step.started.screen.frame
+    viewer.wait(lambda: "Step 7 ·" in viewer.read("Step"))
+
+
 def test_f7_goes_from_rollback_to_rollback(viewer):
     first, second = viewer.events(ev.RollbackFinished)[:2]
     for keys, event in (("F7", first), ("F7", second), ("Shift+F7", first)):

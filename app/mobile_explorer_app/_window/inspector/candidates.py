@@ -25,7 +25,7 @@ _COLUMNS = {
 
 class CandidatesTab(Panel):
     def __init__(self, model: SessionModel, settings: SettingsModel) -> None:
-        super().__init__(model.moved, model.grew, settings.changed)
+        super().__init__(model.settled, model.grew, settings.changed)
         self._model, self._settings = model, settings
         self._ranking: CandidatesRanked | None = None
         self._shown: object = None

@@ -15,7 +15,7 @@ from mobile_explorer_core._screens.element import Element
 
 class ElementsTab(Panel):
     def __init__(self, model: SessionModel, commands: Commands) -> None:
-        super().__init__(model.moved, model.picked)
+        super().__init__(model.settled, model.picked)
         self._model = model
         self._screen: ScreenRef | None = None
         self._elements: tuple[Element, ...] = ()

@@ -12,7 +12,7 @@ DAMAGED = "This part of the session is damaged and cannot be shown."
 
 class PageTab(Panel):
     def __init__(self, name: str, model: SessionModel, *signals: SignalInstance) -> None:
-        super().__init__(model.moved, model.grew, *signals)
+        super().__init__(model.settled, model.grew, *signals)
         self.model = model
         self.view = PageView(name)
         self.setLayout(column(self.view))

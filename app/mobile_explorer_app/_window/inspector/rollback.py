@@ -28,7 +28,7 @@ _TESTS = {True: "✓ agree", False: "✗ differ", None: "not tested"}
 
 class RollbackTab(Panel):
     def __init__(self, model: SessionModel) -> None:
-        super().__init__(model.moved, model.grew)
+        super().__init__(model.settled, model.grew)
         self._model = model
         self._check: ScreenChecked | None = None
         self.expected, self.actual = FrameView("Expected screen"), FrameView("Screen found")

@@ -1,9 +1,10 @@
 """Frames decoded for display, on demand and no larger than they are shown."""
 
+import math
 from collections import OrderedDict
 from itertools import takewhile
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QImage
 
 from mobile_explorer_app._window.kit.jobs import run_job
@@ -22,12 +23,19 @@ _CALM_MS = 80
 def decode(frame: Frame, within: tuple[int, int]) -> QImage:
     """A null image if the picture is damaged."""
     try:
-        image = frame.image(within)
+        width, height = frame.size
+        # A JPEG decodes straight to a half, a quarter or an eighth, and Qt is quicker at the rest.
+        spare = max(width / max(within[0], 1), height / max(within[1], 1))
+        divisor = next(each for each in (8, 4, 2, 1) if each <= max(spare, 1))
+        image = frame.image((math.ceil(width / divisor), math.ceil(height / divisor)))
     except ExplorerError:
         return QImage()
-    width, height = image.size
-    borrowed = QImage(image.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888)
-    return borrowed.convertToFormat(QImage.Format.Format_RGB32)
+    borrowed = QImage(image.tobytes(), *image.size, 3 * image.width, QImage.Format.Format_RGB888)
+    decoded = borrowed.convertToFormat(QImage.Format.Format_RGB32)
+    if spare <= 1:
+        return decoded
+    fit, smooth = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+    return decoded.scaled(*within, fit, smooth)
 
 
 def read_frame(blobs: Blobs, sha: str) -> Frame:

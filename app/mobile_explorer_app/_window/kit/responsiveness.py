@@ -30,5 +30,5 @@ def keeping_responsive() -> Iterator[None]:
 
 
 def _collect() -> None:
-    # Never the oldest generation: with torch imported, a walk through it takes half a second.
+    # Never the oldest generation: a walk through a long session and the libraries is a stall.
     gc.collect(1 if gc.get_count()[1] >= 10 else 0)

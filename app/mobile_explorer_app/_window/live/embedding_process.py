@@ -5,6 +5,7 @@ Importing torch holds the interpreter for up to a second at a time, which would 
 
 import multiprocessing
 import signal
+import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
@@ -60,8 +61,12 @@ class EmbeddingProcess:
 
 
 def _serve(pipe: Connection, name: str) -> None:
+    from tqdm import tqdm
+
     # Ctrl+C reaches every process in the terminal, and it is the window's to act on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Its default lock is a semaphore, which would be reported as leaked when this child is ended.
+    tqdm.set_lock(threading.RLock())
     # However the window's process ends, its end of the pipe closes.
     with suppress(EOFError, BrokenPipeError, ConnectionResetError):
         try:

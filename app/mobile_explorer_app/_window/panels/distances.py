@@ -134,7 +134,8 @@ class DistancePlot(Panel):
                 ticks.append((position, f"step {check.step}"))
         self.points.setData(spots)
         self.plot.getAxis("bottom").setTicks([ticks])
-        highest = max(32, delta + 6, *(check.verdict.distance for check in page))
+        # The whole run's, so that the axis stands still from page to page.
+        highest = max(32, delta + 6, self.histogram.distribution.largest())
         heights = -0.12 * highest, 1.16 * highest
         self.plot.setRange(xRange=(first - 1, first - 1 + shown), yRange=heights, padding=0)
 

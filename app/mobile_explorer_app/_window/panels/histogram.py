@@ -28,7 +28,7 @@ class Histogram(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         counts, look = self.distribution, colours()
         groups = counts.same, counts.different, counts.untested
-        widest = max(32, self.delta, *(max(group, default=0) for group in groups)) + 1
+        widest = max(32, self.delta, counts.largest()) + 1
         tallest = max(1, *(max(group.values(), default=0) for group in groups))
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), look.surface)

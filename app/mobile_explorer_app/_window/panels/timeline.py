@@ -154,7 +154,7 @@ class Timeline(QWidget):
         if event.buttons() & Qt.MouseButton.MiddleButton:
             self._show(self.view[0] + self._grab - under, self.view[1])
         elif event.buttons() & Qt.MouseButton.LeftButton:
-            self._model.seek_time(under)
+            self._model.seek_time(under, dragging=True)
 
     def event(self, event: QEvent) -> bool:
         if event.type() != QEvent.Type.ToolTip or not isinstance(event, QHelpEvent):

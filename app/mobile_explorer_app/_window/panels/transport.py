@@ -32,7 +32,9 @@ class Transport(Panel):
             self.speed.addItem(f"{speed}×", speed)
         self.speed.setCurrentIndex(_SPEEDS.index(1))
         self.scrubber = named(Slider(), "Playhead")
-        self.scrubber.valueChanged.connect(model.seek)
+        self.scrubber.valueChanged.connect(
+            lambda seq: model.seek(seq, self.scrubber.isSliderDown())
+        )
         self.position = label(tone="muted")
         self.position.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.position.setFixedSize(
