@@ -67,25 +67,25 @@ def launch(_window):
 
 
 def run(window):
-    """From the click on Run, so the first import of torch is included."""
+    """From the click on Run, so the loading of the embedding model is included."""
     from PySide6.QtCore import Qt, QTimer
 
     window.resize(*SIZE)
     bench, beats = window.bench, []
     wait(lambda: bench.runner.frame)
     heart = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
-    heart.timeout.connect(lambda: beats.append((time.perf_counter(), bool(bench.session.step))))
+    heart.timeout.connect(lambda: beats.append((time.perf_counter(), time.thread_time())))
     heart.start()
     wait(lambda: beats)
     window.panels.run_bar.goal.setText("Turn off Bluetooth")
     bench.commands.run.trigger()
     wait(lambda: not bench.runner.control)
-    gaps = [(now - then, begun) for (then, _), (now, begun) in itertools.pairwise(beats)]
+    wall, cpu = zip(*beats, strict=True)
     return {
         "run_outcome": bench.session.state.finished.outcome,
-        "run_seconds": round(beats[-1][0] - beats[0][0], 1),
-        "longest_stall_while_loading_ms": round(1000 * max(g for g, begun in gaps if not begun), 1),
-        "longest_stall_in_steps_ms": round(1000 * max(g for g, begun in gaps if begun), 1),
+        "run_seconds": round(wall[-1] - wall[0], 1),
+        "longest_stall_ms": round(1000 * max(b - a for a, b in itertools.pairwise(wall)), 1),
+        "longest_stall_cpu_ms": round(1000 * max(b - a for a, b in itertools.pairwise(cpu)), 1),
     }
 
 

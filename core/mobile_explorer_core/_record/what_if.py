@@ -15,8 +15,6 @@ from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
 from mobile_explorer_core._screens.verdict import Verdict
 
-TUNABLE = ("depth", "revisit_penalty", "delta")
-
 
 @dataclass(frozen=True, slots=True)
 class Effect:
@@ -121,8 +119,8 @@ class WhatIf:
         """Those of the values that differ from the run's last, the earliest divergence first."""
         asked = {"depth": self._depth, "revisit_penalty": self._penalty, "delta": self._delta}
         found = [
-            asked[name](values[name])
-            for name in TUNABLE
+            effect(values[name])
+            for name, effect in asked.items()
             if isinstance(self.recorded.get(name), int | float)
             and values[name] != self.recorded[name]
         ]

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_sessions import Session
+from tests.support.droidbot import Crawler
 from tests.support.scripted_run import SETTINGS, record
 from tests.support.window_user import LEFT, PLAIN
 
@@ -127,6 +128,23 @@ def test_a_session_settings_and_a_trajectory_are_opened_by_dropping(user, explor
     drop(user, tmp_path / "wifi")
     user.wait(lambda: user.session.path != explored)
     assert "Only inferred" in user.read("Step")
+
+
+def test_a_dropped_recording_becomes_the_device_and_shows_its_coverage(user, tmp_path):
+    Crawler(tmp_path / "crawl").open("Settings").tap("Display")
+    drop(user, tmp_path / "crawl")
+    user.wait(lambda: "crawl" in user.status() and user.scene().frame)
+    assert user.find("Device").currentText() == "crawl"
+    assert user.runner.device_info.note in user.status()
+    assert "%" in user.status()
+
+
+def test_a_folder_that_is_no_trajectory_is_refused_by_the_import(user, tmp_path):
+    (tmp_path / "photos").mkdir()
+    user.menu("Import a mobilerun trajectory…")
+    user.pick_file(tmp_path / "photos")
+    user.wait(lambda: "photos" in user.notices())
+    assert user.session.path is None
 
 
 @pytest.mark.parametrize("content", [b"", b"not a session"])

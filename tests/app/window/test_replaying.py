@@ -137,7 +137,7 @@ def test_the_tree_zooms_and_collapses(viewer):
     assert tree.zoom > zoom
 
 
-def test_a_long_session_reads_only_the_frames_in_sight(user, tmp_path, monkeypatch):
+def test_a_long_session_reads_only_the_frames_in_sight(user, qtbot, tmp_path, monkeypatch):
     path = write_long_session(tmp_path / "long.mxs", 500, probes=1)
     pictures, blob = set(), Session.blob
 
@@ -148,8 +148,8 @@ def test_a_long_session_reads_only_the_frames_in_sight(user, tmp_path, monkeypat
         return data
 
     monkeypatch.setattr(Session, "blob", counting)
-    user.open(path)
-    user.wait(lambda: len(user.panels.tree.thumbnails))
+    with qtbot.waitSignal(user.panels.tree.thumbnails.arrived, timeout=60_000):
+        user.open(path)
     assert "500 steps" in user.status()
     assert len(pictures) < 30
 

@@ -63,9 +63,6 @@ class Thumbnails(QObject):
         self._calm = QTimer(self, singleShot=True, interval=_CALM_MS)
         self._calm.timeout.connect(self._decode_some)
 
-    def __len__(self) -> int:
-        return len(self._images)
-
     def get(self, blobs: Blobs, sha: str) -> QImage | None:
         """None until it has `arrived`."""
         if sha in self._images:

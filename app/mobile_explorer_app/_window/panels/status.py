@@ -62,7 +62,9 @@ class StatusLine(Panel):
         if self._loader.opening:
             return "Opening", self._loader.opening.name
         if not state.events:
-            return "Ready", "Type a goal and press Run, or open a session."
+            info = runner.device_info
+            device = f" · {info.name}: {info.note}" if info and info.note else ""
+            return "Ready", f"Type a goal and press Run, or open a session{device}"
         if pause := runner.pause:
             action = pending_action(state)
             why = "" if pause.reason == "Paused" else pause.reason.rstrip(".")

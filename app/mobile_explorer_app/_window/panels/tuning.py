@@ -21,7 +21,7 @@ from mobile_explorer_app._window.session_model import SessionModel
 from mobile_explorer_app._window.settings_model import SettingsModel
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._record.state import RunState
-from mobile_explorer_core._record.what_if import TUNABLE, Distribution, Effect, WhatIf
+from mobile_explorer_core._record.what_if import Distribution, Effect, WhatIf
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +106,7 @@ class Tuning(QWidget):
         """Put the sliders where the shown run had them."""
         state, recorded = self._model.state, self._model.settings
         try:
-            self._settings.change(**{name: recorded[name] for name in TUNABLE if name in recorded})
+            self._settings.change(**{name: recorded[name] for name in KNOBS if name in recorded})
         except UsageError as error:
             self._studied(state, f"The recording's settings cannot be used: {error}")
 
@@ -148,7 +148,7 @@ class Tuning(QWidget):
         self._settings.change(delta=self._suggested)
 
     def _refresh(self) -> None:
-        values = {name: getattr(self._settings.value, name) for name in TUNABLE}
+        values = {name: getattr(self._settings.value, name) for name in KNOBS}
         for name, slider in self.sliders.items():
             with QSignalBlocker(slider):
                 slider.setValue(round(values[name] * KNOBS[name].per_unit))
@@ -172,7 +172,7 @@ class Tuning(QWidget):
             return "During a run, a change takes effect at the next step."
         if self.what_if is None:
             return self._trouble or "Reading the recording…"
-        if not any(name in self.what_if.recorded for name in TUNABLE):
+        if not any(name in self.what_if.recorded for name in KNOBS):
             return "This run was recorded without d, λ and δ."
         lines = [f"{KNOBS[each.setting].symbol}: {each.summary}." for each in effects]
         if effects and (seq := effects[0].divergence) is not None:
