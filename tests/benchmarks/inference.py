@@ -152,8 +152,7 @@ def median_ratio(times, baseline):
     return round(statistics.median(a / b for a, b in zip(times, baseline, strict=True)), 3)
 
 
-def measure(steps, rounds):
-    threads = default_threads()
+def measure(steps, rounds, threads):
     settings = smolvlm.settings(threads=threads, context_size=2048)
     with ExitStack() as stack:
         llama = Llama(
@@ -179,6 +178,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, choices=range(2, 51), default=5, metavar="N")
     parser.add_argument("--rounds", type=int, choices=range(1, 51), default=6, metavar="N")
+    parser.add_argument("--threads", type=int, default=default_threads(), metavar="N")
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()
-    report(measure(arguments.steps, arguments.rounds), arguments.json)
+    report(measure(arguments.steps, arguments.rounds, arguments.threads), arguments.json)

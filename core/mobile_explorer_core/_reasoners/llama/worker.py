@@ -15,6 +15,9 @@ def serve(pipe: Connection, options: Options) -> None:
     # Ctrl+C reaches every process in the terminal, and it is the program's to act on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _silence()
+    # OpenMP's threads spin while they wait for each other. When exploring or the window takes a
+    # core, the usual long spin keeps the late thread from running on the other.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     asks: queue.SimpleQueue[Ask] = queue.SimpleQueue()
     cancelled = threading.Event()
     threading.Thread(target=_listen, args=(pipe, asks, cancelled), daemon=True).start()
