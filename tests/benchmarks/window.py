@@ -81,12 +81,19 @@ def run(window):
     bench.commands.run.trigger()
     wait(lambda: not bench.runner.control)
     wall, cpu = zip(*beats, strict=True)
-    return {
+    figures = {
         "run_outcome": bench.session.state.finished.outcome,
         "run_seconds": round(wall[-1] - wall[0], 1),
         "longest_stall_ms": round(1000 * max(b - a for a, b in itertools.pairwise(wall)), 1),
         "longest_stall_cpu_ms": round(1000 * max(b - a for a, b in itertools.pairwise(cpu)), 1),
     }
+    bench.settings.change(agent="sequential", think_time=40)
+    bench.commands.run.trigger()
+    wait(lambda: bench.runner.recording and bench.session.step and bench.session.step.calls, 500)
+    pressed = time.perf_counter()
+    bench.commands.stop.trigger()
+    wait(lambda: not bench.runner.control, 5)
+    return figures | {"stop_in_a_40_s_inference_ms": round(1000 * (time.perf_counter() - pressed))}
 
 
 def repaints(name, moves):

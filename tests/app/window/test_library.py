@@ -133,10 +133,8 @@ def test_a_session_settings_and_a_trajectory_are_opened_by_dropping(user, explor
 def test_a_dropped_recording_becomes_the_device_and_shows_its_coverage(user, tmp_path):
     Crawler(tmp_path / "crawl").open("Settings").tap("Display")
     drop(user, tmp_path / "crawl")
-    user.wait(lambda: "crawl" in user.status() and user.scene().frame)
+    user.wait(lambda: "recorded screens: 3, taps: 1" in user.status() and user.scene().frame)
     assert user.find("Device").currentText() == "crawl"
-    assert user.runner.device_info.note in user.status()
-    assert "%" in user.status()
 
 
 def test_a_folder_that_is_no_trajectory_is_refused_by_the_import(user, tmp_path):

@@ -51,9 +51,10 @@ class SettingsDialog(Dialog):
         self._rules = RulesEditor(value)
         parts = label(f"Parts of the agent '{value.agent}'", "strong")
         key = label("A server's key is read from the environment, and never stored.", "muted")
+        forms = label(FIELDS["model"].about, "muted")
         pages = {
             "Agent": holding(column(self._form(False), parts, grid, None, margin=10, spacing=10)),
-            "Model": holding(column(self._form(True), key, None, margin=10)),
+            "Model": holding(column(forms, self._form(True), key, None, margin=10)),
             "Safety rules": self._rules,
         }
         tabs = named(QTabWidget(), "Settings")

@@ -2,6 +2,7 @@
 
 from mobile_explorer_app._window.inspector.page_tab import PageTab
 from mobile_explorer_app._window.kit.page import Page
+from mobile_explorer_app._window.reading.branches import hop_name
 from mobile_explorer_app._window.reading.narration import PROBE_RESULTS, model_name, narrate
 from mobile_explorer_app._window.session_model import SessionModel
 from mobile_explorer_core._actions import Action
@@ -43,7 +44,7 @@ class StepTab(PageTab):
         if step.probes:
             page.heading("Probes")
         for probe in step.probes:
-            path = " › ".join(hop.started.action.label or "…" for hop in probe.hops)
+            path = " › ".join(hop_name(hop.started.action) for hop in probe.hops)
             unfinished = "under way" if self.model.live else "cut short"
             result = PROBE_RESULTS[probe.finished.result] if probe.finished else unfinished
             level = f", Level {probe.rollbacks[-1].started.level}" if probe.rollbacks else ""

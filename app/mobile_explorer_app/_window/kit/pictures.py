@@ -13,6 +13,8 @@ from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._screens.frame import Frame
 
 _THUMBNAIL = (135, 300)
+#: A picture that is shrunk by less than this comes out blurred.
+_SHARPNESS = 1.25
 _KEPT = 300
 #: Older wishes are dropped, since they have been scrolled out of sight.
 _WAITING = 120
@@ -26,7 +28,7 @@ def decode(frame: Frame, within: tuple[int, int]) -> QImage:
         width, height = frame.size
         # A JPEG decodes straight to a half, a quarter or an eighth, and Qt is quicker at the rest.
         spare = max(width / max(within[0], 1), height / max(within[1], 1))
-        divisor = next(each for each in (8, 4, 2, 1) if each <= max(spare, 1))
+        divisor = next((each for each in (8, 4, 2) if each * _SHARPNESS <= spare), 1)
         image = frame.image((math.ceil(width / divisor), math.ceil(height / divisor)))
     except ExplorerError:
         return QImage()

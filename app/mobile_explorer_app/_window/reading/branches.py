@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record.events import ScreenRef
 from mobile_explorer_core._record.state import Probe
 
@@ -34,14 +35,17 @@ class Branch:
 _DEEPEST = 12
 
 
+def hop_name(action: Action) -> str:
+    return action.label if action.kind == "tap" and action.label else action.describe()
+
+
 def grow(label: str, screen: ScreenRef | None, seq: int, probes: list[Probe]) -> Branch:
     root = Branch(label, screen, 0, [seq])
     for probe in probes:
         node = root
         for hop in probe.hops[:_DEEPEST]:
-            action = hop.started.action
             led_to = hop.finished.screen if hop.finished else None
-            name = action.label if action.kind == "tap" and action.label else action.describe()
+            name = hop_name(hop.started.action)
             identity = hop.started.element_key or name, led_to.key if led_to else ""
             node = node.children.setdefault(identity, Branch(name, led_to, node.depth + 1))
             node.seqs.append((hop.finished or hop.started).seq)
