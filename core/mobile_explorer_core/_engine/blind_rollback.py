@@ -22,7 +22,7 @@ class BlindRollback:
                 break
         return reason
 
-    def level2(self, start: Screen) -> str:
+    def level2(self, start: Screen, trail: Sequence[Move]) -> str:
         context, phone = self._context, self._context.phone
         trunk = context.memory.trunk
         if context.guarded and (reason := self._unsafe(start, trunk)):

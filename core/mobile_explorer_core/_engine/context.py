@@ -67,7 +67,13 @@ class Context:
     def refusal(self, screen: Screen, element: Element) -> str:
         """Why the engine may not use this element unasked; empty if it may."""
         if screen not in self._refusals:
-            self._refusals[screen] = refusals(screen, self.settings, self.guarded, self.embedder)
+            # Each rollback ends on a new look at a screen that has been judged already.
+            twin = next((each for each in self._refusals if each.reads_like(screen)), None)
+            self._refusals[screen] = (
+                self._refusals[twin]
+                if twin
+                else refusals(screen, self.settings, self.guarded, self.embedder)
+            )
         if self.charts and element.key in self.memory.map.notes(screen.package).harmful:
             return "it had a side effect before"
         return self._refusals[screen].get(element.index, "it is only text")

@@ -66,11 +66,13 @@ class Phone:
     def look(self) -> Screen:
         while True:
             try:
-                self._screen = self.device.capture()
+                earlier, self._screen = self._screen, self.device.capture()
             except DisconnectedError as error:
                 self._reconnect(error)
             else:
                 self._looked = self.clock.now()
+                if earlier is not None:
+                    self._screen.reuse(earlier)
                 self._watcher.frame(self._screen.frame)
                 return self._screen
 

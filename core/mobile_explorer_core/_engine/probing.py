@@ -76,7 +76,9 @@ class Prober:
         if reason := self._reason_to_rest(start, errand):
             context.journal.note("not_probing", f"Not probing: {reason}.")
             return "unchanged"
-        context.verifier.watch(start)
+        if not context.verifier.watch(start):
+            context.journal.note("not_probing", "Not probing: the screen changed by itself.")
+            return "unchanged"
         if context.charts:
             context.memory.visit(start)
         spent: set[str] = set()
@@ -219,7 +221,7 @@ class Prober:
             if context.charts:
                 context.memory.blame_level1(trail)
             if agent.two_level_rollback:
-                problem = self._attempt(2, start, trail, lambda: rollback.level2(start))
+                problem = self._attempt(2, start, trail, lambda: rollback.level2(start, trail))
         return "failed" if problem else "restored"
 
     def _attempt(

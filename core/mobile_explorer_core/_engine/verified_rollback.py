@@ -42,7 +42,9 @@ class VerifiedRollback:
             self._drop_undone(hops, screen)
             if hops:
                 self._undo(hop := hops.pop(), start)
-                if hops:
+                if is_interrupted(self._phone.screen):
+                    hops.append(hop)  # The pop-up may have swallowed the input.
+                elif hops:
                     self.passed.append((hop, self._phone.screen))
             elif spare_backs and self._back_is_safe(start, screen, trail):
                 spare_backs -= 1
@@ -53,7 +55,7 @@ class VerifiedRollback:
                 return self._check(start)
         return reason
 
-    def level2(self, start: Screen) -> str:
+    def level2(self, start: Screen, trail: Sequence[Move] = ()) -> str:
         """Take the shortest safe route from wherever the phone is, planning anew at each hop."""
         memory = self._context.memory
         if start.layers.floating:
@@ -75,6 +77,8 @@ class VerifiedRollback:
             if path and (path[0].source, path[0].control.key) not in failed:
                 if not self._take(path[0], start):
                     failed.add((path[0].source, path[0].control.key))
+            elif relaunched and self._back_is_safe(start, screen, trail):
+                self._send(Action("back"), "replay", start)
             elif memory.way_back(start) is None and (relaunched or screen.package == start.package):
                 break
             elif memory.is_launcher(start):

@@ -9,6 +9,7 @@ from mobile_explorer_core._screens.comparison import (
     compare,
     compare_by_phash,
     moving_regions,
+    same_layout,
 )
 from mobile_explorer_core._screens.pixels import is_toast
 from mobile_explorer_core._screens.screen import Screen
@@ -42,14 +43,17 @@ class Verifier:
         still = self._moving.get(screen.key) == []
         return 0.0 if still or not self.thorough else _WATCH_SECONDS
 
-    def watch(self, screen: Screen) -> None:
-        """Learn what moves on the present screen.
+    def watch(self, screen: Screen) -> bool:
+        """Learn what moves on the present screen. False if a pop-up got in the way.
 
         This comes before any probe: whatever starts to move only after one is its side effect.
         """
         if seconds := self.watch_seconds(screen):
             self._phone.clock.sleep(seconds - self._phone.since_look)
-            self._moving[screen.key] = moving_regions(screen, self._phone.look())
+            if not same_layout(screen, later := self._phone.look()):
+                return False
+            self._moving[screen.key] = moving_regions(screen, later)
+        return True
 
     def check(self, expected: Screen, purpose: Purpose = "rollback") -> Verdict:
         """Judge the latest look, giving a ripple or a toast time to fade, and record that."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from mobile_explorer_core._map.app_map import AppMap, Link
 from mobile_explorer_core._map.place import Control, Place
@@ -59,10 +60,13 @@ class Scorer:
         if new := [key for key in dict.fromkeys(keys) if key not in self._scores]:
             cosines = self._embedder.relevance(self._goal, [text for _, text in new])
             for (label, text), cosine in zip(new, cosines, strict=True):
-                words = stems(label)
-                shared = len(words & self._words) / (len(words) + 1)
-                self._scores[label, text] = round(cosine + WORD_WEIGHT * shared, 3)
+                self._scores[label, text] = self._score(label, cosine)
         return [self._scores[key] for key in keys]
+
+    def _score(self, label: str, cosine: float) -> float:
+        words = stems(label)
+        shared = len(words & self._words) / (len(words) + 1)
+        return round(cosine + WORD_WEIGHT * shared, 3)
 
 
 def findings(
@@ -126,5 +130,6 @@ def unconfirmed(screen: Screen, tried: Container[str], scorer: Scorer) -> Unconf
     return Unconfirmed(choice, button, score)
 
 
+@lru_cache(maxsize=20_000)
 def stems(text: str) -> frozenset[str]:
     return frozenset(word[:5].rstrip("s") for word in _WORD.findall(text.casefold())) - _FILLER

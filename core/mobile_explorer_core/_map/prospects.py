@@ -5,14 +5,13 @@ A wrong hint costs more than a missing one: the model follows it, and then has t
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable
 from functools import cache
 
 from mobile_explorer_core._map.app_map import SAME_PLACE, AppMap
 from mobile_explorer_core._map.look_ahead import Finding, Scorer, findings, stems
 from mobile_explorer_core._map.place import Control, Place
 from mobile_explorer_core._relevance import Embedder
-from mobile_explorer_core._screens.element import Element
 
 #: Embeddings know little of proper names, so a label that the goal spells out gets this much more.
 NAMED_BONUS = 0.1
@@ -30,11 +29,8 @@ class GoalScorer(Scorer):
         self._asked = [stems(word) for word in goal.split()]
         super().__init__(goal.strip() or " ".join(sorted(self._said)), embedder)
 
-    def scores(self, controls: Sequence[Control | Element]) -> list[float]:
-        return [
-            round(score + NAMED_BONUS * self.names(each.label), 3)
-            for each, score in zip(controls, super().scores(controls), strict=True)
-        ]
+    def _score(self, label: str, cosine: float) -> float:
+        return round(super()._score(label, cosine) + NAMED_BONUS * self.names(label), 3)
 
     def names(self, label: str) -> bool:
         """Whether the goal has every word of the label."""
@@ -42,8 +38,9 @@ class GoalScorer(Scorer):
 
     def position(self, label: str) -> int | None:
         """At which word the goal begins to name the label, if it does."""
-        words = stems(label) if self.names(label) else frozenset()
-        return next((at for at, word in enumerate(self._asked) if word & words), None)
+        if not self.names(label):
+            return None
+        return next((at for at, word in enumerate(self._asked) if word & stems(label)), None)
 
     def mentions(self, label: str) -> bool:
         return bool(self.shared(label))
@@ -87,8 +84,8 @@ def _due(
 def _jumps_ahead(finding: Finding, due: int | None, scorer: GoalScorer) -> bool:
     """For "Add Rome to my Summer plan", the plan can wait while Rome is in view."""
     named_at = scorer.position(finding.control.label)
-    on_the_way = any(scorer.position(link.control.label) == due for link in finding.path)
-    return due is not None and named_at is not None and named_at > due and not on_the_way
+    later = due is not None and named_at is not None and named_at > due
+    return later and all(scorer.position(link.control.label) != due for link in finding.path)
 
 
 def _echoes_title(finding: Finding, view: Place, scorer: GoalScorer) -> bool:

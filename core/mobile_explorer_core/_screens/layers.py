@@ -31,7 +31,13 @@ def sort_windows(windows: tuple[Node, ...], size: tuple[int, int]) -> Layers:
             keyboard = _keys(window)
         else:
             content.append(window)
-    content.sort(key=lambda window: (_is_sheet(window), -area(window.bounds), window.bounds))
+    ids = {id(window): {short_id(node) for node in window.walk()} for window in content}
+
+    def is_sheet(window: Node) -> bool:
+        """A bottom sheet's window spans the screen, to catch touches outside it."""
+        return SHEET_BACKDROP in ids[id(window)]
+
+    content.sort(key=lambda window: (is_sheet(window), -area(window.bounds), window.bounds))
     front = [
         window
         for position, window in enumerate(content)
@@ -40,10 +46,10 @@ def sort_windows(windows: tuple[Node, ...], size: tuple[int, int]) -> Layers:
     floating = bool(front) and area(front[0].bounds) < 0.8 * size[0] * size[1]
     # An app that makes room for the keyboard is small too, but spans the screen from its top.
     floating = floating and not (keyboard and front[0].bounds[:3] == (0, 0, size[0]))
-    dialog = any(short_id(node) in _DIALOG_IDS for window in front for node in window.walk())
+    dialog = any(ids[id(window)] & _DIALOG_IDS for window in front)
     centred = floating and abs(centre(front[0].bounds)[0] - size[0] / 2) < 0.02 * size[0]
     dialog = dialog or (centred and front[0].bounds[0] > 0)
-    floating = floating or dialog or any(_is_sheet(window) for window in front)
+    floating = floating or dialog or any(is_sheet(window) for window in front)
     return Layers(tuple(front), tuple(bars), keyboard, floating, dialog)
 
 
@@ -56,11 +62,6 @@ def _is_bar(window: Node, size: tuple[int, int]) -> bool:
     thin = min(right - left, bottom - top) <= 0.08 * max(size)
     at_edge = top <= 0 or bottom >= size[1]
     return window.package == SYSTEM_UI and thin and at_edge
-
-
-def _is_sheet(window: Node) -> bool:
-    """A bottom sheet's window spans the screen, to catch touches outside it."""
-    return any(short_id(node) == SHEET_BACKDROP for node in window.walk())
 
 
 def _keys(window: Node) -> Bounds:

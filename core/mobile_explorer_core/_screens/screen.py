@@ -55,6 +55,20 @@ class Screen:
         parts += [each.key for each in self.elements if each.role == "tab" and each.selected]
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 
+    def reads_like(self, other: "Screen") -> bool:
+        """Whether all but their pictures is the same."""
+        return (self.package, self.activity, self.size, self.windows) == (
+            other.package,
+            other.activity,
+            other.size,
+            other.windows,
+        )
+
+    def reuse(self, earlier: "Screen") -> None:
+        """Take over what was worked out from an equal tree: most looks repeat the last."""
+        if self.reads_like(earlier):
+            vars(self).update(layers=earlier.layers, elements=earlier.elements)
+
     @property
     def keyboard_shown(self) -> bool:
         return self.layers.keyboard is not None
