@@ -5,8 +5,8 @@ is simulated: the navigator on the virtual phone. The long session is made up
 (tests/support/long_session.py). Figures that end in `cpu_ms` count only the window's own thread,
 so they change less on a busy machine.
 
-A `scrub` drags the playhead to random events: the mirror, the tree, the plots and the timeline
-repaint at each move, and the inspector when the hand rests. A `jump` repaints the inspector as well.
+A `scrub` drags the playhead to random events: the mirror, the tree and the timeline repaint at each
+move, and the inspector and the plot when the hand rests. A `jump` repaints them all.
 """
 
 import argparse

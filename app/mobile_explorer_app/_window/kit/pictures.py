@@ -4,8 +4,8 @@ import math
 from collections import OrderedDict
 from itertools import takewhile
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QBuffer, QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QImage, QImageReader
 
 from mobile_explorer_app._window.kit.jobs import run_job
 from mobile_explorer_core._errors import ExplorerError
@@ -25,16 +25,18 @@ _CALM_MS = 80
 def decode(frame: Frame, within: tuple[int, int]) -> QImage:
     """A null image if the picture is damaged."""
     try:
-        width, height = frame.size
-        # A JPEG decodes straight to a half, a quarter or an eighth, and Qt is quicker at the rest.
-        spare = max(width / max(within[0], 1), height / max(within[1], 1))
-        divisor = next((each for each in (8, 4, 2) if each * _SHARPNESS <= spare), 1)
-        image = frame.image((math.ceil(width / divisor), math.ceil(height / divisor)))
+        width, height = frame.size  # Also refuses what is too large, or neither PNG nor JPEG.
     except ExplorerError:
         return QImage()
-    borrowed = QImage(image.tobytes(), *image.size, 3 * image.width, QImage.Format.Format_RGB888)
-    decoded = borrowed.convertToFormat(QImage.Format.Format_RGB32)
-    if spare <= 1:
+    buffer = QBuffer()
+    buffer.setData(frame.data)
+    reader = QImageReader(buffer)
+    # A JPEG decodes straight to a half, a quarter or an eighth of its size.
+    spare = max(width / max(within[0], 1), height / max(within[1], 1))
+    divisor = next((each for each in (8, 4, 2) if each * _SHARPNESS <= spare), 1)
+    reader.setScaledSize(QSize(math.ceil(width / divisor), math.ceil(height / divisor)))
+    decoded = reader.read()
+    if spare <= 1 or decoded.isNull():
         return decoded
     fit, smooth = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
     return decoded.scaled(*within, fit, smooth)

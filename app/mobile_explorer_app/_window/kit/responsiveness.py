@@ -10,6 +10,7 @@ from PySide6.QtCore import QTimer
 #: How long the window's thread waits, at most, each time it wants the interpreter back.
 _SWITCH_SECONDS = 0.0005
 _COLLECT_MS = 250
+_BURST = 10_000
 
 
 @contextmanager
@@ -25,10 +26,15 @@ def keeping_responsive() -> Iterator[None]:
         yield
     finally:
         timer.stop()
+        gc.unfreeze()
         gc.enable()
         sys.setswitchinterval(interval)
 
 
 def _collect() -> None:
-    # Never the oldest generation: a walk through a long session and the libraries is a stall.
-    gc.collect(1 if gc.get_count()[1] >= 10 else 0)
+    """Never the oldest generation, nor a burst such as an import: walking either is a stall."""
+    new, collections, _ = gc.get_count()
+    if new > _BURST:
+        gc.freeze()
+    else:
+        gc.collect(1 if collections >= 10 else 0)

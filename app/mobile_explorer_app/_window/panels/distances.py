@@ -24,7 +24,9 @@ _PAGE = 40
 
 class DistancePlot(Panel):
     def __init__(self, model: SessionModel, settings: SettingsModel) -> None:
-        super().__init__(model.replaced, model.grew, model.moved, model.diverged, settings.changed)
+        super().__init__(
+            model.replaced, model.grew, model.settled, model.diverged, settings.changed
+        )
         self._model, self._settings = model, settings
         self._drawn_for: object = None
         self._styled_for: object = None
