@@ -37,6 +37,7 @@ class SweepView(QWidget):
         self._plot.setLabels(bottom="Time (s)", left="Success (%)")
         self._plot.setMouseEnabled(False, False)
         self._plot.hideButtons()
+        self._plot.setYRange(0, 100, padding=0.06)
         self._spots = pg.ScatterPlotItem()
         self._plot.addItem(self._spots)
         self._choice = Line("strong")
