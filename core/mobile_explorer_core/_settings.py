@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from mobile_explorer_core._agents import AGENTS, Agent, AgentName, Switch
 from mobile_explorer_core._errors import UsageError
@@ -75,6 +75,11 @@ class Settings(_Table):
     think_time: float = Field(default=6, ge=0, le=3600)
     think_jitter: float = Field(default=0, ge=0, le=1)
     """The fraction by which the navigator's thinking time varies either way."""
+
+    @field_validator("agent", mode="before")
+    @classmethod
+    def _in_any_case(cls, name: object) -> object:
+        return name.strip().lower() if isinstance(name, str) else name
 
     def changed(self, **values: Any) -> "Settings":
         """A copy with other values. Raises UsageError if one is out of range."""

@@ -95,6 +95,7 @@ def _matches(rules: Sequence[Rule], element: Element, screen: Screen) -> bool:
         and (not rule.id or _like(element.resource_id, rule.id) or _like(short_id, rule.id))
         and (not rule.label or _like(element.label, rule.label))
         for rule in rules
+        if rule != Rule()
     )
 
 

@@ -66,7 +66,7 @@ def test_an_existing_file_is_not_recorded_over(command, tmp_path):
 
 def test_options_override_a_config_as_notepad_saves_it(tmp_path, capsys):
     path = tmp_path / "réglages à moi.toml"
-    path.write_bytes("\ufeffdepth = 4\r\n\r\ndelta = 3 # δ\r\n".encode())
+    path.write_bytes("\ufeffagent = 'Paper'\r\ndepth = 4\r\n\r\ndelta = 3 # δ\r\n".encode())
     main(["run", GOAL, "--config", str(path), "--delta", "5", *QUICK, "--json"])
     with Session(json.loads(capsys.readouterr().out)["session"]) as session:
         used = session.state().started.settings

@@ -99,6 +99,10 @@ def test_a_deny_rule_wins_over_everything(rule):
     assert reason(row, deny=[{**rule, "app": "other"}]) == ""
 
 
+def test_an_empty_rule_matches_nothing():
+    assert reason("42", allow=[{}]) and not reason("Settings", deny=[{}])
+
+
 def test_allowing_an_app_settles_doubts_but_only_a_name_allows_an_act():
     whole_app = [{"app": "com.example.app"}]
     assert reason("42", allow=whole_app) == ""
