@@ -22,7 +22,7 @@ def test_the_first_run_probes_and_turns_the_setting_on(command):
     assert command.json("show", summary["session"]) == summary
     with Session(summary["session"]) as session:
         last = ELEMENTS.load(session, session.state().steps[-1].started.screen.elements)
-    assert [each.checked for each in last if each.label == "Dark theme"][0] is True
+    assert next(each.checked for each in last if each.label == "Dark theme") is True
 
 
 def test_any_other_outcome_has_exit_status_1(capsys):
