@@ -8,6 +8,7 @@ from mobile_explorer_core._record import events as ev
 from mobile_explorer_sessions import Library, Session, SessionWriter, _library, new_session_path
 from mobile_explorer_sessions._store import schema
 from tests.support.long_session import write_long_session
+from tests.support.scripted_run import record
 from tests.support.session_children import killed_session
 from tests.support.session_files import (
     MARKUP,
@@ -169,3 +170,13 @@ def test_with_a_thousand_sessions_only_those_that_changed_are_read_again(
     assert found(library, "lucky") == ["13", "7"]
     assert len(library.entries()) == 999
     assert sorted(read) == ["13.mxs", "7.mxs"]
+
+
+def test_reading_a_deleted_session_does_not_bring_back_an_empty_file(tmp_path):
+    record(path := tmp_path / "gone.mxs")
+    with Session(path) as session:
+        frame = session.state().steps[0].started.screen.frame
+        path.unlink()
+        with pytest.raises(UsageError, match="gone"):
+            session.blob(frame)
+    assert not path.exists()

@@ -14,7 +14,7 @@ from mobile_explorer_core._errors import UsageError
 from mobile_explorer_sessions._store.schema import MAX_BLOB_BYTES
 
 #: `immutable` takes no locks and makes no side files, but does not see a write-ahead log.
-Access = Literal["immutable=1", "mode=ro", "mode=rw", "mode=memory"]
+Access = Literal["mode=ro&immutable=1", "mode=ro", "mode=rw", "mode=memory"]
 
 FAILURES = (DBAPIError, sqlite3.Error, OSError)
 

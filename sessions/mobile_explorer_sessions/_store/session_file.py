@@ -34,7 +34,10 @@ _COLUMNS = """
 def reading(path: Path) -> Iterator[Connection]:
     """A connection to hold briefly: a writer can only remove its log when no reader is there."""
     changing = side_files.present(path, (*side_files.LOGS, side_files.WRITER))
-    with refusing(path), connect(path, "mode=ro" if changing else "immutable=1") as connection:
+    with (
+        refusing(path),
+        connect(path, "mode=ro" if changing else "mode=ro&immutable=1") as connection,
+    ):
         yield connection
 
 
@@ -47,7 +50,7 @@ def identify(path: Path) -> int:
         if status.st_size == 0:
             raise UsageError(f"{path} is empty, so it holds no session.")
         # Closing a file opened in any other way would drop the locks of a writer in this process.
-        with connect(path, "immutable=1") as connection:
+        with connect(path, "mode=ro&immutable=1") as connection:
             # Reads the header even if the pages that it counts are still in the log.
             pragma(connection, "writable_schema = ON")
             if pragma(connection, "application_id") != schema.APPLICATION_ID:
