@@ -40,8 +40,7 @@ def test_adb_is_left_alone_until_the_list_is_opened(server, user):
 
 def test_with_no_adb_server_the_picker_says_what_to_do(user):
     user.choose("Device", "No phone is attached")
-    user.wait(lambda: "adb" in user.notices())
-    assert user.scene().frame is None
+    user.wait(lambda: "adb" in user.notices() and user.scene().frame is None)
 
 
 def test_the_picker_follows_a_phone_and_explains_each_state(server, on_phone):

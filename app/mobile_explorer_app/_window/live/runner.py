@@ -191,6 +191,7 @@ class Runner(QObject):
         self._post(lambda: self.failed.emit(message))
 
     def _connect(self, settings: Settings) -> None:
+        self._feed.show(None, "")  # The last phone's final picture may have come late.
         try:
             self._post(partial(self._opened, settings.device, self._phone.open(settings).info))
         except Exception as error:
