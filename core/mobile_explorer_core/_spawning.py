@@ -1,6 +1,7 @@
 """Starting a child process from anywhere."""
 
 import multiprocessing
+import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -25,3 +26,13 @@ def free_to_spawn() -> Iterator[None]:
             yield
         finally:
             sys.modules["__main__"], current.daemon = main, daemon
+
+
+def prepare_child() -> None:
+    """For a child that its parent will end."""
+    from tqdm import tqdm
+
+    # Ctrl-C reaches every process in the terminal, and it is the parent's to act on.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Its default lock is a semaphore, which would be reported as leaked.
+    tqdm.set_lock(threading.RLock())

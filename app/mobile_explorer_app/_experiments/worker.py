@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import signal
 import tempfile
 import threading
 from multiprocessing.connection import wait
@@ -13,6 +12,7 @@ from mobile_explorer_core._reasoners.reasoner import Reasoner
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._settings import TUNABLE, Settings
+from mobile_explorer_core._spawning import prepare_child
 from mobile_explorer_sessions import SessionWriter
 
 _loaded = threading.local()
@@ -20,7 +20,7 @@ _loaded = threading.local()
 
 def start_local_worker() -> None:
     """Leave Ctrl-C to the parent, and end with it however it ends."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    prepare_child()
     if parent := multiprocessing.parent_process():
 
         def follow() -> None:

@@ -4,15 +4,13 @@ Importing torch holds the interpreter for up to a second at a time, which would 
 """
 
 import multiprocessing
-import signal
-import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
 from mobile_explorer_core._errors import ExplorerError
 from mobile_explorer_core._relevance import load_model
-from mobile_explorer_core._spawning import free_to_spawn
+from mobile_explorer_core._spawning import free_to_spawn, prepare_child
 
 
 class EmbeddingProcess:
@@ -61,12 +59,7 @@ class EmbeddingProcess:
 
 
 def _serve(pipe: Connection, name: str) -> None:
-    from tqdm import tqdm
-
-    # Ctrl+C reaches every process in the terminal, and it is the window's to act on.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Its default lock is a semaphore, which would be reported as leaked when this child is ended.
-    tqdm.set_lock(threading.RLock())
+    prepare_child()
     # However the window's process ends, its end of the pipe closes.
     with suppress(EOFError, BrokenPipeError, ConnectionResetError):
         try:
