@@ -2,9 +2,8 @@
 
 The runs are made up (tests/support/long_session.py). Each is replayed in a fresh process: once
 by itself, with every step's picture and details decoded, and once in the window, off screen.
-The targets for opening and memory are held against the window, where people replay. The target for
-recording is held against the 99th percentile: now and then an event waits while SQLite moves its
-log into the file, which `record_share_over_5_ms` and `record_ms_max` show.
+Now and then an event waits while SQLite moves its log into the file, which
+`record_share_over_5_ms` and `record_ms_max` show.
 """
 
 import argparse
@@ -162,6 +161,8 @@ def measure():
         "under_400_mb": short["window_memory_mb"] < 400,
         "time_at_most_12x": all(growth[name] <= 12 for name in growth if "seconds" in name),
         "memory_at_most_2x": growth["window_memory_mb"] <= 2,
+        "memory_at_most_2x_without_the_window": growth["memory_mb"] <= 2,
+        "at_most_5_ms_for_every_event": figures["record_ms_max"] <= 5,
         "p99_at_most_5_ms_an_event": figures["record_ms_p99"] <= 5,
         "frames_stored_once": figures["frames_stored"] == figures["frames_distinct"],
     }

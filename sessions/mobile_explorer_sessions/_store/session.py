@@ -90,6 +90,9 @@ class Session:
         return read_blob(self._file, sha)
 
     def close(self) -> None:
+        # Our own reading may have kept the writer from removing its log.
+        if side_files.present(self._file) and not self.live:
+            side_files.recover(self._file)
         self._held.close()
 
     def __enter__(self) -> Self:

@@ -223,3 +223,13 @@ def test_an_import_to_a_full_disk_names_its_session_and_leaves_no_file(
         leave(room)
         import_mobilerun(source, path)
     assert names(folder) == []
+
+
+def test_a_watcher_folds_in_the_log_that_its_writer_left(path, folder):
+    with children.recording(children.waiting_run, path) as (process, pipe):
+        so_far = list(iter(pipe.recv, "waiting"))
+        with Session(path):
+            process.kill()
+            process.join()
+    assert names(folder) == ["run.mxs"]
+    assert state_of(path).events == so_far
