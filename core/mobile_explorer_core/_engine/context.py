@@ -72,10 +72,12 @@ class Context:
             self._refusals[screen] = (
                 self._refusals[twin]
                 if twin
-                else refusals(screen, self.settings, self.guarded, self.embedder)
+                else refusals(
+                    screen, self.settings, self.guarded, self.embedder, self.app_name(screen)
+                )
             )
-        if self.charts and element.key in self.memory.map.notes(screen.package).harmful:
-            return "it had a side effect before"
+        if self.charts and (ban := self.memory.ban(screen, element)):
+            return ban
         return self._refusals[screen].get(element.index, "it is only text")
 
     def app_name(self, screen: Screen) -> str:

@@ -77,6 +77,11 @@ class Memory:
         if launched and not self.is_launcher(move.after):
             self.map.notes(move.after.package).entries.add(self.map.visit(Place.of(move.after)))
 
+    def ban(self, screen: Screen, element: Element) -> str:
+        """Why experience forbids using this element unasked; empty if it does not."""
+        harmful = self.map.notes(screen.package).harmful
+        return "it had a side effect before" if element.key in harmful else ""
+
     def blame_level1(self, trail: Sequence[Move]) -> None:
         """Back did not undo this probe. Its last hop is the one not known to be undone by it."""
         if (hop := trail[-1]).element is not None:

@@ -1,16 +1,14 @@
 """Whether a screen may be probed at all, and which of its controls."""
 
-from collections.abc import Sequence
-from fnmatch import fnmatchcase
-
 from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._safety import vocabulary as words
+from mobile_explorer_core._safety.rules import allows, denies
 from mobile_explorer_core._safety.surroundings import doubt_in_place
-from mobile_explorer_core._safety.wording import doubts, normalised, plainly_commits
+from mobile_explorer_core._safety.wording import doubts, normalised
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.layers import SYSTEM_UI
 from mobile_explorer_core._screens.screen import Screen
-from mobile_explorer_core._settings import Rule, Settings
+from mobile_explorer_core._settings import Settings
 
 
 def is_interrupted(screen: Screen) -> bool:
@@ -37,7 +35,7 @@ def leaving_loses(screen: Screen) -> str:
 
 
 def refusals(
-    screen: Screen, settings: Settings, strict: bool, embedder: Embedder
+    screen: Screen, settings: Settings, strict: bool, embedder: Embedder, app_name: str = ""
 ) -> dict[int, str]:
     """By index, why each control or list may not be probed; empty for those that may.
 
@@ -53,20 +51,11 @@ def refusals(
         for each in elements:
             reasons[each.index] = _by_structure(each, screen) or reasons[each.index]
     for each in elements:
-        if _matches(settings.deny, each, screen):
+        if denies(settings, each, screen.package, app_name):
             reasons[each.index] = "a deny rule matches it"
-        elif _matches(settings.allow, each, screen) and not _allowed_too_broadly(
-            settings, each, screen
-        ):
+        elif allows(settings, each, screen.package, app_name):
             reasons[each.index] = ""
     return reasons
-
-
-def denies_app(settings: Settings, package: str) -> bool:
-    """Whether the person has ruled out the whole of an app."""
-    return any(
-        not rule.id and not rule.label and _like(package, rule.app) for rule in settings.deny
-    )
 
 
 def _by_structure(element: Element, screen: Screen) -> str:
@@ -80,25 +69,3 @@ def _by_structure(element: Element, screen: Screen) -> str:
     if hit is not None and hit.index != element.index:
         return f"a tap on it would land on '{hit.label}'"
     return ""
-
-
-def _allowed_too_broadly(settings: Settings, element: Element, screen: Screen) -> bool:
-    """Allowing a whole app settles doubts. Only naming a switch or a Delete lets it be probed."""
-    named = [rule for rule in settings.allow if (rule.id + rule.label).strip("*")]
-    return bool(plainly_commits(element)) and not _matches(named, element, screen)
-
-
-def _matches(rules: Sequence[Rule], element: Element, screen: Screen) -> bool:
-    short_id = element.resource_id.rpartition("/")[2]
-    return any(
-        (not rule.app or _like(screen.package, rule.app))
-        and (not rule.id or _like(element.resource_id, rule.id) or _like(short_id, rule.id))
-        and (not rule.label or _like(element.label, rule.label))
-        for rule in rules
-        if rule != Rule()
-    )
-
-
-def _like(text: str, pattern: str) -> bool:
-    literal = pattern.strip().casefold().replace("[", "[[]").replace("?", "[?]")
-    return fnmatchcase(text.casefold(), literal)

@@ -1,0 +1,86 @@
+"""The person's allow and deny rules, matched as a person reads them."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from mobile_explorer_core._safety.wording import plainly_commits
+from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._settings import Rule, Settings
+
+_QUOTES = '"`´ʹʺʻʼʽˈ׳״‚„′″‴‵‶「」『』〝〞〟＂｀｢｣'
+_DASHES = "−⁃˗"
+#: Variation selectors, fillers and the Arabic tatweel change at most how their neighbours look.
+_FILLERS = "\u034f\u0640\u115f\u1160\u3164\uffa0" + "".join(map(chr, range(0xFE00, 0xFE10)))
+
+
+def denies(settings: Settings, element: Element, package: str, app_name: str = "") -> bool:
+    return _matches(settings.deny, element, package, app_name)
+
+
+def allows(settings: Settings, element: Element, package: str, app_name: str = "") -> bool:
+    """Allowing a whole app settles doubts. Only naming a switch or a Delete lets it be probed."""
+    rules = [rule for rule in settings.allow if _matches([rule], element, package, app_name)]
+    named = any(_plain(rule.id + rule.label).strip("* ") for rule in rules)
+    return named or (bool(rules) and not plainly_commits(element))
+
+
+def denies_app(settings: Settings, package: str, app_name: str = "") -> bool:
+    """Whether the person has ruled out the whole of an app."""
+    return any(
+        _plain(rule.app) and not _plain(rule.id + rule.label) and _covers(rule, package, app_name)
+        for rule in settings.deny
+    )
+
+
+def stray_rules(settings: Settings, names_by_package: Mapping[str, str]) -> list[str]:
+    """A warning for each rule whose `app` is none of the phone's."""
+    return [
+        f"The {kind} rule for the app '{rule.app}' matches no app that this phone lists, so it "
+        "may have no effect. Check the name, or give the app's package."
+        for kind, rules in (("deny", settings.deny), ("allow", settings.allow))
+        for rule in rules
+        if _plain(rule.app) and not any(_covers(rule, *app) for app in names_by_package.items())
+    ]
+
+
+def _matches(rules: Iterable[Rule], element: Element, package: str, app_name: str) -> bool:
+    short_id = element.resource_id.rpartition("/")[2]
+    return any(
+        _covers(rule, package, app_name)
+        and _fits(rule.id, element.resource_id, short_id)
+        and _fits(rule.label, element.label)
+        for rule in rules
+        if _plain(rule.app + rule.id + rule.label)
+    )
+
+
+def _covers(rule: Rule, package: str, app_name: str) -> bool:
+    return _fits(rule.app, package, app_name)
+
+
+def _fits(pattern: str, *texts: str) -> bool:
+    """A pattern that was left blank asks for nothing."""
+    literal = _plain(pattern).replace("[", "[[]").replace("?", "[?]")
+    return not literal or any(fnmatchcase(_plain(text), literal) for text in texts)
+
+
+@lru_cache(maxsize=4096)
+def _plain(text: str) -> str:
+    """Without the differences that a person cannot see, or would not type."""
+    folded = unicodedata.normalize("NFKC", "".join(map(_typed, text))).casefold()
+    # Turkish pairs I with ı and İ with i, and the phone's language is not known.
+    undotted = folded.replace("ı", "i").replace("i\u0307", "i")
+    return " ".join(unicodedata.normalize("NFKC", undotted).split())
+
+
+def _typed(character: str) -> str:
+    category = unicodedata.category(character)
+    if character.isspace():
+        return " "
+    if category in ("Pi", "Pf") or character in _QUOTES:
+        return "'"
+    if category == "Pd" or character in _DASHES:
+        return "-"
+    return "" if category in ("Cf", "Cc") or character in _FILLERS else character
