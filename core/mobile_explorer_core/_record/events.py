@@ -33,6 +33,7 @@ NoteKind = Literal[
     "approval",
     "crawl",
     "info",
+    "warning",
 ]
 
 

@@ -12,6 +12,7 @@ _NOTES = {
     "dropped": "Action dropped",
     "route_left": "Route left",
     "disconnected": "Disconnected",
+    "warning": "Warning",
 }
 
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from mobile_explorer_core._record.finder import Finder
 from mobile_explorer_core._screens.extraction import without_digits
-from mobile_explorer_sessions._store.finder import Finder
 
 #: Fields that name a blob.
 PICTURE_FIELDS = frozenset({"frame", "image", "expected", "actual"})
