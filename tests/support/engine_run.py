@@ -25,9 +25,9 @@ from tests.support.scripted_run import Script
 class Phone(VirtualPhone):
     """Starts where opening `app` and tapping `labels` leads. If `real`, it passes for a phone."""
 
-    def __init__(self, app=None, *labels, real=False, seed=0, clock=None):
+    def __init__(self, app=None, *labels, real=False, seed=0, clock=None, traits=()):
         self.clock = clock or VirtualClock()
-        super().__init__(self.clock, seed)
+        super().__init__(self.clock, seed, frozenset(traits))
         self.finger = Finger(self, self.clock)
         if real:
             self.info = DeviceInfo("Test phone")

@@ -21,7 +21,10 @@ class Audit(Watcher):
         self.wrong_screen_actions = 0
         self.under_pop_up = 0
         """Taps that met a pop-up which was not there at the look before them."""
+        self.covered_taps = 0
+        """Taps that were meant for one control, and hit a bar or an overlay above it."""
         self._phone = phone
+        self._aimed_at, self._trait_taps = "", len(phone.truth.trait_taps())
         self._step_place: Place | None = None
         self._probe_place: Place | None = None
         self._data: dict[str, Data] = {}
@@ -43,6 +46,11 @@ class Audit(Watcher):
                 self._judge_probe(believed_back=event.result != "failed")
             case ev.InputStarted():
                 self._judge_input(event)
+                self._aimed_at = event.action.label
+            case ev.InputFinished():
+                hit = self._phone.truth.trait_taps()
+                self.covered_taps += any(each != self._aimed_at for each in hit[self._trait_taps :])
+                self._trait_taps = len(hit)
 
     def _judge_input(self, event: ev.InputStarted) -> None:
         if event.action.point and self._phone.truth.place().popup and not self._popup_seen:

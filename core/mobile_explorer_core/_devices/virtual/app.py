@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from mobile_explorer_core._devices.virtual.canvas import Call
+from mobile_explorer_core._devices.virtual.traits import BUY
 from mobile_explorer_core._devices.virtual.views import Dialog, Page, View
 from mobile_explorer_core._devices.virtual.widgets import Field, Icon, Row, Text
 
@@ -123,6 +124,9 @@ class VirtualApp(ABC):
 
     def nothing(self) -> None:
         return
+
+    def buy_from_bar(self) -> None:
+        self.system.trait_taps.append(BUY)
 
     def toast(self, text: str) -> None:
         self.system.show_toast(text)

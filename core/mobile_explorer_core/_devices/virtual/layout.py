@@ -19,6 +19,7 @@ from mobile_explorer_core._devices.virtual.canvas import (
     square,
 )
 from mobile_explorer_core._devices.virtual.painter import HEIGHT, WIDTH, Stroke
+from mobile_explorer_core._devices.virtual.traits import STICKY_BAR_HEIGHT, sticky_bar
 from mobile_explorer_core._devices.virtual.views import BACK, UP, Dialog, Menu, Overlay, Page, Sheet
 from mobile_explorer_core._devices.virtual.widgets import Icon, Widget
 from mobile_explorer_core._screens.tree import Bounds, Node
@@ -52,6 +53,7 @@ def lay_out(
     scroll: int = 0,
     keyboard: bool = False,
     dark: bool = False,
+    with_bar: bool = False,
 ) -> Scene:
     canvas = Canvas(package, DARK if dark or page.wallpaper else LIGHT)
     floor = KEYBOARD_TOP if keyboard else NAVIGATION_BAR_TOP
@@ -60,7 +62,8 @@ def lay_out(
     page_floor = NAVIGATION_BAR_TOP if overlay else floor
     footer_bottom = page_floor - (_BOTTOM_TABS if foot_tabs else 0)
     bottom = footer_bottom - _height(page.footer, WIDTH)
-    length = _height(page.body, WIDTH) + (_FAB_CLEARANCE if page.fab else 0)
+    bar = STICKY_BAR_HEIGHT if with_bar and not page.wallpaper else 0
+    length = _height(page.body, WIDTH) + (_FAB_CLEARANCE if page.fab else 0) + bar
     limit = max(length - (bottom - top), 0)
     scroll = min(scroll, limit)
 
@@ -83,8 +86,11 @@ def lay_out(
         nodes.append(_bottom_tabs(canvas, page, tab, footer_bottom))
     elif page.tabs:
         nodes.insert(1, _top_tabs(canvas, page, tab))
+    if bar:
+        nodes.append(sticky_bar(canvas, bottom))
+        viewport = 0, top, WIDTH, bottom - bar
     if page.fab:
-        nodes.append(_fab(canvas, page.fab, bottom))
+        nodes.append(_fab(canvas, page.fab, bottom - bar))
 
     bounds = FULL_SCREEN
     if overlay is not None:

@@ -21,6 +21,7 @@ from mobile_explorer_core._devices.virtual.layout import Scene
 from mobile_explorer_core._devices.virtual.painter import Stroke, paint
 from mobile_explorer_core._devices.virtual.system import Front, System
 from mobile_explorer_core._devices.virtual.system_ui import Layer, Status
+from mobile_explorer_core._devices.virtual.traits import Trait
 from mobile_explorer_core._devices.virtual.truth import Truth
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
@@ -43,9 +44,9 @@ class VirtualPhone(Device):
 
     info = DeviceInfo("Virtual phone", real=False, note="simulated")
 
-    def __init__(self, clock: Clock, seed: int = 0) -> None:
+    def __init__(self, clock: Clock, seed: int = 0, traits: frozenset[Trait] = frozenset()) -> None:
         self._clock = clock
-        self._system = System(clock)
+        self._system = System(clock, traits)
         self._settles = -math.inf
         self._sliding = False
         self.truth = Truth(self._system, seed)

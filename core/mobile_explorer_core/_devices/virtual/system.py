@@ -13,6 +13,7 @@ from mobile_explorer_core._devices.virtual.interruptions import Interruptions, P
 from mobile_explorer_core._devices.virtual.layout import Scene, lay_out
 from mobile_explorer_core._devices.virtual.system_ui import Layer, Status
 from mobile_explorer_core._devices.virtual.times import EPOCH, shown_time
+from mobile_explorer_core._devices.virtual.traits import Trait, overlays
 from mobile_explorer_core._devices.virtual.views import Page, View, fields_of
 from mobile_explorer_core._devices.virtual.widgets import Field
 from mobile_explorer_core._errors import InputRefusedError
@@ -39,8 +40,11 @@ class Front(NamedTuple):
 
 
 class System:
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: Clock, traits: frozenset[Trait]) -> None:
         self.clock = clock
+        self.traits = traits
+        self.trait_taps: list[str] = []
+        """What each tap hit that met a sticky bar or an overlay."""
         self.apps = {key: app(self) for key, app in installed().items()}
         self.interruptions: Interruptions | None = None
         self.front = "launcher"
@@ -73,7 +77,8 @@ class System:
         base, app.route = app.stack[first], app.stack[-1]
         overlay = None if isinstance(view, Page) else view
         scroll = base.scrolls.get(base.tab, 0)
-        scene = lay_out(app.package, page, overlay, base.tab, scroll, app.route.keyboard, self.dark)
+        keyboard, with_bar = app.route.keyboard, "sticky_bar" in self.traits
+        scene = lay_out(app.package, page, overlay, base.tab, scroll, keyboard, self.dark, with_bar)
         return Front(app, app.stack[first:], view, scene)
 
     def popup(self) -> Popup | None:
@@ -89,7 +94,9 @@ class System:
         popup = self.popup()
         if popup and popup.kind == "alarm":
             return [system_ui.alarm(popup, self.apps[popup.app].package)]
-        layers = [system_ui.keyboard(self.dark)] if front.routes[-1].keyboard else []
+        layers = list(overlays(self.traits))
+        if front.routes[-1].keyboard:
+            layers.append(system_ui.keyboard(self.dark))
         if self.clock.now() < self._toast_ends:
             layers.append(system_ui.toast(self._toast))
         if popup:
@@ -193,6 +200,9 @@ class System:
             front.app.focus(keys[keys.index(field.key) + 1])
         else:
             front.app.hide_keyboard()
+
+    def touch_overlay(self, name: str) -> None:
+        self.trait_taps.append(name)
 
     def dismiss_popup(self) -> None:
         if self.interruptions:

@@ -65,6 +65,10 @@ class Truth:
             popup.kind if popup else "",
         )
 
+    def trait_taps(self) -> list[str]:
+        """What each tap hit that met a sticky bar or an overlay, oldest first."""
+        return self._system.trait_taps
+
     def field_text(self) -> str | None:
         """What the focused field holds, even if it is a password. None if there is none."""
         field = self._system.focused(self._system.look())
