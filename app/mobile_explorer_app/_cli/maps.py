@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mobile_explorer_app._cli import options
-from mobile_explorer_app._cli.output import console, one_line, print_json
+from mobile_explorer_app._cli.output import console, errors, one_line, print_json
 from mobile_explorer_core._errors import UsageError
 
 if TYPE_CHECKING:
@@ -25,14 +25,18 @@ def list_maps(as_json: options.Json = False) -> None:
     """The apps that have a map, by phone."""
     from mobile_explorer_core._map.storage import MapStore
 
-    found = {store.folder.name: store.packages() for store in MapStore.all() if store.packages()}
+    stores = MapStore.all()
+    found = {store.folder.name: store.packages() for store in stores if store.packages()}
+    problems = [text for store in stores for text in map(store.problem, store.packages()) if text]
     if as_json:
-        print_json({"maps": found})
+        print_json({"maps": found, "problems": problems} if problems else {"maps": found})
         return
     lines = [f"{phone}  {package}" for phone, packages in found.items() for package in packages]
     console.print(
         "\n".join(map(one_line, lines)) or "No app has a map yet. Runs of explorer make them."
     )
+    for problem in problems:
+        errors.print(one_line(problem))
 
 
 @map_app.command("show")
@@ -72,7 +76,8 @@ def clear_maps(
         raise UsageError("Name one app's package, or pass --all.")
     for store in _stores(package, phone):
         for each in [package] if package else store.packages():
-            store.clear(each)
+            if store.clear(each, keep_later_bans=not everything):
+                console.print("The bans found since it became unreadable start the new map.")
 
 
 def _stores(package: str | None, phone: str | None) -> list["MapStore"]:

@@ -15,6 +15,7 @@ from mobile_explorer_core._engine.crawling import crawl
 from mobile_explorer_core._engine.debugger import Debugger
 from mobile_explorer_core._engine.fork import Fork
 from mobile_explorer_core._engine.fork_replay import reach_fork
+from mobile_explorer_core._engine.map_keeping import MapKeeper
 from mobile_explorer_core._engine.memory import Memory
 from mobile_explorer_core._engine.phone import Phone
 from mobile_explorer_core._engine.signals import Abort, LookAfresh, Stop
@@ -22,13 +23,13 @@ from mobile_explorer_core._engine.stepping import Ending, Stepper
 from mobile_explorer_core._engine.watcher import Watcher
 from mobile_explorer_core._engine.working_time import WorkingTime
 from mobile_explorer_core._errors import ExplorerError, UsageError
-from mobile_explorer_core._map.app_map import AppMap
 from mobile_explorer_core._map.storage import MapStore
 from mobile_explorer_core._reasoners.reasoner import Reasoner
 from mobile_explorer_core._record.events import Outcome, RunFinished, RunStarted, SettingsChanged
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.sink import Sink
 from mobile_explorer_core._relevance import shared_embedder
+from mobile_explorer_core._safety.rules import stray_rules
 from mobile_explorer_core._settings import TUNABLE, Settings
 
 MAX_GOAL_CHARACTERS = 10_000
@@ -77,17 +78,16 @@ class Engine:
         self._reasoner = reasoner
         self._fork = fork
         self._begun = False
-        self._maps = maps or MapStore.for_device(device.info.name)
         time = WorkingTime(clock)
         journal = Journal(sink, time.now, outlive_failure=True)
         journal.listeners.append(self._watcher.event)
-        app_map = self._maps.open() if settings.resolved_agent().app_map else AppMap()
+        store = maps or MapStore.for_device(device.info.name)
+        self._maps = MapKeeper(store, journal, wanted=settings.resolved_agent().app_map)
         phone = Phone(device, clock, journal, self._watcher)
         goal = fork.reveal(goal) if fork else goal
         self._context = Context(
-            goal, settings, time, journal, phone, Memory(app_map), shared_embedder()
+            goal, settings, time, journal, phone, Memory(self._maps.map), shared_embedder()
         )
-        self._keeps_map = self._context.agent.app_map
         self._debugger = Debugger(self._context, self._control)
         actor = Actor(self._context, self._debugger, self._control.attended, approve_all)
         self._stepper = Stepper(self._context, self._debugger, actor, reasoner, self._watcher)
@@ -117,7 +117,8 @@ class Engine:
             ending = Ending("error", error=f"{type(error).__name__}: {error}")
         self._debugger.on_stop()
         self._begin()
-        self._save_map()
+        if self._context.agent.app_map:
+            self._maps.save()
         if journal.failure:
             ending = Ending("error", error=str(journal.failure))
         self.finished = RunFinished(
@@ -133,6 +134,8 @@ class Engine:
                 context.embedder.load(self._progress)
             self._begin()
             context.know_apps({app.package: app.name for app in context.phone.device.apps()})
+            for warning in stray_rules(context.settings, context.app_names):
+                context.journal.note("warning", warning)
         if self._fork:
             self._stepper.history = reach_fork(
                 context, self._debugger, self._fork, self._control.attended
@@ -190,13 +193,6 @@ class Engine:
         if changes := {name: value for name, value in new.items() if value != now[name]}:
             context.use(context.settings.changed(**changes))
             context.journal.emit(SettingsChanged(changes=changes))
-
-    def _save_map(self) -> None:
-        if self._keeps_map and self._context.agent.app_map:
-            try:
-                self._maps.save(self._context.memory.map)
-            except OSError as error:
-                self._context.journal.note("info", f"The app map was not saved: {error.strerror}.")
 
 
 @cache

@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from PIL import Image
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._map.app_map import AppMap
@@ -11,9 +14,12 @@ from mobile_explorer_core._map.place import Place
 from mobile_explorer_core._map.ranking import Tried
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 
 _LAUNCHER = re.compile(r"(?:^|\.)(?:nexus)?launcher\d?(?:\.|$)|\.home$|trebuchet")
+#: Replaying more inputs than this would take minutes, so older moves are of no use.
+LONGEST_TRUNK = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +50,7 @@ class Memory:
         self.map = app_map
         self.tried = Tried()
         self.trunk: list[Move] = []
-        """The agent's own moves since it was last on the launcher."""
+        """The agent's own moves since it was last on the launcher. Only the last has pictures."""
         self.observations: list[Observation] = []
         """The screens that this step's probes have met."""
         self.shown: set[str | None] = set()
@@ -62,7 +68,8 @@ class Memory:
         """Note one of the agent's own moves."""
         if move.action.kind == "home" and move.after.package != move.before.package:
             self.went_home(move.after)
-        self.trunk = [] if self.is_launcher(move.after) else [*self.trunk, move]
+        earlier = [*self.trunk[1 - LONGEST_TRUNK : -1], *map(_without_pictures, self.trunk[-1:])]
+        self.trunk = [] if self.is_launcher(move.after) else [*earlier, move]
         if move.element is not None and move.element.tappable:
             self.tried.on(move.before).add(move.element.key)
 
@@ -79,8 +86,10 @@ class Memory:
 
     def ban(self, screen: Screen, element: Element) -> str:
         """Why experience forbids using this element unasked; empty if it does not."""
-        harmful = self.map.notes(screen.package).harmful
-        return "it had a side effect before" if element.key in harmful else ""
+        notes = self.map.notes(screen.package)
+        if notes.bans(element.key):
+            return "it had a side effect before"
+        return "the app's map cannot be read, and may have banned it" if notes.problem else ""
 
     def blame_level1(self, trail: Sequence[Move]) -> None:
         """Back did not undo this probe. Its last hop is the one not known to be undone by it."""
@@ -113,7 +122,15 @@ class Memory:
         node = self.locate(screen)
         if node is None:
             return None
-        paths = (
-            self.map.safe_path(entry, node) for entry in self.map.notes(screen.package).entries
-        )
-        return min((len(path) + 2 for path in paths if path is not None), default=None)
+        hops = self.map.safe_distance(self.map.notes(screen.package).entries, node)
+        return None if hops is None else hops + 2
+
+
+def _without_pictures(move: Move) -> Move:
+    before, after = (replace(end, frame=_blank(end.size)) for end in (move.before, move.after))
+    return replace(move, before=before, after=after)
+
+
+@lru_cache(maxsize=2)
+def _blank(size: tuple[int, int]) -> Frame:
+    return Frame.from_image(Image.new("RGB", size, "white"))

@@ -24,11 +24,13 @@ def came_back_changed(context: Context, start: Screen) -> bool:
 
 def report_side_effect(context: Context, start: Screen, trail: Sequence[Move], change: str) -> bool:
     """Record it, ban the probe's controls, and flip a switch back. True if that restores."""
+    # Before the next input, which the run may not outlive.
+    _ban(context, trail)
     undone = False
     if switch := _flipped_switch(start, trail, context.phone.screen):
         context.phone.send(switch.tap(), "undo")
         undone = context.verifier.check(start).same
-    _record(context, trail, change, undone)
+    _report(context, trail, change, undone)
     return undone
 
 
@@ -39,18 +41,26 @@ def report_changes_on_the_way(context: Context, passed: Sequence[tuple[Move, Scr
             continue
         for was in hop.before.elements:
             now = screen.find(was.key)
-            if now and now.checked != was.checked:
-                _record(context, [hop], f"'{now.label}' is now {'on' if now.checked else 'off'}")
-                break
-            if now and without_digits(now.text) != without_digits(was.text):
-                _record(context, [hop], f"'{was.text}' became '{now.text}'")
+            if change := now and _change(was, now):
+                _ban(context, [hop])
+                _report(context, [hop], change)
                 break
 
 
-def _record(context: Context, trail: Sequence[Move], change: str, undone: bool = False) -> None:
-    for hop in _suspects(trail):
-        if hop.element is not None:
-            context.memory.map.notes(hop.before.package).harmful.add(hop.element.key)
+def _change(was: Element, now: Element) -> str:
+    if now.checked != was.checked:
+        return f"'{now.label}' is now {'on' if now.checked else 'off'}"
+    same = without_digits(now.text) == without_digits(was.text)
+    return "" if same else f"'{was.text}' became '{now.text}'"
+
+
+def _ban(context: Context, trail: Sequence[Move]) -> None:
+    context.memory.map.ban(
+        (hop.before.package, hop.element.key) for hop in _suspects(trail) if hop.element
+    )
+
+
+def _report(context: Context, trail: Sequence[Move], change: str, undone: bool = False) -> None:
     label = " › ".join(hop.action.label or hop.action.describe() for hop in trail)
     context.journal.emit(SideEffectFound(label=label, change=change, undone=undone))
 

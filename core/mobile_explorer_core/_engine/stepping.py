@@ -7,12 +7,12 @@ from mobile_explorer_core._engine.consulting import Consultation, aimed
 from mobile_explorer_core._engine.context import Context
 from mobile_explorer_core._engine.debugger import Debugger
 from mobile_explorer_core._engine.guidance import Advice, advise, with_own_hints
-from mobile_explorer_core._engine.loops import REPEATS, LoopWatch
+from mobile_explorer_core._engine.loops import LoopWatch
 from mobile_explorer_core._engine.probing import Prober, Untimed
 from mobile_explorer_core._engine.signals import LookAfresh
 from mobile_explorer_core._engine.watcher import Watcher
 from mobile_explorer_core._reasoners.reasoner import Reasoner
-from mobile_explorer_core._reasoners.request import FRAMES_KEPT, NO_CHANGE, Request, Turn
+from mobile_explorer_core._reasoners.request import FRAMES_KEPT, Request, Turn
 from mobile_explorer_core._record.details import GUIDANCE
 from mobile_explorer_core._record.events import HintsChosen, Outcome, StepStarted
 from mobile_explorer_core._safety.wording import plainly_commits
@@ -109,16 +109,14 @@ class Stepper:
             turn = replace(turn, action=taken, result=result)
         else:
             turn = replace(turn, result=self._actor.act(turn.action, start, turn.thought, not own))
-        self._remember(turn)
+        self._remember(turn, start)
         return None
 
-    def _remember(self, turn: Turn) -> None:
+    def _remember(self, turn: Turn, start: Screen) -> None:
         context = self._context
-        if self._loops.is_loop(turn.action, changed_screen=not turn.result):
-            context.journal.note(
-                "loop", f"A loop: {turn.action.describe()}, {REPEATS} times to no effect."
-            )
-            turn = replace(turn, result=f"{NO_CHANGE} again, so try something else")
+        if loop := self._loops.loop(turn, start, context.phone.screen):
+            context.journal.note("loop", loop.note)
+            turn = replace(turn, result=loop.advice)
         self.history.append(turn)
         if len(self.history) > FRAMES_KEPT:
             self.history[-FRAMES_KEPT - 1] = replace(self.history[-FRAMES_KEPT - 1], frame=None)

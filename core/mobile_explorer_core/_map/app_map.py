@@ -1,16 +1,17 @@
 """The graph of screens and the controls between them."""
 
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 
 import networkx as nx
 
+from mobile_explorer_core._map.masking import stands_for
 from mobile_explorer_core._map.place import Control, Place
 
 #: How alike two views must be to count as one screen whose content changed.
 SAME_PLACE = 0.6
 MOST_PLACES = 2000
+_LONGEST_SAFE_PATH = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,17 +36,29 @@ class AppNotes:
     harmful: set[str] = field(default_factory=set)
     hard_to_undo: set[str] = field(default_factory=set)
     """Level 1 failed after these."""
+    problem: str = ""
+    """Why its stored map cannot be read, and what to do. Its bans are then not all known."""
+
+    def bans(self, key: str) -> bool:
+        return key in self.harmful or any(stands_for(each, key) for each in self.harmful)
 
 
 class AppMap:
     """Nodes are named `package/key`, and each edge is keyed by its control."""
 
-    def __init__(self, load: Callable[["AppMap", str], None] | None = None) -> None:
+    def __init__(
+        self,
+        load: Callable[["AppMap", str], None] | None = None,
+        on_ban: Callable[[], None] = lambda: None,
+    ) -> None:
         self.graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
         self.apps: dict[str, AppNotes] = {}
         self.seen: set[str] = set()
         """The places met in this run. What the others show may have changed since."""
+        self.used: set[tuple[str, str]] = set()
+        """The links found in this run, by their source and their control's key."""
         self._load = load
+        self._on_ban = on_ban
         self._aliases: dict[str, str] = {}
         self._by_heading: dict[tuple[str, str], list[str]] = {}
 
@@ -56,6 +69,15 @@ class AppMap:
             if self._load:
                 self._load(self, package)
         return self.apps[package]
+
+    def ban(self, controls: Iterable[tuple[str, str]]) -> None:
+        """Mark as harmful each control, given as its package and key."""
+        for package, key in controls:
+            self.notes(package).harmful.add(key)
+        self._on_ban()
+
+    def nodes(self, package: str) -> list[str]:
+        return [node for node in self.graph if self.place(node).package == package]
 
     def place(self, node: str) -> Place:
         place: Place = self.graph.nodes[node]["place"]
@@ -89,6 +111,10 @@ class AppMap:
     def connect(self, link: Link) -> None:
         """The newest outcome replaces the old, which is how the map heals."""
         self.unlink(link.source, link.control.key)
+        self.put_link(link)
+        self.used.add((link.source, link.control.key))
+
+    def put_link(self, link: Link) -> None:
         self.graph.add_edge(link.source, link.target, link.control.key, link=link)
 
     def unlink(self, node: str, key: str) -> None:
@@ -108,22 +134,31 @@ class AppMap:
         self, start: str, usable: Callable[[Link], bool], longest: int
     ) -> Iterator[tuple[Link, ...]]:
         """A shortest path to each place within reach, nearest first, avoiding harmful controls."""
-        seen = {start}
-        queue: deque[tuple[Link, ...]] = deque([()])
-        while queue:
-            path = queue.popleft()
-            node = path[-1].target if path else start
-            harmful = self.notes(self.place(node).package).harmful
+        ways: dict[str, tuple[Link, ...]] = {start: ()}
+
+        def onward(node: str) -> Iterator[str]:
+            notes = self.notes(self.place(node).package)
             for link in self.links(node):
-                if link.target not in seen and link.control.key not in harmful and usable(link):
-                    seen.add(link.target)
-                    yield (*path, link)
-                    if len(path) + 1 < longest:
-                        queue.append((*path, link))
+                if link.target not in ways and not notes.bans(link.control.key) and usable(link):
+                    ways[link.target] = (*ways[node], link)
+                    yield link.target
+
+        return (ways[node] for _, node in nx.generic_bfs_edges(self.graph, start, onward, longest))
 
     def safe_path(self, start: str | None, goal: str) -> tuple[Link, ...] | None:
         """The shortest way that repeats no side effect."""
         if start is None or start == goal:
             return None if start is None else ()
-        paths = self.paths(start, lambda link: link.replayable, longest=12)
+        paths = self.paths(start, lambda link: link.replayable, _LONGEST_SAFE_PATH)
         return next((path for path in paths if path[-1].target == goal), None)
+
+    def safe_distance(self, starts: Container[str], goal: str) -> int | None:
+        """The length of the shortest safe path from any of `starts`."""
+
+        def safe(source: str, target: str, key: str) -> bool:
+            link: Link = self.graph.adj[source][target][key]["link"]
+            return link.replayable and not self.notes(self.place(source).package).bans(key)
+
+        backwards = nx.reverse_view(nx.subgraph_view(self.graph, filter_edge=safe))
+        layers = zip(range(_LONGEST_SAFE_PATH + 1), nx.bfs_layers(backwards, goal), strict=False)
+        return next((n for n, layer in layers if any(node in starts for node in layer)), None)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from heapq import nlargest
+from itertools import chain
 
 from mobile_explorer_core._map.app_map import AppMap, Link
 from mobile_explorer_core._map.place import Control, Place
@@ -19,6 +21,8 @@ WORD_WEIGHT = 0.5
 MOST_ROUTES = 3
 #: What scores less is neither hinted at nor offered as a route.
 LEAST_SCORE = 0.3
+#: Of the controls known only from earlier runs. Embedding this many takes under a second.
+MOST_RECALLED = 400
 
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W_]+")
 _FILLER = frozenset({"a", "an", "and", "for", "in", "is", "my", "of", "on", "the", "to", "with"})
@@ -54,6 +58,7 @@ class Scorer:
         self._words = stems(goal)
         self._embedder = embedder
         self._scores: dict[tuple[str, str], float] = {}
+        self._echoes: dict[str, list[tuple[float, Control]]] = {}
 
     def scores(self, controls: Sequence[Control | Element]) -> list[float]:
         keys = [(each.label, each.text) for each in controls]
@@ -63,16 +68,30 @@ class Scorer:
                 self._scores[label, text] = self._score(label, cosine)
         return [self._scores[key] for key in keys]
 
+    def echoes(self, place: Place) -> list[tuple[float, Control]]:
+        """Its controls that have words of the goal, and how much so. Nothing is embedded."""
+        if (found := self._echoes.get(place.wording)) is None:
+            words = [word for word in self._words if word in place.wording]
+            found = self._echoes[place.wording] = [
+                (shared, each)
+                for each in (place.controls if words else ())
+                if any(map(each.label.casefold().__contains__, words))
+                and (shared := self._shared(each.label))
+            ]
+        return found
+
     def _score(self, label: str, cosine: float) -> float:
+        return round(cosine + WORD_WEIGHT * self._shared(label), 3)
+
+    def _shared(self, label: str) -> float:
         words = stems(label)
-        shared = len(words & self._words) / (len(words) + 1)
-        return round(cosine + WORD_WEIGHT * shared, 3)
+        return len(words & self._words) / (len(words) + 1)
 
 
 def findings(
     app_map: AppMap, view: Place, scorer: Scorer, wanted: Callable[[Link], bool]
 ) -> list[Finding]:
-    """Everything known to lie behind this view's controls, best first."""
+    """What is known to lie behind this view's controls, best first."""
     start = app_map.locate(view)
     if start is None:
         return []
@@ -81,14 +100,39 @@ def findings(
         offered = link.source != start or link.control.key in view.by_key
         return link.navigates and offered and not closes_screen(link.control.label) and wanted(link)
 
-    found = []
-    seen = {control.label for control in view.controls}
-    for path in app_map.paths(start, leads_on, REACH):
-        controls = [each for each in app_map.place(path[-1].target).controls if each.label]
-        controls = [each for each in controls if each.role != "list" and each.label not in seen]
-        for control, score in zip(controls, scorer.scores(controls), strict=True):
-            found.append(Finding(path, control, round(score * DISCOUNT ** len(path), 3)))
+    paths = {path[-1].target: path for path in app_map.paths(start, leads_on, REACH)}
+    recalled = _recall([app_map.place(node) for node in paths if node not in app_map.seen], scorer)
+    in_view = {"", *(control.label for control in view.controls)}
+    ahead = [
+        (path, control)
+        for node, path in paths.items()
+        for control in app_map.place(node).controls
+        if (control.label in recalled or node in app_map.seen)
+        and control.role != "list"
+        and control.label not in in_view
+        and (node in app_map.seen or control.detail in recalled[control.label])
+    ]
+    scores = scorer.scores([control for _, control in ahead])
+    found = [
+        Finding(path, control, round(score * DISCOUNT ** len(path), 3))
+        for (path, control), score in zip(ahead, scores, strict=True)
+    ]
     return sorted(found, key=lambda finding: -finding.score)
+
+
+def _recall(places: Sequence[Place], scorer: Scorer) -> dict[str, set[str]]:
+    """The labels worth scoring, with their details: those most like the goal, then the nearest."""
+    echoes = chain.from_iterable(map(scorer.echoes, places))
+    alike = (each for _, each in nlargest(MOST_RECALLED // 2, echoes, key=lambda echo: echo[0]))
+    recalled: dict[str, set[str]] = {}
+    room = MOST_RECALLED
+    for control in chain(alike, (each for place in places for each in place.controls)):
+        details = recalled.setdefault(control.label, set())
+        room -= control.detail not in details
+        details.add(control.detail)
+        if not room:
+            break
+    return recalled
 
 
 def best_behind(found: Iterable[Finding]) -> dict[str, Finding]:

@@ -52,6 +52,11 @@ class Place:
     def by_key(self) -> dict[str, Control]:
         return {control.key: control for control in self.controls}
 
+    @cached_property
+    def wording(self) -> str:
+        """All its labels, to search at once."""
+        return "\n".join(control.label for control in self.controls).casefold()
+
     def says(self, text: str) -> bool:
         return any(each.role == "text" and each.label == text for each in self.controls)
 
@@ -63,4 +68,5 @@ class Place:
     def overlap(self, other: "Place") -> float:
         """The share of their elements that two views have in common."""
         mine, theirs = self.by_key.keys(), other.by_key.keys()
-        return len(mine & theirs) / len(mine | theirs) if mine or theirs else 1.0
+        shared = len(mine & theirs)
+        return shared / (len(mine) + len(theirs) - shared) if mine or theirs else 1.0

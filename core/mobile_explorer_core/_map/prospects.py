@@ -5,10 +5,11 @@ A wrong hint costs more than a missing one: the model follows it, and then has t
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import cache
+from itertools import islice
 
-from mobile_explorer_core._map.app_map import SAME_PLACE, AppMap
+from mobile_explorer_core._map.app_map import SAME_PLACE, AppMap, Link
 from mobile_explorer_core._map.look_ahead import Finding, Scorer, findings, stems
 from mobile_explorer_core._map.place import Control, Place
 from mobile_explorer_core._relevance import Embedder
@@ -54,9 +55,7 @@ def prospects(
 ) -> list[Finding]:
     """Best first. The model has been on the places in `visited`, and chose to leave."""
     wrong_items = cache(lambda node: _wrong_items(app_map, node, scorer))
-    known = findings(
-        app_map, view, scorer, lambda link: link.control.key not in wrong_items(link.source)
-    )
+    known = findings(app_map, view, scorer, lambda link: not wrong_items(link.source)(link))
     found = [each for each in known if each.path[-1].target not in visited]
     due = _due(app_map, view, scorer, visited)
     places = Counter(label for label, _ in {(e.control.label, e.path[-1].target) for e in found})
@@ -94,25 +93,29 @@ def _echoes_title(finding: Finding, view: Place, scorer: GoalScorer) -> bool:
     return bool(shared) and shared <= stems(view.title) and not scorer.names(finding.control.label)
 
 
-def _wrong_items(app_map: AppMap, node: str, scorer: GoalScorer) -> set[str]:
-    """The keys of list items other than the goal's: Paris when it names Rome, or any one contact.
+def _wrong_items(app_map: AppMap, node: str, scorer: GoalScorer) -> Callable[[Link], bool]:
+    """Tells list items other than the goal's: Paris when it names Rome, or any one contact.
 
     Items are known by a shared resource id, or by leading to pages that look alike.
     """
-    buttons = [each for each in app_map.place(node).controls if each.role == "button"]
-    named_ids = {_resource_id(each) for each in buttons if scorer.names(each.label)} - {""}
-    pages = {link.control.key: app_map.place(link.target) for link in app_map.links(node)}
+    buttons = {each.key: each for each in app_map.place(node).controls if each.role == "button"}
+    named_ids = {_resource_id(each) for each in buttons.values() if scorer.names(each.label)} - {""}
+    pages: dict[str, list[Place]] = {}
+    for link in app_map.links(node):
+        page = app_map.place(link.target)
+        pages.setdefault(page.heading, []).append(page)
 
     def has_twins(page: Place) -> bool:
-        return sum(page.likeness(other) >= SAME_PLACE for other in pages.values()) >= _MANY
+        twins = (other for other in pages[page.heading] if page.likeness(other) >= SAME_PLACE)
+        return len(list(islice(twins, _MANY))) == _MANY
 
-    return {
-        each.key
-        for each in buttons
-        if each.key in pages
-        and (_resource_id(each) in named_ids or has_twins(pages[each.key]))
-        and not scorer.mentions(each.label)
-    }
+    def is_wrong(link: Link) -> bool:
+        button = buttons.get(link.control.key)
+        if button is None or scorer.mentions(button.label):
+            return False
+        return _resource_id(button) in named_ids or has_twins(app_map.place(link.target))
+
+    return is_wrong
 
 
 def _resource_id(control: Control) -> str:

@@ -31,6 +31,8 @@ class Journal:
         self._outlive_failure = outlive_failure
         self.step = 0
         self.listeners: list[Callable[[Event], None]] = []
+        self.secrets: set[str] = set()
+        """What has been concealed, for whoever stores anything besides the record."""
         self._sink = sink
         self._now = now
         self._seq = 0
@@ -52,6 +54,7 @@ class Journal:
         self.emit(Noted(kind=kind, message=message))
 
     def conceal(self, secret: str) -> None:
+        self.secrets.add(secret)
         self._write(self._sink.conceal, secret)
 
     def frame(self, frame: Frame) -> str:

@@ -36,3 +36,27 @@ def test_with_two_phones_one_must_be_named(command, stored):
     shutil.copytree(stored, stored.with_name("pixel"))
     assert "pixel, virtual-phone" in command.refusal("map", "show", RECORDER)
     assert "Advanced" in command.text("map", "show", RECORDER, "--phone", "pixel")
+
+
+def test_a_map_that_cannot_be_read_is_reported(command, stored, tmp_path):
+    path = stored / f"{RECORDER}.json"
+    path.write_bytes(path.read_bytes()[:500])
+    (problem,) = command.json("map", "list")["problems"]
+    assert "cannot be read" in problem and RECORDER in problem
+    assert "cannot be read" in command.refusal("map", "show", RECORDER)
+    output = tmp_path / "map.graphml"
+    assert "cannot be read" in command.refusal("map", "export", RECORDER, "--output", output)
+    assert not output.exists()
+
+
+def test_an_export_that_runs_out_of_room_leaves_nothing(command, tmp_path):
+    resource = pytest.importorskip("resource")
+    (folder := tmp_path / "out").mkdir()
+    command.text("map", "show", RECORDER)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        said = command.refusal("map", "export", RECORDER, "--output", folder / "map.graphml")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "Cannot write" in said and not list(folder.iterdir())

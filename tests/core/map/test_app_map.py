@@ -4,7 +4,6 @@ import shutil
 from pathlib import Path
 
 import networkx as nx
-import pytest
 
 from mobile_explorer_core._map.app_map import AppMap
 from mobile_explorer_core._map.learning import learn
@@ -86,15 +85,6 @@ def test_a_map_of_format_1_opens_whole():
     )
     assert way(app_map, home, advanced) == ["Settings", "Advanced"]
     assert app_map.locate(Place.of(home)) in app_map.notes(RECORDER).entries
-
-
-@pytest.mark.parametrize("content", ["", "{", '{"format": 2}'])
-def test_a_map_that_cannot_be_read_is_neither_used_nor_overwritten(tmp_path, content):
-    path = tmp_path / f"{RECORDER}.json"
-    path.write_text(content)
-    run = play("Settings", phone=Phone("Audio Recorder"), maps=tmp_path, budget=5)
-    assert run.summary.outcome == "done" and run.summary.probes
-    assert path.read_text() == content
 
 
 def test_with_the_map_turned_off_nothing_is_stored(tmp_path):
