@@ -7,10 +7,19 @@ from pathlib import Path
 from typing import Any
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_serializer,
+    field_validator,
+)
 
 from mobile_explorer_core._agents import AGENTS, Agent, AgentName, Switch
+from mobile_explorer_core._credentials import masked_address
 from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._paths import write_whole
 
 MAX_TOML_BYTES = 2_000_000
 
@@ -81,6 +90,10 @@ class Settings(_Table):
     def _in_any_case(cls, name: object) -> object:
         return name.strip().lower() if isinstance(name, str) else name
 
+    @field_serializer("model", "device", when_used="json")
+    def _as_stored(self, spec: str) -> str:
+        return masked_address(spec)
+
     def changed(self, **values: Any) -> "Settings":
         """A copy with other values. Raises UsageError if one is out of range."""
         return parse_settings({**self.model_dump(), **values})
@@ -130,7 +143,4 @@ def load_settings(path: Path) -> Settings:
 
 def save_settings(settings: Settings, path: Path) -> None:
     text = tomli_w.dumps(settings.model_dump(mode="json", exclude_none=True))
-    try:
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise UsageError(f"Cannot write {path}: {error.strerror}.") from error
+    write_whole(path, text.encode())

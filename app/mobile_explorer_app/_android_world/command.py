@@ -48,9 +48,9 @@ def android_world_command(
 ) -> None:
     """Compare agents on AndroidWorld's tasks. Run it again to resume after an interruption."""
     from mobile_explorer_app._android_world.results import Checkpoints, compare, overview
-    from mobile_explorer_app._experiments.experiment import write_whole
     from mobile_explorer_app._experiments.tables import paired_table as paired_table
     from mobile_explorer_core._evaluation.variants import parse_variant
+    from mobile_explorer_core._paths import write_whole
     from mobile_explorer_core._reasoners.registry import open_reasoner
 
     base = options.settings_from(

@@ -7,12 +7,12 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from mobile_explorer_app._experiments.experiment import write_whole
 from mobile_explorer_app._experiments.tables import Table, shown
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._evaluation.episode import Result
 from mobile_explorer_core._evaluation.statistics import figures, paired
 from mobile_explorer_core._evaluation.variants import Variant
+from mobile_explorer_core._paths import write_whole
 
 #: What the harness reads back when it resumes.
 _HARNESS_FIELDS = (
@@ -44,7 +44,7 @@ class Checkpoints:
         plan, path = variant.settings.model_dump_json(indent=1), self.folder / "settings.json"
         try:
             self._episodes.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if any(self._episodes.iterdir()) and path.read_bytes() != plan.encode():
+            if any(self._episodes.glob("[!.]*.json")) and path.read_bytes() != plan.encode():
                 raise UsageError(f"{self.folder} was run with other settings. Change --output.")
         except OSError as error:
             raise UsageError(f"Cannot use {error.filename}: {error.strerror}.") from error

@@ -1,6 +1,5 @@
 """The `mobile-explorer` command."""
 
-import logging
 import multiprocessing
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -18,14 +17,13 @@ from mobile_explorer_app._cli.export import export_command
 from mobile_explorer_app._cli.importing import import_command
 from mobile_explorer_app._cli.library import locate, sessions_app
 from mobile_explorer_app._cli.maps import map_app
-from mobile_explorer_app._cli.output import errors, one_line
+from mobile_explorer_app._cli.output import errors, one_line, print_any_text
 from mobile_explorer_app._cli.run import run_command
 from mobile_explorer_app._cli.show import show_command
 from mobile_explorer_app._cli.tune import tune_command
-from mobile_explorer_app._logs import log_path, start_logging
-from mobile_explorer_core._errors import ExplorerError, UsageError
-
-_log = logging.getLogger(__name__)
+from mobile_explorer_app._failures import explain, foreseen
+from mobile_explorer_app._logs import start_logging
+from mobile_explorer_core._errors import UsageError
 
 cli = typer.Typer(
     name="mobile-explorer",
@@ -86,17 +84,16 @@ cli.add_typer(map_app, name="map")
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit status."""
     multiprocessing.freeze_support()
+    print_any_text()
     start_logging()
     try:
         return int(cli(args=arguments, prog_name="mobile-explorer", standalone_mode=False) or 0)
-    except ExplorerError as error:
-        message, status = str(error), 2 if isinstance(error, UsageError) else 1
     except (typer.Abort, KeyboardInterrupt):
         message, status = "Interrupted.", 1
     except typer.TyperException as error:
         message, status = f"{error.format_message()} See --help.", 2
     except Exception as error:
-        _log.exception("Unexpected failure.")
-        message, status = f"Unexpected {type(error).__name__}: {error}. See {log_path()}.", 1
+        failure = foreseen(error)
+        message, status = explain(failure), 2 if isinstance(failure, UsageError) else 1
     errors.print(f"mobile-explorer: {one_line(message)}")
     return status

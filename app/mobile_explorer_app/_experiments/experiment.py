@@ -14,10 +14,12 @@ from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._evaluation.episode import Episode, Result
 from mobile_explorer_core._evaluation.suite import Suite
 from mobile_explorer_core._evaluation.variants import Variant
-from mobile_explorer_core._paths import home
+from mobile_explorer_core._paths import file_error, home, write_whole
 
 MAX_EPISODES = 100_000
 _PLAN = "plan.json"
+#: What a system puts into a folder that its owner sees as empty, besides hidden files.
+_CLUTTER = ("thumbs.db", "desktop.ini", "icon\r", "lost+found", "__macosx", "@eadir")
 
 
 class Plan(BaseModel, frozen=True):
@@ -81,13 +83,13 @@ class Experiment:
                 parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 folder = Path(tempfile.mkdtemp("", time.strftime("%Y-%m-%d_%H%M%S_"), parent))
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not any(folder.iterdir()):
+            if all(_is_clutter(each.name) for each in folder.iterdir()):
                 write_whole(folder / _PLAN, plan.model_dump_json(indent=1).encode())
             elif not (folder / _PLAN).exists() or cls.open(folder).plan != plan:
                 raise UsageError(f"{folder} holds something else. Choose an empty --output folder.")
             (folder / "episodes").mkdir(exist_ok=True)
         except OSError as error:
-            raise UsageError(f"Cannot write to {error.filename}: {error.strerror}.") from error
+            raise file_error("write to", folder or home(), error) from error
         return cls(folder, plan)
 
     @property
@@ -117,13 +119,5 @@ class Experiment:
         write_whole(path.with_suffix(".json"), result.model_dump_json().encode())
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """All or nothing, and readable by its owner only."""
-    try:
-        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".new", delete=False) as file:
-            file.write(data)
-        Path(file.name).replace(path)
-    except OSError as error:
-        raise UsageError(
-            f"Cannot write {path}: {error.strerror}. Make room, and run again."
-        ) from error
+def _is_clutter(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _CLUTTER

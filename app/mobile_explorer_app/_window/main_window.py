@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QMainWindow
 
+from mobile_explorer_app._failures import explain
 from mobile_explorer_app._window.arrangement import Arrangement
 from mobile_explorer_app._window.commands import Commands
 from mobile_explorer_app._window.controllers.files import FileCommands
@@ -14,7 +15,6 @@ from mobile_explorer_app._window.controllers.intervening import Interventions
 from mobile_explorer_app._window.controllers.running import RunCommands
 from mobile_explorer_app._window.controllers.tools import ToolCommands
 from mobile_explorer_app._window.kit.dialogs import confirm
-from mobile_explorer_app._window.kit.jobs import explain
 from mobile_explorer_app._window.kit.theme import apply_theme
 from mobile_explorer_app._window.live.loader import Loader
 from mobile_explorer_app._window.live.models import Models

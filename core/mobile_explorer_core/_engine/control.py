@@ -39,6 +39,11 @@ class Resume:
 
 
 @dataclass(frozen=True, slots=True)
+class HandBack:
+    stride: Stride | None
+
+
+@dataclass(frozen=True, slots=True)
 class ChangeAction:
     action: Action | None
 
@@ -64,7 +69,7 @@ class Decide:
     yes: bool
 
 
-Command = Resume | ChangeAction | EditHints | ProbeElement | Perform | Decide
+Command = Resume | HandBack | ChangeAction | EditHints | ProbeElement | Perform | Decide
 
 
 class RunControl:
@@ -94,6 +99,10 @@ class RunControl:
     def run_to(self, step: int) -> None:
         """Go on to the start of a step."""
         self.commands.put(Resume(until_step=step))
+
+    def hand_back(self, stride: Stride | None = None) -> None:
+        """Go on as before the pause. A run that was not being stepped goes on for `stride`."""
+        self.commands.put(HandBack(stride))
 
     def stop(self) -> None:
         """Cancel inference, roll back, and end the run."""

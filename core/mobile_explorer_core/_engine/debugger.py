@@ -71,7 +71,10 @@ class Debugger:
     def pause(self, reason: str, question: str = "") -> bool:
         """Serve the person until they go on. True if they answered the question with yes."""
         context = self._context
-        self._hit, self._stride, self._until_step = "", None, None
+        # The stride stays until another is given, so that an approval does not end the stepping.
+        self._hit = ""
+        if self._until_step and context.journal.step >= self._until_step:
+            self._until_step = None
         self._control.pause_wanted.clear()
         left, seen = context.phone.inputs_by_person, context.phone.screen
         with context.time.held():
@@ -165,6 +168,10 @@ class Debugger:
                 # Going on is no answer, unless the action asked about has been put aside.
                 case commands.Resume() if not asked or self.pending is None:
                     self._stride, self._until_step = command.stride, command.until_step
+                    self._control.pause_wanted.clear()
+                    break
+                case commands.HandBack() if not asked:
+                    self._stride = self._stride or command.stride
                     self._control.pause_wanted.clear()
                     break
                 case _:

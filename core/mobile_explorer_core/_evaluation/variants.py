@@ -7,6 +7,7 @@ from typing import Any, get_args
 from pydantic import BaseModel
 
 from mobile_explorer_core._agents import AGENTS, Switch
+from mobile_explorer_core._credentials import masked_address
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._settings import Settings
 
@@ -48,7 +49,11 @@ def sweep(variants: Sequence[Variant], **values: Sequence[Any]) -> list[Variant]
     swept = []
     for combination in product(*axes.values()):
         point = dict(zip(axes, combination, strict=True))
-        label = "".join(f" {name}={value}" for name, value in point.items() if len(axes[name]) > 1)
+        label = "".join(
+            f" {name}={masked_address(str(value))}"
+            for name, value in point.items()
+            if len(axes[name]) > 1
+        )
         swept += [
             Variant(name=each.name + label, settings=each.settings.changed(**point), warm=each.warm)
             for each in variants

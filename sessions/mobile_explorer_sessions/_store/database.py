@@ -11,6 +11,7 @@ from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._paths import file_error
 from mobile_explorer_sessions._store.schema import MAX_BLOB_BYTES
 
 #: `immutable` takes no locks and makes no side files, but does not see a write-ahead log.
@@ -74,6 +75,8 @@ def refusing(path: Path, verb: str = "read") -> Iterator[None]:
         yield
     except UnicodeDecodeError as error:
         raise damaged(path, "its tables cannot be read") from error
+    except OSError as error:
+        raise file_error(verb, path, error) from error
     except FAILURES as error:
         match code(error):
             case sqlite3.SQLITE_NOTADB:

@@ -24,6 +24,9 @@ _KEYS = frozenset({"key", "element_key"})
 _SHORTEST_NOT_BY_CHANCE = 5
 _SCREEN_KEY = re.compile(r"[0-9a-f]{16}")
 
+#: Every password that this process has recorded, for text that is kept outside its session.
+typed_passwords: set[str] = set()
+
 
 class Masker:
     """`loosely` is for a copy to be read by people: any letter case counts, and keys may break."""

@@ -4,18 +4,20 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from sqlalchemy import func, select
 
+from mobile_explorer_core._credentials import without_credentials
 from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.sink import MASK
 from mobile_explorer_sessions._store import payloads, schema, side_files
 from mobile_explorer_sessions._store.creation import create
 from mobile_explorer_sessions._store.database import FAILURES, connect, pragma, reason, refusing
-from mobile_explorer_sessions._store.masking import Masker
+from mobile_explorer_sessions._store.masking import Masker, typed_passwords
 from mobile_explorer_sessions._store.opening import real_path
 from mobile_explorer_sessions._store.session_file import read_blob
 
@@ -44,7 +46,8 @@ class SessionWriter:
         self._pending_bytes = 0
         self._batching = False
         self._failure = ""
-        self._secrets: set[str] = set()
+        self.secrets: set[str] = set()
+        """What has been concealed."""
         self._masker: Masker | None = None
         self._renamed: dict[str, str] = {}
         create(self._file, overwrite)
@@ -72,6 +75,8 @@ class SessionWriter:
                 self._commit()
 
     def append(self, event: ev.Event) -> None:
+        if isinstance(event, ev.RunFinished) and event.error:
+            event = replace(event, error=without_credentials(event.error))
         with self._writing():
             payload = payloads.dump(event)
             if self._masker:
@@ -87,15 +92,16 @@ class SessionWriter:
 
     def conceal(self, secret: str) -> None:
         """Mask `secret` in all the text recorded so far, and in all that follows."""
-        if not secret.strip(MASK) or secret in self._secrets:
+        if not secret.strip(MASK) or secret in self.secrets:
             return
+        typed_passwords.add(secret)
         with self._writing():
             self._commit()
             # An earlier secret, such as a mistyped try, may have masked part of this one.
             stored_as = self._masker.text(secret) if self._masker else secret
             forms = [secret, stored_as] if stored_as.strip(MASK) else [secret]
-            self._secrets.add(secret)
-            self._masker = Masker(self._secrets)
+            self.secrets.add(secret)
+            self._masker = Masker(self.secrets)
             if self._rewrite(Masker(forms)):
                 # Replaced rows linger in free space and in the log until both are rebuilt.
                 self._connection.exec_driver_sql("VACUUM")

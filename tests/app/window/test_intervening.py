@@ -124,9 +124,19 @@ def test_a_click_reaches_the_phone_only_after_taking_over(paused, phone):
     paused.tap("Battery")
     paused.wait(lambda: phone.truth.place().screen == "battery")
     paused.press("Take over")
-    assert paused.wait_for_end().outcome == "done"
+    paused.wait_for_pause()
+    assert finish(paused).outcome == "done"
     assert [each.kind for each in by_person(paused)] == ["tap"]
     assert titles(paused)[2] == "Battery"
+    assert len(paused.events(ev.InputStarted, role="action")) == 1
+
+
+def test_handing_back_a_stepped_run_pauses_before_the_next_action(paused):
+    paused.press("Take over")
+    paused.press("Home")
+    paused.wait(lambda: by_person(paused))
+    paused.press("Take over")
+    assert paused.wait_for_pause().reason == "Before the action"
     assert len(paused.events(ev.InputStarted, role="action")) == 1
 
 

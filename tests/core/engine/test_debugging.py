@@ -154,3 +154,16 @@ def test_stop_cancels_inference_and_a_late_reply_is_ignored():
     run = play(GOAL, Slow(["Settings"]), control=control)
     assert answered.wait(60) and run.model.cancelled
     assert run.summary.outcome == "stopped" and run.inputs() == []
+
+
+def test_answering_a_question_or_handing_back_does_not_end_the_stepping():
+    control = RunControl()
+    control.step()
+
+    def hear(event):
+        if isinstance(event, ev.Paused):
+            control.decide(False) if event.question else control.hand_back()
+
+    phone = Phone("Shop", "Turntable", real=True)
+    run = play("Buy it", ["Buy now", Action("back")], phone, control=control, hear=hear, depth=0)
+    assert reasons(run)[:3] == ["Before the action", "Waiting for approval", "Before the action"]

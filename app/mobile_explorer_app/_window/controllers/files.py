@@ -119,7 +119,7 @@ class FileCommands(QObject):
             self._panels.library.rescan()
             self.open(path)
 
-        run_job(self, work, done, self._bench.notices.complain)
+        run_job(self, work, done, self._bench.notices.complain, must_finish=True)
 
     def _export(self) -> None:
         if path := self._bench.session.path:

@@ -13,7 +13,7 @@ from mobile_explorer_app._window.panels.mirror import Mirror
 from mobile_explorer_app._window.reading.moment import pending_action
 from mobile_explorer_app._window.workbench import Workbench
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._engine.control import RunControl
+from mobile_explorer_core._engine.control import RunControl, Stride
 from mobile_explorer_core._record.details import GUIDANCE
 from mobile_explorer_core._record.events import Noted, Paused
 
@@ -24,6 +24,7 @@ class Interventions(QObject):
         self._bench, self._mirror = bench, mirror
         self._pause: Paused | None = None
         self._approval: ApprovalDialog | None = None
+        self._taken_at_a_pause = False
         commands, runner = bench.commands, bench.runner
         commands.change_action.triggered.connect(self._edit_action)
         commands.pick_target.toggled.connect(lambda on: bench.session.seek_end() if on else None)
@@ -78,6 +79,7 @@ class Interventions(QObject):
             self._approval = None
         bench.notices.withdraw("pause")
         if pause is None:
+            self._taken_at_a_pause = False
             bench.commands.take_over.setChecked(False)
         elif pause.question:
             self._ask_approval(pause)
@@ -155,6 +157,7 @@ class Interventions(QObject):
             self._hand_back()
             return
         self._mirror.view.setFocus()
+        self._taken_at_a_pause = runner.pause is not None
         if not runner.control:
             runner.connect_device()
         elif not runner.pause:
@@ -166,4 +169,6 @@ class Interventions(QObject):
         self._mirror.view.send_text()
         pause = self._bench.runner.pause
         if pause and not pause.question:
-            self._bench.runner.leave_pause(RunControl.resume)
+            # Only a run that was going freely goes on freely.
+            stride: Stride | None = "step" if self._taken_at_a_pause else None
+            self._bench.runner.leave_pause(lambda control: control.hand_back(stride))

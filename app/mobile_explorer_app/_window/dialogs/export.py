@@ -76,7 +76,7 @@ class ExportDialog(Dialog):
 
         self.go.setEnabled(False)
         self._progress.show()
-        run_job(self, work, self._written, self._failed)
+        run_job(self, work, self._written, self._failed, must_finish=True)
 
     def _written(self, target: Path) -> None:
         self.exported.emit(target)

@@ -157,7 +157,7 @@ class ExperimentsView(QWidget):
             )
             return "Finished." if experiment.finished else "Stopped. Resume goes on from here."
 
-        run_job(self, work, self._ended, self._ended)
+        run_job(self, work, self._ended, self._ended, must_finish=True)
 
     def _advance(self, done: int) -> None:
         self._progress.setValue(done)

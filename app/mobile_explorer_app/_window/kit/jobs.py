@@ -1,19 +1,17 @@
 """Work that would hold up the window, done on another thread."""
 
-import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from typing import TypeVar
 
 import shiboken6
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
-from mobile_explorer_core._errors import ExplorerError
+from mobile_explorer_app._failures import explain
 
 T = TypeVar("T")
-
-_log = logging.getLogger(__name__)
 
 
 class _Relay(QObject):
@@ -39,15 +37,13 @@ def poster(owner: QObject) -> Callable[[Callable[[], object]], None]:
     Call this on the window's thread.
     """
     relay = _relay()
-    return lambda call: relay.posted.emit(lambda: shiboken6.isValid(owner) and call())
 
+    def post(call: Callable[[], object]) -> None:
+        # Once the program is ending, Qt has deleted the relay, and nobody waits for the call.
+        with suppress(RuntimeError):
+            relay.posted.emit(lambda: shiboken6.isValid(owner) and call())
 
-def explain(error: BaseException) -> str:
-    """A line for the person. What was not foreseen also goes to the log."""
-    if isinstance(error, ExplorerError):
-        return str(error)
-    _log.error("Unexpected failure", exc_info=error)
-    return f"Something went wrong ({type(error).__name__}: {error}). The log file has the details."
+    return post
 
 
 def run_job(
@@ -55,8 +51,13 @@ def run_job(
     work: Callable[[], T],
     done: Callable[[T], object],
     failed: Callable[[str], object],
+    *,
+    must_finish: bool = False,
 ) -> None:
-    """Do `work` on a new thread; then call `done` or `failed` on the window's."""
+    """Do `work` on a new thread; then call `done` or `failed` on the window's.
+
+    Work that writes files or holds a phone `must_finish`, even if the window closes meanwhile.
+    """
     post = poster(owner)
 
     def run() -> None:
@@ -65,4 +66,10 @@ def run_job(
         except Exception as error:
             post(partial(failed, explain(error)))
 
-    threading.Thread(target=run, name="job", daemon=True).start()
+    threading.Thread(target=run, name="job", daemon=not must_finish).start()
+
+
+def finish_jobs() -> None:
+    for thread in threading.enumerate():
+        if thread.name == "job" and not thread.daemon:
+            thread.join()

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from mobile_explorer_app._window.kit.jobs import explain
+from mobile_explorer_app._failures import explain
 from mobile_explorer_core._clock import Clock
 from mobile_explorer_core._devices.device import Device
 from mobile_explorer_core._devices.registry import open_device

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from mobile_explorer_app._window.kit.jobs import explain, poster
+from mobile_explorer_app._failures import explain
+from mobile_explorer_app._window.kit.jobs import poster
 from mobile_explorer_app._window.live.feed import Feed
 from mobile_explorer_app._window.live.models import Models
 from mobile_explorer_app._window.live.phone_thread import PhoneThread

@@ -120,7 +120,13 @@ class LibraryPanel(QWidget):
         ask_text(self, "Notes", "Notes:", entry.notes, keep, lines=True)
 
     def _edit(self, change: Callable[[Path, str], None], path: Path, text: str) -> None:
-        run_job(self, partial(change, path, text), lambda _: self.rescan(), self.failed.emit)
+        run_job(
+            self,
+            partial(change, path, text),
+            lambda _: self.rescan(),
+            self.failed.emit,
+            must_finish=True,
+        )
 
     def _delete(self, entry: "LibraryEntry") -> None:
         def gone(_: None) -> None:

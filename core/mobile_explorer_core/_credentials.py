@@ -1,0 +1,34 @@
+"""Keeps a server's key, and the passwords that an address may hold, out of what is stored."""
+
+import os
+import re
+
+from mobile_explorer_core._reasoners.served.address import KEY_VARIABLES
+from mobile_explorer_core._record.sink import MASK
+
+# With its scheme, or with the port or the version that marks a server typed without one.
+_ADDRESS = re.compile(r"://|[\w-](:\d+([/?#]|$)|\.\w+/v\d)")
+_QUERY = re.compile(r"([?#]).+", re.S)
+_IN_PROSE = re.compile(r"://\S*[^\s'\".,)]")
+#: A shorter key is a placeholder such as "none", and masking it would only garble the text.
+_SHORTEST_KEY = 8
+
+
+def masked_address(spec: str) -> str:
+    """A model or a device as it was typed, less any user, password and query."""
+    if not _ADDRESS.search(spec):
+        return spec
+    scheme, slashes, rest = spec.partition("://") if "://" in spec else ("", "", spec)
+    user, at, place = rest.rpartition("@")
+    if _QUERY.search(user + at):
+        # The @ may be part of a key in the query, and then what follows it is too.
+        place = MASK
+    return scheme + slashes + (MASK + at if at else "") + _QUERY.sub(rf"\1{MASK}", place)
+
+
+def without_credentials(text: str) -> str:
+    """For the words of a failure, which may quote a request."""
+    for variable in KEY_VARIABLES:
+        if len(key := os.environ.get(variable, "").strip()) >= _SHORTEST_KEY:
+            text = text.replace(key, MASK)
+    return _IN_PROSE.sub(lambda found: masked_address(found[0]), text)
