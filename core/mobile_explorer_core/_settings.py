@@ -84,6 +84,10 @@ class Settings(_Table):
     think_time: float = Field(default=6, ge=0, le=3600)
     think_jitter: float = Field(default=0, ge=0, le=1)
     """The fraction by which the navigator's thinking time varies either way."""
+    reply_tokens: int = Field(default=4096, ge=64, le=32_768)
+    """The most for one reply, its thinking included."""
+    outage_timeout: float = Field(default=120, ge=0, le=86_400)
+    """Seconds to wait for a server that is away or overloaded."""
 
     @field_validator("agent", mode="before")
     @classmethod

@@ -1,9 +1,26 @@
 """A scripted OpenAI-compatible server on loopback."""
 
 import json
+import re
 import select
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from mobile_explorer_core._reasoners.registry import open_reasoner
+from mobile_explorer_core._settings import Settings
+from tests.support.model_requests import a_request, no_progress
+
+
+def connect(server, **settings):
+    reasoner = open_reasoner(Settings(model=server.url, **settings))
+    reasoner.load(no_progress)
+    return reasoner
+
+
+def ask(server, *replies, **settings):
+    server.replies = list(replies)
+    return connect(server, **settings).start(a_request()).result()
 
 
 def delta(finish_reason=None, **fields):
@@ -14,14 +31,46 @@ def says(*pieces, finish_reason="stop"):
     return streams(*(delta(content=piece) for piece in pieces), delta(finish_reason), "[DONE]")
 
 
+def as_ollama(arguments, content="", reasoning=""):
+    """As Ollama sends Qwen3-VL's reply: thinking apart, and `mobile_use` whole in `tool_calls`.
+
+    `arguments` may be a function of the request's body.
+    """
+
+    def respond(handler):
+        given = arguments(handler.server.bodies[-1]) if callable(arguments) else arguments
+        function = {"name": "mobile_use", "arguments": json.dumps(given, ensure_ascii=False)}
+        call = {"id": "call_1", "index": 0, "type": "function", "function": function}
+        piece = partial(delta, role="assistant", content="")
+        streams(
+            *(piece(reasoning=word) for word in re.findall(r"\S+\s*", reasoning)),
+            *(piece(content=word) for word in re.findall(r"\S+\s*", content)),
+            piece(tool_calls=[call]),
+            piece("tool_calls"),
+            {"choices": [], "usage": {"prompt_tokens": 900, "completion_tokens": 40}},
+            "[DONE]",
+        )(handler)
+
+    return respond
+
+
+def event_stream(*events):
+    data = (
+        each if isinstance(each, str) else json.dumps(each, ensure_ascii=False) for each in events
+    )
+    return "".join(f"data: {each}\n\n" for each in data)
+
+
 def streams(*events):
+    return sends(event_stream(*events))
+
+
+def sends(text, content_type="text/event-stream"):
     def respond(handler):
         handler.send_response(200)
-        handler.send_header("Content-Type", "text/event-stream")
+        handler.send_header("Content-Type", content_type)
         handler.end_headers()
-        for event in events:
-            data = event if isinstance(event, str) else json.dumps(event)
-            handler.wfile.write(f"data: {data}\n\n".encode())
+        handler.wfile.write(text.encode())
 
     return respond
 
@@ -56,8 +105,8 @@ def thinks_forever(handler):
 class ChatServer(ThreadingHTTPServer):
     """Answers from `replies` and `listings` in order, repeating the last of each."""
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.replies = [says("Action: back")]
         self.listings = [lists("some-model")]
         self.bodies = []

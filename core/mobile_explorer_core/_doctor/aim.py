@@ -1,14 +1,15 @@
 """Whether a model's taps land: it is shown a drawn screen, and asked for buttons by name."""
 
 import statistics
+import time
 from dataclasses import dataclass
 
 from PIL import Image, ImageDraw, ImageFont
 
 from mobile_explorer_core._errors import ReasonerError
-from mobile_explorer_core._reasoners.prompting.catalogue import DIALECTS
+from mobile_explorer_core._reasoners.prompting.catalogue import DIALECTS, choose_dialect
 from mobile_explorer_core._reasoners.prompting.dialect import Dialect
-from mobile_explorer_core._reasoners.reasoner import Reasoner
+from mobile_explorer_core._reasoners.reasoner import Progress, Reasoner
 from mobile_explorer_core._reasoners.request import Reply, Request
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
@@ -19,6 +20,9 @@ SIZE = (1080, 2400)
 _LABELS = ("Network", "Battery", "Display", "Sound", "Storage", "Privacy", "Location", "Language")
 # Far from the top left corner, where every coordinate space agrees.
 _TARGETS = ("Sound", "Location", "Language")
+#: What llama.cpp, as it loads a Qwen-VL model, warns that the model needs to aim well.
+_QWEN_IMAGE_TOKENS = 1024
+_POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,18 +68,19 @@ def buttons() -> tuple[Element, ...]:
     return tuple(button(index, label) for index, label in enumerate(_LABELS))
 
 
-def try_aim(reasoner: Reasoner, settings: Settings) -> Aim:
+def try_aim(reasoner: Reasoner, settings: Settings, progress: Progress = lambda *_: None) -> Aim:
     """Passes if most taps land. Raises ReasonerError if the model cannot be asked."""
     elements = buttons()
     frame = _draw(elements)
     shots = [
-        _shoot(reasoner, frame, elements, target, settings)
+        _shoot(reasoner, frame, elements, target, settings, progress)
         for target in elements
         if target.label in _TARGETS
     ]
     hits = sum(shot.hit for shot in shots)
     seconds = statistics.median(shot.reply.seconds or 0.0 for shot in shots)
     detail = f"{hits} of {len(shots)} taps landed, at {seconds:.1f} s an answer."
+    detail += _picture_warning(reasoner, shots[0].request)
     if _most([shot.hit for shot in shots]):
         return Aim(True, detail)
     miss = next(shot for shot in shots if not shot.hit)
@@ -88,6 +93,7 @@ def _shoot(
     elements: tuple[Element, ...],
     target: Element,
     settings: Settings,
+    progress: Progress,
 ) -> _Shot:
     request = Request(
         f"Tap the {target.label} button",
@@ -99,11 +105,34 @@ def _shoot(
     )
     call = reasoner.start(request)
     try:
-        if not call.done(settings.model_timeout):
-            raise ReasonerError(f"The model did not answer in {settings.model_timeout:g} s.")
+        deadline = time.monotonic() + settings.model_timeout
+        while not call.done(_POLL_SECONDS):
+            if call.outage:
+                progress(call.outage, None)
+                deadline = time.monotonic() + settings.model_timeout
+            elif time.monotonic() > deadline:
+                raise ReasonerError(f"The model did not answer in {settings.model_timeout:g} s.")
         return _Shot(target, request, call.result())
     finally:
         call.cancel()
+
+
+def _picture_warning(reasoner: Reasoner, request: Request) -> str:
+    """Our buttons are large, so hitting them does not show that a small picture will do."""
+    # The dialects that count patches are those of Qwen-VL and its fine-tunes.
+    spoken = DIALECTS.get(reasoner.info.dialect, Dialect)
+    patch = spoken.patch or choose_dialect(None, reasoner.info.name).patch
+    parts = (part for message in reasoner.prompt(request).messages for part in message.parts)
+    picture = next((part for part in parts if isinstance(part, Frame)), None)
+    if patch is None or picture is None:
+        return ""
+    if (tokens := picture.size[0] * picture.size[1] // patch**2) >= _QWEN_IMAGE_TOKENS:
+        return ""
+    return (
+        f" A screenshot takes {tokens} image tokens, and llama.cpp warns that Qwen-VL models need "
+        f"{_QWEN_IMAGE_TOKENS:,} to aim well. For small controls, put "
+        'resolution = "720x1600" and image_tokens = 1536 in the --config file.'
+    )
 
 
 def _remedy(shots: list[_Shot]) -> str:

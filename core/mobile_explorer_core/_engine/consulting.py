@@ -10,7 +10,7 @@ from mobile_explorer_core._engine.watcher import Watcher
 from mobile_explorer_core._errors import ReasonerError
 from mobile_explorer_core._reasoners.reasoner import Reasoner
 from mobile_explorer_core._reasoners.request import Reply, Request
-from mobile_explorer_core._record.events import ModelAnswered, ModelAsked
+from mobile_explorer_core._record.events import ModelAnswered, ModelAsked, NoteKind
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import inside
@@ -40,9 +40,11 @@ class Consultation:
         self._watcher = watcher
         self._screen = screen
         self._request = request
+        self._outage = ""
         self._thinking = self._ask(request)
 
     def done(self) -> bool:
+        self._note_outage()
         return self._debugger.edited_hints is not None or self._thinking.done()
 
     def seconds_left(self) -> float:
@@ -82,8 +84,18 @@ class Consultation:
         recorded = context.journal.prompt(prompt, request.app, request.apps)
         context.journal.emit(ModelAsked(prompt=recorded, purpose=request.purpose))
         call = self._reasoner.start(request, prompt, self._watcher.text)
-        self._debugger.on_stop = call.cancel
-        return Thinking(call, context.time, self._debugger.poll)
+        self._call, self._debugger.on_stop = call, call.cancel
+        return Thinking(call, context.time, self._poll)
+
+    def _poll(self) -> None:
+        self._note_outage()
+        self._debugger.poll()
+
+    def _note_outage(self) -> None:
+        if (outage := self._call.outage) != self._outage:
+            self._outage = outage
+            kind: NoteKind = "disconnected" if outage else "reconnected"
+            self._context.journal.note(kind, outage or "The model's server is back.")
 
     def _usable_reply(self) -> Reply:
         for attempt in range(1, ATTEMPTS + 1):
@@ -121,6 +133,7 @@ class Consultation:
         return reply
 
     def _idle(self) -> None:
+        self._note_outage()
         self._debugger.gate("waiting")
         if self._debugger.edited_hints is not None and self._request.purpose == "act":
             raise _HintsEdited

@@ -16,14 +16,6 @@ class Completion:
     """The reply was stopped before the model ended it."""
 
 
-class PassingError(ReasonerError):
-    """A failure that another attempt may not meet."""
-
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
-        super().__init__(message)
-        self.retry_after = retry_after
-
-
 class ContextFullError(ReasonerError):
     """The prompt is longer than the model's context."""
 
@@ -31,14 +23,16 @@ class ContextFullError(ReasonerError):
 class Backend(ABC):
     name: str
     """The model's name. A server may give it only in `load`."""
-    attempts: int
-    """How often to try in all, when a PassingError is in the way."""
     remote_host: str = ""
     image_tokens: int | None = None
     """The bound on a picture's tokens, where it is ours to set."""
 
     @abstractmethod
     def load(self, progress: Progress) -> None: ...
+
+    def fitted(self, prompt: Prompt) -> Prompt:
+        """The prompt as it will be sent, within the limits that are known so far."""
+        return prompt
 
     @abstractmethod
     def complete(self, prompt: Prompt, reply_tokens: int, call: Call) -> Completion:

@@ -31,12 +31,22 @@ class Call:
         self.cancelled = threading.Event()
         """Set when the answer is no longer wanted."""
         self._on_text = on_text
+        self._outage = ""
         self._future: Future[Reply] = Future()
 
     def stream(self, text: str) -> None:
         """Pass a piece of the reply on to whoever is watching."""
         if self._on_text is not None and not self.cancelled.is_set():
             self._on_text(text)
+
+    @property
+    def outage(self) -> str:
+        """What holds the answer up, other than thinking; empty if nothing does."""
+        return self._outage
+
+    def wait_for(self, outage: str) -> None:
+        """Tell the person what holds the answer up, or with "" that nothing does any more."""
+        self._outage = outage
 
     def done(self, timeout: float = 0.0) -> bool:
         """Whether the answer is there, waiting for it up to `timeout` seconds."""

@@ -140,6 +140,18 @@ def test_taps_that_miss_get_the_remedy_for_their_cause(doctor, chat, dialect, re
     assert words in checks["coordinates"]["remedy"]
 
 
+@pytest.mark.parametrize(
+    ("config", "warned"), [("", True), ('resolution = "720x1600"\nimage_tokens = 1536', False)]
+)
+def test_a_picture_too_small_for_qwen_is_reported(doctor, chat, tmp_path, config, warned):
+    chat.replies = [aims_in((999, 999))]
+    (path := tmp_path / "config.toml").write_text(config)
+    checks = doctor("--model", chat.url, "--dialect", "qwen3-vl", "--config", str(path))
+    assert checks["coordinates"]["status"] == "ok"
+    assert ("646 image tokens" in checks["coordinates"]["detail"]) == warned
+    assert ("1,024" in checks["coordinates"]["detail"]) == warned
+
+
 def test_the_plain_report_has_a_line_a_check_and_keeps_outside_text_inert(capsys, server):
     server.state = "unauthorized"
     assert main(["doctor", "--device", "adb", "--model", "[red]\x1b[2J.gguf"]) == 1

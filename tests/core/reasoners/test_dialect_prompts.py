@@ -92,6 +92,12 @@ def test_history_as_a_conversation(dialect, raw, replayed, turns, pictures):
     assert len(pictures_of(prompt)) == pictures
 
 
+def test_gelab_is_given_its_latest_summary_and_what_came_after():
+    said = [Turn(Action("back"), raw=f"action:BACK\tsummary:Went back {n}") for n in (1, 2)]
+    text = text_of(DIALECTS["gelab"]().prompt(a_request(history=(*said, Turn(Action("home"))))))
+    assert 'Done so far:\n"Went back 2"\n"home"\n' in text
+
+
 def test_autoglm_is_told_the_current_app():
     assert text_of(prompt_after("autoglm", "", 0)).endswith('{"current_app": "Settings"}')
 
@@ -156,6 +162,15 @@ def test_a_long_run_on_a_crowded_screen_fits_the_context(dialect, context_size):
         ("GUI-Owl-7B", "gui-owl"),
         ("GUI-Owl-1.5-2B-Instruct", "gui-owl-1.5"),
         ("qwen2.5-vl-UI-TARS-1.5-7B", "ui-tars"),
+        ("ui-tars", "ui-tars"),
+        ("ByteDance-Seed.UI-TARS-1.5-7B.Q4_K_M", "ui-tars"),
+        ("ui_tars_1_5_7b", "ui-tars"),
+        ("UI-TARS-7B-DPO", "ui-tars-1.0"),
+        ("UI-TARS-2B-SFT-Q5_K_M", "ui-tars-1.0"),
+        ("ui-tars:72b", "ui-tars-1.0"),
+        ("doubao-1-5-ui-tars-250428", "ui-tars-1.0"),
+        ("doubao-1.5-thinking-vision-pro", "ui-tars-1.0"),
+        ("stepfun-ai/GELab-Zero-4B-preview", "gelab"),
         ("autoglm-phone-9b", "autoglm"),
         ("gemma-3-4b-it", "indexed"),
     ],

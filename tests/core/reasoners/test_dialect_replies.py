@@ -37,6 +37,8 @@ EXAMPLES = {
     "gui-owl": f"<thinking>Open</thinking>\n{PIXEL_CLICK}\n<conclusion>Wi-Fi.</conclusion>",
     "gui-owl-1.5": f"Action: Open Wi-Fi.\n{CLICK}",
     "ui-tars": "Thought: Open Wi-Fi.\nAction: click(start_box='(546,602)')",
+    "ui-tars-1.0": "Thought: Open Wi-Fi.\nAction: click(start_box='(500,250)')",
+    "gelab": "<THINK> Open </THINK>\nexplain:Wi-Fi.\taction:CLICK\tpoint:500,250\tsummary:Opened.",
     "autoglm": 'Open Wi-Fi. do(action="Tap", element=[500,250])',
 }
 each_dialect = pytest.mark.parametrize("dialect", DIALECTS)
@@ -90,7 +92,8 @@ def test_nonsense_is_kept_and_is_no_action(dialect, raw):
     assert reply.problem
 
 
-@each_dialect
+# Nothing closes a point in `gelab`, so there only the server can tell that a reply was cut.
+@pytest.mark.parametrize("dialect", sorted(DIALECTS.keys() - {"gelab"}))
 def test_a_reply_cut_anywhere_is_never_another_action(dialect):
     raw = EXAMPLES[dialect]
     whole = parse(dialect, raw).action
@@ -99,7 +102,7 @@ def test_a_reply_cut_anywhere_is_never_another_action(dialect):
 
 @each_dialect
 def test_an_action_that_is_only_thought_about_is_not_taken(dialect):
-    thought = EXAMPLES[dialect].rpartition("</thinking>")[2]
+    thought = EXAMPLES[dialect].rpartition("</thinking>")[2].rpartition("</THINK>")[2]
     assert parse(dialect, f"<think>\n{thought}\n</think>").action is None
     assert parse(dialect, f"<think>\n{thought}").action is None
 
@@ -234,8 +237,68 @@ def test_autoglm(form, line, action):
 
 
 @pytest.mark.parametrize(
+    "line",
+    [
+        "Action: click(start_box='(235,512)')",
+        "Action：click(start_box='<bbox>230 510 240 514</bbox>')",
+        "Action： click(start_box=<bbox>235 512 235 512</bbox>)",
+        "Action：click（point=‘<point>235 512</point>’）。",
+    ],
+)
+def test_ui_tars_10_and_doubao_count_in_thousandths(line):
+    reply = parse("ui-tars-1.0", f"Thought：打开设置。\n{line}", resolution=(540, 1200))
+    assert (reply.action.point, reply.thought) == ((254, 1229), "打开设置。")
+
+
+@each_dialect
+def test_full_width_punctuation_gives_the_same_action(dialect):
+    wide = EXAMPLES[dialect].translate(str.maketrans(":,()", "：，（）"))
+    assert act(dialect, wide) == act(dialect, EXAMPLES[dialect])
+
+
+@pytest.mark.parametrize(
     ("dialect", "raw"),
     [
+        ("qwen3-vl", '{"action"："type"，"text"："好：（一），“二”"}'),
+        ("ui-tars", "Action：type（content='好：（一），“二”'）"),
+        ("autoglm", "do（action=“Type”，text=“好：（一），“二””）"),
+        ("gelab", "action：TYPE\tvalue：好：（一），“二”"),
+    ],
+)
+def test_full_width_punctuation_in_a_text_is_typed_as_it_is(dialect, raw):
+    assert act(dialect, raw).text == "好：（一），“二”"
+
+
+@pytest.mark.parametrize(
+    ("fields", "action"),
+    [
+        ("action:CLICK\tpoint:500,250", TAP),
+        ("action:CLICK\tsummary:点了\tpoint:500 250", TAP),
+        ("action:LONGPRESS\tpoint:500,250", replace(TAP, kind="long_press")),
+        ("action:TYPE\tvalue:a: b\tpoint:500,150", Action("type", (540, 360), text="a: b")),
+        ("action:SLIDE\tpoint1:500,500\tpoint2:500,250", Action("swipe", (540, 1200), (540, 600))),
+        ("action:AWAKE\tvalue:微信", Action("open_app", text="微信")),
+        ("action:WAIT\tvalue:3", Action("wait", seconds=3)),
+        ("action:INFO\tvalue:Which one?", Action("ask", text="Which one?")),
+        ("action:COMPLETE\treturn:It is 5.", Action("finish", text="It is 5.")),
+        ("action:ABORT\tvalue:No such app", Action("finish", text="No such app", success=False)),
+        ("action:BACK", Action("back")),
+    ],
+)
+@pytest.mark.parametrize("gap", ["\t", "\n", "  "])
+@pytest.mark.parametrize(
+    "thinking", ["<THINK> action:HOME </THINK>", "<think>Hm.</think>\n<TINK>action:HOME</TINK>"]
+)
+def test_gelab(thinking, gap, fields, action):
+    line = f"explain:Go on.\t{fields}\tsummary:So far".replace("\t", gap)
+    assert act("gelab", f"{thinking}\n{line}") == action
+
+
+@pytest.mark.parametrize(
+    ("dialect", "raw"),
+    [
+        ("gelab", "action:CLICK\taction:LONGPRESS\tpoint:500,250"),
+        ("gelab", "action:TYPE\tpoint:500,150"),
         ("mai-ui", "<thinking>Open Wi-Fi.</thinking>"),
         ("mai-ui", call("system_button", button="menu")),
         ("mai-ui", call("swipe", direction="up", coordinate=[500, 0])),

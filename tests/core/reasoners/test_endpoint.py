@@ -7,13 +7,14 @@ import pytest
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._errors import ReasonerError, UsageError
-from mobile_explorer_core._reasoners import vision_model
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._reasoners.request import Turn, Usage
 from mobile_explorer_core._reasoners.served.address import KEY_VARIABLES, base_url
 from mobile_explorer_core._settings import Settings
 from tests.support.chat_server import (
     ChatServer,
+    ask,
+    connect,
     delta,
     fails,
     lists,
@@ -21,31 +22,7 @@ from tests.support.chat_server import (
     streams,
     thinks_forever,
 )
-from tests.support.model_requests import a_request, no_progress, pictures_of
-
-
-@pytest.fixture(autouse=True)
-def no_keys_and_quick_retries(monkeypatch):
-    for variable in KEY_VARIABLES:
-        monkeypatch.delenv(variable, raising=False)
-    monkeypatch.setattr(vision_model, "_FIRST_RETRY_SECONDS", 0.001)
-
-
-@pytest.fixture
-def server():
-    with ChatServer() as server:
-        yield server
-
-
-def connect(server, **settings):
-    reasoner = open_reasoner(Settings(model=server.url, **settings))
-    reasoner.load(no_progress)
-    return reasoner
-
-
-def ask(server, *replies, **settings):
-    server.replies = list(replies)
-    return connect(server, **settings).start(a_request()).result()
+from tests.support.model_requests import a_request, pictures_of
 
 
 def test_sends_the_prompt_and_streams_the_reply(server):
@@ -91,25 +68,6 @@ def test_a_reply_cut_at_the_token_limit_is_never_a_tap(server):
 def test_an_endless_reply_is_dropped(server):
     reply = ask(server, streams(*[delta(content="la " * 1000)] * 100))
     assert (reply.action, len(reply.raw)) == (None, 20_000)
-
-
-@pytest.mark.parametrize(
-    "failure",
-    [
-        fails(500, "Oops"),
-        fails(429, "Slow down", Retry_After="0"),
-        streams(delta(content="Action: tap 3")),
-        streams({"error": {"message": "Out of memory"}}),
-        streams("<html>"),
-        lambda handler: None,
-    ],
-    ids=["500", "429", "dropped", "error event", "garbage", "hang-up"],
-)
-def test_a_passing_failure_is_retried_but_not_forever(server, failure):
-    assert ask(server, failure, failure, says("Action: back")).action == Action("back")
-    with pytest.raises(ReasonerError, match="3 attempts"):
-        ask(server, failure)
-    assert len(server.bodies) == 6
 
 
 def test_a_refusal_is_not_retried(server):
@@ -169,7 +127,7 @@ def test_the_key_goes_to_the_server_and_nowhere_else(server, monkeypatch, caplog
     key = "sk-" + "secret"
     monkeypatch.setenv(variable, key + "\r\n")
     caplog.set_level(logging.DEBUG, "mobile_explorer_core")
-    server.replies = [fails(500, f"Busy, {key}"), fails(401, f"Wrong key {key}")]
+    server.replies = [fails(500, f"Busy, {key}", Retry_After_Ms=1), fails(401, f"Wrong key {key}")]
     reasoner = connect(server)
     with pytest.raises(ReasonerError, match=KEY_VARIABLES[0]) as caught:
         reasoner.start(a_request()).result()
@@ -180,7 +138,10 @@ def test_the_key_goes_to_the_server_and_nowhere_else(server, monkeypatch, caplog
 
 
 def test_the_servers_only_model_gives_the_name_and_the_dialect(server):
-    server.listings = [fails(503, "Loading model"), lists("/models/MAI-UI-2B.gguf")]
+    server.listings = [
+        *[fails(503, "Loading model", Retry_After_Ms=1)] * 3,
+        lists("/models/MAI-UI-2B.gguf"),
+    ]
     reasoner = connect(server)
     assert (reasoner.info.name, reasoner.info.dialect) == ("MAI-UI-2B.gguf", "mai-ui")
     assert not reasoner.info.takes_routes
@@ -195,6 +156,14 @@ def test_of_several_models_one_must_be_named(server):
 def test_a_server_need_not_list_its_models(server):
     server.listings = [fails(404, "Not found")]
     assert ask(server, says("Action: back"), model_name="m").action == Action("back")
+
+
+@pytest.mark.parametrize("status", [401, 403, 503])
+def test_with_the_models_name_the_chat_call_judges_the_key(server, status):
+    server.listings = [fails(status, "Loading is not for this key")]
+    assert ask(server, says("Action: back"), model_name="m").action == Action("back")
+    with pytest.raises(ReasonerError, match=KEY_VARIABLES[0]):
+        ask(server, fails(401, "Wrong key"), model_name="m")
 
 
 def test_a_server_that_is_not_running():

@@ -55,7 +55,9 @@ FIELDS = {
     "threads": Field("Threads", "Processor threads for llama.cpp"),
     "context_size": Field("Context size", "The model's context", " tokens"),
     "image_tokens": Field("Image tokens", "The most that one screenshot may take", " tokens"),
+    "reply_tokens": Field("Reply tokens", "The most for one reply, thinking included", " tokens"),
     "model_timeout": Field("Timeout", "How long to wait for an answer", " s"),
+    "outage_timeout": Field("Outage timeout", "How long to wait for a server that is away", " s"),
 }
 
 

@@ -18,6 +18,8 @@ MODEL_SETTINGS = frozenset(
         "context_size",
         "image_tokens",
         "model_timeout",
+        "outage_timeout",
+        "reply_tokens",
     }
 )
 

@@ -11,6 +11,7 @@ from mobile_explorer_app._window.reading.moment import pending_action
 from mobile_explorer_app._window.reading.narration import OUTCOMES, counted, model_name, narrate
 from mobile_explorer_app._window.session_model import SessionModel
 from mobile_explorer_core._record.events import RunStarted
+from mobile_explorer_core._record.state import RunState
 from mobile_explorer_core._record.summary import summarise
 
 
@@ -71,6 +72,8 @@ class StatusLine(Panel):
             coming = f"Next: {action.describe()}" if action else ""
             parts = f"Step {state.events[-1].step}", why, coming
             return "Paused", " · ".join(filter(None, parts))
+        if model.live and (outage := _outage(state)):
+            return "Waiting", f"Step {len(state.steps)} · {outage}"
         if model.live:
             latest = (
                 f"The model says: {model.reply[-120:]}"
@@ -91,6 +94,14 @@ class StatusLine(Panel):
             f"{summary.seconds:.1f} s",
         )
         return OUTCOMES[summary.outcome], " · ".join(filter(None, facts))
+
+
+def _outage(state: RunState) -> str:
+    """What this step has lost and not yet got back: the phone, or the model's server."""
+    notes = (each for each in reversed(state.notes) if each.kind in ("disconnected", "reconnected"))
+    note = next(notes, None)
+    away = note and note.kind == "disconnected" and note.step == len(state.steps)
+    return note.message if note and away else ""
 
 
 def _caveat(started: RunStarted | None) -> str:

@@ -18,13 +18,14 @@ from mobile_explorer_core._reasoners.prompting.reading import (
 from mobile_explorer_core._reasoners.prompting.wording import app_names, quoted
 from mobile_explorer_core._reasoners.request import Message, Request, Turn
 
-_CALL = re.compile(r"\b(do|finish)\((?=\s*(?:action|message)\s*=)", re.ASCII)
+_CALL = re.compile(r"\b(do|finish)[(（](?=\s*(?:action|message)\s*=)", re.ASCII)
 
 
 class AutoGLM(Dialect):
     name = "autoglm"
     models = r"auto-?glm"
     rounding = math.floor
+    says_replace = True
     instructions = """\
 You carry out a task on an Android phone. From the screenshot and your earlier steps, choose the \
 next step, and write it as <think>your reasoning</think><answer>one call</answer>.

@@ -36,16 +36,18 @@ _PLAIN: dict[str, Action] = {
 }
 _WITH_TEXT: dict[str, ActionKind] = {"open": "open_app", "answer": "answer", "ask": "ask"}
 
-_PADDING = rf"(?:{WRAPPER}|[\s*])*+"
-_ACTION_LABEL = re.compile(rf"(?:^|{WRAPPER})[ \t*]{{0,8}}Action\**:", re.IGNORECASE | re.MULTILINE)
-_POINT = r"\(\s*\d{1,4}\s*,\s*\d{1,4}\s*\)"
+_PADDING = rf"(?:{WRAPPER}|[\s*\u3000])*+"
+_ACTION_LABEL = re.compile(
+    rf"(?:^|{WRAPPER})[ \t*]{{0,8}}Action\**[:：]", re.IGNORECASE | re.MULTILINE
+)
+_POINT = r"[(（]\s*\d{1,4}\s*[,，]\s*\d{1,4}\s*[)）]"
 _COMMAND = re.compile(
     rf"""{_PADDING}(?P<verb>[a-z_]++)
     (?:\ +(?P<direction>up|down|left|right))?
     (?:\ +\[?(?P<number>\d{{1,5}})\]?|\ *(?P<point>{_POINT})(?:\ *(?P<end>{_POINT}))?)?
     (?:\ +(?P<text>"(?:[^"\\\n]|\\.)*+"))?
     (?:\ +(?P<flag>enter|confirm|short))?
-    (?:{WRAPPER}|[ \t*.])*+(?:\n|\Z)""",
+    (?:{WRAPPER}|[ \t*.。])*+(?:\n|\Z)""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 _GRAMMAR = r"""root ::= "Reason: " [^\n<`]{1,160} "\nAction: " action
@@ -57,6 +59,7 @@ direction ::= "up" | "down" | "left" | "right"
 class Indexed(Dialect):
     name = "indexed"
     takes_routes = True
+    says_replace = True
     instructions = f"""\
 You operate an Android phone to reach a goal, one action at a time. Reply in two lines:
 Reason: one short sentence

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from mobile_explorer_core._reasoners.prompting.conversation import conversation
 from mobile_explorer_core._reasoners.prompting.dialect import Steps
 from mobile_explorer_core._reasoners.prompting.mobile_use import MobileUse
+from mobile_explorer_core._reasoners.prompting.retyping import HOW_TO_RETYPE
 from mobile_explorer_core._reasoners.prompting.wording import app_names
 from mobile_explorer_core._reasoners.request import Message, Request
 
@@ -16,7 +17,8 @@ class MaiUI(MobileUse):
     scale = 999
     rounding = math.floor
     patch = 32
-    instructions = """\
+    instructions = (
+        """\
 You carry out a task on an Android phone. From the screenshots and your earlier steps, choose the \
 next step, and write it like this:
 <thinking>
@@ -37,7 +39,10 @@ moves; the point is optional)
 {"action": "wait"}
 {"action": "ask_user", "text": "what only the user can do"}
 {"action": "answer", "text": "..."}
-{"action": "terminate", "status": "success|fail"}"""
+{"action": "terminate", "status": "success|fail"}
+"""
+        + HOW_TO_RETYPE
+    )
 
     def compose(self, request: Request, steps: Steps) -> Iterable[Message]:
         yield Message("user", (f"{request.goal}\n", app_names(request.apps)))

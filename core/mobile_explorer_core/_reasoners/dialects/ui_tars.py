@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.prompting.calls import read_arguments
@@ -13,22 +14,28 @@ from mobile_explorer_core._reasoners.prompting.reading import (
     text_argument,
     unknown_action,
 )
+from mobile_explorer_core._reasoners.prompting.retyping import HOW_TO_RETYPE, typing
 from mobile_explorer_core._reasoners.prompting.space import finger_direction
 from mobile_explorer_core._reasoners.request import Message, Request, Turn
 
-_CALL = rf"(?:{WRAPPER}|\s)*+(\w++)\("
+_CALL = rf"(?:{WRAPPER}|\s)*+(\w++)[(（]"
 #: Where the call may stand, surest first.
-_PLACES = [re.compile(start + _CALL) for start in (r"(?m)^Action:", r"\bAction:", r"\A")]
+_PLACES = [
+    re.compile(start + _CALL) for start in (r"(?m)^Action ?[:：]", r"(?a:\b)Action[:：]", r"\A")
+]
 _BOX = re.compile(r"(?<=_box=')(\([\d, ]+\))")
+
+#: Doubao's versions are its own. UI-TARS 1.0 is named by its size or training, with no version.
+THOUSANDTHS_MODELS = r"doubao|ui-?tars(?!\W*v?1[.-]?5|.*\b1\.5).*(\db\b|sft|dpo|\b1\.0)"
 
 
 class UiTars(Dialect):
     name = "ui-tars"
-    models = r"ui-?tars"
+    models = rf"^(?!.*(?:{THOUSANDTHS_MODELS})).*ui-?tars"
     scale = None
     patch = 28
     pixel_limits = (78_400, 12_845_056)
-    instructions = """\
+    instructions = f"""\
 You carry out a task on an Android phone. From the screenshots and your earlier steps, choose the \
 next step, and write it in two lines:
 Thought: your plan, ending with what you will do now
@@ -42,7 +49,8 @@ drag(start_box='<|box_start|>(x,y)<|box_end|>', end_box='<|box_start|>(x,y)<|box
 open_app(app_name='...')
 press_home()
 press_back()
-finished(content='...') # with the answer, if the task asks for one"""
+finished(content='...') # with the answer, if the task asks for one
+{HOW_TO_RETYPE}"""
 
     def compose(self, request: Request, steps: Steps) -> Iterable[Message]:
         yield Message("user", (f"Task: {request.goal}\n",))
@@ -63,11 +71,14 @@ finished(content='...') # with the answer, if the task asks for one"""
         match name:
             case "click":
                 return space.at("tap", start)
+            case "left_double" | "double_click":
+                return replace(space.at("tap", start), taps=2)
             case "long_press":
                 return space.at("long_press", start)
             case "type":
-                text = text_argument(arguments, "content")
-                return Action("type", text=text.removesuffix("\n"), submit=text.endswith("\n"))
+                typed = typing(arguments, "content")
+                text = typed.text.removesuffix("\n")
+                return replace(typed, text=text, submit=text != typed.text)
             case "scroll" if end is None:
                 return space.flick(finger_direction(arguments.get("direction")), start)
             case "drag" | "scroll":

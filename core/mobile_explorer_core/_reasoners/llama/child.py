@@ -1,6 +1,7 @@
 """The program's side of the child process: starting it, asking it, and replacing it."""
 
 import importlib.util
+import logging
 import multiprocessing
 import sys
 import threading
@@ -12,7 +13,7 @@ from contextlib import suppress
 import psutil
 
 from mobile_explorer_core._errors import ExplorerError, ReasonerError, UsageError
-from mobile_explorer_core._reasoners.backend import Backend, Completion, PassingError
+from mobile_explorer_core._reasoners.backend import Backend, Completion
 from mobile_explorer_core._reasoners.llama.files import Files
 from mobile_explorer_core._reasoners.llama.messages import (
     Ask,
@@ -29,14 +30,18 @@ from mobile_explorer_core._reasoners.request import Prompt
 from mobile_explorer_core._settings import Settings
 from mobile_explorer_core._spawning import free_to_spawn
 
+_log = logging.getLogger(__name__)
+
 _POLL_SECONDS = 0.05
 # Encoding a picture cannot be interrupted, so a child that takes longer than this is killed.
 _CANCEL_GRACE_SECONDS = 0.4
 
 
-class LlamaChild(Backend):
-    attempts = 2
+class _ChildLostError(ReasonerError):
+    """The child crashed or hung, which a new one may not."""
 
+
+class LlamaChild(Backend):
     def __init__(self, files: Files, settings: Settings) -> None:
         if importlib.util.find_spec("llama_cpp") is None:
             raise UsageError(
@@ -60,12 +65,19 @@ class LlamaChild(Backend):
     def load(self, progress: Progress) -> None:
         with self._in_use:
             self._closed.clear()
-            try:
-                self._running(progress, self._closed)
-            except PassingError as error:
-                raise ReasonerError(str(error)) from None
+            self._running(progress, self._closed)
 
     def complete(self, prompt: Prompt, reply_tokens: int, call: Call) -> Completion:
+        try:
+            return self._ask(prompt, reply_tokens, call)
+        except _ChildLostError as error:
+            _log.warning("Asking the model again: %s", error)
+        try:
+            return self._ask(prompt, reply_tokens, call)
+        except _ChildLostError as error:
+            raise ReasonerError(f"{error} (2 attempts)") from None
+
+    def _ask(self, prompt: Prompt, reply_tokens: int, call: Call) -> Completion:
         with self._in_use:
             if self._closed.is_set() or call.cancelled.is_set():
                 raise CancelledError
@@ -142,7 +154,7 @@ class _Child:
                 raise CancelledError
             if time.monotonic() > deadline:
                 self.end()
-                raise PassingError(
+                raise _ChildLostError(
                     f"llama.cpp did not answer within {seconds:g} s. "
                     "If the model is just slow, raise the model_timeout setting."
                 )
@@ -152,7 +164,7 @@ class _Child:
                 message: FromChild = self._pipe.recv()
             except (EOFError, OSError):
                 self.end()
-                raise PassingError(
+                raise _ChildLostError(
                     f"llama.cpp stopped with exit status {self.process.exitcode}. "
                     "If memory is short, lower context_size or choose a smaller model."
                 ) from None

@@ -57,6 +57,7 @@ class Inference:
         self._context_size = options.context_size
         self._cancelled = cancelled
         self._abort = llama.ggml_abort_callback(lambda _: cancelled.is_set())
+        self._batch = llama.llama_batch_init(self._loaded.batch, 0, 1)
         self._cached: list[_Unit] = []
         self._encoded: OrderedDict[_Tile, ctypes.Array[ctypes.c_float]] = OrderedDict()
 
@@ -158,8 +159,15 @@ class Inference:
         return text, limit, False
 
     def _evaluate(self, tokens: list[int]) -> None:
-        array = (llama.llama_token * len(tokens))(*tokens)
-        status = llama.llama_decode(self._context, llama.llama_batch_get_one(array, len(tokens)))
+        # Left to itself, llama.cpp goes on from the cache's last position. In Qwen-VL that is where
+        # a picture starts, as all its patches share one.
+        batch, first = self._batch, self._position()
+        batch.n_tokens = len(tokens)
+        for i, token in enumerate(tokens):
+            batch.token[i], batch.pos[i] = token, first + i
+            batch.n_seq_id[i], batch.seq_id[i][0] = 1, 0
+            batch.logits[i] = i == len(tokens) - 1
+        status = llama.llama_decode(self._context, batch)
         if status == 0:
             self._cached += tokens
         self._check(status, "evaluate the prompt")

@@ -1,16 +1,23 @@
-"""Replies written like Python calls, with the slips that models make in them."""
+"""Replies written like Python calls, with the slips that models make in them.
+
+A model that thinks in Chinese may go on in full-width punctuation.
+"""
 
 import re
 
 from mobile_explorer_core._reasoners.prompting.reading import WRAPPER, BadReplyError
 
-_KEY = re.compile(r"\s*+(\w++)\s*+=\s*+")
-_CLOSE = re.compile(r"\s*+\)")
-_COMMA = re.compile(r"\s*+,")
+_KEY = re.compile(r"\s*+(\w++)\s*+[=＝]\s*+")
+_CLOSE = re.compile(r"\s*+[)）]")
+_COMMA = re.compile(r"\s*+[,，]")
 # Models leave quotes unescaped, so a quote ends a text only where the call could go on or end.
-_AFTER_TEXT = rf"\s*+(?:,\s*+\w++\s*+=|,?\s*+\)[ \t.;]*+(?:\n|\Z|{WRAPPER}|\w++\()|\Z)"
-_TEXT = re.compile(rf"""(['"])((?:\\.|[^\\])*?)\1(?={_AFTER_TEXT})""", re.DOTALL)
-_BARE = re.compile(r"\[[^\]]*+\]|\([^)]*+\)|<\|box_start\|>[^<]*+<\|box_end\|>|[\w.]++(?=\s*[,)])")
+_AFTER_TEXT = rf"\s*+(?:[,，]\s*+\w++\s*+[=＝]|,?\s*+[)）][ \t.;。]*+(?:\n|\Z|{WRAPPER}|\w++\()|\Z)"
+_TEXT = re.compile(
+    rf"""(?:(['"])|[‘“])((?:\\.|[^\\])*?)(?(1)\1|[’”])(?={_AFTER_TEXT})""", re.DOTALL
+)
+_BARE = re.compile(
+    r"[\[［【][^\]］】]*+[\]］】]|[(（][^)）]*+[)）]|<[\w|]++>[^<]*+<[\w|/]++>|[\w.]++(?=\s*[,，)）])"
+)
 _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", "'": "'", '"': '"'}
 
 

@@ -10,11 +10,13 @@ from typing import ClassVar
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.prompting import pictures
 from mobile_explorer_core._reasoners.prompting.reading import (
+    MAX_CHARACTERS_WITH_THINKING,
     MAX_REPLY_CHARACTERS,
     BadReplyError,
     prose,
     split_thinking,
 )
+from mobile_explorer_core._reasoners.prompting.retyping import as_meant
 from mobile_explorer_core._reasoners.prompting.space import Space
 from mobile_explorer_core._reasoners.prompting.wording import (
     DATA_NOTICE,
@@ -63,6 +65,8 @@ class Dialect(ABC):
     """The side of the square that makes one image token, if pictures must be whole squares."""
     pixel_limits: ClassVar[tuple[int, int]] = (3_136, 12_845_056)
     takes_routes: ClassVar[bool] = False
+    says_replace: ClassVar[bool] = False
+    """Whether the format itself says if typing replaces a field's text."""
 
     def __init__(
         self, instructions: str = "", context_size: int = 8192, image_tokens: int | None = None
@@ -71,6 +75,7 @@ class Dialect(ABC):
         self.instructions = instructions or self.instructions
         self.image_tokens = image_tokens
         self.reply_tokens = min(1024, context_size // 4)
+        """The room that a prompt must leave for the reply."""
         self.prompt_tokens = context_size - self.reply_tokens
 
     @abstractmethod
@@ -120,14 +125,15 @@ class Dialect(ABC):
     def parse(self, raw: str, request: Request) -> Reply:
         """Never raises: a reply that cannot be used has no action, and says why."""
         try:
-            if len(raw) > MAX_REPLY_CHARACTERS:
-                raise BadReplyError(f"The reply is over {MAX_REPLY_CHARACTERS:,} characters long.")
             if not raw.strip():
                 raise BadReplyError("The reply is empty.")
             thinking, rest = split_thinking(raw.replace("\r\n", "\n"))
+            if len(rest) > MAX_REPLY_CHARACTERS or len(raw) > MAX_CHARACTERS_WITH_THINKING:
+                raise BadReplyError(f"The reply is over {MAX_REPLY_CHARACTERS:,} characters long.")
             if request.purpose == "summarise":
                 return Reply(None, raw, thought=prose(rest))
             action, words = self.read(rest, request)
+            action = action if self.says_replace else as_meant(action, request)
             if re.search("[\0\ud800-\udfff]", action.text):
                 raise BadReplyError("The action's text holds a broken character.")
         except BadReplyError as error:
@@ -185,7 +191,7 @@ class Dialect(ABC):
         values = {"width": str(width), "height": str(height), "language": "English"}
         fixed = _PLACEHOLDER.sub(lambda name: values.get(name[1], request.goal), self.instructions)
         messages = [Message("system", (fixed,)), *self.compose(request, steps)]
-        return Prompt(_merged(messages), self.grammar(request))
+        return Prompt(merged(messages), self.grammar(request))
 
     def _summary(self, request: Request, steps: Steps) -> Prompt:
         parts: list[str | Frame] = [f"Goal: {request.goal}\n"]
@@ -196,7 +202,7 @@ class Dialect(ABC):
         parts += [f"After: {quoted(request.screen_title)}\n", *self.picture(request)]
         parts.append(section("Now on the screen:", map(describe_element, request.elements)))
         messages = [Message("system", (_SUMMARY_INSTRUCTIONS,)), Message("user", tuple(parts))]
-        return Prompt(_merged(messages), r"root ::= [^\n]{1,240}")
+        return Prompt(merged(messages), r"root ::= [^\n]{1,240}")
 
 
 def correction(request: Request) -> str:
@@ -213,7 +219,7 @@ def _fewer(elements: tuple[Element, ...], count: int) -> tuple[Element, ...]:
     return tuple(sorted(kept, key=lambda each: each.index))
 
 
-def _merged(messages: Iterable[Message]) -> tuple[Message, ...]:
+def merged(messages: Iterable[Message]) -> tuple[Message, ...]:
     """Roles take turns, as many chat templates demand, and no text is empty or split."""
     merged = []
     for role, run in groupby(messages, lambda message: message.role):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -15,6 +16,11 @@ from mobile_explorer_core._reasoners.prompting.reading import (
     split_thinking,
     text_argument,
     unknown_action,
+)
+from mobile_explorer_core._reasoners.prompting.retyping import (
+    EMPTY_THE_FIELD,
+    HOW_TO_RETYPE,
+    typing,
 )
 from mobile_explorer_core._reasoners.prompting.space import Space
 from mobile_explorer_core._reasoners.prompting.wording import (
@@ -35,13 +41,12 @@ _MEANINGS = {
     "wait": "do nothing for `time` seconds",
     "terminate": "end the task with `status`",
     "open": "start the app named in `text`",
-    "key": "send the key named in `text`: back, home or enter",
+    "key": "send the key named in `text`: back, home, enter, or clear to empty a field",
     "answer": "give the user the answer in `text`",
     "interact": "ask the user to do what `text` says",
 }
 _SHARED = ("click", "long_press", "swipe", "type", "system_button", "wait", "terminate")
 _WITH_TEXT: dict[str, ActionKind] = {
-    "type": "type",
     "open": "open_app",
     "open_app": "open_app",
     "answer": "answer",
@@ -50,6 +55,8 @@ _WITH_TEXT: dict[str, ActionKind] = {
 }
 _BUTTONS: dict[str, ActionKind] = {"back": "back", "home": "home", "enter": "enter"}
 _CALL_START = re.compile(r'\{\s*"')
+
+_STRING_OR_WIDE_MARK = re.compile(r'"(?:[^"\\]|\\.)*+"?|([，：［］])', re.DOTALL)
 
 
 def tool_instructions(screen: str, extras: Iterable[str]) -> str:
@@ -72,7 +79,7 @@ def tool_instructions(screen: str, extras: Iterable[str]) -> str:
     function = {
         "name": "mobile_use",
         "description": f"Operate an Android phone whose screen measures {screen}. "
-        "Aim at the middle of a control.",
+        f"Aim at the middle of a control. {HOW_TO_RETYPE}",
         "parameters": {"type": "object", "properties": properties, "required": ["action"]},
     }
     return (
@@ -89,6 +96,8 @@ def find_call(text: str) -> tuple[Arguments, slice]:
     if start is None:
         raise BadReplyError("The reply holds no tool call.")
     decoder = json.JSONDecoder(strict=False)
+    # Each mark gives way to one character, so places in the text stay the same.
+    text = text[: start.start()] + _STRING_OR_WIDE_MARK.sub(_narrowed, text[start.start() :])
     try:
         call, end = decoder.raw_decode(text, start.start())
         arguments = call.get("arguments", call)
@@ -103,12 +112,16 @@ def find_call(text: str) -> tuple[Arguments, slice]:
     return arguments, slice(start.start(), end)
 
 
+def _narrowed(found: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", found[1]) if found[1] else found[0]
+
+
 class MobileUse(Dialect):
     """One screenshot, under a line that recalls each earlier step."""
 
     def recall(self, turn: Turn) -> str:
         """A step as the history gives it: by default, the model's own sentence about it."""
-        return sentence(turn, r"(?m)^Action:(.+)")
+        return sentence(turn, r"(?m)^Action[:：](.+)")
 
     def compose(self, request: Request, steps: Steps) -> Iterable[Message]:
         task = task_with_progress(request, steps, self.recall)
@@ -127,7 +140,9 @@ def task_with_progress(request: Request, steps: Steps, recall: Callable[[Turn], 
 
 def sentence(turn: Turn, pattern: str) -> str:
     """What `pattern` captures in a turn's reply; failing that, our own words for its action."""
-    found = re.search(pattern, turn.raw)
+    found = None
+    with suppress(BadReplyError):
+        found = re.search(pattern, split_thinking(turn.raw)[1])
     words = prose(found[1].partition("<tool_call>")[0]) if found else ""
     return quoted(words.strip('"'), 300)[1:-1] if words else describe_turn(turn)
 
@@ -160,9 +175,13 @@ def _action(arguments: Arguments, space: Space) -> Action:
             return space.drag(arguments.get("start_coordinate"), arguments.get("end_coordinate"))
         case "system_button" | "key":
             button = text_argument(arguments, "button", "text").lower().removeprefix("keycode_")
+            if button == "clear":
+                return EMPTY_THE_FIELD
             if button not in _BUTTONS:
                 raise BadReplyError("Only Back, Home and Enter can be pressed.")
             return Action(_BUTTONS[button])
+        case "type":
+            return typing(arguments, "text")
         case "wait":
             return Action("wait", seconds=seconds)
         case "terminate":

@@ -4,15 +4,19 @@ import re
 from collections.abc import Mapping
 
 MAX_REPLY_CHARACTERS = 20_000
+#: Above what the largest `reply_tokens` comes to, so it stops only a server that ignores that.
+MAX_CHARACTERS_WITH_THINKING = 250_000
 LONGEST_WAIT = 60.0
 
 #: What models put round an action, and what means nothing.
 WRAPPER = r"```\w*|`|</?answer>|<\|(?:box_start|box_end|begin_of_box|end_of_box)\|>"
 
-_THINKING_START = re.compile(r"<think(?:ing)?>")
-_THINKING_END = re.compile(r"</think(?:ing)?>")
-_DECORATION = re.compile(rf"{WRAPPER}|</?(?:tool_call|think|thinking|conclusion)>")
-_LABEL = re.compile(r"^\W{0,4}(?:Thought|Reason|Action)\W{0,2}:\**", re.IGNORECASE | re.MULTILINE)
+_THINKING_START = re.compile(r"< ?th?ink(?:ing)? ?>", re.IGNORECASE)
+_THINKING_END = re.compile(r"< ?/th?ink(?:ing)? ?>", re.IGNORECASE)
+_DECORATION = re.compile(rf"{WRAPPER}|(?i:< ?/?(?:tool_call|th?ink|thinking|conclusion) ?>)")
+_LABEL = re.compile(
+    r"^\W{0,4}(?:Thought|Reason|Action)\W{0,2}[:：]\**", re.IGNORECASE | re.MULTILINE
+)
 
 
 class BadReplyError(Exception):
@@ -21,6 +25,15 @@ class BadReplyError(Exception):
 
 def split_thinking(text: str) -> tuple[str, str]:
     """The thinking block and what follows it. An action that is only thought about is none."""
+    thinking, rest = _split_once(text)
+    # A server may wrap reasoning of its own before the block that the format asks for.
+    if thinking and _THINKING_START.match(rest.lstrip()):
+        more, rest = _split_once(rest)
+        thinking += f"\n{more}"
+    return thinking, rest
+
+
+def _split_once(text: str) -> tuple[str, str]:
     opened = _THINKING_START.match(text.lstrip())
     if end := _THINKING_END.search(text):
         thinking, rest = text[: end.start()], text[end.end() :]

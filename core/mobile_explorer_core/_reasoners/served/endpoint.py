@@ -3,19 +3,14 @@
 import asyncio
 import re
 import threading
-import time
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable
 from concurrent.futures import CancelledError
 from contextlib import ExitStack
+from itertools import count
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from mobile_explorer_core._errors import ExplorerError, ReasonerError, UsageError
-from mobile_explorer_core._reasoners.backend import (
-    Backend,
-    Completion,
-    ContextFullError,
-    PassingError,
-)
+from mobile_explorer_core._reasoners.backend import Backend, Completion, ContextFullError
 from mobile_explorer_core._reasoners.reasoner import Call, Progress
 from mobile_explorer_core._reasoners.request import Prompt
 from mobile_explorer_core._reasoners.served.address import (
@@ -24,62 +19,58 @@ from mobile_explorer_core._reasoners.served.address import (
     base_url,
     remote_host,
 )
-from mobile_explorer_core._reasoners.served.wire import (
-    ReplyStream,
-    StreamError,
-    chat_message,
-    error_message,
-)
+from mobile_explorer_core._reasoners.served.limits import CONTEXT_FULL, PICTURES, Limits
+from mobile_explorer_core._reasoners.served.outage import LONGEST_PAUSE, Outage
+from mobile_explorer_core._reasoners.served.wire import StreamError, error_message
 from mobile_explorer_core._settings import Settings
 
 if TYPE_CHECKING:
-    from openai import AsyncOpenAI
+    from openai import AsyncOpenAI, RetryEvent
 
 T = TypeVar("T")
 
 _CONNECT_SECONDS = 10.0
 _POLL_SECONDS = 0.05
-_CONTEXT_FULL = re.compile(r"context[ _](size|length|window)|maximum model length", re.IGNORECASE)
-#: What we send but can do without, should a server refuse it.
-_OPTIONAL = ("grammar", "stream_options", "temperature", "max_tokens")
+_FIRST_PAUSE = 0.5
+#: The client counts attempts, but it is `outage_timeout` that is to end them.
+_ENDLESS = 1_000_000
+_REFUSALS = (400, 413, 422)
+_NO_CREDIT = re.compile(r"insufficient[ _](quota|balance|credit)", re.IGNORECASE)
+_UNABLE = re.compile(r"support|at most|more than|too many|\bonly\b", re.IGNORECASE)
 
 
 class Endpoint(Backend):
-    attempts = 3
-
     def __init__(self, url: str, settings: Settings) -> None:
         self._url = self._shown = base_url(url)
         self._model_name = (settings.model_name or "").strip()
-        self._timeout = settings.model_timeout
+        self._settings = settings
         self._key = api_key()
-        self._refused: set[str] = set()
+        self._limits = Limits()
         self._closed = threading.Event()
         self.name = self._model_name or self._shown
         self.remote_host = remote_host(self._url)
 
     def load(self, progress: Progress) -> None:
-        """Check that the server is there and ready, and learn its model's name if none is given."""
+        """Check that the server is there, and learn its model's name if none is given."""
         self._closed.clear()
         progress(f"Connecting to {self._shown}", None)
         import openai
 
-        deadline = time.monotonic() + self._timeout
-        while True:
-            try:
-                names = self._run(self._model_names(), min(self._timeout, 2 * _CONNECT_SECONDS))
-            except openai.APIStatusError as error:
-                loading = error.status_code == 503 and "loading" in str(error.body).lower()
-                if loading and time.monotonic() < deadline:
-                    progress(f"Waiting for {self._shown} to load its model", None)
-                    time.sleep(0.25)
-                    continue
-                if loading or error.status_code == 401:
-                    raise UsageError(str(self._explained(error))) from None
-                # Not every server lists its models.
-                names = []
-            except (openai.APIError, TimeoutError):
-                raise UsageError(self._unreachable()) from None
-            break
+        outage = Outage(2 * _CONNECT_SECONDS, self._settings.outage_timeout, lambda notice: None)
+
+        def show() -> None:
+            if outage.notice:
+                progress(outage.notice, None)
+
+        try:
+            names = self._run(self._model_names, outage, show)
+        except openai.APIStatusError as error:
+            # Not every server lists its models, nor to every key that may chat.
+            if error.status_code in (401, 403) and not self._model_name:
+                raise UsageError(f"{self._explained(error)} Or give --model-name.") from None
+            names = []
+        except (openai.APIError, TimeoutError):
+            raise UsageError(outage.cause or self._unreachable()) from None
         if not self._model_name:
             if len(names) != 1:
                 offer = f" It has: {self._safe(', '.join(names))}." if names else ""
@@ -87,12 +78,31 @@ class Endpoint(Backend):
             self._model_name = names[0]
             self.name = self._safe(re.split(r"[/\\]", names[0])[-1])
 
+    def fitted(self, prompt: Prompt) -> Prompt:
+        return self._limits.fitted(prompt)
+
     def complete(self, prompt: Prompt, reply_tokens: int, call: Call) -> Completion:
+        settings = self._settings
+        outage = Outage(settings.model_timeout, settings.outage_timeout, call.wait_for)
+
+        def check() -> None:
+            if call.cancelled.is_set():
+                raise CancelledError
+
         try:
-            asking = self._ask(prompt, reply_tokens, call)
-            return self._run(asking, self._timeout, call.cancelled)
+            return self._run(
+                lambda client: self._ask(client, prompt, reply_tokens, call, outage), outage, check
+            )
         except CancelledError:
             raise
+        except TimeoutError:
+            raise ReasonerError(
+                f"{outage.cause} To wait longer than {settings.outage_timeout:g} s for it, "
+                "raise the outage_timeout setting."
+                if outage.given_up
+                else f"{self._shown} did not answer within {settings.model_timeout:g} s. "
+                "If the model is just slow, raise the model_timeout setting."
+            ) from None
         except Exception as error:
             # The cause is left off, as a server's own words may repeat the key.
             raise self._explained(error) from None
@@ -100,94 +110,131 @@ class Endpoint(Backend):
     def close(self) -> None:
         self._closed.set()
 
-    def _run(self, work: Coroutine[Any, Any, T], seconds: float, *cancelled: threading.Event) -> T:
+    def _run(
+        self,
+        work: Callable[["AsyncOpenAI"], Awaitable[T]],
+        outage: Outage,
+        meanwhile: Callable[[], None],
+    ) -> T:
         """Unlike a blocked read, a task can be cancelled; hanging up then stops the server too."""
 
+        async def timed() -> T:
+            async with self._client(outage) as client, outage.deadline():
+                return await work(client)
+
         async def watch() -> T:
-            task = asyncio.create_task(asyncio.wait_for(work, seconds))
+            task = asyncio.create_task(timed())
             while not (await asyncio.wait([task], timeout=_POLL_SECONDS))[0]:
-                if any(event.is_set() for event in (self._closed, *cancelled)):
+                if self._closed.is_set():
                     raise CancelledError
+                meanwhile()
             return task.result()
 
         return asyncio.run(watch())
 
-    def _client(self) -> "AsyncOpenAI":
+    def _client(self, outage: Outage) -> "AsyncOpenAI":
         import openai
+
+        async def judge(response: Any) -> None:
+            """The client goes by the status alone, but some failures say that they will last."""
+            if response.is_error:
+                await response.aread()
+                try:
+                    words = error_message(response.json())
+                except ValueError:
+                    words = response.reason_phrase
+                outage.cause = self._answered(response.status_code, words)
+                if not _passes(response.status_code, response.text):
+                    response.headers["x-should-retry"] = "false"
+
+        async def retrying(event: "RetryEvent") -> None:
+            if event.status_code is None:
+                outage.cause = self._unreachable()
+            outage.pause(event.planned_delay)
 
         # Screenshots go to the host that was named and no other: no redirect, no needless proxy.
         http = openai.DefaultAsyncHttpxClient(
-            follow_redirects=False, trust_env=bool(self.remote_host)
+            follow_redirects=False,
+            trust_env=bool(self.remote_host),
+            event_hooks={"response": [judge]},
         )
         return openai.AsyncOpenAI(
             base_url=self._url,
             api_key=self._key or "none",
             timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
-            max_retries=0,
+            max_retries=_ENDLESS,
+            on_retry=retrying,
             http_client=http,
         )
 
-    async def _model_names(self) -> list[str]:
-        async with self._client() as client:
+    async def _model_names(self, client: "AsyncOpenAI") -> list[str]:
+        import openai
+
+        try:
+            # An address that has never answered is more likely mistyped than away.
+            response = await client.with_options(max_retries=0).models.with_raw_response.list()
+        except openai.APIStatusError as error:
+            if self._model_name or error.status_code not in (429, 502, 503, 504):
+                raise
             response = await client.models.with_raw_response.list()
         try:
             return [str(model["id"]) for model in response.http_response.json()["data"]]
         except (ValueError, LookupError, TypeError):
             return []
 
-    async def _ask(self, prompt: Prompt, reply_tokens: int, call: Call) -> Completion:
+    async def _ask(
+        self, client: "AsyncOpenAI", prompt: Prompt, reply_tokens: int, call: Call, outage: Outage
+    ) -> Completion:
         import openai
 
-        messages: list[Any] = [chat_message(message) for message in prompt.messages]
-        values = (prompt.grammar, {"include_usage": True}, 0.0, reply_tokens)
-        options = {name: v for name, v in zip(_OPTIONAL, values, strict=True) if v != ""}
-        async with self._client() as client:
-            while True:
-                sent = {name: v for name, v in options.items() if name not in self._refused}
-                reply = ReplyStream(call.stream)
-                try:
-                    async with client.chat.completions.with_streaming_response.create(
-                        model=self._model_name, messages=messages, stream=True, extra_body=sent
-                    ) as response:
-                        async for line in response.iter_lines():
-                            reply.feed(line)
-                            if reply.over:
-                                break
-                    return reply.completion()
-                except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-                    words = str(error.body)
-                    named = {name for name in sent if name in words}
-                    if not named or _CONTEXT_FULL.search(words):
-                        raise
-                    self._refused |= named
+        from mobile_explorer_core._reasoners.served.streaming import exchange
+
+        def hear(text: str) -> None:
+            outage.end()
+            call.stream(text)
+
+        limits, breaks = self._limits, count()
+        while True:
+            body = limits.body(self._model_name, prompt, reply_tokens)
+            try:
+                completion = await exchange(client, body, hear)
+            except (openai.APIStatusError, StreamError) as error:
+                status = getattr(error, "status_code", 500)
+                words = str(getattr(error, "body", None) or error)
+                if _passes(status, words):
+                    # The client retries neither a reply that broke off nor a very long Retry-After.
+                    outage.cause = str(self._explained(error))
+                    seconds = min(_FIRST_PAUSE * 2 ** min(next(breaks), 10), LONGEST_PAUSE)
+                    outage.pause(seconds)
+                    await asyncio.sleep(seconds)
+                elif (status in _REFUSALS or status >= 500) and (
+                    narrower := limits.narrowed(prompt, body, words, guess=status in _REFUSALS)
+                ):
+                    limits = narrower
+                else:
+                    raise
+            else:
+                # Only now is it known that the limits were the cause.
+                self._limits = limits
+                outage.end()
+                return completion
 
     def _explained(self, error: Exception) -> ExplorerError:
-        import openai
-
-        if isinstance(error, TimeoutError):
-            return ReasonerError(
-                f"{self._shown} did not answer within {self._timeout:g} s. "
-                "If the model is just slow, raise the model_timeout setting."
-            )
-        if isinstance(error, openai.APIConnectionError):
-            return PassingError(self._unreachable())
-        status = error.status_code if isinstance(error, openai.APIStatusError) else None
-        words = self._safe(error_message(getattr(error, "body", None) or error))
-        if _CONTEXT_FULL.search(words):
-            return ContextFullError(f"{self._shown} refused the prompt: {words}.")
-        if isinstance(error, StreamError):
-            return PassingError(f"{self._shown} failed: {words}.")
-        if not isinstance(error, openai.APIStatusError):
-            return PassingError(f"The connection to {self._shown} broke: {words}.")
-        message = f"{self._shown} answered {status}: {words}."
+        status = getattr(error, "status_code", None)
+        words = error_message(getattr(error, "body", None) or error)
+        if status != 429 and CONTEXT_FULL.search(words):
+            return ContextFullError(f"{self._shown} refused the prompt: {self._safe(words)}.")
+        if status is None:
+            return ReasonerError(f"{self._shown} failed: {self._safe(words)}.")
+        message = self._answered(status, words)
         if status in (401, 403):
-            return ReasonerError(f"{message} Put a valid key in {KEY_VARIABLES[0]}.")
-        if status in (408, 409, 429) or error.status_code >= 500:
-            after = error.response.headers.get("retry-after", "")
-            return PassingError(message, float(after) if after.isdecimal() else None)
-        if status == 404 or error.status_code < 400:
+            message += f" Put a valid key in {KEY_VARIABLES[0]}."
+        elif status == 404 or status < 400:
             message += " Check --model-name, and the address, which usually ends in /v1."
         return ReasonerError(message)
+
+    def _answered(self, status: int, words: str) -> str:
+        return f"{self._shown} answered {status}: {self._safe(words)}."
 
     def _unreachable(self) -> str:
         return f"Cannot reach {self._shown}. Check the address, and that the server is running."
@@ -221,3 +268,12 @@ class PhoneEndpoint(Endpoint):
     def close(self) -> None:
         super().close()
         self._tunnel.close()
+
+
+def _passes(status: int, words: str) -> bool:
+    """Whether waiting may help. llama-server and Ollama answer 500 to what they cannot do."""
+    if status == 500:
+        return not (
+            CONTEXT_FULL.search(words) or (PICTURES.search(words) and _UNABLE.search(words))
+        )
+    return (status in (408, 409, 429) or status > 501) and not _NO_CREDIT.search(words)

@@ -1,6 +1,7 @@
 """Prompts and replies in the chat-completions format."""
 
 import base64
+import json
 import time
 from collections.abc import Callable
 from typing import Any
@@ -8,9 +9,11 @@ from typing import Any
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from mobile_explorer_core._reasoners.backend import Completion
-from mobile_explorer_core._reasoners.prompting.reading import MAX_REPLY_CHARACTERS
+from mobile_explorer_core._reasoners.prompting.reading import MAX_CHARACTERS_WITH_THINKING
 from mobile_explorer_core._reasoners.request import Message, Usage
 from mobile_explorer_core._screens.frame import Frame
+
+_CUT_SHORT = ("length", "max_tokens", "model_length", "content_filter", "abort")
 
 
 def chat_message(message: Message) -> dict[str, Any]:
@@ -33,66 +36,76 @@ def _at(key: str, *path: str | int) -> Any:
     return Field(None, validation_alias=AliasPath(key, *path))
 
 
-def _in_delta(*names: str) -> Any:
-    paths = (AliasPath("choices", 0, "delta", name) for name in names)
-    return Field(None, validation_alias=AliasChoices(*paths))
+class _ToolCall(BaseModel):
+    index: int | None = None
+    name: str | None = _at("function", "name")
+    arguments: Any = _at("function", "arguments")
+
+
+class _Said(BaseModel):
+    """A whole message, or the next piece of one. Servers name the thinking differently."""
+
+    content: Any = None
+    reasoning_content: Any = None
+    reasoning: Any = None
+    thinking: Any = None
+    tool_calls: list[_ToolCall] | None = None
+    function_call: Any = None
 
 
 class _Chunk(BaseModel, allow_inf_nan=False):
-    content: str | None = _in_delta("content")
-    reasoning: str | None = _in_delta("reasoning_content", "reasoning")
+    delta: _Said | None = _at("choices", 0, "delta")
+    message: _Said | None = _at("choices", 0, "message")
     finish_reason: str | None = _at("choices", 0, "finish_reason")
     prompt_tokens: int | None = _at("usage", "prompt_tokens")
     reply_tokens: int | None = _at("usage", "completion_tokens")
     cached_tokens: int | None = _at("usage", "prompt_tokens_details", "cached_tokens")
     prefill_ms: float | None = _at("timings", "prompt_ms")
     decode_ms: float | None = _at("timings", "predicted_ms")
-    error: Any = None
+    error: Any = Field(None, validation_alias=AliasChoices("error", "detail"))
 
 
 class StreamError(Exception):
-    """The server reported a failure within its stream, or ended the stream early."""
+    """The server began with 200, and then reported a failure or broke off."""
 
 
-class ReplyStream:
-    """Gathers a reply from the lines of a server-sent event stream."""
+class GatheredReply:
+    """Puts a reply back as the model wrote it, from the pieces that a server made of it."""
 
     def __init__(self, on_text: Callable[[str], None]) -> None:
         self._on_text = on_text
         self._text = ""
         self._thinking = False
+        self._call: _ToolCall | None = None
         self._facts: dict[str, Any] = {}
         self._asked = time.monotonic()
         self._first_text: float | None = None
-        self.over = False
+        self.overlong = False
 
-    def feed(self, line: str) -> None:
-        if not line.startswith("data:"):
-            return
-        if (data := line.removeprefix("data:").strip()) == "[DONE]":
-            self.over = True
-            return
+    def feed(self, data: object) -> None:
+        """Take in one event of a stream, or a whole JSON body."""
         try:
-            chunk = _Chunk.model_validate_json(data)
+            chunk = _Chunk.model_validate(data)
         except ValidationError:
             raise StreamError("it sent something other than a chat completion") from None
-        if chunk.error:
-            raise StreamError(error_message(chunk.error))
-        self._facts |= chunk.model_dump(exclude_none=True)
-        # Some servers take the thinking out of the reply. The dialects expect it in place.
-        if chunk.reasoning and (self._thinking or not self._text):
-            self._add(chunk.reasoning if self._thinking else f"<think>{chunk.reasoning}")
-            self._thinking = True
-        if chunk.content:
-            self._add(f"</think>\n{chunk.content}" if self._thinking else chunk.content)
-            self._thinking = False
-        if len(self._text) > MAX_REPLY_CHARACTERS:
-            self._facts["finish_reason"], self.over = "length", True
+        if chunk.error or chunk.finish_reason == "error":
+            raise StreamError(error_message(chunk.error or "the reply ended in an error"))
+        facts = chunk.model_dump(exclude={"delta", "message"}, exclude_none=True)
+        self._facts |= {name: value for name, value in facts.items() if value != ""}
+        # Some streams repeat the whole message at their end.
+        if said := chunk.delta or (None if self._text or self._call else chunk.message):
+            self._hear(said)
+        length = len(self._text) + len(self._call.arguments if self._call else "")
+        self.overlong = length > MAX_CHARACTERS_WITH_THINKING
 
-    def completion(self) -> Completion:
+    def completion(self, marked_whole: bool) -> Completion:
         facts, now = self._facts, time.monotonic()
-        if not self.over and "finish_reason" not in facts:
+        if not (marked_whole or self.overlong or "finish_reason" in facts):
             raise StreamError("its stream ended before the reply did")
+        if call := self._call:
+            name = f'"name": {json.dumps(call.name)}, ' if call.name else ""
+            gap = "\n" if self._text and not (self._thinking or self._text.endswith("\n")) else ""
+            self._say(f'{gap}<tool_call>\n{{{name}"arguments": {call.arguments}}}\n</tool_call>')
         first = self._first_text or now
         usage = Usage(
             prompt_tokens=facts.get("prompt_tokens"),
@@ -101,8 +114,40 @@ class ReplyStream:
             prefill_seconds=facts.get("prefill_ms", 1000 * (first - self._asked)) / 1000,
             decode_seconds=facts.get("decode_ms", 1000 * (now - first)) / 1000,
         )
-        cut_short = facts.get("finish_reason") in ("length", "content_filter", "abort")
+        cut_short = self.overlong or facts.get("finish_reason", "").lower() in _CUT_SHORT
         return Completion(self._text, usage, cut_short)
+
+    def _hear(self, said: _Said) -> None:
+        self._think(_words(said.reasoning_content or said.reasoning or said.thinking))
+        for part in said.content if isinstance(said.content, list) else [said.content]:
+            if isinstance(part, dict) and part.get("type") in ("thinking", "reasoning"):
+                self._think(_words(part.get(part["type"]) or part))
+            else:
+                self._say(_words(part))
+        if said.function_call and not said.tool_calls:
+            self._gather(_ToolCall.model_validate({"function": said.function_call}))
+        for piece in said.tool_calls or ():
+            self._gather(piece)
+
+    def _gather(self, piece: _ToolCall) -> None:
+        """Only the first call counts, as the rest assume screens not yet seen."""
+        call = self._call = self._call or piece.model_copy(update={"arguments": ""})
+        # Ollama has sent several whole calls under one index.
+        another = piece.name and call.arguments.endswith("}") and _is_json(call.arguments)
+        if piece.index in (call.index, None) and not another:
+            call.name = call.name or piece.name
+            more = piece.arguments or ""
+            call.arguments += more if isinstance(more, str) else json.dumps(more)
+
+    def _think(self, text: str) -> None:
+        if text and (self._thinking or not self._text.strip()):
+            self._add(text if self._thinking else f"<think>{text}")
+            self._thinking = True
+
+    def _say(self, text: str) -> None:
+        if text.strip() or (text and not self._thinking):
+            self._add(f"</think>\n{text}" if self._thinking else text)
+            self._thinking = False
 
     def _add(self, text: str) -> None:
         self._first_text = self._first_text or time.monotonic()
@@ -110,7 +155,26 @@ class ReplyStream:
         self._on_text(text)
 
 
+def _words(content: object) -> str:
+    """The text of a string, a part or a list of parts."""
+    if isinstance(content, list):
+        return "".join(map(_words, content))
+    if isinstance(content, dict):
+        return _words(content.get("text"))
+    return content if isinstance(content, str) else ""
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True
+
+
 def error_message(body: object) -> str:
     """The words of a server's error, on one line."""
-    message = body.get("message", body) if isinstance(body, dict) else body
-    return " ".join("".join(c if c.isprintable() else " " for c in str(message)[:4000]).split())
+    for key in ("error", "detail", "message"):
+        if isinstance(body, dict) and body.get(key) and (key == "message" or "message" not in body):
+            body = body[key]
+    return " ".join("".join(c if c.isprintable() else " " for c in str(body)[:4000]).split())

@@ -1,0 +1,90 @@
+"""What a server cannot take, as learnt from its refusals."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from mobile_explorer_core._reasoners.prompting.trimming import (
+    count_pictures,
+    with_latest_pictures,
+    without_system_role,
+)
+from mobile_explorer_core._reasoners.request import Prompt
+from mobile_explorer_core._reasoners.served.wire import chat_message
+
+
+def _wording(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+CONTEXT_FULL = _wording(
+    r"context[ _](size|length|window|limit)|max(imum)?[ _]model[ _]len|too many (input )?tokens"
+    r"|(prompt|input)( is)? too long|input (length|token count)"
+)
+PICTURES = _wording(r"image|picture|multi-?modal|图")
+_REPLY_LENGTH = _wording(r"max[ _]?(new_|completion_|output_?)?tokens|in the completion|output tok")
+_TOO_MUCH = _wording(r"too (large|big|high)|exceed|at most|less than|range|maximum|between|<=")
+_SYSTEM_ROLE = _wording(r"system['\"`]? (role|message|prompt)|role\W+system|developer instruction")
+#: What we send but can do without, and how a server may name it.
+_OPTIONAL = {
+    "grammar": _wording("grammar"),
+    "stream_options": _wording("stream[ _]?options|include_usage"),
+    "temperature": _wording("temperature"),
+}
+_STREAM = _wording(r"\bstream(ing)?\b")
+#: What servers most often do not know.
+_UNUSUAL = frozenset({"grammar", "stream_options"})
+#: Room for a sentence and an action.
+_SHORTEST_REPLY = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    refused: frozenset[str] = frozenset()
+    pictures: int | None = None
+    reply_tokens: int | None = None
+    length_option: str = "max_tokens"
+    system_role: bool = True
+
+    def fitted(self, prompt: Prompt) -> Prompt:
+        prompt = with_latest_pictures(prompt, self.pictures) if self.pictures else prompt
+        return prompt if self.system_role else without_system_role(prompt)
+
+    def body(self, model: str, prompt: Prompt, reply_tokens: int) -> dict[str, Any]:
+        body = {
+            "model": model,
+            "messages": [chat_message(message) for message in self.fitted(prompt).messages],
+            "stream": True,
+            "stream_options": {"include_usage": True},
+            "temperature": 0.0,
+            "grammar": prompt.grammar,
+            self.length_option: min(reply_tokens, self.reply_tokens or reply_tokens),
+        }
+        return {name: v for name, v in body.items() if v != "" and name not in self.refused}
+
+    def narrowed(
+        self, prompt: Prompt, sent: dict[str, Any], words: str, guess: bool
+    ) -> "Limits | None":
+        """What to try after a refusal. With `guess`, even if its words name no cause."""
+        full, pictures = CONTEXT_FULL.search(words), count_pictures(self.fitted(prompt))
+        length = sent.get(self.length_option, 0) if _REPLY_LENGTH.search(words) else 0
+        if length > _SHORTEST_REPLY and (full or _TOO_MUCH.search(words)):
+            return replace(self, reply_tokens=length // 2)
+        if full:
+            return None
+        if length and "max_completion_tokens" in words and self.length_option == "max_tokens":
+            return replace(self, length_option="max_completion_tokens")
+        named = {name for name in _OPTIONAL.keys() & sent if _OPTIONAL[name].search(words)}
+        if named or length:
+            return replace(self, refused=self.refused | (named or {self.length_option}))
+        if pictures > 1 and PICTURES.search(words):
+            return replace(self, pictures=pictures - 1)
+        if not guess:
+            return None
+        if self.system_role and _SYSTEM_ROLE.search(words):
+            return replace(self, system_role=False)
+        if "stream" in sent and _STREAM.search(words):
+            return replace(self, refused=self.refused | {"stream", "stream_options"})
+        if pictures > 1:
+            return replace(self, pictures=pictures - 1)
+        return replace(self, refused=self.refused | _UNUSUAL) if _UNUSUAL & sent.keys() else None
