@@ -1,6 +1,6 @@
 """The graph of screens and the controls between them."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 import networkx as nx
@@ -152,13 +152,16 @@ class AppMap:
         paths = self.paths(start, lambda link: link.replayable, _LONGEST_SAFE_PATH)
         return next((path for path in paths if path[-1].target == goal), None)
 
-    def safe_distance(self, starts: Container[str], goal: str) -> int | None:
+    def safe_distance(self, starts: Iterable[str], goal: str) -> int | None:
         """The length of the shortest safe path from any of `starts`."""
 
-        def safe(source: str, target: str, key: str) -> bool:
-            link: Link = self.graph.adj[source][target][key]["link"]
-            return link.replayable and not self.notes(self.place(source).package).bans(key)
+        def leading_to(target: str) -> Iterator[str]:
+            for source, _, link in list(self.graph.in_edges(target, data="link")):
+                notes = self.notes(self.place(source).package)
+                if link.replayable and not notes.bans(link.control.key):
+                    yield source
 
-        backwards = nx.reverse_view(nx.subgraph_view(self.graph, filter_edge=safe))
-        layers = zip(range(_LONGEST_SAFE_PATH + 1), nx.bfs_layers(backwards, goal), strict=False)
-        return next((n for n, layer in layers if any(node in starts for node in layer)), None)
+        hops = {goal: 0}
+        for nearer, node in nx.generic_bfs_edges(self.graph, goal, leading_to, _LONGEST_SAFE_PATH):
+            hops[node] = hops[nearer] + 1
+        return min((hops[node] for node in starts if node in hops), default=None)

@@ -21,8 +21,8 @@ WORD_WEIGHT = 0.5
 MOST_ROUTES = 3
 #: What scores less is neither hinted at nor offered as a route.
 LEAST_SCORE = 0.3
-#: Of the controls known only from earlier runs. Embedding this many takes under a second.
-MOST_RECALLED = 400
+#: Of the controls known only from earlier runs. Embedding this many takes half a second.
+MOST_RECALLED = 200
 
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W_]+")
 _FILLER = frozenset({"a", "an", "and", "for", "in", "is", "my", "of", "on", "the", "to", "with"})

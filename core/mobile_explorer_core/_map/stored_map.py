@@ -95,7 +95,9 @@ def trimmed(stored: StoredMap, recent: Container[str], most_bytes: int) -> Store
     onward: dict[str, list[Link]] = {node: [] for node in stored.places}
     for link in stored.links:
         onward.setdefault(link.source, []).append(link)
-    graph = nx.DiGraph({node: [link.target for link in onward[node]] for node in onward})
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    graph.add_nodes_from(onward)
+    graph.add_edges_from((link.source, link.target) for link in stored.links)
     entries = [node for node in stored.entries if node in stored.places]
     hops = {node: n for n, layer in enumerate(nx.bfs_layers(graph, entries)) for node in layer}
     newest_first = reversed(stored.places)

@@ -183,4 +183,4 @@ def test_little_of_a_big_map_is_embedded_and_its_farthest_match_is_found(tmp_pat
     scorer = GoalScorer("Turn on telescope mode", Counter())
     best = prospects(MapStore(tmp_path).open(), Place.of(screen), scorer)[0]
     assert (best.control.label, len(best.path)) == ("Telescope mode", 4)
-    assert len(embedded) <= 400
+    assert len(embedded) <= 200
