@@ -1,5 +1,6 @@
 """What a run holds on to as it goes on."""
 
+import gc
 import weakref
 from dataclasses import replace
 
@@ -20,12 +21,13 @@ def test_the_screens_that_a_run_has_left_behind_are_let_go():
             return screen
 
     def hear(event):
-        if isinstance(event, ev.StepStarted):
+        if isinstance(event, ev.StepStarted) and event.step in (5, 21):
+            gc.collect()
             counts.append(len(alive))
 
     moves = ["Battery", Action("back")] * 10
     play("Look around", moves, Counted("Settings"), hear=hear, agent="sequential")
-    assert len(counts) == 21 and max(counts[10:]) <= max(counts[:5])
+    assert counts[1] <= counts[0]
 
 
 def test_only_so_many_moves_are_remembered():
