@@ -7,6 +7,8 @@ start.py add EXTRA...         install `llama` or `cluster` as well
 
 import hashlib
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -18,6 +20,12 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PINS = Path("packaging", "constraints.txt")
 EXTRAS = ("llama", "cluster")
+CPU_INDEX = "https://download.pytorch.org/whl/cpu"
+#: The settings by which pip is told where to look.
+SOURCES = ("index-url", "extra-index-url", "find-links", "no-index")
+STOP_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
 
 #: pytest-qt loads Qt before any test runs, and would fail with a bare ImportError.
 CHECK_QT = """
@@ -39,20 +47,55 @@ def install(extra: str = "") -> None:
     if stamp.exists() and stamp.read_text() == wanted:
         return
     print(f"Installing into {ENVIRONMENT}. This takes a few minutes, once.", file=sys.stderr)
-    if not PYTHON.exists():
+    # An interrupted first start may have left a Python without pip.
+    if not (PYTHON.exists() and shutil.which("pip", path=PYTHON.parent)):
         venv.create(ENVIRONMENT, with_pip=True)
+    install_cpu_torch()
     target = f".[{extra}]" if extra else "."
-    pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "-c", PINS, "-e", target]
-    if subprocess.call(pip, cwd=ROOT, stdout=sys.stderr):
+    if pip_install("-e", target):
         raise SystemExit("The installation failed, as pip says above. Mend that, and run again.")
     stamp.write_text(wanted)
 
 
-def python(*arguments: str, folder: Path | None = None) -> int:
-    with subprocess.Popen([PYTHON, *arguments], cwd=folder) as child:
+def install_cpu_torch() -> None:
+    """On Linux, PyPI's PyTorch brings several GB of CUDA libraries that we never use."""
+    if sys.platform != "linux" or pip_has_own_sources():
+        return
+    if pip_install("--no-deps", "--retries", "1", "--index-url", CPU_INDEX, "torch"):
+        print(
+            f"PyTorch's CPU build could not be had from {CPU_INDEX}. "
+            "Going on with PyPI's, which is several GB larger.",
+            file=sys.stderr,
+        )
+
+
+def pip_has_own_sources() -> bool:
+    """From its configuration files or the environment."""
+    listed = subprocess.run([PYTHON, "-m", "pip", "config", "list"], capture_output=True).stdout
+    setting = rf"^(global|install|:env:)\.({'|'.join(SOURCES)})=(?!''|'0'|'false')"
+    return bool(re.search(setting.encode(), listed, re.M))
+
+
+def pip_install(*arguments: str) -> int:
+    pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "-c", PINS, *arguments]
+    with subprocess.Popen(pip, cwd=ROOT, stdout=sys.stderr) as child:
+        try:
+            return child.wait()
+        except KeyboardInterrupt:
+            # Only at this signal does pip remove its downloads. On Windows it has had it too.
+            if os.name != "nt":
+                child.send_signal(signal.SIGINT)
+            child.wait()
+            raise
+
+
+def become_python(*arguments: str) -> int:
+    """With no process in between, each signal reaches the program, and only once."""
+    if os.name != "nt":
+        os.execv(PYTHON, [PYTHON, *arguments])
+    with subprocess.Popen([PYTHON, *arguments]) as child:
         # Ctrl-C reaches the child too, which needs time to put the phone back.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        signal.signal(signal.SIGTERM, lambda *_: child.terminate())
         return child.wait()
 
 
@@ -69,12 +112,20 @@ def main(arguments: list[str]) -> int:
     if command == ["test"]:
         install("dev")
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-        return subprocess.call([PYTHON, "-c", CHECK_QT]) or python(
-            "-m", "pytest", "-n", "auto", "--maxprocesses", "4", *rest, folder=ROOT
+        os.chdir(ROOT)
+        return subprocess.call([PYTHON, "-c", CHECK_QT]) or become_python(
+            "-m", "pytest", "-n", "auto", "--maxprocesses", "4", *rest
         )
     install()
-    return python("-m", "mobile_explorer_app", *arguments)
+    return become_python("-m", "mobile_explorer_app", *arguments)
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    for number in STOP_SIGNALS:
+        # What `nohup` has had ignored stays so.
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit("Interrupted. Run the same command to go on.")

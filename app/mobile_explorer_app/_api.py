@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mobile_explorer_core import Device, Reasoner, Settings
 from mobile_explorer_core._record.summary import Summary
+from mobile_explorer_core._stopping import stopping_on_signals
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,22 +28,25 @@ def run(
     """Run the agent on one goal and record it, to the library unless `session` names a new file.
 
     A `device` or `reasoner` takes the place of the one in `settings`, and is left open. Raises
-    UsageError if the run cannot begin; a later failure is the outcome `error`.
+    UsageError if the run cannot begin; a later failure is the outcome `error`. Ctrl-C and other
+    stop signals reach the caller once the phone is rolled back and the session is whole.
     """
     from mobile_explorer_app._running import record_run
     from mobile_explorer_core._engine.control import RunControl
     from mobile_explorer_core._engine.watcher import Watcher
 
-    summary, path = record_run(
-        goal,
-        settings or Settings(),
-        Path(session) if session else None,
-        RunControl(attended=False),
-        Watcher(),
-        device=device,
-        reasoner=reasoner,
-        approve_all=approve_all,
-    )
+    control = RunControl(attended=False)
+    with stopping_on_signals(control.stop, control.abort, pass_on=True):
+        summary, path = record_run(
+            goal,
+            settings or Settings(),
+            Path(session) if session else None,
+            control,
+            Watcher(),
+            device=device,
+            reasoner=reasoner,
+            approve_all=approve_all,
+        )
     return Run(summary, path)
 
 

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._embedding_files import damaged, fetch_model
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+_LOADING = "Loading the embedding model (a 90 MB download, the first time)"
 _CACHED_TEXTS = 50_000
 _LONGEST_TEXT = 400
 
@@ -32,7 +33,8 @@ class Embedder:
 
     def load(self, progress: Callable[[str, float | None], None] | None = None) -> None:
         if self._model is None and progress:
-            progress("Loading the embedding model (a 90 MB download, the first time)", None)
+            progress(_LOADING, None)
+            fetch_model(self.name, lambda: progress(_LOADING, None))
         with self._lock:
             if self._model is None:
                 self._model = self.loader(self.name)
@@ -76,6 +78,7 @@ def shared_embedder() -> Embedder:
 
 def load_model(name: str) -> Any:
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    folder = fetch_model(name)
     import torch
     from sentence_transformers import SentenceTransformer
     from transformers.utils import logging
@@ -86,12 +89,6 @@ def load_model(name: str) -> Any:
     torch.set_num_threads(1)
     try:
         return SentenceTransformer(name, device="cpu", local_files_only=True)
-    except (OSError, ValueError, TypeError):
-        pass
-    try:
-        return SentenceTransformer(name, device="cpu")
-    except (OSError, RuntimeError) as error:
-        raise UsageError(
-            f"Cannot download the embedding model {name} (90 MB, needed once). "
-            "Check the connection to huggingface.co."
-        ) from error
+    except Exception as error:
+        # Each file's reader has failures of its own.
+        raise damaged(folder) from error

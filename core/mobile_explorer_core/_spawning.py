@@ -6,7 +6,10 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from multiprocessing import resource_tracker
 from types import ModuleType
+
+from mobile_explorer_core._stopping import STOP_SIGNALS
 
 _starting = threading.Lock()
 
@@ -28,11 +31,31 @@ def free_to_spawn() -> Iterator[None]:
             sys.modules["__main__"], current.daemon = main, daemon
 
 
+@contextmanager
+def shielding_children() -> Iterator[None]:
+    """A child started within hears no stop signal in the seconds before its `prepare_child`."""
+    if sys.platform == "win32":
+        yield
+        return
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    try:
+        # The first child brings this helper with it, and starting it unblocks the signals.
+        resource_tracker.ensure_running()
+        signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
+
+
 def prepare_child() -> None:
-    """For a child that its parent will end."""
+    """For a child that its parent will kill."""
     from tqdm import tqdm
 
-    # Ctrl-C reaches every process in the terminal, and it is the parent's to act on.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # They reach every process of the group, and are the parent's to act on. Unlike SIG_IGN or a
+    # block, a handler is not passed on to the programs that this child starts.
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda *_: None)
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     # Its default lock is a semaphore, which would be reported as leaked.
     tqdm.set_lock(threading.RLock())

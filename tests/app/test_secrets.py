@@ -1,15 +1,18 @@
 """Passwords and keys stay out of every file, and not only out of sessions."""
 
 import logging
+from concurrent.futures import Future
 
 import pytest
 
+from mobile_explorer_app._experiments import runner, worker
 from mobile_explorer_app._experiments.experiment import Experiment
 from mobile_explorer_app._logs import log_path, start_logging
+from mobile_explorer_core import UsageError
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._settings import Settings, save_settings
 from tests.support.plans import plan_for
-from tests.support.scripted_run import TO_PASSWORD, record
+from tests.support.scripted_run import TO_PASSWORD, Script, record
 
 PASSWORD = "heron-SECRET-7"
 TYPING = (*TO_PASSWORD, Action("type", (540, 1100), text=PASSWORD))
@@ -64,3 +67,32 @@ def test_the_log_holds_no_password_or_key(tmp_path, monkeypatch):
     record(tmp_path / "run.mxs", moves())
     logging.getLogger().handlers[-1].close()
     assert "are bad" in log_path().read_text("utf-8") and not holders(tmp_path)
+
+
+class InThisProcess:
+    """A pool without the seconds that a worker takes to start."""
+
+    slots = 1
+
+    def submit(self, slot, episode_json):
+        played = Future()
+        played.set_result(worker.play(episode_json, "test"))
+        return played
+
+    def close(self):
+        pass
+
+
+def test_a_password_from_a_goal_or_an_error_is_nowhere_in_an_experiment(tmp_path, monkeypatch):
+    def moves():
+        yield from TYPING
+        raise ValueError(f"{PASSWORD!r} is wrong")
+
+    monkeypatch.setattr(worker, "open_reasoner", lambda settings: Script(moves()))
+    monkeypatch.setattr(runner, "LocalPool", lambda slots: InThisProcess())
+    plan = plan_for(f"Join Studio with the password {PASSWORD}")
+    runner.run_experiment(Experiment.begin(plan, tmp_path), ["virtual"])
+    assert "is wrong" in (tmp_path / "episodes.csv").read_text("utf-8") and not holders(tmp_path)
+    assert Experiment.open(tmp_path).plan.masked and Experiment.begin(plan, tmp_path).plan == plan
+    with pytest.raises(UsageError, match="holds something else"):
+        Experiment.begin(plan_for(f"Leave Studio with the password {PASSWORD}"), tmp_path)

@@ -10,12 +10,14 @@ from android_world.agents import base_agent
 
 from mobile_explorer_app._android_world.device import EnvDevice
 from mobile_explorer_core._clock import WallClock
+from mobile_explorer_core._engine.control import RunControl
 from mobile_explorer_core._engine.engine import Engine, check_goal
 from mobile_explorer_core._map.storage import MapStore
 from mobile_explorer_core._reasoners.reasoner import Reasoner
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._record.summary import Summary, summarise
 from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._stopping import stopping_on_signals
 from mobile_explorer_sessions import Session, SessionWriter, new_session_path
 
 
@@ -81,6 +83,7 @@ class _Episode:
         self._device = EnvDevice(env)
         self._steps_left = settings.max_steps
         self._summary: Summary | None = None
+        self._control = RunControl(attended=False)
         with ExitStack() as stack:
             self._engine = Engine(
                 check_goal(goal),
@@ -89,6 +92,7 @@ class _Episode:
                 reasoner,
                 stack.enter_context(SessionWriter(path)),
                 WallClock(),
+                self._control,
                 # The tasks ask for deletions and messages, and the harness restores the apps.
                 approve_all=True,
                 maps=MapStore(Path(stack.enter_context(tempfile.TemporaryDirectory()))),
@@ -100,9 +104,10 @@ class _Episode:
         """Take a step. Returns the summary if the run is over."""
         if self._summary is None:
             self._steps_left -= 1
-            ended = next(self._steps, True)
-            if ended or not self._steps_left:
-                self._summary = self._finish()
+            with stopping_on_signals(self._control.stop, self._control.abort, pass_on=True):
+                ended = next(self._steps, True)
+                if ended or not self._steps_left:
+                    self._summary = self._finish()
         return self._summary
 
     def _finish(self) -> Summary:

@@ -1,5 +1,6 @@
 """What `eval` and `tune` share: their options, the progress bar, and tables."""
 
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -7,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mobile_explorer_app._cli.output import console, errors, one_line
+from mobile_explorer_core._errors import ExplorerError
+from mobile_explorer_core._stopping import stopping_on_signals
 
 if TYPE_CHECKING:
     from mobile_explorer_app._experiments.experiment import Plan
@@ -47,12 +50,25 @@ def run_with_progress(
     check_plan(plan, devices)
     experiment = Experiment.begin(plan, output)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(
-        *columns, console=errors, disable=not errors.is_terminal, redirect_stdout=False
-    ) as bar:
+    stopped = threading.Event()
+    with (
+        stopping_on_signals(stopped.set),
+        Progress(
+            *columns, console=errors, disable=not errors.is_terminal, redirect_stdout=False
+        ) as bar,
+    ):
         row = bar.add_task("Episodes", total=plan.size)
         run_experiment(
-            experiment, devices, progress=lambda done: bar.update(row, completed=done), **how
+            experiment,
+            devices,
+            progress=lambda done: bar.update(row, completed=done),
+            cancelled=stopped.is_set,
+            **how,
+        )
+    if stopped.is_set():
+        raise ExplorerError(
+            f"Stopped after {len(experiment.results())} of {plan.size} episodes, which are in "
+            f"{experiment.folder}. Run the same command to go on."
         )
     return build_report(experiment, experiment.results())
 

@@ -24,6 +24,9 @@ from mobile_explorer_app._cli.tune import tune_command
 from mobile_explorer_app._failures import explain, foreseen
 from mobile_explorer_app._logs import start_logging
 from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._stopping import interrupt, stopping_on_signals
+
+_TYPER_INTERRUPTED = 130
 
 cli = typer.Typer(
     name="mobile-explorer",
@@ -87,7 +90,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     print_any_text()
     start_logging()
     try:
-        return int(cli(args=arguments, prog_name="mobile-explorer", standalone_mode=False) or 0)
+        # Unless a command has a phone to put back first, it unwinds, which removes its drafts.
+        with stopping_on_signals(interrupt):
+            status = cli(args=arguments, prog_name="mobile-explorer", standalone_mode=False)
+        if status != _TYPER_INTERRUPTED:
+            return int(status or 0)
+        message, status = "Interrupted.", 1
     except (typer.Abort, KeyboardInterrupt):
         message, status = "Interrupted.", 1
     except typer.TyperException as error:
@@ -96,4 +104,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
         failure = foreseen(error)
         message, status = explain(failure), 2 if isinstance(failure, UsageError) else 1
     errors.print(f"mobile-explorer: {one_line(message)}")
-    return status
+    return int(status)

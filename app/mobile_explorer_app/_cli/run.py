@@ -1,19 +1,14 @@
 """`run`: one run, with no display needed."""
 
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.output import errors, print_summary
-
-if TYPE_CHECKING:
-    from mobile_explorer_core._engine.control import RunControl
+from mobile_explorer_core._stopping import stopping_on_signals
 
 
 def run_command(
@@ -62,26 +57,7 @@ def run_command(
 
     control = RunControl(attended=sys.stdin is not None and sys.stdin.isatty())
     watcher = TerminalWatcher(control, quiet=as_json and not errors.is_terminal)
-    with _stopped_by_signals(control):
+    with stopping_on_signals(control.stop, control.abort):
         summary, path = record_run(goal, settings, session, control, watcher, approve_all=yes)
     print_summary(summary, path, as_json)
     raise typer.Exit(0 if summary.outcome == "done" else 1)
-
-
-@contextmanager
-def _stopped_by_signals(control: "RunControl") -> Iterator[None]:
-    """The first Ctrl-C rolls back, the second does not wait for that, and a third is Python's."""
-
-    def handle(number: int, frame: object) -> None:
-        if control.abort_wanted.is_set():
-            raise KeyboardInterrupt
-        if control.stop_wanted.is_set():
-            control.abort()
-        control.stop()
-
-    earlier = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)

@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from contextlib import suppress
 
 from mobile_explorer_app._cli.output import errors, one_line
 from mobile_explorer_core._engine.control import RunControl
@@ -62,7 +63,10 @@ class TerminalWatcher(Watcher):
             else f"{pause.reason}. Press Enter when done. "
         )
         errors.print(one_line(wording), end="")
-        answer = sys.stdin.readline()
+        answer = ""
+        # The terminal may have closed.
+        with suppress(OSError, UnicodeDecodeError):
+            answer = sys.stdin.readline()
         if not answer:
             self._control.stop()
         elif pause.question:

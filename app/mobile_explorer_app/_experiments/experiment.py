@@ -1,23 +1,29 @@
 """An experiment's folder: its plan, and a session and a result for each episode."""
 
+import glob
+import json
 import re
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._evaluation.episode import Episode, Result
-from mobile_explorer_core._evaluation.suite import Suite
+from mobile_explorer_core._evaluation.suite import Suite, load_suite
 from mobile_explorer_core._evaluation.variants import Variant
 from mobile_explorer_core._paths import file_error, home, write_whole
+from mobile_explorer_core._record.sink import MASK
 
 MAX_EPISODES = 100_000
 _PLAN = "plan.json"
+#: The parts of a task that may hold a password.
+_TYPED_FROM = ("goal", "params", "setup", "checks")
 #: What a system puts into a folder that its owner sees as empty, besides hidden files.
 _CLUTTER = ("thumbs.db", "desktop.ini", "icon\r", "lost+found", "__macosx", "@eadir")
 
@@ -33,6 +39,15 @@ class Plan(BaseModel, frozen=True):
     @property
     def size(self) -> int:
         return len(self.variants) * len(self.suite.tasks) * len(self.seeds)
+
+    @property
+    def masked(self) -> bool:
+        """Whether a password was taken out, so that it cannot be run as it is."""
+        return MASK in self.suite.model_dump_json()
+
+    def stands_for(self, plan: "Plan") -> bool:
+        """Whether this stored plan is that one, but for what is masked."""
+        return _fits(self.model_dump(mode="json"), plan.model_dump(mode="json"))
 
     def episodes(self) -> Iterator[tuple[str, Episode]]:
         """With their file names. Pairs are neighbours, so that a partial result compares."""
@@ -77,15 +92,15 @@ class Experiment:
         try:
             if folder is None:
                 for earlier in cls.stored():
-                    if earlier.plan == plan and not earlier.finished:
-                        return earlier
+                    if earlier.plan.stands_for(plan) and not earlier.finished:
+                        return cls(earlier.folder, plan)
                 parent = home() / "experiments"
                 parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 folder = Path(tempfile.mkdtemp("", time.strftime("%Y-%m-%d_%H%M%S_"), parent))
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if all(_is_clutter(each.name) for each in folder.iterdir()):
                 write_whole(folder / _PLAN, plan.model_dump_json(indent=1).encode())
-            elif not (folder / _PLAN).exists() or cls.open(folder).plan != plan:
+            elif not (folder / _PLAN).exists() or not cls.open(folder).plan.stands_for(plan):
                 raise UsageError(f"{folder} holds something else. Choose an empty --output folder.")
             (folder / "episodes").mkdir(exist_ok=True)
         except OSError as error:
@@ -110,6 +125,20 @@ class Experiment:
     def results(self) -> list[Result]:
         return [result for name, _ in self.plan.episodes() if (result := self.result(name))]
 
+    def conceal(self, passwords: set[str]) -> None:
+        """Mask them in the stored copy of the tasks. The built-in suite's are no secret."""
+        if not passwords:
+            return
+        from mobile_explorer_sessions._store.masking import Masker
+
+        stored = Experiment.open(self.folder).plan
+        public, mask = load_suite("builtin").tasks, Masker(passwords).text
+        plan = stored.model_dump(mode="json")
+        for task, fields in zip(stored.suite.tasks, plan["suite"]["tasks"], strict=True):
+            if not any((task.goal, task.params) == (each.goal, each.params) for each in public):
+                fields.update({name: _masked(fields[name], mask) for name in _TYPED_FROM})
+        write_whole(self.folder / _PLAN, json.dumps(plan, indent=1, ensure_ascii=False).encode())
+
     def keep(self, name: str, result: Result, session: bytes) -> None:
         """The result is written last, since it marks the episode as done."""
         path = self.session_path(name)
@@ -121,3 +150,23 @@ class Experiment:
 
 def _is_clutter(name: str) -> bool:
     return name.startswith(".") or name.lower() in _CLUTTER
+
+
+def _masked(value: Any, mask: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _masked(each, mask) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_masked(each, mask) for each in value]
+    # A PIN may be written as a number.
+    masked = mask(str(value))
+    return value if masked == str(value) else masked
+
+
+def _fits(stored: Any, given: Any) -> bool:
+    if isinstance(stored, dict) and isinstance(given, dict):
+        return stored.keys() == given.keys() and all(_fits(stored[k], given[k]) for k in stored)
+    if isinstance(stored, list) and isinstance(given, list):
+        return len(stored) == len(given) and all(map(_fits, stored, given))
+    if isinstance(stored, str) and MASK in stored:
+        return fnmatchcase(str(given), glob.escape(stored).replace(MASK, "*"))
+    return bool(stored == given)

@@ -2,6 +2,8 @@
 
 import multiprocessing
 import os
+import secrets
+import tempfile
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
@@ -9,10 +11,17 @@ from typing import Protocol
 
 import psutil
 
-from mobile_explorer_app._experiments.worker import play, start_local_worker
+from mobile_explorer_app._experiments.worker import (
+    Outcome,
+    play,
+    play_locally,
+    start_local_worker,
+    stop_episodes,
+)
 from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._spawning import shielding_children
 
-Played = Future[tuple[str, bytes]]
+Played = Future[Outcome]
 
 
 class Pool(Protocol):
@@ -21,6 +30,9 @@ class Pool(Protocol):
     slots: int
 
     def submit(self, slot: int, episode_json: str) -> Played: ...
+
+    def stop(self) -> None:
+        """Have the episodes under way roll back and end. Returns at once."""
 
     def close(self) -> None: ...
 
@@ -32,24 +44,36 @@ class LocalPool:
         self.slots = slots
         self._executors: dict[int, ProcessPoolExecutor] = {}
         self._pids: dict[int, Future[int]] = {}
+        # Ours to remove, since a worker that is killed cannot.
+        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._lifeline, self._held_end = multiprocessing.Pipe(duplex=False)
 
     def submit(self, slot: int, episode_json: str) -> Played:
+        scratch = self._scratch.name
         if slot not in self._executors:
             context = multiprocessing.get_context("spawn")
-            self._executors[slot] = ProcessPoolExecutor(1, context, start_local_worker)
-            self._pids[slot] = self._executors[slot].submit(os.getpid)
+            with shielding_children():
+                executor = ProcessPoolExecutor(
+                    1, context, start_local_worker, (scratch, self._lifeline)
+                )
+                self._executors[slot], self._pids[slot] = executor, executor.submit(os.getpid)
         try:
-            return self._executors[slot].submit(play, episode_json)
+            return self._executors[slot].submit(play_locally, episode_json, scratch)
         except BrokenProcessPool:
             self._executors.pop(slot).shutdown()
             return self.submit(slot, episode_json)
 
+    def stop(self) -> None:
+        self._held_end.close()
+
     def close(self) -> None:
+        self.stop()
         for slot, executor in self._executors.items():
-            # An episode under way may take minutes, and is run again on resuming.
             with suppress(psutil.Error, BrokenProcessPool):
                 psutil.Process(self._pids[slot].result()).kill()
             executor.shutdown(cancel_futures=True)
+        self._lifeline.close()
+        self._scratch.cleanup()
 
 
 class ClusterPool:
@@ -68,12 +92,17 @@ class ClusterPool:
             raise UsageError(
                 f"No Dask scheduler answers at {address}. Start one with: dask scheduler"
             ) from error
+        self._name = secrets.token_hex(8)
         self._executor = self._client.get_executor(pure=False)
         self.slots = max(2, 2 * sum(self._client.nthreads().values()))
 
     def submit(self, slot: int, episode_json: str) -> Played:
-        played: Played = self._executor.submit(play, episode_json)
+        played: Played = self._executor.submit(play, episode_json, self._name)
         return played
+
+    def stop(self) -> None:
+        with suppress(OSError):
+            self._client.run(stop_episodes, self._name, on_error="ignore")
 
     def close(self) -> None:
         self._executor.shutdown(wait=False)

@@ -1,21 +1,27 @@
 """Runs the episodes that an experiment still lacks."""
 
+import json
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
-from contextlib import closing
+from contextlib import closing, suppress
 
 from mobile_explorer_app._experiments.experiment import Experiment, Plan
 from mobile_explorer_app._experiments.pools import ClusterPool, LocalPool, Played, Pool
 from mobile_explorer_app._experiments.report import write_report
 from mobile_explorer_core._clock import VirtualClock, WallClock
 from mobile_explorer_core._devices.registry import open_device
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._evaluation.episode import Episode, Result, is_simulated_device
+from mobile_explorer_core._paths import write_whole
 from mobile_explorer_core._reasoners.registry import open_reasoner
+from mobile_explorer_core._stopping import STOPPING_SECONDS
 
 _MOST_DEFAULT_WORKERS = 8
+
+#: The slot, the file name and the episode of each that is under way.
+_Running = dict[Played, tuple[int, str, Episode]]
 
 
 def check_plan(plan: Plan, devices: Sequence[str]) -> None:
@@ -47,28 +53,48 @@ def run_experiment(
     """`devices` is one simulated device, or phones that each take one episode at a time."""
     plan = experiment.plan
     waiting = deque(each for each in plan.episodes() if experiment.result(each[0]) is None)
-    running: dict[Played, tuple[int, str, Episode]] = {}
+    running: _Running = {}
     progress(plan.size - len(waiting))
     phones = [] if is_simulated_device(devices[0]) else list(dict.fromkeys(devices))
     with closing(_pool(plan, len(phones), workers, scheduler)) as pool:
         free = list(range(len(phones) or pool.slots))
-        while waiting or running:
-            if cancelled():
-                return
-            while waiting and free:
-                slot, (name, episode) = free.pop(), waiting.popleft()
-                settings = episode.variant.settings.changed(
-                    device=phones[slot] if phones else devices[0]
-                )
-                variant = episode.variant.model_copy(update={"settings": settings})
-                sent = episode.model_copy(update={"variant": variant, "approve_all": approve_all})
-                running[pool.submit(slot, sent.model_dump_json())] = slot, name, episode
-            for played in wait(running, 0.2, FIRST_COMPLETED).done:
-                slot, name, episode = running.pop(played)
-                free.append(slot)
-                experiment.keep(name, *_outcome(played, episode))
-                progress(plan.size - len(waiting) - len(running))
-    write_report(experiment)
+        try:
+            while (waiting or running) and not cancelled():
+                while waiting and free:
+                    slot, (name, episode) = free.pop(), waiting.popleft()
+                    sent = _order(episode, phones[slot] if phones else devices[0], approve_all)
+                    running[pool.submit(slot, sent)] = slot, name, episode
+                ended = wait(running, 0.2, FIRST_COMPLETED).done
+                # A signal to the whole group may have ended an episode by ending its model.
+                for played in () if cancelled() else ended:
+                    slot, name, episode = running.pop(played)
+                    free.append(slot)
+                    _keep(experiment, name, episode, played)
+                    progress(plan.size - len(waiting) - len(running))
+        except Exception:
+            with suppress(ExplorerError):
+                _wind_down(experiment, pool, running)
+            raise
+        _wind_down(experiment, pool, running)
+    if not (waiting or running):
+        write_report(experiment)
+
+
+def _order(episode: Episode, device: str, approve_all: bool) -> str:
+    settings = episode.variant.settings.changed(device=device)
+    variant = episode.variant.model_copy(update={"settings": settings})
+    sent = episode.model_copy(update={"variant": variant, "approve_all": approve_all})
+    # Not `model_dump_json`, which is for storing, and masks what a plug-in's address holds.
+    return json.dumps(sent.model_dump())
+
+
+def _wind_down(experiment: Experiment, pool: Pool, running: _Running) -> None:
+    """Let each episode under way put its phone back, and keep its session."""
+    if running:
+        pool.stop()
+        for played in wait(running, STOPPING_SECONDS).done:
+            if played.exception() is None:
+                _keep(experiment, *running[played][1:], played, stopping=True)
 
 
 def _pool(plan: Plan, phones: int, workers: int | None, scheduler: str | None) -> Pool:
@@ -80,12 +106,20 @@ def _pool(plan: Plan, phones: int, workers: int | None, scheduler: str | None) -
     return LocalPool(phones or workers or usual)
 
 
-def _outcome(played: Played, episode: Episode) -> tuple[Result, bytes]:
+def _keep(
+    experiment: Experiment, name: str, episode: Episode, played: Played, stopping: bool = False
+) -> None:
     try:
-        result, session = played.result()
+        result_json, session, passwords = played.result()
     except UsageError:
         raise
     except Exception as error:
-        crash = {"crashed": True, "error": f"{type(error).__name__}: {error}"}
-        return Result.of(episode).model_copy(update=crash), b""
-    return Result.model_validate_json(result), session
+        experiment.keep(name, Result.of_crash(episode, error), b"")
+        return
+    result = Result.model_validate_json(result_json)
+    experiment.conceal(passwords)
+    if stopping and result.outcome in ("stopped", "error"):
+        # Being cut short is no fault of the agent's: without a result, it is run again.
+        write_whole(experiment.session_path(name), session)
+    else:
+        experiment.keep(name, result, session)

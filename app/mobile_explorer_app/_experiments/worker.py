@@ -1,42 +1,85 @@
-"""What a worker process does with an episode. Only JSON and a session's bytes cross over."""
+"""What a worker process does with an episode. Only plain text and a session's bytes cross over."""
 
 import multiprocessing
 import os
+import shutil
 import tempfile
 import threading
+from collections import defaultdict
 from contextlib import closing
-from multiprocessing.connection import wait
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
-from mobile_explorer_core._evaluation.episode import Episode, run_episode
+from mobile_explorer_core._credentials import without_credentials
+from mobile_explorer_core._engine.control import RunControl
+from mobile_explorer_core._errors import ExplorerError, UsageError
+from mobile_explorer_core._evaluation.episode import Episode, Result, run_episode
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._spawning import prepare_child
+from mobile_explorer_core._stopping import STOPPING_SECONDS
 from mobile_explorer_sessions import SessionWriter
+from mobile_explorer_sessions._store.masking import Masker
+
+#: The result as JSON, the session, and the passwords that were typed.
+Outcome = tuple[str, bytes, set[str]]
+
+#: By the pool that sent the episodes: a cluster's worker may serve several.
+_controls: defaultdict[str, RunControl] = defaultdict(lambda: RunControl(attended=False))
+_playing = threading.Lock()
 
 
-def start_local_worker() -> None:
-    """Leave Ctrl-C to the parent, and end with it however it ends."""
+def start_local_worker(scratch: str, lifeline: Connection) -> None:
+    """Stop when the parent lets go of `lifeline`, and end with the parent however it ends."""
     prepare_child()
-    if parent := multiprocessing.parent_process():
 
-        def follow() -> None:
+    def follow() -> None:
+        wait([lifeline])
+        stop_episodes(scratch)
+        if parent := multiprocessing.parent_process():
             wait([parent.sentinel])
-            os._exit(1)
+        _playing.acquire(timeout=STOPPING_SECONDS)
+        shutil.rmtree(scratch, ignore_errors=True)
+        os._exit(1)
 
-        threading.Thread(target=follow, daemon=True).start()
+    threading.Thread(target=follow, daemon=True).start()
 
 
-def play(episode_json: str) -> tuple[str, bytes]:
-    episode = Episode.model_validate_json(episode_json)
+def stop_episodes(pool: str) -> None:
+    _controls[pool].stop()
+
+
+def play_locally(episode_json: str, scratch: str) -> Outcome:
+    with _playing:
+        return play(episode_json, scratch, scratch)
+
+
+def play(episode_json: str, pool: str, scratch: str | None = None) -> Outcome:
+    """Temporary files go into `scratch`."""
+    episode, control = Episode.model_validate_json(episode_json), _controls[pool]
     settings = episode.variant.settings.changed(seed=episode.seed)
+
+    def loading(what: str, fraction: float | None) -> None:
+        if control.stop_wanted.is_set():
+            raise ExplorerError("Stopped before the episode began.")
+
     # A model kept from the last episode would find this one's first prompt in its cache.
-    with closing(open_reasoner(settings)) as reasoner, tempfile.TemporaryDirectory() as folder:
+    with (
+        closing(open_reasoner(settings)) as reasoner,
+        tempfile.TemporaryDirectory(dir=scratch) as folder,
+    ):
         # Loading is not one of the episode's costs.
-        reasoner.load(lambda what, fraction: None)
+        reasoner.load(loading)
         shared_embedder().make_repeatable()
-        shared_embedder().load()
-        path = Path(folder) / "episode.mxs"
-        with SessionWriter(path) as writer:
-            result = run_episode(episode, reasoner, writer)
-        return result.model_dump_json(), path.read_bytes()
+        shared_embedder().load(loading)
+        loading("", None)
+        with SessionWriter(Path(folder) / "episode.mxs") as writer:
+            try:
+                result = run_episode(episode, reasoner, writer, control, Path(folder) / "maps")
+            except UsageError:
+                raise
+            except Exception as error:
+                result = Result.of_crash(episode, error)
+        if result.error:
+            result.error = without_credentials(Masker(writer.secrets).text(result.error))
+        return result.model_dump_json(), writer.path.read_bytes(), writer.secrets

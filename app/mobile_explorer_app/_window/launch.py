@@ -1,6 +1,5 @@
 """Opens the window, or says why it cannot be opened."""
 
-import signal
 import sys
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from mobile_explorer_app._window.display import start_qt
 from mobile_explorer_core._devices.device import Device
 from mobile_explorer_core._reasoners.reasoner import Reasoner
 from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._stopping import stopping_on_signals
 
 
 def open_window(
@@ -18,6 +18,9 @@ def open_window(
 ) -> int:
     """Returns the exit status once the window is closed. Raises UsageError if it cannot open."""
     app = start_qt()
+    from PySide6.QtCore import QTimer
+
+    from mobile_explorer_app._window.kit.jobs import finish_jobs
     from mobile_explorer_app._window.kit.responsiveness import keeping_responsive
     from mobile_explorer_app._window.live.embedding_process import EmbeddingProcess
     from mobile_explorer_app._window.main_window import MainWindow
@@ -29,10 +32,20 @@ def open_window(
         window.open_session(session)
     window.show()
     hook, sys.excepthook = sys.excepthook, lambda _kind, error, _trace: window.report(error)
-    interrupt = signal.signal(signal.SIGINT, lambda *_: window.quit())
+
+    def close() -> None:
+        window.quit()
+        app.exit()
+
+    def abort() -> None:
+        if control := window.bench.runner.control:
+            control.abort()
+
     try:
-        with keeping_responsive():
-            return app.exec()
+        # A handler runs in the middle of any code, so the closing is left to the event loop.
+        with stopping_on_signals(lambda: QTimer.singleShot(0, close), abort), keeping_responsive():
+            status = app.exec()
+            finish_jobs()
+            return status
     finally:
         sys.excepthook = hook
-        signal.signal(signal.SIGINT, interrupt)

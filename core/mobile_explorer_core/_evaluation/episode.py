@@ -1,6 +1,5 @@
 """One agent on one task with one seed."""
 
-import tempfile
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
@@ -8,10 +7,13 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from mobile_explorer_core._clock import VirtualClock, WallClock
+from mobile_explorer_core._credentials import without_credentials
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
+from mobile_explorer_core._engine.control import RunControl
 from mobile_explorer_core._engine.engine import Engine
 from mobile_explorer_core._engine.watcher import Watcher
+from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._evaluation.audit import Audit
 from mobile_explorer_core._evaluation.resources import Meter
 from mobile_explorer_core._evaluation.suite import Task
@@ -74,21 +76,31 @@ class Result(BaseModel):
             agent=episode.variant.name, task=task.id, category=task.category, seed=episode.seed
         )
 
+    @classmethod
+    def of_crash(cls, episode: Episode, error: Exception) -> "Result":
+        cause = without_credentials(f"{type(error).__name__}: {error}")
+        return cls.of(episode).model_copy(update={"crashed": True, "error": cause})
+
 
 def is_simulated_device(spec: str) -> bool:
     return spec.strip().partition(":")[0].lower() in ("virtual", "recording")
 
 
-def run_episode(episode: Episode, reasoner: Reasoner, sink: Sink) -> Result:
-    """Starts from an empty app map, and leaves the user's own maps alone."""
-    with tempfile.TemporaryDirectory() as folder:
-        maps = MapStore(Path(folder))
-        if episode.variant.warm:
-            _play(episode, episode.seed + _WARM_UP_SEED_OFFSET, reasoner, MemorySink(), maps)
-        return _play(episode, episode.seed, reasoner, sink, maps)
+def run_episode(
+    episode: Episode, reasoner: Reasoner, sink: Sink, control: RunControl, map_folder: Path
+) -> Result:
+    """`map_folder` is a new one, so that it starts afresh and leaves the user's own maps alone."""
+    maps = MapStore(map_folder)
+    if episode.variant.warm:
+        _play(episode, episode.seed + _WARM_UP_SEED_OFFSET, reasoner, MemorySink(), maps, control)
+        if control.stop_wanted.is_set():
+            raise UsageError("Stopped during the warm-up.")
+    return _play(episode, episode.seed, reasoner, sink, maps, control)
 
 
-def _play(episode: Episode, seed: int, reasoner: Reasoner, sink: Sink, maps: MapStore) -> Result:
+def _play(
+    episode: Episode, seed: int, reasoner: Reasoner, sink: Sink, maps: MapStore, control: RunControl
+) -> Result:
     settings = episode.variant.settings.changed(seed=seed, max_steps=episode.task.max_steps)
     virtual_time = is_simulated_device(settings.device) and not episode.wall_clock
     clock = VirtualClock() if virtual_time else WallClock()
@@ -104,7 +116,8 @@ def _play(episode: Episode, seed: int, reasoner: Reasoner, sink: Sink, maps: Map
             reasoner,
             sink,
             clock,
-            watcher=observer,
+            control,
+            observer,
             approve_all=episode.approve_all,
             maps=maps,
         )

@@ -118,9 +118,10 @@ class ExperimentsView(QWidget):
 
     def _enable(self) -> None:
         current, busy = self._current(), self._running is not None
-        on_a_phone = current and not is_simulated_device(_device(current))
+        # Only the command line has the phone, or the suite's file with its passwords.
+        elsewhere = current and (current.plan.masked or not is_simulated_device(_device(current)))
         self._new.setEnabled(not busy)
-        self._resume.setVisible(bool(current and not (current.finished or busy or on_a_phone)))
+        self._resume.setVisible(bool(current and not (current.finished or busy or elsewhere)))
         self._page.setEnabled(bool(current and current.finished))
         self._stop.setVisible(busy)
         self._progress.setVisible(busy)

@@ -3,6 +3,7 @@
 Importing torch holds the interpreter for up to a second at a time, which would freeze the window.
 """
 
+import atexit
 import multiprocessing
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -10,7 +11,7 @@ from typing import Any
 
 from mobile_explorer_core._errors import ExplorerError
 from mobile_explorer_core._relevance import load_model
-from mobile_explorer_core._spawning import free_to_spawn, prepare_child
+from mobile_explorer_core._spawning import free_to_spawn, prepare_child, shielding_children
 
 
 class EmbeddingProcess:
@@ -43,8 +44,10 @@ class EmbeddingProcess:
         self._process = context.Process(
             target=_serve, args=(theirs, self._name), name="embeddings", daemon=True
         )
-        with theirs, free_to_spawn():
+        with theirs, free_to_spawn(), shielding_children():
             self._process.start()
+        # At exit, multiprocessing would ask it to terminate, which it ignores, and wait.
+        atexit.register(self._process.kill)
         self._answer()
 
     def _answer(self) -> Any:

@@ -23,6 +23,7 @@ from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._stopping import STOPPING_SECONDS
 
 if TYPE_CHECKING:
     from mobile_explorer_core._engine.fork import Fork
@@ -30,8 +31,6 @@ if TYPE_CHECKING:
 Order = Callable[[RunControl], None]
 
 _EVENTS_PER_TICK = 500
-#: Long enough for a Level 2 rollback on a slow phone.
-_CLOSING_SECONDS = 30
 
 
 class Runner(QObject):
@@ -139,7 +138,7 @@ class Runner(QObject):
         if self.control:
             self.control.stop()
         self._phone.submit(self._models.close)
-        self._phone.close(_CLOSING_SECONDS)
+        self._phone.close(STOPPING_SECONDS)
 
     def _pass_settings_on(self) -> None:
         if self.control:
