@@ -1,6 +1,9 @@
+import pytest
+
 from tests.support.chat_server import ChatServer, fails, says
 
 
+@pytest.mark.slow
 def test_the_status_bar_says_what_a_run_is_waiting_for(open_window):
     with ChatServer() as chat:
         chat.replies = [fails(503, "Overloaded", Retry_After_Ms=20)]

@@ -96,10 +96,10 @@ def test_characters_split_over_tokens_stream_whole(model):
 
 
 def test_a_reply_that_reaches_its_limit_is_no_action(model, monkeypatch):
-    monkeypatch.setattr(model.dialect, "reply_tokens", 12)
+    monkeypatch.setattr(model, "_settings", smolvlm.settings(reply_tokens=64))
     reply = model.start(QUICK, forced('"tap 3" "\\n."{100}')).result()
     assert reply.raw.startswith("tap 3\n")
-    assert (reply.action, reply.usage.reply_tokens) == (None, 12)
+    assert (reply.action, reply.usage.reply_tokens) == (None, 64)
 
 
 def test_a_long_run_fits_the_real_context(model):

@@ -1,4 +1,5 @@
 import time
+from contextlib import ExitStack
 
 import pytest
 
@@ -44,6 +45,20 @@ def test_a_server_that_restarts_is_found_again():
     assert "Cannot reach" in call.outage
     with ChatServer(server.port):
         assert (call.result().action, call.outage) == (Action("back"), "")
+
+
+def test_a_server_that_is_away_between_runs_is_waited_for():
+    with ChatServer() as server:
+        reasoner = connect(server)
+    with ExitStack() as restarted:
+        back = []
+
+        def progress(what, fraction):
+            if "Waiting" in what and not back:
+                back.append(restarted.enter_context(ChatServer(server.port)))
+
+        reasoner.load(progress)
+        assert reasoner.start(a_request()).result().action == Action("back")
 
 
 def test_waiting_does_not_use_up_the_time_for_an_answer(server):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import ClassVar
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.prompting.calls import read_arguments
@@ -32,7 +33,7 @@ THOUSANDTHS_MODELS = r"doubao|ui-?tars(?!\W*v?1[.-]?5|.*\b1\.5).*(\db\b|sft|dpo|
 class UiTars(Dialect):
     name = "ui-tars"
     models = rf"^(?!.*(?:{THOUSANDTHS_MODELS})).*ui-?tars"
-    scale = None
+    scale: ClassVar[int | None] = None
     patch = 28
     pixel_limits = (78_400, 12_845_056)
     instructions = f"""\

@@ -46,6 +46,7 @@ class Endpoint(Backend):
         self._settings = settings
         self._key = api_key()
         self._limits = Limits()
+        self._has_answered = False
         self._closed = threading.Event()
         self.name = self._model_name or self._shown
         self.remote_host = remote_host(self._url)
@@ -71,6 +72,7 @@ class Endpoint(Backend):
             names = []
         except (openai.APIError, TimeoutError):
             raise UsageError(outage.cause or self._unreachable()) from None
+        self._has_answered = True
         if not self._model_name:
             if len(names) != 1:
                 offer = f" It has: {self._safe(', '.join(names))}." if names else ""
@@ -171,8 +173,12 @@ class Endpoint(Backend):
         import openai
 
         try:
-            # An address that has never answered is more likely mistyped than away.
             response = await client.with_options(max_retries=0).models.with_raw_response.list()
+        except openai.APIConnectionError:
+            # An address that has never answered is more likely mistyped than away.
+            if not self._has_answered:
+                raise
+            response = await client.models.with_raw_response.list()
         except openai.APIStatusError as error:
             if self._model_name or error.status_code not in (429, 502, 503, 504):
                 raise
