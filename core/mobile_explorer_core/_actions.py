@@ -60,6 +60,8 @@ class Action:
     """The model itself asks for a person's approval."""
     model_point: tuple[float, float] | None = None
     """`point` as the model wrote it, in its own coordinate space."""
+    hold: bool = False
+    """For `swipe`: a drag, which presses long enough to pick something up before it moves."""
 
     def describe(self) -> str:
         """A few words for histories, timelines and logs."""
@@ -70,7 +72,7 @@ class Action:
             case "type":
                 return f"type '{self.text}'" + (f" into {target}" if target else "")
             case "swipe":
-                return f"swipe {self.direction}"
+                return f"{'drag' if self.hold else 'swipe'} {self.direction}"
             case "open_app" | "answer" | "ask":
                 return f"{self.kind.replace('_', ' ')} '{self.text}'"
             case "finish":

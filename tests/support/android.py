@@ -7,6 +7,7 @@ import io
 import re
 import shlex
 import threading
+import uuid
 
 from PIL import Image
 
@@ -27,6 +28,10 @@ LOCK_SCREEN = (
 WIDTH, HEIGHT = 1080, 2400
 CLOSED_PANEL, OPEN_PANEL = "4619827259835644672", "4619827551948147201"
 KEYS = {3: "home", 4: "back", 66: "enter"}
+#: Android's key codes for some characters: without Shift, and with it.
+CHARACTERS = {7 + n: f"{n}{')!@#$%^&*('[n]}" for n in range(10)}
+CHARACTERS |= {29 + n: chr(97 + n) + chr(65 + n) for n in range(26)}
+CHARACTERS |= {55: ",<", 56: ".>", 62: "  ", 69: "-_", 74: ";:", 76: "/?"}
 
 
 class JavaError(Exception):
@@ -55,7 +60,19 @@ class Android:
         self.settings = {
             "default_input_method": "com.google.android.inputmethod.latin/.LatinIME",
             "accelerometer_rotation": "0",
+            "android_id": uuid.uuid4().hex[:16],
         }
+        self.serial_number = "0123456789ABCDEF"
+        self.focus = None
+        """The title of the focused window, in place of the app in front."""
+        self.focus_section = ["displays"]
+        """Before Android 10 it is "windows"."""
+        self.previews = 0
+        """For how many more looks at the windows the clipboard's preview shows."""
+        self.labels = {}
+        """By package: a label's text, or its resource id and the app's string table."""
+        self.ignores = set()
+        """RPC methods that answer true and do nothing."""
         self.locked = False
         self.rotated = False
         """Turned on its side: the picture, the tree and the taps all follow."""
@@ -99,6 +116,8 @@ class Android:
 
     def _call(self, method, params):
         match method, params:
+            case _ if method in self.ignores:
+                return True
             case "takeScreenshot", _:
                 return None if self.foldable else base64.encodebytes(self._frame().data).decode()
             case "dumpWindowHierarchy", _:
@@ -109,13 +128,19 @@ class Android:
                 return self._perform(Action("tap", self._upright(x, y)))
             case "click", [int(x), int(y), int(held)]:
                 return self._perform(Action("long_press", self._upright(x, y), seconds=held / 1000))
-            case "swipe", [int(x), int(y), int(to_x), int(to_y), int(steps)]:
+            case "swipe" | "drag", [int(x), int(y), int(to_x), int(to_y), int(steps)]:
                 path = self._upright(x, y), self._upright(to_x, to_y)
-                return self._perform(Action("swipe", *path, seconds=steps / 200))
+                return self._perform(
+                    Action("swipe", *path, seconds=steps / 200, hold=method == "drag")
+                )
             case "pressKeyCode", [code]:
                 return self._perform(Action(KEYS[code]))
+            case "pressKeyCode", [code, meta]:
+                return self._type(CHARACTERS[code][meta & 1], clear=False)
             case "getUiObject", [{"focused": True}]:
                 return "focused"
+            case "setText", _ if self.phone.ignores_set_text:
+                return True
             case "setText", ["focused", text]:
                 return self.takes_set_text and self._type(text, clear=True)
             case "getClipboard", _:
@@ -146,6 +171,13 @@ class Android:
                 return ""
             case ["dumpsys", "window", "policy"]:
                 return f"    KeyguardServiceDelegate\n      showing={str(self.locked).lower()}\n"
+            case ["getprop", "ro.serialno"]:
+                return self.serial_number + "\n"
+            case ["dumpsys", "window", "windows"] if self.previews:
+                self.previews -= 1
+                return "  Window #3 Window{1f u0 ClipboardOverlay}:\n"
+            case ["dumpsys", "window", *section] if section == self.focus_section:
+                return self._focus()
             case ["dumpsys", "input_method"]:
                 return f"  mInputShown={str(self.phone.peek().keyboard_shown).lower()}\n"
             case ["dumpsys", "display"]:
@@ -153,6 +185,10 @@ class Android:
                 return f"mViewports=[{viewport % (3, CLOSED_PANEL)}, {viewport % (0, OPEN_PANEL)}]"
             case ["screencap", "-p", *display]:
                 return self._screencap(display)
+            case ["cmd", "package", "query-activities", "-a", *_] if self.has_cmd:
+                return "".join(self._describe(app) for app in self.phone.apps())
+            case ["unzip", "-p", path, "resources.arsc"]:
+                return self.labels[path.split("/")[3]][1]
             case ["cmd", "package", "query-activities", *_] if self.has_cmd:
                 apps = self.phone.apps()
                 return "".join(f"    match=0x108000\n    {a.package}/.Main$Start\n" for a in apps)
@@ -166,6 +202,23 @@ class Android:
                 opened = self._perform(Action("open_app", text=package))
                 return "Events injected: 1\n" if opened else "** No activities, monkey aborted.\n"
         return f"/system/bin/sh: {words[0]}: inaccessible or not found\n"
+
+    def _focus(self):
+        app = f"{self.phone.peek().package}/.Main"
+        title = "NotificationShade" if self.locked else self.focus or app
+        return (
+            f"  mCurrentFocus=Window{{1f u0 {title}}}\n"
+            f"  mFocusedApp=ActivityRecord{{2e u0 {app} t7}}\n"
+        )
+
+    def _describe(self, app):
+        label = self.labels.get(app.package, app.name)
+        number, text = (0, label or "null") if isinstance(label, str) else (label[0], "null")
+        return (
+            f"    ActivityInfo:\n      packageName={app.package}\n      ApplicationInfo:\n"
+            f"        labelRes={number:#x} nonLocalizedLabel={text} icon=0x0 banner=0x0\n"
+            f"        sourceDir=/data/app/{app.package}/base.apk\n"
+        )
 
     def _perform(self, action):
         self.inputs.append(action)

@@ -27,6 +27,7 @@ class Emulator(Android):
 
     def __init__(self):
         super().__init__()
+        self.settings["pointer_location"] = "1"
         self.broken = False
         self._selected = False
 
@@ -47,10 +48,11 @@ class Emulator(Android):
         match words:
             case ["input", "tap", x, y]:
                 self._perform(Action("tap", self._upright(int(x), int(y))))
-            case ["input", "swipe", *numbers]:
+            case ["input", "swipe" | "draganddrop" as verb, *numbers]:
                 x, y, to_x, to_y, lasts = map(int, numbers)
                 kind = "long_press" if (x, y) == (to_x, to_y) else "swipe"
-                self._perform(Action(kind, (x, y), (to_x, to_y), seconds=lasts / 1000))
+                hold = verb == "draganddrop"
+                self._perform(Action(kind, (x, y), (to_x, to_y), seconds=lasts / 1000, hold=hold))
             case ["input", "text", text]:
                 self._type(text.replace("%s", " "), clear=False)
             case ["input", "keycombination", "113", "29"]:
@@ -185,6 +187,9 @@ class _StandInEnv:
         if go_home:
             self.controller.shell("input keyevent HOME")
         self.interaction_cache = ""
+
+    def hide_automation_ui(self):
+        self.controller.shell("settings put system pointer_location 0")
 
     def get_state(self, wait_to_stabilize):
         emulator = self.controller

@@ -40,6 +40,8 @@ class HarnessAgent(base_agent.EnvironmentInteractingAgent):  # type: ignore[misc
     def reset(self, go_home: bool = False) -> None:
         self._end_episode()
         super().reset(go_home)
+        # Pointer trails stay in the picture, so that no rollback could be verified.
+        self.env.hide_automation_ui()
 
     def set_max_steps(self, max_steps: int) -> None:
         super().set_max_steps(max_steps)

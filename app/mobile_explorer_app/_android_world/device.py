@@ -12,6 +12,7 @@ from PIL import Image
 
 from mobile_explorer_app._android_world.forest import read_forest
 from mobile_explorer_core._actions import Action
+from mobile_explorer_core._devices.adb.focus import FocusReader
 from mobile_explorer_core._devices.adb.launcher import Launcher
 from mobile_explorer_core._devices.device import App, Device, DeviceInfo
 from mobile_explorer_core._devices.points import points_of, seconds_of
@@ -37,7 +38,8 @@ class EnvDevice(Device):
 
     def __init__(self, env: Any) -> None:
         self._env = env
-        self._launcher = Launcher(self._shell)
+        self._launcher = Launcher(self, self._shell, self._shell_bytes)
+        self._focus = FocusReader(self._shell)
         self._screen: Screen | None = None
 
     def capture(self) -> Screen:
@@ -47,7 +49,8 @@ class EnvDevice(Device):
             # The picture stays upright when the phone turns, though the tree and the taps follow.
             if any(window.bounds[2] > pixels.shape[1] for window in tree.windows):
                 pixels = np.rot90(pixels, self._env.orientation)
-        self._screen = tree.beside(Frame.from_image(Image.fromarray(pixels)))
+        screen = tree.beside(Frame.from_image(Image.fromarray(pixels)))
+        self._screen = self._focus.read().check(screen)
         return self._screen
 
     def perform(self, action: Action) -> None:
@@ -59,7 +62,7 @@ class EnvDevice(Device):
             case "long_press" | "swipe":
                 path = points_of(action, screen.size)
                 numbers = (*path[0], *path[-1], round(seconds_of(action) * 1000))
-                self._shell("input", "swipe", *map(str, numbers))
+                self._shell("input", "draganddrop" if action.hold else "swipe", *map(str, numbers))
             case "back" | "home" | "enter":
                 self._execute(_KEYS[action.kind])
             case "type":
@@ -98,11 +101,14 @@ class EnvDevice(Device):
             self._env.execute_action(json_action.JSONAction(action_type=action_type, **details))
 
     def _shell(self, *words: str) -> str:
+        return self._shell_bytes(*words).decode(errors="replace")
+
+    def _shell_bytes(self, *words: str) -> bytes:
         with _translated(f"run '{' '.join(words[:2])}'"):
             request = ["shell", *map(shlex.quote, words)]
             response = adb_utils.issue_generic_request(request, self._env.controller)
             adb_utils.check_ok(response)
-            return str(response.generic.output.decode(errors="replace"))
+            return bytes(response.generic.output)
 
 
 @contextmanager

@@ -5,13 +5,13 @@ import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 
 from mobile_explorer_app._experiments.experiment import Experiment, Plan
 from mobile_explorer_app._experiments.pools import ClusterPool, LocalPool, Played, Pool
 from mobile_explorer_app._experiments.report import write_report
 from mobile_explorer_core._clock import VirtualClock, WallClock
-from mobile_explorer_core._devices.registry import open_device
+from mobile_explorer_core._devices.registry import open_device, reserve_device
 from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._evaluation.episode import Episode, Result, is_simulated_device
 from mobile_explorer_core._paths import write_whole
@@ -56,7 +56,11 @@ def run_experiment(
     running: _Running = {}
     progress(plan.size - len(waiting))
     phones = [] if is_simulated_device(devices[0]) else list(dict.fromkeys(devices))
-    with closing(_pool(plan, len(phones), workers, scheduler)) as pool:
+    with ExitStack() as stack:
+        # A cluster's workers are on other computers, where each episode takes its own lock.
+        for spec in [] if scheduler else phones:
+            stack.enter_context(reserve_device(spec))
+        pool = stack.enter_context(closing(_pool(plan, len(phones), workers, scheduler)))
         free = list(range(len(phones) or pool.slots))
         try:
             while (waiting or running) and not cancelled():

@@ -39,7 +39,7 @@ class Device(ABC):
         The kinds are tap, long_press, swipe, back, home, enter, open_app and type. Typing goes to
         the focused field, replacing its text if `action.clear`; the engine sends the tap before it
         and the Enter after it. `open_app` takes an everyday name or a package, and like a launcher
-        it resumes an app that is running.
+        it resumes an app that is running. A swipe with `action.hold` presses long before it moves.
         """
 
     def screenshot(self) -> Frame:

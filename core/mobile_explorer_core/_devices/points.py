@@ -6,6 +6,8 @@ from mobile_explorer_core._screens.tree import inside
 
 _LONG_PRESS = 0.8
 _SWIPE = 0.3
+# A list makes way for a dragged row only as the row passes over it.
+_DRAG = 1.0
 _LONGEST_GESTURE = 30.0
 
 
@@ -26,6 +28,6 @@ def points_of(action: Action, size: tuple[int, int]) -> list[Point]:
 
 
 def seconds_of(action: Action) -> float:
-    """How long a long press or a swipe lasts on a real phone."""
-    usual = _SWIPE if action.kind == "swipe" else _LONG_PRESS
+    """How long a long press or a swipe lasts on a real phone. A drag's hold comes on top."""
+    usual = (_DRAG if action.hold else _SWIPE) if action.kind == "swipe" else _LONG_PRESS
     return min(action.seconds, _LONGEST_GESTURE) if action.seconds and action.seconds > 0 else usual

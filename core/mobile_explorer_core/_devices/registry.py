@@ -1,9 +1,12 @@
 """From a `--device` value to a device. Each kind is imported only when it is asked for."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from mobile_explorer_core._clock import Clock
 from mobile_explorer_core._devices.device import Device, DeviceInfo
+from mobile_explorer_core._devices.ownership import own, reserve
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._plug_ins import open_plug_in, plug_in_names
 
@@ -40,7 +43,35 @@ def open_device(spec: str, clock: Clock, seed: int = 0) -> Device:
     device: Device = open_plug_in(ENTRY_POINT_GROUP, name, argument, Device)
     if not hasattr(device, "info"):
         device.info = DeviceInfo(name)
+    if device.info.real:
+        _own_until_closed(device, f"{name.lower()}:{argument} {device.info.name}")
     return device
+
+
+@contextmanager
+def reserve_device(spec: str) -> Iterator[None]:
+    """Keep an adb phone for this process's workers, which open and close it for each episode."""
+    name, _, argument = (part.strip() for part in spec.partition(":"))
+    with ExitStack() as held:
+        if name.lower() == "adb":
+            from mobile_explorer_core._devices.adb import discovery
+
+            phone = discovery.find_phone(argument or None)
+            keys = discovery.lock_keys(discovery.adb_server(), phone.serial)
+            held.enter_context(reserve(phone.name, keys))
+        yield
+
+
+def _own_until_closed(device: Device, key: str) -> None:
+    held = ExitStack()
+    try:
+        held.enter_context(own(device.info.name, [key]))
+    except UsageError:
+        device.close()
+        raise
+    held.callback(device.close)
+    # A plug-in's own `close` knows nothing of the lock.
+    vars(device)["close"] = held.close
 
 
 def plug_in_devices() -> list[str]:

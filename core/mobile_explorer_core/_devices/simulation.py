@@ -15,6 +15,8 @@ def input_seconds(action: Action) -> float:
             return 0.1 * action.taps
         case "long_press":
             return action.seconds or 0.6
+        case "swipe" if action.hold:
+            return 0.6 + (action.seconds or 1.0)
         case "swipe":
             return action.seconds or 0.3
         case "type":

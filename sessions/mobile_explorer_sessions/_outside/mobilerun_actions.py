@@ -99,7 +99,7 @@ def from_macro(entry: MacroAction) -> Action | None:
         case "swipe" | "drag" if start == end:
             return Action("long_press", start, seconds=seconds)
         case "swipe" | "drag":
-            return Action("swipe", start, end, seconds=seconds)
+            return Action("swipe", start, end, seconds=seconds, hold=entry.action_type == "drag")
         case "input_text":
             return Action("type", text=entry.text, clear=entry.clear)
         case "type_secret":

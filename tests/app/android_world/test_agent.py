@@ -43,6 +43,11 @@ def test_each_step_is_one_of_ours_and_the_episode_is_a_session(env, emulator, tm
     assert [str(path) for path in folder.iterdir()] == [results[0].data["session"]]
 
 
+def test_a_reset_turns_the_pointer_trails_off(env, emulator):
+    create_agent(env, SEQUENTIAL, reasoner=Script(DARK_THEME)).reset(False)
+    assert emulator.settings["pointer_location"] == "0"
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", AGENTS)
 def test_every_agent_runs(env, emulator, home, name):

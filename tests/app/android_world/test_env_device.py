@@ -57,6 +57,16 @@ def test_on_its_side_the_picture_is_turned_to_match_the_tree_and_the_taps(finger
     assert emulator.phone.truth.place().screen == "display"
 
 
+def test_a_drag_holds_before_it_moves(finger, emulator):
+    finger.send("swipe", (540, 1400), (540, 900), hold=True)
+    assert [(each.end, each.hold) for each in emulator.inputs] == [((540, 900), True)]
+
+
+def test_a_forest_left_over_from_another_app_is_not_trusted(finger, emulator):
+    emulator.focus = "com.example.shop/.Cart"
+    assert "com.example.shop has the focus" in finger.look().tree_problem
+
+
 def test_each_input_arrives_once_and_a_swipe_keeps_its_path(finger, emulator):
     finger.open("Settings").scroll(300).hold("Display").back().send("home")
     finger.send("tap", (5, 300), taps=2)

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -32,8 +33,16 @@ def test_the_virtual_phone_opens_however_it_is_typed():
 
 def test_a_plug_in_opens_with_or_without_an_argument(plug_ins):
     assert plug_in_devices() == ["broken", "farm", "odd"]
-    assert open_device("farm", VirtualClock()).info.name == "any rack"
-    assert open_device("farm:rack:2", VirtualClock()).info.name == "rack:2"
+    for spec, name in [("farm", "any rack"), ("farm:rack:2", "rack:2")]:
+        with closing(open_device(spec, VirtualClock())) as device:
+            assert device.info.name == name
+
+
+def test_a_plug_ins_phone_has_one_owner(plug_ins, tmp_path):
+    spec = f"farm:{tmp_path}"
+    with closing(open_device(spec, VirtualClock())), pytest.raises(UsageError, match="in use"):
+        open_device(spec, VirtualClock())
+    open_device(spec, VirtualClock()).close()
 
 
 @pytest.mark.parametrize(

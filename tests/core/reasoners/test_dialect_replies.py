@@ -131,7 +131,7 @@ def test_an_overlong_reply_is_refused(dialect):
         ),
         (
             call("drag", start_coordinate=[500, 250], end_coordinate=[0, 250]),
-            Action("swipe", (540, 600), (0, 600)),
+            Action("swipe", (540, 600), (0, 600), hold=True),
         ),
         (call("type", text="你好"), Action("type", text="你好")),
         (call("open", text="Notes"), Action("open_app", text="Notes")),
@@ -195,7 +195,7 @@ def test_mobile_use(dialect, raw, action):
         ),
         (
             "drag(start_point='<point>546 602</point>', end_point='<point>0 0</point>')",
-            Action("swipe", (540, 600), (0, 0)),
+            Action("swipe", (540, 600), (0, 0), hold=True),
         ),
         ("open_app(app_name='Notes')", Action("open_app", text="Notes")),
         ("press_home()", Action("home")),

@@ -132,7 +132,7 @@ def test_a_bare_macro_of_version_1_is_imported_with_made_up_times(theme, path):
     (theme / "trajectory.json").unlink()
     assert told(import_mobilerun(theme, path)) == [
         "open app 'com.android.settings'",
-        "swipe right",
+        "drag right",
         "long press (5, 5)",
         "type 'dark'",
         "back",

@@ -1,15 +1,16 @@
-"""Everyday names for packages. Android's shell cannot read an app's own label."""
+"""Which app an everyday name means."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 
 from mobile_explorer_core._devices.device import App
 from mobile_explorer_core._errors import InputRefusedError
 
-#: Apps whose package does not spell their name. The first name is the one shown.
+#: Common apps, known without reading their labels from the phone. The first name is shown.
 _KNOWN: dict[str, tuple[str, ...]] = {
-    "cn.wps.moffice_eng": ("WPS Office",),
     "code.name.monkey.retromusic": ("Retro Music",),
     "com.amazon.mShop.android.shopping": ("Amazon", "Amazon Shopping"),
     "com.android.camera2": ("Camera",),
@@ -30,13 +31,10 @@ _KNOWN: dict[str, tuple[str, ...]] = {
     "com.eg.android.AlipayGphone": ("Alipay", "支付宝"),
     "com.facebook.katana": ("Facebook",),
     "com.facebook.orca": ("Messenger",),
-    "com.google.android.apps.chromecast.app": ("Google Home",),
     "com.google.android.apps.docs": ("Drive",),
     "com.google.android.apps.docs.editors.docs": ("Docs",),
     "com.google.android.apps.messaging": ("Messages",),
     "com.google.android.apps.nbu.files": ("Files",),
-    "com.google.android.apps.tachyon": ("Meet",),
-    "com.google.android.apps.walletnfcrel": ("Wallet",),
     "com.google.android.apps.youtube.music": ("YouTube Music", "YT Music"),
     "com.google.android.deskclock": ("Clock",),
     "com.google.android.dialer": ("Phone",),
@@ -45,14 +43,11 @@ _KNOWN: dict[str, tuple[str, ...]] = {
     "com.google.android.GoogleCamera": ("Camera",),
     "com.google.android.googlequicksearchbox": ("Google",),
     "com.google.android.keep": ("Keep Notes", "Keep"),
-    "com.google.android.youtube": ("YouTube",),
     "com.jingdong.app.mall": ("京东", "JD"),
     "com.microsoft.emmx": ("Edge",),
-    "com.microsoft.skydrive": ("OneDrive",),
     "com.MobileTicket": ("铁路12306", "12306"),
     "com.netease.cloudmusic": ("网易云音乐", "NetEase Cloud Music"),
     "com.netflix.mediaclient": ("Netflix",),
-    "com.openai.chatgpt": ("ChatGPT",),
     "com.paypal.android.p2pmobile": ("PayPal",),
     "com.reddit.frontpage": ("Reddit",),
     "com.samsung.android.dialer": ("Phone",),
@@ -61,8 +56,6 @@ _KNOWN: dict[str, tuple[str, ...]] = {
     "com.sec.android.app.clockpackage": ("Clock",),
     "com.sec.android.app.myfiles": ("My Files", "Files"),
     "com.sec.android.app.popupcalculator": ("Calculator",),
-    "com.sec.android.app.sbrowser": ("Samsung Internet", "Internet"),
-    "com.sec.android.app.voicenote": ("Voice Recorder",),
     "com.sec.android.gallery3d": ("Gallery",),
     "com.simplemobiletools.calendar.pro": ("Simple Calendar Pro", "Simple Calendar"),
     "com.simplemobiletools.draw.pro": ("Simple Draw Pro", "Simple Draw"),
@@ -76,16 +69,13 @@ _KNOWN: dict[str, tuple[str, ...]] = {
     "com.tencent.mobileqq": ("QQ",),
     "com.twitter.android": ("X", "Twitter"),
     "com.ubercab": ("Uber",),
-    "com.whatsapp": ("WhatsApp",),
     "com.xingin.xhs": ("小红书", "Xiaohongshu", "RedNote"),
     "com.xunmeng.pinduoduo": ("拼多多", "Pinduoduo"),
     "com.zhihu.android": ("知乎", "Zhihu"),
     "com.zhiliaoapp.musically": ("TikTok",),
     "ctrip.android.view": ("携程", "Ctrip"),
-    "jp.naver.line.android": ("LINE",),
     "org.telegram.messenger": ("Telegram",),
     "org.thoughtcrime.securesms": ("Signal",),
-    "org.videolan.vlc": ("VLC",),
     "tv.danmaku.bili": ("哔哩哔哩", "Bilibili"),
     "us.zoom.videomeetings": ("Zoom",),
 }
@@ -113,9 +103,13 @@ _FILLER = frozenset(
 )
 
 
-def name_apps(packages: Iterable[str]) -> tuple[App, ...]:
+class NoSuchAppError(InputRefusedError):
+    """No name that is known so far fits."""
+
+
+def name_apps(packages: Iterable[str], labels: Mapping[str, str] | None = None) -> tuple[App, ...]:
     """Each package under a name that no other has, by name."""
-    names = {package: _name(package) for package in packages}
+    names = {package: (labels or {}).get(package) or _name(package) for package in packages}
     uses = Counter(names.values())
     apps = (
         App(name if uses[name] == 1 else f"{name} ({package})", package)
@@ -124,15 +118,26 @@ def name_apps(packages: Iterable[str]) -> tuple[App, ...]:
     return tuple(sorted(apps, key=lambda app: app.name.casefold()))
 
 
-def find_package(name: str, apps: tuple[App, ...]) -> str:
-    """The one app that `name` means. Raises InputRefusedError rather than guess among several."""
-    wanted = _plain(re.sub(r"(?i)^the\s+|\s+app$", "", name.strip()))
-    wanted = _CHINESE.get(wanted, wanted)
+def find_package(
+    name: str, apps: tuple[App, ...], labels: Mapping[str, tuple[str, ...]] | None = None
+) -> str:
+    """The one app that `name` means. Raises InputRefusedError rather than guess among several.
+
+    `labels` are the phone's own, by package.
+    """
+    said = bare_name(name)
+    wanted = _CHINESE.get(said, said)
+
+    def own(app: App) -> tuple[str, ...]:
+        return (labels or {}).get(app.package, ())
+
     from_best_to_loosest: tuple[Callable[[App], bool], ...] = (
         lambda app: app.package == name.strip(),
-        lambda app: wanted in map(_plain, (app.name, app.package)),
+        lambda app: said in map(bare_name, (app.name, *own(app))),
+        lambda app: wanted in map(_plain, (app.name, app.package, *own(app))),
         lambda app: wanted in map(_plain, _KNOWN.get(app.package, (_name(app.package),))),
-        lambda app: wanted in _spellings(app.package),
+        lambda app: wanted in _spellings(app.package, own(app)),
+        lambda app: any(_is_part(said, label) for label in own(app)),
     )
     for means in from_best_to_loosest if wanted else ():
         match [app.package for app in apps if means(app)]:
@@ -141,9 +146,22 @@ def find_package(name: str, apps: tuple[App, ...]) -> str:
             case [_, *_] as several:
                 choices = ", ".join(several[:6])
                 raise InputRefusedError(f"Several apps may be {name!r}. Name one of: {choices}.")
-    raise InputRefusedError(
+    raise NoSuchAppError(
         f"No app called {name!r} was found. Give its package, or tap its icon on the home screen."
     )
+
+
+@lru_cache(maxsize=20_000)  # Enough for 200 apps in 100 languages.
+def bare_name(name: str) -> str:
+    """Without case, punctuation, or the words that only say it is an app."""
+    name = unicodedata.normalize("NFKC", name).strip()
+    return _plain(re.sub(r"(?i)^the\s+|(?<=.)(\s+app|(?<![ -~])app|应用)$", "", name))
+
+
+def _is_part(name: str, label: str) -> bool:
+    """A whole word of the label or, in a script without spaces, two characters or more of it."""
+    unspaced = len(name) > 1 and unicodedata.east_asian_width(name[0]) == "W"
+    return name in (_plain(label) if unspaced else [_plain(word) for word in label.split()])
 
 
 def _name(package: str) -> str:
@@ -156,12 +174,14 @@ def _words(package: str) -> list[str]:
     return [word for word in package.split(".")[1:] if word.lower() not in _FILLER]
 
 
-def _spellings(package: str) -> set[str]:
+def _spellings(package: str, labels: tuple[str, ...]) -> set[str]:
     """A part of the package, or a maker followed by a name: "Google Maps", "Samsung Notes"."""
     words = [_plain(word) for word in _words(package)]
-    names = [*words[1:], *map(_plain, _KNOWN.get(package, ()))]
+    names = [*words[1:], *map(_plain, (*_KNOWN.get(package, ()), *labels))]
+    if package.startswith("com.android."):
+        return {*words, *(f"google{name}" for name in (*words, *names))}
     return {*words, *(maker + name for maker in words[:1] for name in names)}
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())

@@ -27,11 +27,17 @@ _STATES = {
     "connecting": "adb is still connecting to the phone. Try again in a moment.",
     "offline": "The phone is offline. Plug its cable in again or, "
     "on Wi-Fi, turn wireless debugging off and on.",
-    # adb writes "no permissions (...)".
-    "no": "This account may not use the phone's USB port. "
+    "no permissions": "This account may not use the phone's USB port. "
     "Install Android's udev rules, join the plugdev group and plug the phone in again.",
 }
-_ADDRESS = re.compile(r"(\[[0-9a-fA-F:]+\]|[\w.-]+):\d{1,5}")
+_ADDRESS = re.compile(r"(\[[0-9a-fA-F:.]+(%[\w.-]+)?\]|[\w.-]+):\d{1,5}")
+# A serial may hold spaces, so it runs up to the first word that is one of adb's states.
+_MODES = ("bootloader", "detached", "host", "recovery", "rescue", "sideload", "unknown")
+_LISTED = re.compile(rf"(.+?)\s+({'|'.join([*_STATES, *_MODES])})(?:\s+(.*))?")
+_LOCK_SIGNS = re.compile(
+    r"\b(showing=true|mIsShowing=true|mShowingLockscreen=true|mAwake=false"
+    r"|screenState=SCREEN_STATE_OFF|interactiveState=INTERACTIVE_STATE_SLEEP)\b"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,20 +83,26 @@ def attached(server: "AdbServer") -> list[Attached]:
     from mobile_explorer_core._devices.adb.server import LINK_ERRORS
 
     try:
-        listed = server.list(extended=True)
+        listing = server.listing()
     except LINK_ERRORS as error:
         raise UsageError(
             f"Cannot reach or start adb at {server.host}:{server.port}. Install Android's "
             "platform-tools, and check that `adb devices` works."
         ) from error
-    return [
-        Attached(
-            each.serial,
-            f"{each.tags.get('model', '').replace('_', ' ') or each.serial} ({_link(each.serial)})",
-            _STATES.get(each.state, f"The phone is in {each.state} mode. Restart it normally."),
-        )
-        for each in listed
-    ]
+    return parse_listing(listing)
+
+
+def parse_listing(listing: str) -> list[Attached]:
+    """The phones in the output of `adb devices -l`."""
+    phones = []
+    for line in listing.splitlines():
+        if listed := _LISTED.fullmatch(line.strip()):
+            serial, state, tags = listed.groups("")
+            model = re.search(r"\bmodel:(\S+)", tags)
+            name = f"{model[1].replace('_', ' ') if model else serial} ({_link(serial)})"
+            other = f"The phone is in {state} mode. Restart it normally."
+            phones.append(Attached(serial, name, _STATES.get(state, other)))
+    return phones
 
 
 def find_phone(serial: str | None = None) -> Attached:
@@ -103,16 +115,57 @@ def find_phone(serial: str | None = None) -> Attached:
         phones = attached(server)
     if not phones and not serial:
         raise UsageError(NO_PHONE)
-    choices = ", ".join(each.spec for each in phones) or "none"
+    specs = (f'"{each.spec}"' if " " in each.spec else each.spec for each in phones)
+    choices = ", ".join(specs) or "none"
     wanted = [each for each in phones if each.serial == serial] if serial else phones
     if not wanted:
         raise UsageError(f"adb sees no phone {serial!r}. Attached now: {choices}.")
+    if len(wanted) > 1 and _one_phone(server, wanted):
+        wanted = [min(wanted, key=lambda each: _link(each.serial) != "USB")]
     # With one phone unauthorised and another ready, the person may well mean the former.
     if len(wanted) > 1:
         raise UsageError(f"Several phones are attached. Choose one with --device: {choices}.")
     if not wanted[0].ready:
         raise UsageError(f"{wanted[0].name}: {wanted[0].explanation}")
     return wanted[0]
+
+
+def lock_keys(server: "AdbServer", serial: str) -> list[str]:
+    """What identifies a phone: the way to it and, since there may be several, the phone itself."""
+    host = "127.0.0.1" if server.host == "localhost" else server.host
+    # An emulator also answers on the port after the one in its name.
+    if local := re.fullmatch(r"(?:localhost|127\.0\.0\.1):(\d+)", serial):
+        way = f"emulator-{int(local[1]) - 1}"
+    else:
+        way = serial
+    return [key for key in (f"{host}:{server.port} {way}", _identity(server, serial)) if key]
+
+
+def _identity(server: "AdbServer", serial: str) -> str:
+    """The same over USB and Wi-Fi. Empty if the phone does not say."""
+    from mobile_explorer_core._devices.adb.server import LINK_ERRORS
+
+    # Cheap phones share a serial number, so the id that Android draws at set-up goes with it.
+    questions = ("getprop ro.serialno", "settings get secure android_id")
+    try:
+        device = server.device(serial)
+        said = [device.shell(each, timeout=server.timeout).strip() for each in questions]
+    except LINK_ERRORS as error:
+        raise UsageError(f"{serial} does not answer. Check its cable or Wi-Fi.") from error
+    # Copies of one emulator share both.
+    if _link(serial) == "emulator" or said[0].startswith("EMULATOR"):
+        return ""
+    return " ".join(x for x in said if re.fullmatch(r"\S+", x) and x not in ("null", "unknown"))
+
+
+def _one_phone(server: "AdbServer", phones: list[Attached]) -> bool:
+    """Wireless debugging lists a phone again beside its cable, and often under two names."""
+    if not all(each.ready for each in phones):
+        return False
+    if sum(_link(each.serial) != "Wi-Fi" for each in phones) > 1:
+        return False
+    identities = {_identity(server, each.serial) for each in phones}
+    return len(identities) == 1 and "" not in identities
 
 
 def dial(server: "AdbServer", serial: str) -> None:
@@ -134,7 +187,7 @@ def is_locked(server: "AdbServer", serial: str) -> bool:
         policy = server.device(serial).shell("dumpsys window policy", timeout=server.timeout)
     except LINK_ERRORS:
         return False
-    return bool(re.search(r"\b(showing=true|screenState=SCREEN_STATE_OFF)\b", policy))
+    return bool(_LOCK_SIGNS.search(policy))
 
 
 def _link(serial: str) -> str:

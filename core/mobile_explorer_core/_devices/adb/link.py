@@ -29,6 +29,7 @@ MAY_NOT_INJECT = (
 )
 
 _FAILURES = (*LINK_ERRORS, http.client.HTTPException, exceptions.BaseException)
+_LOOKS = ("dumpWindowHierarchy", "takeScreenshot", "deviceInfo")
 _MAX_SHELL_BYTES = 64_000_000
 
 # At debug level it logs every request, typed text included.
@@ -59,7 +60,7 @@ class Link:
 
     def call(self, method: str, *params: object, lasts: float = 0.0) -> Any:
         """Call the service once. `lasts` is how long the call itself is meant to take."""
-        with _translated():
+        with _translated(sends_input=method not in _LOOKS):
             return self._client.jsonrpc_call(method, params or {}, self._timeout + lasts)
 
     def shell(self, *words: str) -> str:
@@ -120,13 +121,14 @@ class Link:
 
 
 @contextmanager
-def _translated() -> Iterator[None]:
+def _translated(sends_input: bool = False) -> Iterator[None]:
     # Always `from None`: the library's exceptions hold the call's parameters.
     try:
         yield
     except exceptions.RPCError as error:
-        if "INJECT_EVENTS" in str(error):
-            raise CallError(MAY_NOT_INJECT) from None
+        if sends_input and "INJECT_EVENTS" in str(error):
+            # Not a refusal for the model to work around: every input would meet it.
+            raise DeviceError(MAY_NOT_INJECT) from None
         thrown = re.search(r"\w+(Exception|Error)\b", " ".join(map(str, error.args[:1])))
         cause = thrown[0] if thrown else type(error).__name__
         raise CallError(f"The phone's automation service reported a failure: {cause}.") from None

@@ -2,17 +2,26 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._devices.adb.camera import take_frame
-from mobile_explorer_core._devices.adb.discovery import LOCKED, Attached
+from mobile_explorer_core._devices.adb.clipboard import Clipboard
+from mobile_explorer_core._devices.adb.discovery import LOCKED, Attached, adb_server, lock_keys
+from mobile_explorer_core._devices.adb.focus import FocusReader
 from mobile_explorer_core._devices.adb.hierarchy import Tree, dump_tree
 from mobile_explorer_core._devices.adb.launcher import Launcher
-from mobile_explorer_core._devices.adb.link import DROPPED, ConflictError, Link, SilenceError
+from mobile_explorer_core._devices.adb.link import (
+    DROPPED,
+    MAY_NOT_INJECT,
+    ConflictError,
+    Link,
+    SilenceError,
+)
 from mobile_explorer_core._devices.adb.typist import Typist
 from mobile_explorer_core._devices.device import App, Device, DeviceInfo
+from mobile_explorer_core._devices.ownership import own
 from mobile_explorer_core._devices.points import points_of, seconds_of
 from mobile_explorer_core._errors import (
     DeviceError,
@@ -33,6 +42,8 @@ _SWIPE_STEPS_A_SECOND = 200
 # Android takes two taps that are any closer together for one.
 _DOUBLE_TAP_GAP = 0.05
 _TRANSITION = 0.15
+# Some phones refuse every input without saying why. This many in a row is no passing window.
+_MOST_REFUSALS = 5
 
 
 class AdbPhone(Device):
@@ -41,20 +52,27 @@ class AdbPhone(Device):
     def __init__(self, attached: Attached, timeout: float = TIMEOUT) -> None:
         self.info = DeviceInfo(attached.name, real=True, note=attached.spec)
         self._link = Link(attached.serial, timeout)
-        self._launcher = Launcher(self._link.shell)
-        self._typist = Typist(self._link, self._dump, patience=timeout / 5)
-        self._photographer = ThreadPoolExecutor(1, "adb screenshot")
+        self._launcher = Launcher(self, self._link.shell, self._link.shell_bytes)
+        self._clipboard = Clipboard(self._link)
+        self._typist = Typist(self._link, self._clipboard, self._dump, patience=timeout / 5)
+        self._focus = FocusReader(self._link.shell)
+        self._lookers = ThreadPoolExecutor(2, "adb capture")
         self._size: tuple[int, int] | None = None
         self._tree_was_sound = True
-        try:
-            if self._link.locked():
-                raise DeviceError(LOCKED)
-            keyboard = self._link.shell("settings", "get", "secure", "default_input_method")
-            self._keyboard = keyboard.strip().partition("/")[0]
-            self._link.start()
-        except DeviceError as error:
-            self._link.close()
-            raise UsageError(f"{attached.name}: {error}") from error
+        self._refusals = 0
+        with ExitStack() as held:
+            held.enter_context(own(attached.name, lock_keys(adb_server(timeout), attached.serial)))
+            held.callback(self._link.close)
+            try:
+                if self._link.locked():
+                    raise DeviceError(LOCKED)
+                keyboard = self._link.shell("settings", "get", "secure", "default_input_method")
+                self._keyboard = keyboard.strip().partition("/")[0]
+                self._link.start()
+                self._clipboard.await_preview()
+            except DeviceError as error:
+                raise UsageError(f"{attached.name}: {error}") from error
+            self._held = held.pop_all()
 
     def screenshot(self) -> Frame:
         frame = take_frame(self._link)
@@ -93,7 +111,8 @@ class AdbPhone(Device):
                 path = self._pixels(action)
                 steps = max(2, round(seconds * _SWIPE_STEPS_A_SECOND))
                 # 5 ms a step is the least; a step that waits for a frame takes 17.
-                self._inject(action, "swipe", *path, steps, lasts=4 * seconds)
+                method = "drag" if action.hold else "swipe"
+                self._inject(action, method, *path, steps, lasts=4 * seconds)
             case "back" | "home" | "enter":
                 self._inject(action, "pressKeyCode", _KEY_CODES[action.kind])
             case "type":
@@ -113,7 +132,6 @@ class AdbPhone(Device):
             if self._link.locked():
                 return False
             self._link.restart()
-            self._typist.return_clipboard()
         except ConflictError:
             raise
         except DeviceError:
@@ -121,14 +139,14 @@ class AdbPhone(Device):
         return True
 
     def close(self) -> None:
-        with suppress(DeviceError):
-            self._typist.return_clipboard()
-        self._photographer.shutdown(wait=False)
-        self._link.close()
+        with self._held, suppress(DeviceError):
+            self._lookers.shutdown(wait=False)
+            self._clipboard.give_back()
 
     def _look(self) -> Screen:
-        """The picture and the tree at once, which is quicker and keeps them close in time."""
-        picture = self._photographer.submit(self.screenshot)
+        """The picture, the focus and the tree at once: quicker, and close together in time."""
+        picture = self._lookers.submit(self.screenshot)
+        focus = self._lookers.submit(self._focus.read)
         tree = self._dump_if_answered()
         frame = picture.result()
         if tree is None:
@@ -137,7 +155,7 @@ class AdbPhone(Device):
         if tree is None:
             self._link.restart()
             tree = Tree(problem="The automation service stopped while reading the tree.")
-        return tree.beside(frame)
+        return focus.result().check(tree.beside(frame))
 
     def _dump(self) -> Tree:
         return dump_tree(self._link, self._keyboard)
@@ -163,7 +181,11 @@ class AdbPhone(Device):
         return [value for point in points for value in point]
 
     def _inject(self, action: Action, method: str, *params: int, lasts: float = 0.0) -> None:
-        if not self._link.call(method, *params, lasts=lasts):
+        taken = self._link.call(method, *params, lasts=lasts)
+        self._refusals = 0 if taken else self._refusals + 1
+        if self._refusals >= _MOST_REFUSALS:
+            raise DeviceError(MAY_NOT_INJECT)
+        if not taken:
             raise InputRefusedError(
                 f"The phone refused the {action.kind.replace('_', ' ')}. A protected window may "
                 "cover the screen."

@@ -29,6 +29,13 @@ class AdbServer(adbutils.AdbClient):  # type: ignore[misc]
         connection.conn.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         return connection
 
+    def listing(self) -> str:
+        """What `adb devices -l` prints. adbutils' own list cuts a serial at its first space."""
+        with self.make_connection() as connection:
+            connection.send_command("host:devices-l")
+            connection.check_okay()
+            return str(connection.read_string_block())
+
     def server_version(self) -> int:
         # adbutils asks before every operation, which costs a socket and a 10 ms sleep.
         if self._version is None:

@@ -3,52 +3,77 @@
 import re
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 
 from uiautomator2 import Selector
 
+from mobile_explorer_core._devices.adb.clipboard import Clipboard
 from mobile_explorer_core._devices.adb.hierarchy import KEYBOARD, Tree
+from mobile_explorer_core._devices.adb.key_codes import KEYS
 from mobile_explorer_core._devices.adb.link import CallError, Link
-from mobile_explorer_core._errors import DeviceError, InputRefusedError
+from mobile_explorer_core._errors import InputRefusedError
+from mobile_explorer_core._screens.layers import SYSTEM_UI
 from mobile_explorer_core._screens.tree import Node
 
 _POLL = 0.1
 _FIELD_CLASS = re.compile("EditText|AutoComplete")
+_NOT_EXACT = (
+    "The field does not show exactly what was typed. It may limit, reformat or ignore text; "
+    "look at it before typing again."
+)
+_NO_WAY_FOR_PASSWORD = (
+    "This password field could only be pasted into, and keyboards keep what is pasted. "
+    "Replace its whole text, or type it on the phone."
+)
+_PASSWORD_UNSEEN = (
+    "The password field shows no sign of what was typed, though it may be hiding it. "
+    "Look at it before typing again."
+)
+_NO_CLIPBOARD = (
+    "The phone does not let adb use its clipboard, so nothing was typed. "
+    "Replace the field's whole text, or type on the phone."
+)
 
 
 class Typist:
-    """Sets a field's text through accessibility where it can, and otherwise pastes.
+    """Sets a field's text through accessibility, else pastes it, else presses its keys.
 
     Setting touches nothing else, but rewrites the whole field: adding to a note that way would
     strip its formatting. No message here may hold the text, which can be a password.
     """
 
-    def __init__(self, link: Link, look: Callable[[], Tree], patience: float) -> None:
+    def __init__(
+        self, link: Link, clipboard: Clipboard, look: Callable[[], Tree], patience: float
+    ) -> None:
         self._link = link
+        self._clipboard = clipboard
         self._look = look
         self._patience = patience
-        self._borrowed: str | None = None
-        """The person's clipboard, until it is put back."""
 
     def type(self, text: str, clear: bool) -> None:
         field = self._await_field()
         if not text and not clear:
             return
-        if field and (clear or not _content(field)) and self._set(field, text):
-            self._confirm(field, text, whole=True)
-        elif field and field.password:
-            raise InputRefusedError(
-                "This password field can only be pasted into, and keyboards keep what is pasted. "
-                "Replace its whole text, or type it on the phone."
-            )
-        else:
-            self._paste(field, text, clear)
-
-    def return_clipboard(self) -> None:
-        """Put the person's clipboard back. If the phone is gone, a later call tries again."""
-        if self._borrowed is not None:
-            self._link.call("setClipboard", None, self._borrowed)
-            self._borrowed = None
+        secret = field is not None and field.password
+        whole = clear or (field is not None and not _content(field))
+        # Each returns false, having sent nothing, if it cannot be used here.
+        methods: list[Callable[[bool], bool]] = [
+            *([lambda _: self._set(field, text)] if field and whole else []),
+            *([partial(self._paste, text)] if text and not secret else []),
+            partial(self._press_keys, text),
+        ]
+        refusal = _NO_WAY_FOR_PASSWORD if secret else _NO_CLIPBOARD
+        before = self._app_windows() if secret else []
+        for method in methods:
+            if method(clear):
+                if field is None or self._arrives(field, text, whole):
+                    return
+                # A wrong PIN empties its field too. Entering it again would use up an attempt.
+                if secret and self._app_windows() != before:
+                    return
+                # Should the ignored text turn up late, it must not be there twice.
+                refusal, clear = _NOT_EXACT, whole
+        raise InputRefusedError(_PASSWORD_UNSEEN if secret and refusal == _NOT_EXACT else refusal)
 
     def _await_field(self) -> Node | None:
         """The focused field, or None for one that takes keys but is not in the tree."""
@@ -59,6 +84,9 @@ class Typist:
         if field is None and "mInputShown=true" not in self._link.shell("dumpsys", "input_method"):
             raise InputRefusedError("No text field has the focus. Tap one first.")
         return field
+
+    def _app_windows(self) -> list[Node]:
+        return [each for each in self._look().windows if each.package not in (KEYBOARD, SYSTEM_UI)]
 
     def _focused(self) -> Node | None:
         windows = [window for window in self._look().windows if window.package != KEYBOARD]
@@ -79,60 +107,52 @@ class Typist:
         self._link.call("removeUiObject", handle)
         return bool(taken)
 
-    def _paste(self, field: Node | None, text: str, clear: bool) -> None:
-        try:
-            if text:
-                self._borrow_clipboard(text)
-            if clear:
-                self._link.call("clearInputText")
-            if text:
-                self._link.call("pasteClipboard")
-            # The keys are only queued. Were the clipboard put back now, that would be pasted.
-            if field:
-                self._confirm(field, text, whole=clear)
-            else:
-                time.sleep(self._patience / 2)
-        except DeviceError:
-            with suppress(DeviceError):
-                self.return_clipboard()
-            raise
-        self.return_clipboard()
+    def _paste(self, text: str, clear: bool) -> bool:
+        if not self._clipboard.put(text):
+            return False
+        if clear:
+            self._link.call("clearInputText")
+        self._link.call("pasteClipboard")
+        return True
 
-    def _borrow_clipboard(self, text: str) -> None:
-        if self._borrowed is None:
-            self._borrowed = self._link.call("getClipboard") or ""
-        self._link.call("setClipboard", None, text)
-        if self._link.call("getClipboard") != text:
-            # Nor was what it held readable, so there is nothing true to put back.
-            self._borrowed = self._borrowed or None
-            raise InputRefusedError(
-                "The phone does not let adb use its clipboard, so nothing was typed. "
-                "Replace the field's whole text, or type on the phone."
-            )
+    def _press_keys(self, text: str, clear: bool) -> bool:
+        if not set(text) <= KEYS.keys():
+            return False
+        if clear:
+            self._link.call("clearInputText")
+        for character in text:
+            if not self._link.call("pressKeyCode", *KEYS[character]):
+                raise InputRefusedError(_NOT_EXACT)
+        return True
 
-    def _confirm(self, field: Node, text: str, whole: bool) -> None:
-        """Wait for the text to show in the field."""
-        if field.password:
-            return
+    def _arrives(self, field: Node, text: str, whole: bool) -> bool:
+        """Wait for the text to show. False if the field ignored it; raises if it changed it."""
         wanted, before = _as_dumped(text), _content(field)
         deadline = time.monotonic() + self._patience
+        reacted = False
         while True:
-            now = self._focused()
+            now, late = self._focused(), time.monotonic() >= deadline
             if now and (now.resource_id, now.hint) == (field.resource_id, field.hint):
                 shown = _content(now)
-                if shown == wanted if whole else wanted in shown and shown != before:
-                    return
-                if time.monotonic() >= deadline:
-                    if now.text == now.hint == text:
-                        # A field that holds its own hint looks just like an empty one.
-                        return
-                    raise InputRefusedError(
-                        "The field does not show exactly what was typed. It may limit, "
-                        "reformat or ignore text; look at it before typing again."
-                    )
-            elif time.monotonic() >= deadline:
+                if field.password:
+                    # It shows only dots. Having been emptied is no sign that the text came.
+                    if (shown and shown != before) or (whole and len(shown) == len(wanted)):
+                        return True
+                elif shown == wanted if whole else wanted in shown and shown != before:
+                    return True
+                reacted = reacted or shown not in (before, "")
+                if late and now.text == now.hint == text:
+                    # A field that holds its own hint looks just like an empty one.
+                    return True
+                if late and reacted:
+                    raise InputRefusedError(_NOT_EXACT)
+                if late:
+                    return False
+            elif late or field.password:
                 # The field is gone, as when the last digit of a code moves the app on.
-                return
+                return True
+            else:
+                reacted = True
             time.sleep(_POLL)
 
 

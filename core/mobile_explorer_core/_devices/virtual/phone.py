@@ -50,6 +50,8 @@ class VirtualPhone(Device):
         self._settles = -math.inf
         self._sliding = False
         self.truth = Truth(self._system, seed)
+        self.ignores_set_text = "stubborn_field" in traits
+        """Its fields take keys and pastes, but only pretend to take text from accessibility."""
 
     def capture(self) -> Screen:
         self._spend(_LOOK_AFTER_SECONDS)
@@ -103,7 +105,8 @@ class VirtualPhone(Device):
                 held = action.seconds is None or action.seconds >= _LONG_PRESS_SECONDS
                 system.tap(points_of(action, _SIZE)[0], long=held)
             case "swipe":
-                system.swipe(*points_of(action, _SIZE))
+                start, end = points_of(action, _SIZE)
+                system.swipe(start, end, action.hold)
             case "type":
                 system.type(action.text, action.clear)
             case "open_app":

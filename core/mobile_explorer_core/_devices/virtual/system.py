@@ -137,7 +137,7 @@ class System:
         if target and call:
             self._run(front, _slid(call, target, point) if target.slides else call)
 
-    def swipe(self, start: Point, end: Point) -> None:
+    def swipe(self, start: Point, end: Point, hold: bool = False) -> None:
         front = self.look()
         if above := self._target_above(front, start):
             on_popup = above not in system_ui.keyboard(self.dark).targets
@@ -147,7 +147,10 @@ class System:
         scene, page = front.scene, front.routes[0]
         target = _target_at(scene.targets, start)
         across, down = end[0] - start[0], end[1] - start[1]
-        if abs(across) > abs(down):
+        if hold and target and target.long_press:
+            # What takes the long press keeps the finger, so the list does not scroll.
+            self._run(front, target.long_press)
+        elif abs(across) > abs(down):
             if target and target.slides and target.tap:
                 self._run(front, _slid(target.tap, target, end))
         elif inside(start, scene.viewport):

@@ -24,7 +24,8 @@ from mobile_explorer_core._screens.element import Element
 
 _NO_ELEMENTS = (
     "No controls are listed. In place of N give a point (x,y), from (0,0) at the top left to "
-    "(1000,1000) at the bottom right. To drag: swipe (x,y) (x,y)\n"
+    "(1000,1000) at the bottom right. To slide: swipe (x,y) (x,y). "
+    "To hold and move: drag (x,y) (x,y)\n"
 )
 _PLAIN: dict[str, Action] = {
     "back": Action("back"),
@@ -167,8 +168,8 @@ finish, once the goal is reached, or give_up
                 element = _element(given["number"], request)
                 swipe = space.flick_within(finger_direction(given["direction"]), element.bounds)
                 return replace(swipe, element=element.index, label=element.label)
-            case "swipe", ["end", "point"], "":
-                return space.drag(given["point"], given["end"])
+            case "swipe" | "drag", ["end", "point"], "":
+                return space.drag(given["point"], given["end"], hold=verb == "drag")
             case "route", ["number"], "" | "short":
                 return _route(int(given["number"]), bool(flag), request)
         raise BadReplyError(f"{verb[:40]!r} is not an action, or is not written as listed.")

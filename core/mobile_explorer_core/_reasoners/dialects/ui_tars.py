@@ -82,7 +82,9 @@ finished(content='...') # with the answer, if the task asks for one
                 return replace(typed, text=text, submit=text != typed.text)
             case "scroll" if end is None:
                 return space.flick(finger_direction(arguments.get("direction")), start)
-            case "drag" | "scroll":
+            case "drag":
+                return space.drag(start, end, hold=True)
+            case "scroll":
                 return space.drag(start, end)
             case "open_app":
                 return Action("open_app", text=text_argument(arguments, "app_name"))

@@ -172,7 +172,8 @@ def _action(arguments: Arguments, space: Space) -> Action:
         case "swipe":
             raise BadReplyError("The swipe does not say where it goes.")
         case "drag":
-            return space.drag(arguments.get("start_coordinate"), arguments.get("end_coordinate"))
+            start, end = arguments.get("start_coordinate"), arguments.get("end_coordinate")
+            return space.drag(start, end, hold=True)
         case "system_button" | "key":
             button = text_argument(arguments, "button", "text").lower().removeprefix("keycode_")
             if button == "clear":

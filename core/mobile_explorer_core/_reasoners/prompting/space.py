@@ -42,12 +42,12 @@ class Space:
         )
         return Action(kind, (x, y), model_point=model)
 
-    def drag(self, start: object, end: object) -> Action:
-        """A swipe along the finger's path."""
+    def drag(self, start: object, end: object, hold: bool = False) -> Action:
+        """A swipe along the finger's path. With `hold`, it picks up what it starts on."""
         first, last = self.at("swipe", start), self.at("swipe", end)
         if first.point == last.point:
             raise BadReplyError("A swipe must not end where it starts.")
-        return Action("swipe", first.point, last.point, model_point=first.model_point)
+        return Action("swipe", first.point, last.point, model_point=first.model_point, hold=hold)
 
     def flick(self, direction: object, start: object = None) -> Action:
         """A swipe in which the finger moves in `direction`, from `start` or over the middle."""

@@ -32,13 +32,14 @@ def with_window(*arguments):
     return lambda xml: xml.replace("</hierarchy>", window(*arguments) + "</hierarchy>")
 
 
-def test_a_capture_is_the_phones_own_picture_and_tree_in_two_calls(server, android, phone):
+def test_a_capture_is_the_phones_own_picture_and_tree_in_three_calls(server, android, phone):
     server.requests.clear()
     screen, truth = phone.capture(), android.phone.peek()
     assert screen.frame.data == truth.frame.data
     assert screen.elements == truth.elements
     assert (screen.package, screen.tree_problem) == ("com.android.settings", "")
-    assert [each for each in server.requests if "tport" not in each] == ["tcp:9008"] * 2
+    calls = sorted(each.partition(";")[0] for each in server.requests if "tport" not in each)
+    assert calls == ["shell:dumpsys window displays", "tcp:9008", "tcp:9008"]
 
 
 @pytest.mark.parametrize("how", ["null", "garbage", "http_500", "dead_object", "crash", "hang_up"])

@@ -62,6 +62,39 @@ def test_a_locked_phone_says_so_and_is_left_alone(android):
     assert android.files == {}
 
 
+@pytest.mark.parametrize(
+    "policy",
+    [
+        "    mShowingLockscreen=true mShowingDream=false",
+        "      KeyguardStateMonitor\n        mIsShowing=true",
+        "    mAwake=false mScreenOnEarly=false",
+        "      screenState=SCREEN_STATE_ON\n      interactiveState=INTERACTIVE_STATE_SLEEP",
+    ],
+)
+def test_older_phones_and_always_on_displays_are_seen_to_be_locked(android, policy):
+    android.shell = lambda command: policy.encode()
+    assert "Unlock" in list_phones()[0].explanation
+
+
+@pytest.mark.parametrize(
+    "serial", ["adb-EXAMPLE01-aBcDeF (2)._adb-tls-connect._tcp", "[fe80::1%wlan0]:5555"]
+)
+def test_any_serial_that_wireless_debugging_lists_works(serial):
+    with serve_phone(serial=serial):
+        assert list_phones()[0].name == "Loopback Phone (Wi-Fi)"
+        for spec in ("adb", f"adb:{serial}"):
+            with opened(spec) as phone:
+                assert phone.capture().elements
+
+
+def test_one_phone_that_is_listed_twice_is_reached_by_its_cable(server):
+    server.others = {WIFI: "device"}
+    assert find_phone().serial == "LOOP0001"
+    server.android.serial_number = server.android.settings["android_id"] = ""
+    with pytest.raises(UsageError, match="Several phones"):
+        find_phone()
+
+
 def test_no_phone_and_a_wrong_serial_are_explained(server):
     with pytest.raises(UsageError, match=r"no phone 'nope'.*adb:LOOP0001"):
         opened("adb:nope")
@@ -139,7 +172,7 @@ def test_another_tool_holding_the_automation_service_is_named_and_not_killed(and
     android.other_tool = True
     with pytest.raises(UsageError, match=r"Another tool holds.*Close Appium"):
         opened()
-    assert {words[0] for words in android.commands} == {"dumpsys", "settings", "toybox"}
+    assert {words[0] for words in android.commands} == {"dumpsys", "getprop", "settings", "toybox"}
 
 
 def test_a_conflict_that_arises_later_is_named_too(server, phone):

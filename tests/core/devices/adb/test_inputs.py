@@ -1,9 +1,12 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._devices.adb.app_names import find_package, name_apps
-from mobile_explorer_core._errors import DisconnectedError, InputRefusedError
+from mobile_explorer_core._errors import DeviceError, DisconnectedError, InputRefusedError
+from tests.support.finger import centre
 
 TAP = Action("tap", (5, 1200))
 SWIPE = Action("swipe", (540, 1600), (540, 800), seconds=0.5)
@@ -16,11 +19,21 @@ INPUTS = {
 
 def test_each_input_arrives_as_it_was_meant(android, phone):
     hold = Action("long_press", (5, 1200), seconds=1.5)
-    actions = [TAP, hold, SWIPE, Action("back"), Action("enter"), Action("home")]
+    drag = Action("swipe", SWIPE.point, SWIPE.end, seconds=1.0, hold=True)
+    actions = [TAP, hold, SWIPE, drag, Action("back"), Action("enter"), Action("home")]
     for action in actions:
         phone.perform(action)
     phone.perform(Action("tap", TAP.point, taps=2))
     assert android.inputs == [*actions, TAP, TAP]
+
+
+@pytest.mark.parametrize("hold", [True, False])
+def test_a_drag_holds_its_row_before_it_moves(android, phone, finger, hold):
+    screen = finger.open("Notes").look()
+    row = next(node for window in screen.windows for node in window.walk() if node.long_clickable)
+    x, y = centre(row)
+    phone.perform(Action("swipe", (x, y), (x, y + 400), hold=hold))
+    assert bool(android.phone.truth.place().overlays) == hold
 
 
 def test_points_are_plain_pixels(android, phone):
@@ -72,10 +85,15 @@ def test_an_input_that_the_phone_refuses_is_an_error(server, phone):
             phone.perform(action)
 
 
-def test_a_phone_that_forbids_injection_names_the_setting(server, phone):
-    server.fail("click", "security")
-    with pytest.raises(InputRefusedError, match="Security settings"):
+def test_a_phone_that_refuses_every_input_without_a_word_names_the_setting(server, phone):
+    server.fail("click", "false", times=4)
+    server.fail("click", "false", times=5, after=1)
+    for _ in range(9):
+        with suppress(InputRefusedError):
+            phone.perform(TAP)
+    with pytest.raises(DeviceError, match="Security settings") as caught:
         phone.perform(TAP)
+    assert not isinstance(caught.value, InputRefusedError)
 
 
 @pytest.mark.parametrize("has_cmd", [True, False])
@@ -105,6 +123,7 @@ def test_an_app_that_will_not_open_is_an_error(android, phone, has_cmd):
 
 APPS = name_apps(
     [
+        "com.android.chrome",
         "com.android.settings",
         "com.example.audiorecorder",
         "com.google.android.apps.maps",
@@ -129,6 +148,8 @@ APPS = name_apps(
         ("Google Clock", "com.google.android.deskclock"),
         ("Google", "com.google.android.googlequicksearchbox"),
         ("Samsung Calendar", "com.samsung.android.calendar"),
+        ("Google Chrome", "com.android.chrome"),
+        ("微信App", "com.tencent.mm"),
         ("Instagram", "com.instagram.android"),
         ("微信", "com.tencent.mm"),
         ("设置", "com.android.settings"),

@@ -108,6 +108,23 @@ def test_a_run_probes_rolls_back_and_changes_only_what_was_asked(server, android
     assert run.sent() == arrived(android)
 
 
+@pytest.mark.parametrize("agent", ["sequential", Settings().agent])
+def test_a_phone_that_forbids_input_ends_the_run_at_once_and_names_the_setting(server, agent):
+    server.fail("click", "security", times=99)
+    run = Run(server, agent=agent)
+    assert run.outcome == "error"
+    assert "Security settings" in run.state.finished.error
+    assert [kind for kind, _ in run.sent()].count("tap") == 1
+
+
+def test_nothing_is_probed_through_another_apps_tree(server, android):
+    launcher = android.phone.hierarchy_xml()
+    android.phone.perform(Action("open_app", text="Shop"))
+    android.rewrite_tree = lambda xml: launcher
+    Run(server, max_steps=1)
+    assert "tap" not in [action.kind for action in android.inputs]
+
+
 def test_screenshots_that_fail_now_and_then_do_not_trouble_a_run(server, android):
     for how in ("garbage", "null", "http_500", "crash", "stall"):
         server.fail("takeScreenshot", how, after=2)

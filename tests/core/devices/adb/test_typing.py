@@ -1,11 +1,17 @@
 import logging
 import traceback
+from contextlib import closing
 
 import pytest
 
 from mobile_explorer_core._actions import Action
+from mobile_explorer_core._devices.adb.discovery import find_phone
+from mobile_explorer_core._devices.adb.phone import AdbPhone
+from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._errors import DeviceError, DisconnectedError, InputRefusedError
-from tests.support.android import EMPTY_TREE
+from tests.support.adb_server import serve_phone
+from tests.support.android import EMPTY_TREE, HurriedClock
+from tests.support.finger import Finger
 
 AWKWARD = 'שלום 你好 café $a&b "x"'
 MINE = "the person's clipboard"
@@ -37,6 +43,7 @@ def test_any_text_types_exactly_and_leaves_nothing_changed(android, phone, field
     settings, android.commands = dict(android.settings), []
     phone.perform(typing(text))
     assert field() == text
+    phone.close()
     assert (android.clipboard, android.settings, android.commands) == (MINE, settings, [])
     assert len(android.inputs) == 1
 
@@ -57,14 +64,76 @@ def test_text_is_added_replaced_and_cleared(android, phone, field, settable):
         (typing("", clear=True), ""),
     ]:
         phone.perform(action)
-        assert (field(), android.clipboard) == (holds, MINE)
+        assert field() == holds
+    phone.close()
+    assert android.clipboard == MINE
+
+
+def test_the_persons_clipboard_is_not_set_while_a_capture_may_follow(android, phone, field):
+    for text in ("one", " two", " three"):
+        phone.perform(typing(text))
+        assert android.clipboard == (MINE if text == "one" else text)
+    assert phone.reconnect()
+    assert android.clipboard == " three"
+    android.calls.clear()
+    phone.close()
+    assert (android.clipboard, android.calls) == (MINE, ["getClipboard", "setClipboard"])
+
+
+def test_what_the_person_copies_meanwhile_is_kept(android, phone, field):
+    android.takes_set_text = False
+    phone.perform(typing("one"))
+    android.clipboard = "newer"
+    phone.perform(typing("two"))
+    phone.close()
+    assert android.clipboard == "newer"
+
+
+def test_a_phone_opens_only_once_the_clipboards_preview_has_gone(android):
+    android.previews = 2
+    with closing(AdbPhone(find_phone())):
+        assert android.previews == 0
+
+
+@pytest.mark.parametrize("held", ["", "old"])
+def test_a_field_that_ignores_set_text_is_pasted_into(held):
+    clock = HurriedClock()
+    virtual = VirtualPhone(clock, traits=frozenset({"stubborn_field"}))
+    Finger(virtual, clock).open("Settings").tap("Search settings").look()
+    virtual.perform(typing(held))
+    with serve_phone(virtual, clock) as server, closing(AdbPhone(find_phone(), 2)) as phone:
+        phone.perform(typing(AWKWARD, clear=bool(held)))
+    assert virtual.truth.field_text() == AWKWARD
+    assert "pasteClipboard" in server.android.calls
+
+
+def test_a_field_that_also_ignores_pasting_gets_key_presses(android, phone, field):
+    android.ignores = {"setText", "pasteClipboard"}
+    phone.perform(typing("Me@x.org"))
+    assert field() == "Me@x.org"
+
+
+def test_a_password_field_that_ignores_set_text_gets_key_presses(android, phone, password):
+    android.ignores = {"setText"}
+    phone.perform(typing("Paper_7!"))
+    assert password() == "Paper_7!"
+    assert "setClipboard" not in android.calls
+
+
+def test_a_password_that_the_app_took_and_rejected_is_not_entered_again(android, phone, password):
+    android.ignores = {"setText"}
+    android.rewrite_tree = lambda xml: (
+        xml.replace("Studio", "Wrong PIN") if "setText" in android.calls else xml
+    )
+    phone.perform(typing("1234"))
+    assert android.inputs == []
 
 
 def test_a_slow_paste_does_not_paste_the_persons_clipboard(android, phone, field):
     phone.perform(typing("ab"))
     android.paste_lag = 3
     phone.perform(typing("ab"))
-    assert (field(), android.clipboard) == ("abab", MINE)
+    assert field() == "abab"
 
 
 def test_a_field_that_drops_characters_is_an_error(android, phone, field):
@@ -78,8 +147,10 @@ def test_a_clipboard_that_does_not_work_installs_no_keyboard(android, phone, fie
     android.takes_set_text = android.clipboard_works = False
     android.commands.clear()
     with pytest.raises(InputRefusedError, match="nothing was typed"):
-        phone.perform(typing("hello", clear=True))
+        phone.perform(typing("héllo", clear=True))
     assert (android.inputs, android.commands, android.clipboard) == ([], [], MINE)
+    phone.perform(typing("Hi, 5?", clear=True))
+    assert (field(), android.commands) == ("Hi, 5?", [])
 
 
 def test_with_no_field_nothing_is_cleared_or_pasted(android, phone):
@@ -91,14 +162,15 @@ def test_with_no_field_nothing_is_cleared_or_pasted(android, phone):
 def test_a_field_that_the_tree_does_not_show_is_pasted_into(android, phone, field):
     android.rewrite_tree = lambda xml: EMPTY_TREE
     phone.perform(typing(AWKWARD))
+    phone.close()
     assert (field(), android.clipboard) == (AWKWARD, MINE)
 
 
 def test_a_password_never_goes_through_the_clipboard(android, phone, password):
     phone.perform(typing("paper7"))
     with pytest.raises(InputRefusedError, match="password field"):
-        phone.perform(typing("lantern"))
-    phone.perform(typing("paper7lantern", clear=True))
+        phone.perform(typing("lantérn"))
+    phone.perform(typing("lantern"))
     assert password() == "paper7lantern"
     assert "setClipboard" not in android.calls
 
@@ -110,6 +182,7 @@ def test_the_clipboard_comes_back_after_a_drop(server, android, phone, field):
         phone.perform(typing("once"))
     server.come_back()
     assert phone.reconnect()
+    phone.close()
     assert (field(), android.clipboard) == ("once", MINE)
 
 
