@@ -21,6 +21,7 @@ def measure(agent, probes):
             false_restores=audit.false_restores,
             actions_on_a_wrong_screen=audit.wrong_screen_actions,
             taps_under_a_new_pop_up=audit.under_pop_up,
+            taps_on_a_covered_control=audit.covered_taps,
             side_effects=audit.side_effects,
             showing_on_the_start_screen=audit.visible,
             showing_but_unreported=audit.visible_unreported,

@@ -9,6 +9,7 @@ from mobile_explorer_core._devices.device import DeviceInfo
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._engine.control import RunControl
 from mobile_explorer_core._engine.engine import Engine
+from mobile_explorer_core._engine.watcher import Watcher
 from mobile_explorer_core._evaluation.audit import Audit
 from mobile_explorer_core._map.storage import MapStore
 from mobile_explorer_core._reasoners.reasoner import Reasoner
@@ -85,13 +86,13 @@ class Played:
         return {each.label: each for each in CANDIDATES.load(self.blobs, table)}
 
 
-class _Listener(Audit):
-    def __init__(self, phone, hear):
-        super().__init__(phone)
-        self._hear = hear
+class _Listener(Watcher):
+    def __init__(self, audit, hear):
+        self._audit, self._hear = audit, hear
+        self.frame = audit.frame
 
     def event(self, event):
-        super().event(event)
+        self._audit.event(event)
         self._hear(event)
 
 
@@ -110,7 +111,7 @@ def play(
     """`model` is a reasoner or the moves of one. `hear` gets each event on the engine's thread."""
     phone, sink = phone or Phone(), MemorySink()
     model = model if isinstance(model, Reasoner) else Model(model)
-    audit = _Listener(phone, hear)
+    audit = Audit(phone) if isinstance(phone, VirtualPhone) else Watcher()
     with tempfile.TemporaryDirectory() as empty:
         Engine(
             goal,
@@ -120,7 +121,7 @@ def play(
             sink,
             phone.clock,
             control or RunControl(attended=False),
-            audit,
+            _Listener(audit, hear),
             approve_all=approve_all,
             fork=fork,
             maps=MapStore(maps or Path(empty)),

@@ -22,6 +22,7 @@ _STARTS = (
     ("Call Carla Rossi from my contacts", "Contacts"),
     ("Turn off Wi-Fi and Bluetooth", None),
 )
+_TRAITS = ((), ("sticky_bar", "edge_handle"), ("taskbar", "stubborn_field"))
 
 
 class Wanderer(Reasoner):
@@ -45,10 +46,11 @@ class Wanderer(Reasoner):
 
 
 def wander(seed, steps=8, **settings):
-    """Every other round of starts has a pop-up in each 45 s."""
+    """Every other start has a pop-up in each 45 s, and two in three have awkward traits."""
     round_, position = divmod(seed, len(_STARTS))
     goal, *way = _STARTS[position]
-    phone = Phone(*way, seed=seed)
+    traits = _TRAITS[(round_ // 2 + position) % len(_TRAITS)]
+    phone = Phone(*way, seed=seed, traits=traits)
     if (round_ + position) % 2:
         phone.truth.interrupt()
     return play(goal, Wanderer(seed), phone, seed=seed, max_steps=steps, **settings)

@@ -15,6 +15,7 @@ from mobile_explorer_core._errors import ExplorerError
 from mobile_explorer_core._reasoners.reasoner import Progress, Reasoner
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._relevance import shared_embedder
+from mobile_explorer_core._safety.gate import obstacle
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._settings import Settings
 
@@ -156,7 +157,13 @@ class _Examination:
         if self._screen.tree_problem or not controls:
             problem = self._screen.tree_problem or "The accessibility tree holds no controls."
             return _Finding(problem, "failed", _REMEDIES["tree"])
-        return _Finding(f"{controls} controls in {self._screen.package}.")
+        found = f"{controls} controls in {self._screen.package}."
+        if overlays := {each.package for each in self._screen.layers.overlays}:
+            found += f" Masked and never probed: windows of {', '.join(sorted(overlays))}."
+        if reason := obstacle(self._screen):
+            remedy = "Close what is open, or go to the home screen, and check again."
+            return _Finding(f"{found} This screen cannot be explored: {reason}.", "info", remedy)
+        return _Finding(f"{found} This screen can be explored.")
 
     def _embedding(self) -> _Finding:
         embedder = shared_embedder()

@@ -12,7 +12,7 @@ from mobile_explorer_core._engine.signals import LookAfresh, Stop
 from mobile_explorer_core._map.look_ahead import Finding
 from mobile_explorer_core._reasoners.request import NO_CHANGE
 from mobile_explorer_core._record.events import InputRole, PersonIntervened
-from mobile_explorer_core._safety.approval import stakes
+from mobile_explorer_core._safety.approval import is_blind, stakes
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._screens.comparison import compare
 from mobile_explorer_core._screens.screen import Screen
@@ -30,6 +30,8 @@ class Actor:
         self._debugger = debugger
         self._attended = attended
         self._approve_all = approve_all
+        #: Where the person has agreed to go on with no tree, and so with no approvals.
+        self._blind_apps: set[str] = set()
 
     def act(self, action: Action, start: Screen, thought: str, by_person: bool) -> str:
         """Returns what came of it, if that is notable."""
@@ -95,18 +97,27 @@ class Actor:
             raise LookAfresh(f"While the model thought, {change}.")
 
     def _approved(self, action: Action, screen: Screen, thought: str) -> bool:
-        context = self._context
-        risk = stakes(action, screen, thought) if context.phone.device.info.real else ""
-        if not risk:
+        if not self._context.phone.device.info.real:
             return True
-        wish = f"The model wants to {action.describe()}, which may {risk}."
+        wish = f"The model wants to {action.describe()}"
+        if risk := stakes(action, screen, thought):
+            return self._ask(action, f"{wish}, which may {risk}.", "Allow it?")
+        if is_blind(action, screen) and screen.package not in self._blind_apps:
+            doubt = "With no usable accessibility tree, a payment or a deletion cannot be told."
+            if not self._ask(action, f"{wish}. {doubt}", "Go on in this app without approvals?"):
+                return False
+            self._blind_apps.add(screen.package)
+        return True
+
+    def _ask(self, action: Action, wish: str, question: str) -> bool:
+        context = self._context
         if self._approve_all:
             context.journal.note("approval", f"{wish} It was approved beforehand.")
             return True
         if not self._attended:
             raise Stop(f"{wish} Nobody is there to ask: run in a terminal, or pass --yes.")
         self._debugger.pending = action
-        yes = self._debugger.pause("Waiting for approval", f"{wish} Allow it?")
+        yes = self._debugger.pause("Waiting for approval", f"{wish} {question}")
         context.journal.emit(
             PersonIntervened(what="approved" if yes else "declined", action=action)
         )

@@ -11,7 +11,7 @@ from mobile_explorer_core._engine.verified_rollback import resembles
 from mobile_explorer_core._map.ranking import plain_relevance, rank, weigh_ahead
 from mobile_explorer_core._record.details import CANDIDATES
 from mobile_explorer_core._record.events import CandidatesRanked
-from mobile_explorer_core._safety.gate import is_interrupted, leaving_loses
+from mobile_explorer_core._safety.gate import obstacle
 from mobile_explorer_core._safety.rules import denies_app
 from mobile_explorer_core._safety.wording import closes_screen
 from mobile_explorer_core._screens.element import Element
@@ -26,17 +26,10 @@ class Chooser:
         self._exhausted: dict[str | None, int] = {}
 
     def obstacle(self, screen: Screen) -> str:
-        """Why no probe may start from, or go on from, this screen."""
         context = self._context
-        if screen.tree_problem or not screen.elements:
-            return "its accessibility tree cannot be trusted"
-        if screen.frame.black:
-            return "the picture is black, so a rollback could not be verified"
         if denies_app(context.settings, screen.package, context.app_name(screen)):
             return "a deny rule covers this app"
-        if context.guarded and is_interrupted(screen):
-            return "a pop-up covers it"
-        return leaving_loses(screen) if context.guarded else ""
+        return obstacle(screen, context.guarded)
 
     def choose(
         self,

@@ -167,16 +167,15 @@ class _HintsEdited(Exception):
 
 
 def aimed(action: Action, screen: Screen) -> Action:
-    """With both its point and its element filled in, given either."""
+    """With both its point and its element filled in, and aimed at a part that is exposed."""
     if action.kind not in ("tap", "long_press", "type"):
         return action
-    if (
-        action.point is None
-        and action.element is not None
-        and 0 <= action.element < len(screen.elements)
-    ):
+    if action.element is not None and 0 <= action.element < len(screen.elements):
         element = screen.elements[action.element]
-        return replace(action, point=element.centre, label=element.label)
+        if action.point is None:
+            return replace(action, point=element.centre, label=element.label)
+        if element.exposed and screen.element_at(action.point) != element:
+            return replace(action, point=element.centre)
     if (
         action.point is not None
         and action.element is None

@@ -15,18 +15,23 @@ def use(element: Element) -> Action:
     """Tap a control, or scroll a list down by most of a page."""
     if element.role != "list":
         return element.tap()
-    return drag(element, -round((element.bounds[3] - element.bounds[1]) * _PAGE))
+    return drag(element, -round(_height(element) * _PAGE))
 
 
 def drag(scroller: Element, pixels: int) -> Action:
     """Move a list's content down by so many pixels, as far as one swipe within it can."""
-    reach = round((scroller.bounds[3] - scroller.bounds[1]) * 0.8)
+    reach = round(_height(scroller) * 0.8)
     pixels = max(-reach, min(pixels, reach))
     x, y = scroller.centre
     start = y - pixels // 2
     return Action(
         "swipe", (x, start), (x, start + pixels), element=scroller.index, seconds=_DRAG_SECONDS
     )
+
+
+def _height(scroller: Element) -> int:
+    _, top, _, bottom = scroller.exposed or scroller.bounds
+    return bottom - top
 
 
 def main_list(screen: Screen) -> Element | None:

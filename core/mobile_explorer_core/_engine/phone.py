@@ -20,6 +20,7 @@ from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._screens.comparison import compare, same_layout
 from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._screens.persistence import Persistence, held_against_package
 from mobile_explorer_core._screens.screen import Screen
 
 RECONNECT_SECONDS = 300
@@ -52,6 +53,7 @@ class Phone:
         self._journal = journal
         self._watcher = watcher
         self._screen: Screen | None = None
+        self._persistence = Persistence()
         self._looked = self._mirrored = -1e9
 
     @property
@@ -66,11 +68,12 @@ class Phone:
     def look(self) -> Screen:
         while True:
             try:
-                earlier, self._screen = self._screen, self.device.capture()
+                seen = held_against_package(self.device.capture())
             except DisconnectedError as error:
                 self._reconnect(error)
             else:
                 self._looked = self.clock.now()
+                earlier, self._screen = self._screen, self._persistence.apply(seen, self._looked)
                 if earlier is not None:
                     self._screen.reuse(earlier)
                 self._watcher.frame(self._screen.frame)
@@ -150,12 +153,13 @@ class Phone:
             self.settle()
 
     def keep_secret(self, action: Action, screen: Screen) -> None:
-        """Keep out of the record whatever is about to be typed into a password field."""
+        """Keep out of the record text that is about to go into what may be a password field."""
         if action.kind != "type" or not action.text:
             return
         fields = [each for each in screen.elements if each.role == "input"]
         aimed = [each for each in fields if action.point and each.contains(action.point)]
-        if any(each.password for each in aimed or [f for f in fields if f.focused] or fields):
+        meant = aimed or [each for each in fields if each.focused] or fields
+        if not screen.elements or any(each.password for each in meant):
             self._journal.conceal(action.text)
 
     def _perform(self, action: Action, before: Screen) -> Sent:

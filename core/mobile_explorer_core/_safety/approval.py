@@ -27,13 +27,19 @@ def stakes(action: Action, screen: Screen, thought: str = "") -> str:
     return found or ("need care, as the model itself says" if action.sensitive else "")
 
 
+def is_blind(action: Action, screen: Screen) -> bool:
+    """Whether the action could do anything, with no tree to tell what."""
+    scrolls = action.kind == "swipe" and action.direction in ("up", "down")
+    return not screen.elements and not scrolls and action.kind not in ("back", "home", "open_app")
+
+
 def _of_touch(target: Element | None, action: Action, screen: Screen, thought: str) -> str:
+    point = action.point or (0, 0)
     if target is None or not target.label:
-        point = action.point or (0, 0)
-        under = [
-            each.label for each in screen.elements if each.role == "text" and each.contains(point)
-        ]
-        return _named_in(*under, thought)
+        under = [e.label for e in screen.elements if e.role != "list" and e.contains(point)]
+        return _named_in(*screen.words_at(point), *under, thought)
+    if target.covered and (over := _named_in(*screen.words_at(point))):
+        return over
     if target.role in ("input", "tab"):
         return ""
     label = normalised(target.label)

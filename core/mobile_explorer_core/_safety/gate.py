@@ -13,11 +13,23 @@ from mobile_explorer_core._settings import Settings
 
 def is_interrupted(screen: Screen) -> bool:
     """Whether a banner, a ringing alarm or a call lies over whatever was in front."""
-    packages = {window.package for window in screen.layers.front}
-    if len(packages) > 1 or SYSTEM_UI in packages:
+    if screen.layers.pop_ups:
         return True
     buttons = [each.label for each in screen.elements if each.tappable]
     return len(buttons) <= 6 and any(words.RINGING.fullmatch(normalised(each)) for each in buttons)
+
+
+def obstacle(screen: Screen, strict: bool = True) -> str:
+    """Why no probe may start from, or go on from, this screen."""
+    if not screen.elements:
+        return "its accessibility tree cannot be trusted"
+    if screen.frame.black:
+        return "the picture is black, so a rollback could not be verified"
+    if screen.layers.split:
+        return "two apps share the screen, and Back may go to either"
+    if strict and is_interrupted(screen):
+        return "a pop-up covers it"
+    return leaving_loses(screen) if strict else ""
 
 
 def leaving_loses(screen: Screen) -> str:
@@ -55,6 +67,9 @@ def refusals(
             reasons[each.index] = "a deny rule matches it"
         elif allows(settings, each, screen.package, app_name):
             reasons[each.index] = ""
+        if strict:
+            # No rule can allow a tap that would land on something else.
+            reasons[each.index] = _by_covering(each, screen) or reasons[each.index]
     return reasons
 
 
@@ -62,10 +77,14 @@ def _by_structure(element: Element, screen: Screen) -> str:
     if element.package == SYSTEM_UI or element.package not in ("", screen.package):
         return "it belongs to something lying over the app"
     if element.role == "list":
-        _, top, _, bottom = element.bounds
+        _, top, _, bottom = element.exposed or element.bounds
         sideways = any(kind in element.class_name for kind in ("Pager", "Horizontal", "Picker"))
         return "it is not a plain list" if sideways or bottom - top < screen.size[1] / 3 else ""
-    hit = screen.element_at(element.centre)
+    return ""
+
+
+def _by_covering(element: Element, screen: Screen) -> str:
+    hit = screen.element_at(element.centre) if element.tappable else element
     if hit is not None and hit.index != element.index:
         return f"a tap on it would land on '{hit.label}'"
-    return ""
+    return "something is drawn over it" if element.covered or hit is None else ""

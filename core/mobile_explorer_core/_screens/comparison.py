@@ -7,7 +7,7 @@ from itertools import zip_longest
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import without_digits
 from mobile_explorer_core._screens.frame import hamming, phash_of
-from mobile_explorer_core._screens.pixels import changed_regions, is_fleeting, patched, system_bars
+from mobile_explorer_core._screens.pixels import changed_regions, is_fleeting, not_the_app, patched
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import Bounds, area, centre, inside
 from mobile_explorer_core._screens.verdict import Verdict
@@ -76,7 +76,7 @@ def moving_regions(earlier: Screen, later: Screen) -> list[Bounds]:
         if before.role in ("text", "slider")
     }
     leaves = [node.bounds for top in later.layers.front for node in top.walk() if not node.children]
-    for region in changed_regions(earlier, patched(later, earlier, system_bars(earlier))):
+    for region in changed_regions(earlier, patched(later, earlier, not_the_app(earlier, later))):
         around = [bounds for bounds in leaves if inside(centre(region), bounds)]
         found.add(_union(region, min(around, key=area, default=region)))
     return sorted(found)
@@ -87,7 +87,7 @@ def _picture_difference(
 ) -> tuple[int, list[Bounds]]:
     if expected.frame == actual.frame:
         return 0, []
-    masked = [*masked, *system_bars(expected)]
+    masked = [*masked, *not_the_app(expected, actual)]
     sketch = patched(actual, expected, masked)
     regions = changed_regions(expected, sketch)
     if fleeting := [region for region in regions[:_MOST_REGIONS] if is_fleeting(region, expected)]:
@@ -106,6 +106,9 @@ def _tree_difference(
         return f"the activity is {actual.activity}", []
     if expected.keyboard_shown != actual.keyboard_shown:
         return f"the keyboard is {'shown' if actual.keyboard_shown else 'hidden'}", []
+    known = {each.package for each in expected.layers.overlays} | actual.lasting
+    if new := [each.package for each in actual.layers.overlays if each.package not in known]:
+        return f"{new[0]} has put a window over it", []
     ticked = []
     for before, after in zip_longest(expected.elements, actual.elements):
         if before == after:

@@ -32,10 +32,15 @@ class Element:
     selected: bool = False
     focused: bool = False
     password: bool = False
+    exposed: Bounds | None = None
+    """The part to touch, where a bar or another control lies over its middle."""
+    covered: bool = False
+    """Something is drawn over all of it, which a touch may or may not get through."""
 
     @property
     def centre(self) -> Point:
-        return centre(self.bounds)
+        """Where to tap it."""
+        return centre(self.exposed or self.bounds)
 
     @property
     def tappable(self) -> bool:

@@ -4,50 +4,60 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 from mobile_explorer_core._screens.element import Element, Role
 from mobile_explorer_core._screens.layers import SHEET_BACKDROP, Layers, short_id
-from mobile_explorer_core._screens.tree import Bounds, Node, area, centre, inside
+from mobile_explorer_core._screens.touch import INPUT, SLIDER, Covering, Exposure
+from mobile_explorer_core._screens.tree import Node, area
 
 MAX_LABEL = 200
 
 _DIGITS = re.compile(r"\d+")
 _ID_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_INPUT = re.compile(r"EditText|AutoComplete")
-_SLIDER = re.compile(r"SeekBar|Slider|RatingBar")
+#: Icon fonts use the private areas. The rest stand for a picture or a lost character.
+_GLYPHS = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff\ufffc\ufffd\u200b\ufeff]")
+_RANGE = re.compile(rf"{SLIDER.pattern}|ProgressBar")
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:E-?\d+)?")
 _LIST = re.compile(r"ListView|GridView|RecyclerView")
 _TAB = re.compile(r"Tab(?!le)|BottomNavigation|NavigationBar")
 
 
-@dataclass(slots=True)
+@dataclass
 class _Found:
     node: Node
     role: Role
     texts: list[str]
     switch: Node | None = None
 
+    @cached_property
+    def wording(self) -> list[str]:
+        """Its texts, with words ahead of a symbol such as "+" or an emoji."""
+        return sorted(dict.fromkeys(self.texts), key=lambda text: not any(map(str.isalnum, text)))
+
     @property
     def label(self) -> str:
-        return self.texts[0] if self.texts else id_words(short_id(self.node))
+        return self.wording[0] if self.texts else id_words(short_id(self.node))
 
 
-def extract_elements(layers: Layers) -> tuple[Element, ...]:
-    found: list[_Found] = []
-    for position, window in enumerate(layers.front):
-        covers: list[Bounds] = [above.bounds for above in layers.front[position + 1 :]]
-        covers += [layers.keyboard] if layers.keyboard else []
-        found += [
-            each
-            for each in _find(window, owner=None, is_tab=False)
-            if area(each.node.bounds)
-            and (
-                each.role == "list" or not any(inside(centre(each.node.bounds), c) for c in covers)
-            )
-        ]
-    return tuple(
-        _element(index, each, key)
-        for index, (each, key) in enumerate(zip(found, _keys(found), strict=True))
-    )
+def extract_elements(layers: Layers, covering: Covering) -> dict[int, Element]:
+    """In reading order, each under the `id` of its node. What no touch can reach is left out."""
+    found = {
+        id(each.node): (each, exposure)
+        for window in layers.front
+        for each in _find(window, owner=None, is_tab=False)
+        if area(each.node.bounds) and (exposure := _exposure(each, covering))
+    }
+    listed = [each for each, _ in found.values()]
+    for caption, each in pairwise(listed):
+        _name_slider(each, caption)
+    return {
+        id(each.node): _element(index, each, key, exposure)
+        for index, ((each, exposure), key) in enumerate(
+            zip(found.values(), _keys(listed), strict=True)
+        )
+    }
 
 
 def id_words(name: str) -> str:
@@ -58,9 +68,32 @@ def without_digits(text: str) -> str:
     return _DIGITS.sub("#", text)
 
 
+def _exposure(found: _Found, covering: Covering) -> Exposure | None:
+    if found.role == "text":
+        return Exposure() if covering.shows(found.node) else None
+    return covering.track(found.node) if found.role == "list" else covering.exposure(found.node)
+
+
+def _name_slider(slider: _Found, before: _Found) -> None:
+    """One with no words of its own goes by those beside it or just above it."""
+    _, top, _, bottom = slider.node.bounds
+    near = top - (bottom - top) <= before.node.bounds[3] and before.role not in ("list", "slider")
+    if slider.role == "slider" and not slider.texts and near:
+        slider.texts = [text for text in before.texts if any(map(str.isalpha, text))][:1]
+
+
+def _texts(node: Node) -> list[str]:
+    """A range reports its value as its text, which names nothing."""
+    is_value = _RANGE.search(node.class_name) and _NUMBER.fullmatch(node.text)
+    texts = (
+        _GLYPHS.sub("", text).strip() for text in ("" if is_value else node.text, node.description)
+    )
+    return [text[:MAX_LABEL] for text in texts if text]
+
+
 def _find(node: Node, owner: _Found | None, is_tab: bool) -> Iterator[_Found]:
     """Text and switches that cannot be tapped themselves belong to the control around them."""
-    texts = [text[:MAX_LABEL] for text in (node.text.strip(), node.description.strip()) if text]
+    texts = _texts(node)
     role = _role(node, owner, is_tab)
     if role == "input":
         yield _Found(
@@ -99,9 +132,9 @@ def _uncovered(node: Node) -> tuple[Node, ...]:
 
 
 def _role(node: Node, owner: _Found | None, is_tab: bool) -> Role | None:
-    if _INPUT.search(node.class_name):
+    if INPUT.search(node.class_name):
         return "input"
-    if _SLIDER.search(node.class_name):
+    if SLIDER.search(node.class_name):
         return "slider"
     if node.scrollable and "Spinner" not in node.class_name:
         return "list"
@@ -148,7 +181,7 @@ def _keys(found: list[_Found]) -> Iterator[str]:
         yield key if seen[key] == 1 else f"{key}|{seen[key]}"
 
 
-def _element(index: int, found: _Found, key: str) -> Element:
+def _element(index: int, found: _Found, key: str, exposure: Exposure) -> Element:
     node, switch, role = found.node, found.switch, found.role
     if switch is not None:
         role = "choice" if re.search("Radio|CheckedText", switch.class_name) else "toggle"
@@ -159,7 +192,7 @@ def _element(index: int, found: _Found, key: str) -> Element:
         found.label,
         node.bounds,
         key=key,
-        detail=" ".join(list(dict.fromkeys(found.texts))[1:])[:MAX_LABEL],
+        detail=" ".join(found.wording[1:])[:MAX_LABEL],
         value=("•" * len(node.text) if node.password else node.text) if holds_text else "",
         resource_id=node.resource_id,
         class_name=node.class_name,
@@ -168,4 +201,6 @@ def _element(index: int, found: _Found, key: str) -> Element:
         selected=node.selected,
         focused=node.focused,
         password=node.password,
+        exposed=exposure.part,
+        covered=exposure.covered,
     )

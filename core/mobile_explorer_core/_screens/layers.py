@@ -1,36 +1,74 @@
 """Which of a tree's windows is what. A dump lists them in no particular order."""
 
+import re
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
-from mobile_explorer_core._screens.tree import Bounds, Node, area, centre, inside
+from mobile_explorer_core._screens.tree import Bounds, Node, area, centre, inside, overlap
 
 SYSTEM_UI = "com.android.systemui"
 SHEET_BACKDROP = "touch_outside"
+LAUNCHER = re.compile(r"(?:^|\.)(?:nexus)?launcher\d?(?:\.|$)|\.home$|trebuchet")
 
 _KEYBOARDS = ("inputmethod", "keyboard", "honeyboard", "swiftkey", "baidu.input", ".ime")
 _DIALOG_IDS = frozenset({"button1", "button2", "button3", "alertTitle", "select_dialog_listview"})
+
+#: As shares of the screen's long side. Three navigation buttons take up to 7%, and a status bar
+#: up to 5.5%. A notification banner is thicker.
+_THICKEST_BAR, _THICKEST_TOP_BAR = 0.08, 0.055
+#: As shares of its short side. A floating ball is about 15% across, and the narrowest menu 27%.
+_LARGEST_BALL = 0.22
+#: Picture-in-picture snaps to a side, with a margin. Dialogs and banners are wider, and centred.
+_WIDEST_PICTURE, _PICTURE_MARGIN = 0.65, 0.06
+#: As shares of its area. Each half of a split screen has at least this much.
+_SMALLEST_APP = 0.25
+#: An app's page fills the screen but for the bars.
+_SMALLEST_PAGE = 0.8
+
+Size = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
 class Layers:
     front: tuple[Node, ...] = ()
-    """The windows that can be used, largest first."""
+    """The windows that can be used, lowest first."""
     bars: tuple[Bounds, ...] = ()
     keyboard: Bounds | None = None
     floating: bool = False
     """A menu, a sheet or a dialog is in front."""
     dialog: bool = False
+    overlays: tuple[Node, ...] = ()
+    """Windows that stay above every app: an edge handle, a taskbar, a floating ball or video."""
+    split: bool = False
+    """Two apps stand side by side."""
+
+    @property
+    def package(self) -> str:
+        """The app in front, as far as the windows tell."""
+        packages = [window.package for window in self.front]
+        return next((each for each in packages if each != SYSTEM_UI), SYSTEM_UI if packages else "")
+
+    @property
+    def pop_ups(self) -> tuple[Node, ...]:
+        """The windows that Android or another app has put over the app in front."""
+        if self.split:
+            return ()
+        app = self.package
+        return tuple(each for each in self.front if each.package != app or app == SYSTEM_UI)
 
 
-def sort_windows(windows: tuple[Node, ...], size: tuple[int, int]) -> Layers:
+def sort_windows(windows: Sequence[Node], size: Size, lasting: Container[str] = ()) -> Layers:
+    """`lasting` has the packages whose windows have been seen to stay above the app."""
     bars, content, keyboard = [], [], None
-    for window in windows:
-        if _is_bar(window, size):
+    for window in (each for each in windows if area(each.bounds)):
+        if window.package == SYSTEM_UI and _is_bar(window.bounds, size):
             bars.append(window.bounds)
         elif any(mark in window.package for mark in _KEYBOARDS) and len(windows) > 1:
             keyboard = _keys(window)
         else:
             content.append(window)
+    overlays = _overlays(content, size, lasting)
+    content = [each for each in content if not any(each is other for other in overlays)]
     ids = {id(window): {short_id(node) for node in window.walk()} for window in content}
 
     def is_sheet(window: Node) -> bool:
@@ -41,27 +79,90 @@ def sort_windows(windows: tuple[Node, ...], size: tuple[int, int]) -> Layers:
     front = [
         window
         for position, window in enumerate(content)
-        if not any(_blocks(other, window) for other in content[position + 1 :])
+        if not any(_blocks(other, window, size) for other in content[position + 1 :])
     ]
-    floating = bool(front) and area(front[0].bounds) < 0.8 * size[0] * size[1]
+    split = _is_split(front, size)
+    floating = bool(front) and not split and _share(front[0], size) < _SMALLEST_PAGE
     # An app that makes room for the keyboard is small too, but spans the screen from its top.
     floating = floating and not (keyboard and front[0].bounds[:3] == (0, 0, size[0]))
     dialog = any(ids[id(window)] & _DIALOG_IDS for window in front)
     centred = floating and abs(centre(front[0].bounds)[0] - size[0] / 2) < 0.02 * size[0]
     dialog = dialog or (centred and front[0].bounds[0] > 0)
     floating = floating or dialog or any(is_sheet(window) for window in front)
-    return Layers(tuple(front), tuple(bars), keyboard, floating, dialog)
+    return Layers(tuple(front), tuple(bars), keyboard, floating, dialog, tuple(overlays), split)
 
 
 def short_id(node: Node) -> str:
     return node.resource_id.rpartition("/")[2]
 
 
-def _is_bar(window: Node, size: tuple[int, int]) -> bool:
-    left, top, right, bottom = window.bounds
-    thin = min(right - left, bottom - top) <= 0.08 * max(size)
-    at_edge = top <= 0 or bottom >= size[1]
-    return window.package == SYSTEM_UI and thin and at_edge
+def could_be_overlay(window: Node, size: Size) -> bool:
+    """Whether a pop-up that never goes may be ignored. A ringing call's banner may not."""
+    return window.package != SYSTEM_UI and _share(window, size) < _SMALLEST_APP
+
+
+def _overlays(windows: list[Node], size: Size, lasting: Container[str]) -> list[Node]:
+    """By size and place, or else by having stayed."""
+
+    def is_slight(window: Node) -> bool:
+        return _is_bar(window.bounds, size) or _is_ball(window.bounds, size)
+
+    def claim_to_be_app(window: Node) -> tuple[bool, int, int]:
+        # An open menu hides its page from the dump, and may be smaller than a floating video.
+        beside = _is_docked(window, size) or window.package in lasting
+        controls = sum(node.clickable for node in window.walk()) if beside else 0
+        return not beside, controls, area(window.bounds)
+
+    app = max((each for each in windows if not is_slight(each)), key=claim_to_be_app, default=None)
+
+    def is_overlay(window: Node) -> bool:
+        if app is None or window.package != app.package:
+            stays = window.package in lasting and could_be_overlay(window, size)
+            return is_slight(window) or _is_docked(window, size) or stays
+        # A strip across the app's own page is its own pop-up, unless it is a launcher's taskbar.
+        across = window.bounds[2] - window.bounds[0] > size[0] / 2
+        taskbar = window.package in lasting or bool(LAUNCHER.search(window.package))
+        return is_slight(window) and (taskbar or not across)
+
+    return [each for each in windows if each is not app and is_overlay(each)]
+
+
+def _is_bar(bounds: Bounds, size: Size) -> bool:
+    """Thin, and along an edge or, like the divider of a split screen, right across."""
+    left, top, right, bottom = bounds
+    width, height = (right - left) / max(size), (bottom - top) / max(size)
+    at_side, across = left <= 0 or right >= size[0], left <= 0 and right >= size[0]
+    return (
+        (width <= _THICKEST_BAR and (at_side or (top <= 0 and bottom >= size[1])))
+        or (height <= _THICKEST_BAR and bottom >= size[1])
+        or (height <= _THICKEST_TOP_BAR and (top <= 0 or across))
+    )
+
+
+def _is_ball(bounds: Bounds, size: Size) -> bool:
+    left, top, right, bottom = bounds
+    return max(right - left, bottom - top) <= _LARGEST_BALL * min(size)
+
+
+def _is_docked(window: Node, size: Size) -> bool:
+    left, _, right, _ = window.bounds
+    at_side = min(left, size[0] - right) <= _PICTURE_MARGIN * min(size)
+    narrow = right - left <= _WIDEST_PICTURE * size[0]
+    return at_side and narrow and _share(window, size) < _SMALLEST_APP
+
+
+def _is_split(front: list[Node], size: Size) -> bool:
+    apps = [each for each in front if each.package != SYSTEM_UI]
+    return (
+        len(apps) > 1
+        and _share(apps[1], size) >= _SMALLEST_APP
+        # The two may overlap a little, beneath the divider.
+        and area(overlap(apps[0].bounds, apps[1].bounds)) < area(apps[1].bounds) / 10
+    )
+
+
+def _share(window: Node, size: Size) -> float:
+    return area(window.bounds) / (size[0] * size[1])
 
 
 def _keys(window: Node) -> Bounds:
@@ -71,8 +172,8 @@ def _keys(window: Node) -> Bounds:
     return left, min(tops, default=top), right, bottom
 
 
-def _blocks(upper: Node, lower: Node) -> bool:
-    """An app's own menu or dialog takes every touch. Another's banner takes only those on it."""
+def _blocks(upper: Node, lower: Node, size: Size) -> bool:
+    """An app's own menu or dialog takes every touch. A banner or a bar takes only those on it."""
     own = upper.package == lower.package or "permission" in upper.package
-    usable = any(node.clickable for node in upper.walk())
+    usable = any(node.clickable for node in upper.walk()) and not _is_bar(upper.bounds, size)
     return own and usable and inside(centre(upper.bounds), lower.bounds)

@@ -15,14 +15,15 @@ _CELL = 3
 _SPECK = 3
 
 
-def system_bars(screen: Screen) -> list[Bounds]:
-    """As the tree gives them, or else where they usually are."""
-    width, height = screen.size
+def not_the_app(expected: Screen, actual: Screen) -> list[Bounds]:
+    """Overlays, and the system bars: as the tree gives them, or else where they usually are."""
+    width, height = expected.size
     usual = [
         (0, 0, width, round(height * 0.045)),
         (0, height - min(width, height) * 2 // 15, width, height),
     ]
-    return list(screen.layers.bars) or usual
+    overlays = (*expected.layers.overlays, *actual.layers.overlays)
+    return [*(expected.layers.bars or usual), *(each.bounds for each in overlays)]
 
 
 def patched(actual: Screen, expected: Screen, regions: Iterable[Bounds]) -> Sketch:

@@ -3,13 +3,15 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 
 from mobile_explorer_core._actions import Point
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import extract_elements, without_digits
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.layers import Layers, sort_windows
-from mobile_explorer_core._screens.tree import Node, area
+from mobile_explorer_core._screens.touch import Covering, Stack
+from mobile_explorer_core._screens.tree import Node
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +25,9 @@ class Screen:
     activity: str = ""
     """Empty where the device cannot tell cheaply."""
     tree_problem: str = ""
-    """Why the tree cannot be trusted, if the device knows of a reason."""
+    """Why the tree cannot be trusted, if the device knows of a reason. Nothing in it is used."""
+    lasting: frozenset[str] = frozenset()
+    """Packages whose windows the engine has seen stay above the app. A device leaves it empty."""
 
     @property
     def size(self) -> tuple[int, int]:
@@ -31,12 +35,17 @@ class Screen:
 
     @cached_property
     def layers(self) -> Layers:
-        return sort_windows(self.windows, self.size)
+        return sort_windows(() if self.tree_problem else self.windows, self.size, self.lasting)
+
+    @cached_property
+    def _extracted(self) -> tuple[Stack, dict[int, Element]]:
+        stack = Stack(self.layers, self.size)
+        return stack, extract_elements(self.layers, Covering(stack))
 
     @cached_property
     def elements(self) -> tuple[Element, ...]:
-        """What can be used or read. System bars and the keyboard are left out."""
-        return extract_elements(self.layers)
+        """What can be used or read. System bars, overlays and the keyboard are left out."""
+        return tuple(self._extracted[1].values())
 
     @cached_property
     def title(self) -> str:
@@ -57,26 +66,37 @@ class Screen:
 
     def reads_like(self, other: "Screen") -> bool:
         """Whether all but their pictures is the same."""
-        return (self.package, self.activity, self.size, self.windows) == (
-            other.package,
-            other.activity,
-            other.size,
-            other.windows,
-        )
+        parts = attrgetter("package", "activity", "size", "windows", "tree_problem", "lasting")
+        return bool(parts(self) == parts(other))
 
     def reuse(self, earlier: "Screen") -> None:
         """Take over what was worked out from an equal tree: most looks repeat the last."""
         if self.reads_like(earlier):
-            vars(self).update(layers=earlier.layers, elements=earlier.elements)
+            vars(self).update(layers=earlier.layers, _extracted=earlier._extracted)
 
     @property
     def keyboard_shown(self) -> bool:
         return self.layers.keyboard is not None
 
     def element_at(self, point: Point) -> Element | None:
-        """The innermost control under a point."""
-        under = [each for each in self.elements if each.tappable and each.contains(point)]
-        return min(reversed(under), key=lambda each: area(each.bounds), default=None)
+        """The control that a touch here reaches."""
+        stack, elements = self._extracted
+        for node, takes in stack.under(point):
+            element = elements.get(id(node))
+            if element and element.tappable:
+                return element
+            if takes:
+                break
+        return None
+
+    def words_at(self, point: Point) -> list[str]:
+        """What a person reads where they touch, on whichever window, down to what takes it."""
+        words: list[str] = []
+        for node, takes in self._extracted[0].under(point):
+            words += filter(None, (node.text, node.description))
+            if takes and (words or node.children):
+                break
+        return words
 
     def find(self, key: str) -> Element | None:
         return next((element for element in self.elements if element.key == key), None)

@@ -1,6 +1,7 @@
 """The accessibility tree, and uiautomator's XML for it."""
 
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -19,6 +20,8 @@ TOO_LARGE = (
     f"or {MAX_TREE_BYTES // 10**6} MB."
 )
 
+_NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_CHARACTER_REFERENCES = re.compile(r"(?:&#(?:\d{1,8}|x[\da-fA-F]{1,8});)+")
 _BOUNDS = re.compile(r"\[(-?\d{1,6}),(-?\d{1,6})\]\[(-?\d{1,6}),(-?\d{1,6})\]")
 
 
@@ -41,6 +44,8 @@ class Node:
     password: bool = False
     enabled: bool = True
     children: tuple["Node", ...] = ()
+    drawing_order: int = 0
+    """Among siblings, a higher one is drawn on top. Between equals, the later one is."""
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, in document order."""
@@ -64,21 +69,41 @@ def centre(bounds: Bounds) -> tuple[int, int]:
     return (bounds[0] + bounds[2]) // 2, (bounds[1] + bounds[3]) // 2
 
 
+def overlap(first: Bounds, second: Bounds) -> Bounds:
+    left, top = max(first[0], second[0]), max(first[1], second[1])
+    return left, top, min(first[2], second[2]), min(first[3], second[3])
+
+
 def parse_hierarchy(xml: str) -> tuple[Node, ...]:
     """The windows in a uiautomator dump. Raises UsageError if it cannot be read."""
+    return nodes_in(read_xml(xml))
+
+
+def read_xml(xml: str) -> etree._Element:
+    """Apps put characters in labels that XML forbids. Each is left out, and costs nothing else."""
     if len(xml) > MAX_TREE_BYTES or xml.count("<node") > MAX_NODES:
         raise UsageError(TOO_LARGE)
     if "<!DOCTYPE" in xml:
         raise UsageError("The accessibility tree has a DOCTYPE, which uiautomator never writes.")
-    parser = etree.XMLParser(resolve_entities=False, encoding="utf-8")
+    legal = _NOT_XML.sub("", _CHARACTER_REFERENCES.sub(_legal_references, xml))
     try:
-        root = etree.fromstring(xml.encode(errors="replace"), parser)
+        return etree.fromstring(
+            legal.encode(), etree.XMLParser(resolve_entities=False, encoding="utf-8")
+        )
     except etree.XMLSyntaxError as error:
         raise UsageError(f"The accessibility tree is not valid XML: {error}") from error
-    return _children(root, depth=1)
 
 
-def _children(source: etree._Element, depth: int) -> tuple[Node, ...]:
+def _legal_references(run: re.Match[str]) -> str:
+    """Some phones write an emoji as a reference to each half of its surrogate pair."""
+    numbers = run[0][2:-1].split(";&#")
+    codes = (int(each[1:], 16) if each[0] == "x" else int(each) for each in numbers)
+    halves = "".join(chr(code) for code in codes if code <= sys.maxunicode)
+    text = halves.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    return "".join(f"&#{ord(character)};" for character in _NOT_XML.sub("", text))
+
+
+def nodes_in(source: etree._Element, depth: int = 1) -> tuple[Node, ...]:
     nodes = source.iterchildren("node")
     return tuple([_node(node, depth) for node in nodes if node.get("visible-to-user") != "false"])
 
@@ -89,6 +114,7 @@ def _node(source: etree._Element, depth: int) -> Node:
     get = source.get
     corners = _BOUNDS.fullmatch(get("bounds", ""))
     left, top, right, bottom = map(int, corners.groups()) if corners else (0, 0, 0, 0)
+    order = get("drawing-order", "")
     return Node(
         class_name=get("class", ""),
         bounds=(left, top, right, bottom),
@@ -106,5 +132,6 @@ def _node(source: etree._Element, depth: int) -> Node:
         focused=get("focused") == "true",
         password=get("password") == "true",
         enabled=get("enabled") != "false",
-        children=_children(source, depth + 1),
+        children=nodes_in(source, depth + 1),
+        drawing_order=int(order) if re.fullmatch("[0-9]{1,6}", order) else 0,
     )

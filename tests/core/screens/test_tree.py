@@ -113,3 +113,36 @@ def test_the_status_bar_and_the_keyboard_give_no_elements():
     app = node(node(text="Send", clickable="true"), package="app", bounds="[0,0][1080,2400]")
     shown = Screen(BLANK, parse_hierarchy(f"<hierarchy>{keyboard}{app}{bar}</hierarchy>"))
     assert [each.label for each in shown.elements] == ["Send"] and shown.keyboard_shown
+
+
+@pytest.mark.parametrize(
+    "stray", ["&#1;", "&#x0;", "&#xFFFE;", "&#55357;", "&#99999999;", "\x0b", "\ufffe", "\ud83d"]
+)
+def test_a_character_that_xml_forbids_costs_only_itself(stray):
+    rows = node(text="Buy now", clickable="true") + node(text="a@b", bounds="[0,0][9,9]")
+    assert [each.label for each in screen(rows.replace("@", stray)).elements] == ["Buy now", "ab"]
+
+
+def test_an_emoji_written_as_two_references_is_read():
+    (element,) = screen(node(text="Hi @").replace("@", "&#55357;&#56832;&#38;")).elements
+    assert element.label == "Hi 😀&"
+
+
+@pytest.mark.parametrize("glyph", ["\ue627", "\U000f04e6", "..", "⟳"])
+def test_an_icon_goes_by_its_description(glyph):
+    (icon,) = screen(node(text=glyph, content_desc="Synchronize", clickable="true")).elements
+    assert icon.label == "Synchronize"
+
+
+@pytest.mark.parametrize(
+    ("caption", "attributes"),
+    [
+        ("", {"content_desc": "volume"}),
+        ("", {"resource_id": "app:id/volume"}),
+        (node(text="volume", bounds="[0,520][300,590]"), {}),
+    ],
+)
+def test_a_slider_is_not_named_by_its_value(caption, attributes):
+    slider = node(text="60.0", **attributes, **{"class": "android.widget.SeekBar"})
+    element = screen(caption, slider).elements[-1]
+    assert (element.label, element.value) == ("volume", "60.0")

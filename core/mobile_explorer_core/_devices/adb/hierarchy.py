@@ -1,23 +1,20 @@
 """The phone's windows, and whether they can be believed."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-
-from lxml import etree
 
 from mobile_explorer_core._devices.adb.link import CallError, Link
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.layers import SYSTEM_UI, sort_windows
 from mobile_explorer_core._screens.screen import Screen
-from mobile_explorer_core._screens.tree import Node, area, parse_hierarchy
+from mobile_explorer_core._screens.tree import MAX_DEPTH, Node, area, nodes_in, read_xml
 
 #: The package given to the window of the person's keyboard, whose own may not say what it is.
 KEYBOARD = "android.inputmethodservice"
 
-# The stock depth of 50 cuts off web pages and React Native apps.
-_DEPTH = 100
+# The phone cuts a deeper tree off without a word. Asking for more than we take makes that show.
+_DEPTH = MAX_DEPTH + 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +33,9 @@ class Tree:
         """The screen that this makes with a picture. A tree that does not fit it is left out."""
         if problem := self.problem or _misfit(self.windows, frame.size):
             return Screen(frame, tree_problem=problem)
-        packages = [window.package for window in sort_windows(self.windows, frame.size).front]
-        if not packages:
+        if not (package := sort_windows(self.windows, frame.size).package):
             problem = "The accessibility tree holds only the system bars."
-            return Screen(frame, self.windows, tree_problem=problem)
-        in_front = next((package for package in packages if package != SYSTEM_UI), SYSTEM_UI)
-        return Screen(frame, self.windows, in_front)
+        return Screen(frame, self.windows, package, tree_problem=problem)
 
 
 def dump_tree(link: Link, keyboard: str) -> Tree:
@@ -56,9 +50,9 @@ def dump_tree(link: Link, keyboard: str) -> Tree:
 def read_tree(xml: str, keyboard: str = "") -> Tree:
     """The active display's windows."""
     try:
-        windows = parse_hierarchy(xml) if xml.strip() else ()
-        if re.search(r'display-id="[1-9]', xml):
-            windows = parse_hierarchy(_on_active_display(xml))
+        root = read_xml(xml if xml.strip() else "<hierarchy/>")
+        root[:] = [window for window in root if window.get("display-id", "0") == "0"]
+        windows = nodes_in(root)
     except UsageError:
         # Not the parser's own words, which may quote what is on the screen.
         return Tree(problem="The accessibility tree is unreadable, or too large.")
@@ -69,14 +63,6 @@ def read_tree(xml: str, keyboard: str = "") -> Tree:
             for each in windows
         )
     return Tree.of(windows)
-
-
-def _on_active_display(xml: str) -> str:
-    root = etree.fromstring(xml.encode(errors="replace"), etree.XMLParser(encoding="utf-8"))
-    for window in root.findall("node"):
-        if window.get("display-id", "0") != "0":
-            root.remove(window)
-    return etree.tostring(root, encoding="unicode")
 
 
 def _misfit(windows: tuple[Node, ...], size: tuple[int, int]) -> str:

@@ -42,7 +42,7 @@ def _append(parent: etree._Element, nodes: tuple[Node, ...]) -> None:
             "content-desc": _legal(node.description),
             **{name: str(on).lower() for name, on in flags.items()},
             "bounds": "[{},{}][{},{}]".format(*node.bounds),
-            "drawing-order": str(index),
+            "drawing-order": str(node.drawing_order),
             "hint": _legal(node.hint),
             "display-id": "0",
         }

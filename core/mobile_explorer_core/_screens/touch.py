@@ -1,0 +1,174 @@
+"""What takes a touch: windows, drawing order and covering, as one stack from the lowest up."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mobile_explorer_core._actions import Point
+from mobile_explorer_core._screens.layers import Layers, Size
+from mobile_explorer_core._screens.tree import Bounds, Node, area, centre, inside, overlap
+
+INPUT = re.compile(r"EditText|AutoComplete")
+SLIDER = re.compile(r"SeekBar|Slider|RatingBar")
+
+#: Covering is worked out on a grid with this many cells across the screen's short side.
+_CELLS = 270
+#: A tap keeps this many cells clear of other controls, about a millimetre.
+_CLEARANCE = 3
+#: A wordless control up to this many times the size of the one beneath is its touch target.
+_TWIN = 1.5
+
+Grid = NDArray[np.int32]
+
+
+@dataclass(slots=True)
+class _Level:
+    node: Node
+    kind: Literal["takes", "hides", "clear"]
+    """It takes the touch; or is drawn over what lies beneath, and might take it; or neither."""
+    last: int = 0
+    """The position of the topmost level within it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Exposure:
+    part: Bounds | None = None
+    """Where to touch it, if not all over."""
+    covered: bool = False
+    """Something is drawn over all of it, which a touch may or may not get through."""
+
+
+class Stack:
+    """Everything on a screen, in the order in which it is drawn."""
+
+    def __init__(self, layers: Layers, size: Size) -> None:
+        self.size = size
+        self.levels: list[_Level] = []
+        for position, window in enumerate(layers.front):
+            self._add(window, solid=position > 0)
+        if layers.keyboard:
+            self._add(Node(bounds=layers.keyboard), solid=True)
+        for window in layers.overlays:
+            self._add(window, solid=True)
+
+    def under(self, point: Point) -> Iterator[tuple[Node, bool]]:
+        """The nodes at a point from the top down, each with whether it takes the touch."""
+        for level in reversed(self.levels):
+            if inside(point, level.node.bounds):
+                yield level.node, level.kind == "takes"
+
+    def _add(self, node: Node, solid: bool = False, in_control: bool = False) -> bool:
+        """Returns whether the node has anything to show. `solid`: it is a window over another."""
+        level = _Level(node, "takes" if solid or _takes_touch(node) else "clear")
+        self.levels.append(level)
+        shows = level.kind == "takes" or bool(node.text)
+        in_control = (in_control or level.kind == "takes") and not solid
+        for child in sorted(node.children, key=lambda each: each.drawing_order):
+            shows |= self._add(child, in_control=in_control and not node.scrollable)
+        # A layout the size of the page is clear but for what it holds. A smaller one may be a bar.
+        if shows and not in_control and not solid and not _is_page(node, self.size):
+            level.kind = "hides"
+        level.last = len(self.levels) - 1
+        return shows
+
+
+class Covering:
+    """Which part of each node is left to touch. It holds two large grids, so it is not kept."""
+
+    def __init__(self, stack: Stack) -> None:
+        self._levels, self._size = stack.levels, stack.size
+        self._cell = max(1, round(min(stack.size) / _CELLS))
+        self._positions = {id(level.node): at for at, level in enumerate(self._levels)}
+        # Each cell holds the position of the topmost level that takes a touch there, or hides it.
+        self._takers = np.full([side // self._cell + 1 for side in stack.size[::-1]], -1, np.int32)
+        self._seen = self._takers.copy()
+        for at, level in enumerate(self._levels):
+            if level.kind != "clear":
+                self._seen[self._cells(level.node.bounds)] = at
+            if level.kind == "takes":
+                self._takers[self._cells(level.node.bounds)] = at
+
+    def exposure(self, control: Node) -> Exposure | None:
+        """None if no touch can reach it."""
+        at, cells = self._positions[id(control)], self._cells(control.bounds)
+        takers, seen = self._takers[cells], self._seen[cells]
+        if not takers.size or _middle(seen).max() <= at:
+            return Exposure()
+        for grid in (seen, takers):
+            if part := self._roomiest(grid <= at, cells):
+                return Exposure(part, covered=grid is takers)
+        top = int(_middle(takers).max())
+        cover = self._levels[top].node
+        is_twin = area(cover.bounds) <= _TWIN * area(control.bounds) and not _has_words(cover)
+        return Exposure(covered=True) if top <= self._levels[at].last or is_twin else None
+
+    def track(self, scroller: Node) -> Exposure:
+        """The longest stretch down a list's middle that no bar or button lies over."""
+        at, (rows, columns) = self._positions[id(scroller)], self._cells(scroller.bounds)
+        column = self._seen[rows, columns][:, (columns.stop - columns.start) // 2 :][:, :1].ravel()
+        free = column <= self._levels[at].last
+        if free.all():
+            return Exposure()
+        if not free.any():
+            return Exposure(covered=True)
+        stretches = np.flatnonzero(np.diff(free, prepend=False, append=False)).reshape(-1, 2)
+        top, bottom = (max(stretches, key=lambda ends: ends[1] - ends[0]) + rows.start) * self._cell
+        return Exposure((scroller.bounds[0], int(top), scroller.bounds[2], int(bottom)))
+
+    def shows(self, text: Node) -> bool:
+        """False for text beneath another window or page. A card's own touch target hides none."""
+        x, y = centre(text.bounds)
+        cell = self._takers[self._cells((x, y, x + self._cell, y + self._cell))]
+        top = int(cell.max(initial=-1))
+        if top <= self._positions[id(text)]:
+            return True
+        cover = self._levels[top].node
+        if area(overlap(cover.bounds, text.bounds)) < area(text.bounds) / 2:
+            return True
+        is_clear = INPUT.search(cover.class_name) or (cover.clickable and not _has_words(cover))
+        return bool(is_clear) and not _is_page(cover, self._size)
+
+    def _cells(self, bounds: Bounds) -> tuple[slice, slice]:
+        left, top, right, bottom = (max(0, round(each / self._cell)) for each in bounds)
+        return slice(top, bottom), slice(left, right)
+
+    def _roomiest(self, free: NDArray[np.bool_], cells: tuple[slice, slice]) -> Bounds | None:
+        """The largest free square, and of several the nearest to the middle."""
+        if not free.any():
+            return None
+        from scipy import ndimage
+
+        room = ndimage.distance_transform_cdt(np.pad(free, 1))[1:-1, 1:-1]
+        if (reach := int(room.max())) < min(_CLEARANCE, (min(free.shape) + 1) // 2):
+            return None
+        spots = np.argwhere(room == reach)
+        row, column = spots[np.abs(spots - np.divide(free.shape, 2)).sum(axis=1).argmin()]
+        top, left = int(row) + cells[0].start, int(column) + cells[1].start
+        corners = (left - reach + 1, top - reach + 1, left + reach, top + reach)
+        left, top, right, bottom = (corner * self._cell for corner in corners)
+        return left, top, right, bottom
+
+
+def _has_words(node: Node) -> bool:
+    return any(each.text or each.description for each in node.walk())
+
+
+def _takes_touch(node: Node) -> bool:
+    """A disabled button takes the touch too, and does nothing with it."""
+    widget = INPUT.search(node.class_name) or SLIDER.search(node.class_name)
+    return node.clickable or node.long_clickable or bool(widget)
+
+
+def _is_page(node: Node, size: Size) -> bool:
+    return area(node.bounds) >= size[0] * size[1] / 2
+
+
+def _middle(grid: Grid) -> Grid:
+    rows, columns = (
+        slice(max(0, side // 2 - _CLEARANCE), side // 2 + _CLEARANCE) for side in grid.shape
+    )
+    return grid[rows, columns]
