@@ -35,11 +35,13 @@ def is_blind(action: Action, screen: Screen) -> bool:
 
 def _of_touch(target: Element | None, action: Action, screen: Screen, thought: str) -> str:
     point = action.point or (0, 0)
+    under = [each for each in screen.elements if each.role != "list" and each.contains(point)]
     if target is None or not target.label:
-        under = [e.label for e in screen.elements if e.role != "list" and e.contains(point)]
-        return _named_in(*screen.words_at(point), *under, thought)
-    if target.covered and (over := _named_in(*screen.words_at(point))):
-        return over
+        return _named_in(*screen.words_at(point), *(each.label for each in under), thought)
+    # The drawing order may be unknown or wrong, so whatever else is there counts too.
+    others = [each.label for each in under if each.index != target.index and each.role == "button"]
+    if other := _named_in(*others, *(screen.words_at(point) if target.covered else ())):
+        return other
     if target.role in ("input", "tab"):
         return ""
     label = normalised(target.label)

@@ -112,6 +112,8 @@ def _by_rule(element: Element, asking: bool) -> str | None:
         return f"its label gives an order: '{order[0]}'"
     if names_a_place(text):
         return ""
+    if element.label == id_words(element.resource_id):
+        return "it has no label, and its id does not name a place"
     if asking:
         return "the screen asks a question, and this may answer it"
     if not text.isascii() and any(c.isalpha() and not c.isascii() for c in text[:20]):

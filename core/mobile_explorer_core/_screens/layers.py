@@ -13,10 +13,10 @@ LAUNCHER = re.compile(r"(?:^|\.)(?:nexus)?launcher\d?(?:\.|$)|\.home$|trebuchet"
 _KEYBOARDS = ("inputmethod", "keyboard", "honeyboard", "swiftkey", "baidu.input", ".ime")
 _DIALOG_IDS = frozenset({"button1", "button2", "button3", "alertTitle", "select_dialog_listview"})
 
-#: As shares of the screen's long side. Three navigation buttons take up to 7%, and a status bar
-#: up to 5.5%. A notification banner is thicker.
-_THICKEST_BAR, _THICKEST_TOP_BAR = 0.08, 0.055
-#: As shares of its short side. A floating ball is about 15% across, and the narrowest menu 27%.
+#: As shares of the screen's short side. Three navigation buttons take up to 15%, as does a status
+#: bar around a camera. A notification banner takes 19% or more.
+_THICKEST_BAR = 0.17
+#: A floating ball is about 15% across.
 _LARGEST_BALL = 0.22
 #: Picture-in-picture snaps to a side, with a margin. Dialogs and banners are wider, and centred.
 _WIDEST_PICTURE, _PICTURE_MARGIN = 0.65, 0.06
@@ -105,7 +105,7 @@ def _overlays(windows: list[Node], size: Size, lasting: Container[str]) -> list[
     """By size and place, or else by having stayed."""
 
     def is_slight(window: Node) -> bool:
-        return _is_bar(window.bounds, size) or _is_ball(window.bounds, size)
+        return _is_bar(window.bounds, size) or _is_ball(window, size)
 
     def claim_to_be_app(window: Node) -> tuple[bool, int, int]:
         # An open menu hides its page from the dump, and may be smaller than a floating video.
@@ -130,18 +130,18 @@ def _overlays(windows: list[Node], size: Size, lasting: Container[str]) -> list[
 def _is_bar(bounds: Bounds, size: Size) -> bool:
     """Thin, and along an edge or, like the divider of a split screen, right across."""
     left, top, right, bottom = bounds
-    width, height = (right - left) / max(size), (bottom - top) / max(size)
+    width, height = (right - left) / min(size), (bottom - top) / min(size)
     at_side, across = left <= 0 or right >= size[0], left <= 0 and right >= size[0]
-    return (
-        (width <= _THICKEST_BAR and (at_side or (top <= 0 and bottom >= size[1])))
-        or (height <= _THICKEST_BAR and bottom >= size[1])
-        or (height <= _THICKEST_TOP_BAR and (top <= 0 or across))
+    return (width <= _THICKEST_BAR and (at_side or (top <= 0 and bottom >= size[1]))) or (
+        height <= _THICKEST_BAR and (top <= 0 or bottom >= size[1] or across)
     )
 
 
-def _is_ball(bounds: Bounds, size: Size) -> bool:
-    left, top, right, bottom = bounds
-    return max(right - left, bottom - top) <= _LARGEST_BALL * min(size)
+def _is_ball(window: Node, size: Size) -> bool:
+    """On a tablet a menu is as small, but has several lines of text."""
+    left, top, right, bottom = window.bounds
+    small = max(right - left, bottom - top) <= _LARGEST_BALL * min(size)
+    return small and sum(bool(node.text) for node in window.walk()) < 2
 
 
 def _is_docked(window: Node, size: Size) -> bool:

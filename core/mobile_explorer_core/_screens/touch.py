@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +19,6 @@ SLIDER = re.compile(r"SeekBar|Slider|RatingBar")
 _CELLS = 270
 #: A tap keeps this many cells clear of other controls, about a millimetre.
 _CLEARANCE = 3
-#: A wordless control up to this many times the size of the one beneath is its touch target.
-_TWIN = 1.5
-
-Grid = NDArray[np.int32]
 
 
 @dataclass(slots=True)
@@ -30,6 +26,8 @@ class _Level:
     node: Node
     kind: Literal["takes", "hides", "clear"]
     """It takes the touch; or is drawn over what lies beneath, and might take it; or neither."""
+    scrolls: bool
+    """It is in a list or a web page, and so may have slid beneath something fixed."""
     last: int = 0
     """The position of the topmost level within it."""
 
@@ -61,14 +59,17 @@ class Stack:
             if inside(point, level.node.bounds):
                 yield level.node, level.kind == "takes"
 
-    def _add(self, node: Node, solid: bool = False, in_control: bool = False) -> bool:
+    def _add(
+        self, node: Node, solid: bool = False, in_control: bool = False, scrolls: bool = False
+    ) -> bool:
         """Returns whether the node has anything to show. `solid`: it is a window over another."""
-        level = _Level(node, "takes" if solid or _takes_touch(node) else "clear")
+        level = _Level(node, "takes" if solid or _takes_touch(node) else "clear", scrolls)
         self.levels.append(level)
         shows = level.kind == "takes" or bool(node.text)
         in_control = (in_control or level.kind == "takes") and not solid
+        holds_items = node.scrollable or node.class_name.endswith("WebView")
         for child in sorted(node.children, key=lambda each: each.drawing_order):
-            shows |= self._add(child, in_control=in_control and not node.scrollable)
+            shows |= self._add(child, False, in_control and not holds_items, scrolls or holds_items)
         # A layout the size of the page is clear but for what it holds. A smaller one may be a bar.
         if shows and not in_control and not solid and not _is_page(node, self.size):
             level.kind = "hides"
@@ -77,7 +78,7 @@ class Stack:
 
 
 class Covering:
-    """Which part of each node is left to touch. It holds two large grids, so it is not kept."""
+    """Which part of each node is left to touch. It holds large grids, so it is not kept."""
 
     def __init__(self, stack: Stack) -> None:
         self._levels, self._size = stack.levels, stack.size
@@ -86,25 +87,36 @@ class Covering:
         # Each cell holds the position of the topmost level that takes a touch there, or hides it.
         self._takers = np.full([side // self._cell + 1 for side in stack.size[::-1]], -1, np.int32)
         self._seen = self._takers.copy()
+        self._crowd = np.zeros(self._takers.shape, np.uint8)
         for at, level in enumerate(self._levels):
             if level.kind != "clear":
                 self._seen[self._cells(level.node.bounds)] = at
             if level.kind == "takes":
                 self._takers[self._cells(level.node.bounds)] = at
+                self._crowd[self._cells(level.node.bounds)] += 1
 
     def exposure(self, control: Node) -> Exposure | None:
         """None if no touch can reach it."""
         at, cells = self._positions[id(control)], self._cells(control.bounds)
         takers, seen = self._takers[cells], self._seen[cells]
-        if not takers.size or _middle(seen).max() <= at:
+        if min(takers.shape) < _CLEARANCE:
+            return Exposure(covered=True)  # A sliver, which no finger could be sure to hit.
+        clear = seen <= at
+        if self._levels[at].scrolls and clear.any():
+            # Web pages and old phones give no drawing order, so keep off any other control.
+            crowd = self._crowd[cells]
+            alone = clear & (crowd == crowd[clear].min())
+            if not _middle(alone).all() and (part := self._roomiest(alone, cells)):
+                return Exposure(part)
+        if _middle(clear).all():
             return Exposure()
-        for grid in (seen, takers):
-            if part := self._roomiest(grid <= at, cells):
-                return Exposure(part, covered=grid is takers)
+        if part := self._roomiest(clear, cells):
+            return Exposure(part)
+        if part := self._roomiest(takers <= at, cells):
+            return Exposure(part, covered=True)
         top = int(_middle(takers).max())
-        cover = self._levels[top].node
-        is_twin = area(cover.bounds) <= _TWIN * area(control.bounds) and not _has_words(cover)
-        return Exposure(covered=True) if top <= self._levels[at].last or is_twin else None
+        is_own = top <= self._levels[at].last
+        return Exposure(covered=True) if is_own or self._is_clear(self._levels[top].node) else None
 
     def track(self, scroller: Node) -> Exposure:
         """The longest stretch down a list's middle that no bar or button lies over."""
@@ -127,10 +139,12 @@ class Covering:
         if top <= self._positions[id(text)]:
             return True
         cover = self._levels[top].node
-        if area(overlap(cover.bounds, text.bounds)) < area(text.bounds) / 2:
-            return True
-        is_clear = INPUT.search(cover.class_name) or (cover.clickable and not _has_words(cover))
-        return bool(is_clear) and not _is_page(cover, self._size)
+        mostly = area(overlap(cover.bounds, text.bounds)) >= area(text.bounds) / 2
+        return not mostly or self._is_clear(cover) or bool(INPUT.search(cover.class_name))
+
+    def _is_clear(self, cover: Node) -> bool:
+        """A wordless control is often the touch target of what lies beneath. A backdrop is not."""
+        return cover.clickable and not _has_words(cover) and not _is_page(cover, self._size)
 
     def _cells(self, bounds: Bounds) -> tuple[slice, slice]:
         left, top, right, bottom = (max(0, round(each / self._cell)) for each in bounds)
@@ -167,7 +181,7 @@ def _is_page(node: Node, size: Size) -> bool:
     return area(node.bounds) >= size[0] * size[1] / 2
 
 
-def _middle(grid: Grid) -> Grid:
+def _middle(grid: NDArray[Any]) -> NDArray[Any]:
     rows, columns = (
         slice(max(0, side // 2 - _CLEARANCE), side // 2 + _CLEARANCE) for side in grid.shape
     )

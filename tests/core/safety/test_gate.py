@@ -157,3 +157,8 @@ def test_enter_means_the_button_beside_its_field_unless_it_searches():
 
 def test_the_models_own_warning_is_heeded():
     assert stakes(Action("tap", (5, 5), sensitive=True), screen("Next"))
+
+
+@pytest.mark.parametrize(("name", "probed"), [("kfr", False), ("dim_view", False), ("menu", True)])
+def test_a_control_with_only_an_id_is_probed_if_that_names_a_place(name, probed):
+    assert bool(reason({"resource_id": f"app:id/{name}"})) != probed

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mobile_explorer_core import Action, Settings
+from mobile_explorer_core import Action, Node, Settings
 from mobile_explorer_core._engine.gestures import drag
 from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._safety.approval import stakes
@@ -91,3 +91,10 @@ def test_a_tap_on_any_uncovered_element_reaches_it(all_bounds):
     for each in (each for each in screen.elements if not each.covered):
         topmost = next(bounds for bounds in reversed(all_bounds) if inside(each.centre, bounds))
         assert topmost == each.bounds
+
+
+def test_a_web_pages_row_is_tapped_clear_of_a_bar_that_comes_earlier_in_the_tree():
+    web = Node("android.webkit.WebView", (0, 0, 1080, 2400), children=(COVERS["bar"], ROW))
+    screen = page(web)
+    assert labelled(screen, "Details").centre[1] < 2200
+    assert stakes(Action("tap", (540, 2225)), screen) == "spend money"

@@ -71,3 +71,7 @@ def test_a_split_screen_is_read_whole_and_not_probed():
     assert [each.label for each in screen.elements] == ["Archive", "Search"]
     assert not is_interrupted(screen)
     assert "two apps" in obstacle(screen)
+
+
+def test_a_status_bar_around_a_camera_is_still_a_bar():
+    assert not obstacle(screen_of(APP, window("com.android.systemui", (0, 0, 1080, 150))))
