@@ -68,7 +68,7 @@ def buttons() -> tuple[Element, ...]:
     return tuple(button(index, label) for index, label in enumerate(_LABELS))
 
 
-def try_aim(reasoner: Reasoner, settings: Settings, progress: Progress = lambda *_: None) -> Aim:
+def try_aim(reasoner: Reasoner, settings: Settings, progress: Progress) -> Aim:
     """Passes if most taps land. Raises ReasonerError if the model cannot be asked."""
     elements = buttons()
     frame = _draw(elements)

@@ -186,5 +186,5 @@ class _Examination:
         assert self._reasoner is not None
         if self._reasoner.info.simulated:
             return _Finding("A stand-in sees no picture, so it has no aim to test.", "info")
-        aim = try_aim(self._reasoner, self._settings)
+        aim = try_aim(self._reasoner, self._settings, self._progress)
         return _Finding(aim.detail, "ok" if aim.lands else "failed", aim.remedy)
