@@ -52,15 +52,6 @@ class Homebody(Wanderer):
                 return reply
 
 
-def empty_the_simulators_caches():
-    """The virtual phone keeps a thousand drawn screens, which a run on a real one does not."""
-    for name, module in list(sys.modules.items()):
-        if name.startswith("mobile_explorer_core._devices.virtual"):
-            for each in vars(module).values():
-                if hasattr(each, "cache_clear") and each.cache_info().maxsize:
-                    each.cache_clear()
-
-
 def megabytes_a_step(steps=300):
     """The growth of resident memory over each third of a run that is recorded to a file."""
     phone, sizes = Phone("Trips"), []
@@ -71,7 +62,6 @@ def megabytes_a_step(steps=300):
         )
         for step, _ in enumerate(engine.steps()):
             if step % 10 == 0:
-                empty_the_simulators_caches()
             if step % (steps // 3) == 0:
                 gc.collect()
                 sizes.append(psutil.Process().memory_info().rss / 1e6)

@@ -20,8 +20,10 @@ def stakes(action: Action, screen: Screen, thought: str = "") -> str:
         found = _of_enter(screen, thought)
     elif action.kind in ("tap", "long_press", "type") and action.point:
         found = _of_touch(screen.element_at(action.point), action, screen, thought)
-    elif action.kind == "swipe" and action.direction in ("left", "right"):
-        found = _named_in(thought)
+    elif action.kind == "swipe" and (action.hold or action.direction in ("left", "right")):
+        # A slider that says "Slide to pay", or a drag on to a bin.
+        ends = [screen.words_at(point) for point in (action.point, action.end) if point]
+        found = _named_in(*(words for end in ends for words in end), thought)
     else:
         found = ""
     return found or ("need care, as the model itself says" if action.sensitive else "")

@@ -44,7 +44,7 @@ class Scene:
     wallpaper: bool
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=256)
 def lay_out(
     package: str,
     page: Page,

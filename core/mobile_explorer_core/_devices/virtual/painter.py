@@ -56,7 +56,7 @@ def paint(strokes: Iterable[Stroke]) -> Frame:
     return Frame(b"".join(parts))
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def _scan(strokes: tuple[Stroke, ...]) -> bytes:
     image = Image.new("RGB", (WIDTH, _BAND))
     for stroke in strokes:

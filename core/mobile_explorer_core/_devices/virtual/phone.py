@@ -138,7 +138,7 @@ def _activity(front: Front) -> str:
     return f".{screen.title().replace('_', '')}Activity"
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=128)
 def compose(
     scene: Scene | None,
     layers: tuple[Layer, ...],

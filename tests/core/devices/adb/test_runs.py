@@ -1,6 +1,7 @@
 """Whole runs of the engine through the real uiautomator2 client, on a phone that misbehaves."""
 
 import json
+import threading
 from contextlib import closing
 
 import pytest
@@ -19,8 +20,9 @@ from mobile_explorer_core._record.state import fold
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._settings import Settings
 from tests.support.adb_server import serve_phone
-from tests.support.android import EMPTY_TREE, HEIGHT, WIDTH
-from tests.support.chat_server import ChatServer, says
+from tests.support.android import EMPTY_TREE, HEIGHT, WIDTH, HurriedClock
+from tests.support.chat_server import ChatServer, as_ollama, says
+from tests.support.engine_run import Phone
 from tests.support.finger import centre
 
 AWKWARD = 'שלום 你好 café $a&b "x"'
@@ -42,7 +44,7 @@ def chat():
 class Run(Watcher):
     """Runs as it is made. `meddle` hears of each event before the engine goes on."""
 
-    def __init__(self, server, meddle=lambda event: None, **settings):
+    def __init__(self, server, meddle=lambda event: None, approve_all=False, **settings):
         self.event = meddle
         self.blobs = MemorySink()
         chosen = Settings(**{"max_steps": 8, **settings})
@@ -52,7 +54,9 @@ class Run(Watcher):
         ):
             clock = server.android.clock
             goal = "Turn on dark theme"
-            self.outcome = Engine(goal, chosen, phone, model, self.blobs, clock, None, self).run()
+            self.outcome = Engine(
+                goal, chosen, phone, model, self.blobs, clock, None, self, approve_all=approve_all
+            ).run()
         self.state = fold(self.blobs.events)
 
     def events(self, kind):
@@ -267,7 +271,8 @@ def test_a_refused_tap_is_recorded_and_the_model_is_told(server, chat):
 def test_without_a_tree_the_run_goes_by_the_picture_and_says_why(server, android, finger, chat):
     tap = tap_on(finger.open("Settings").tap("Display").node("Dark theme"))
     android.rewrite_tree = lambda xml: EMPTY_TREE
-    run = scripted(server, chat, tap, FINISH, agent="explorer")
+    assert scripted(server, chat, tap, FINISH).outcome == "stopped"
+    run = scripted(server, chat, tap, FINISH, agent="explorer", approve_all=True)
     assert (run.outcome, is_dark(android)) == ("done", True)
     assert "tree is empty" in run.notes("untrusted_tree")[0].message
     assert len(android.inputs) == 1
@@ -286,3 +291,32 @@ def test_a_model_on_the_phone_is_reached_through_adb(server, android, chat):
     assert (run.outcome, android.inputs) == ("done", [Action("home")])
     assert run.state.started.model.remote_host == ""
     assert "tcp:8080" in server.requests
+
+
+def test_a_run_beside_an_edge_handle_and_a_buy_bar_with_ollama_probes_and_buys_nothing(chat):
+    phone = Phone("Settings", clock=HurriedClock(), traits=["edge_handle", "sticky_bar"])
+    probed = threading.Event()
+
+    def tap(label):
+        def arguments(body):
+            # A slow model: it answers once a probe has come back.
+            assert probed.wait(20)
+            x, y = next(each.centre for each in starts[-1].elements if each.label == label)
+            return {"action": "click", "coordinate": [x * 999 // WIDTH, y * 999 // HEIGHT]}
+
+        return as_ollama(arguments, reasoning="That leads to the theme.")
+
+    def listen(event):
+        if isinstance(event, ev.StepStarted):
+            starts.append(phone.peek())
+        if isinstance(event, ev.ProbeFinished):
+            probed.set()
+
+    starts = []
+    done = as_ollama({"action": "terminate", "status": "success"})
+    chat.replies = [tap("Display"), tap("Dark theme"), done]
+    with serve_phone(phone, phone.clock) as server:
+        run = Run(server, listen, model=chat.url, model_name="qwen3-vl:4b-instruct")
+    assert (run.outcome, is_dark(server.android)) == ("done", True)
+    assert "restored" in [event.result for event in run.events(ev.ProbeFinished)]
+    assert phone.truth.trait_taps() == []
