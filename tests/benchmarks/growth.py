@@ -2,7 +2,6 @@
 
 import argparse
 import gc
-import sys
 import tempfile
 import time
 from itertools import pairwise
@@ -61,7 +60,6 @@ def megabytes_a_step(steps=300):
             "Find a hotel", settings, phone, Homebody(phone), writer, phone.clock, maps=maps
         )
         for step, _ in enumerate(engine.steps()):
-            if step % 10 == 0:
             if step % (steps // 3) == 0:
                 gc.collect()
                 sizes.append(psutil.Process().memory_info().rss / 1e6)
