@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from mobile_explorer_core import Device, Reasoner, Settings
-from mobile_explorer_core._record.summary import Summary
+from mobile_explorer_core._analysis.summary import Summary
 from mobile_explorer_core._stopping import stopping_on_signals
 
 
@@ -32,8 +32,8 @@ def run(
     stop signals reach the caller once the phone is rolled back and the session is whole.
     """
     from mobile_explorer_app._running import record_run
-    from mobile_explorer_core._engine.control import RunControl
-    from mobile_explorer_core._engine.watcher import Watcher
+    from mobile_explorer_core._control.run_control import RunControl
+    from mobile_explorer_core._control.watcher import Watcher
 
     control = RunControl(attended=False)
     with stopping_on_signals(control.stop, control.abort, pass_on=True):

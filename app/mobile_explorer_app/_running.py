@@ -3,15 +3,15 @@
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from mobile_explorer_core._agent.engine import Engine, check_goal
+from mobile_explorer_core._analysis.summary import Summary, summarise
 from mobile_explorer_core._clock import WallClock
-from mobile_explorer_core._devices.device import Device
+from mobile_explorer_core._control.run_control import RunControl
+from mobile_explorer_core._control.watcher import Watcher
+from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._devices.registry import open_device
-from mobile_explorer_core._engine.control import RunControl
-from mobile_explorer_core._engine.engine import Engine, check_goal
-from mobile_explorer_core._engine.watcher import Watcher
-from mobile_explorer_core._reasoners.reasoner import Reasoner
+from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._reasoners.registry import open_reasoner
-from mobile_explorer_core._record.summary import Summary, summarise
 from mobile_explorer_core._settings import Settings
 from mobile_explorer_sessions import Session, SessionWriter, new_session_path
 

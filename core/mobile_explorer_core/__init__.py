@@ -1,7 +1,7 @@
 """The agent engine. What is named here is what a device or a reasoner of your own needs."""
 
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._devices.device import App, Device, DeviceInfo
+from mobile_explorer_core._devices.interface.device import App, Device
 from mobile_explorer_core._errors import (
     CaptureError,
     DeviceError,
@@ -11,10 +11,12 @@ from mobile_explorer_core._errors import (
     ReasonerError,
     UsageError,
 )
-from mobile_explorer_core._reasoners.reasoner import Call, ModelInfo, Reasoner
-from mobile_explorer_core._reasoners.request import (
+from mobile_explorer_core._reasoners.interface.reasoner import Call, Reasoner
+from mobile_explorer_core._record.events import DeviceInfo
+from mobile_explorer_core._record.request import (
     Hint,
     Message,
+    ModelInfo,
     Prompt,
     Reply,
     Request,

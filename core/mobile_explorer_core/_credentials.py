@@ -3,8 +3,9 @@
 import os
 import re
 
-from mobile_explorer_core._reasoners.served.address import KEY_VARIABLES
-from mobile_explorer_core._record.sink import MASK
+#: Stands in a record for a password or a key.
+MASK = "••••••"
+KEY_VARIABLES = ("MOBILE_EXPLORER_API_KEY", "OPENAI_API_KEY")
 
 # With its scheme, or with the port or the version that marks a server typed without one.
 _ADDRESS = re.compile(r"://|[\w-](:\d+([/?#]|$)|\.\w+/v\d)")

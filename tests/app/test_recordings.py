@@ -2,10 +2,10 @@
 
 import pytest
 
+from mobile_explorer_core._analysis.summary import summarise
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._reasoners.navigator import Navigator
-from mobile_explorer_core._record.summary import summarise
 from mobile_explorer_sessions import Session
 from tests.support.scripted_run import record
 from tests.support.shared_data import DATA, RECORDINGS, needs_data

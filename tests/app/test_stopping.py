@@ -27,7 +27,7 @@ WINDOW = """
 from mobile_explorer_app import open_workbench
 from mobile_explorer_app._window.main_window import MainWindow
 from mobile_explorer_core import Settings
-from mobile_explorer_core._engine.control import RunControl
+from mobile_explorer_core._control.run_control import RunControl
 
 show = MainWindow.show
 MainWindow.show = lambda self: (show(self), self.bench.runner.start("Dark theme", RunControl()))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from mobile_explorer_core._map.app_map import AppMap
-from mobile_explorer_core._map.learning import learn
+from mobile_explorer_core._app_map.app_map import AppMap
+from mobile_explorer_core._app_map.learning import learn
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import Node

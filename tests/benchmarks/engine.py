@@ -12,7 +12,7 @@ import imagehash
 from PIL import Image
 
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._engine.watcher import Watcher
+from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._screens.comparison import compare
 from mobile_explorer_core._screens.frame import Frame

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import psutil
 
-from mobile_explorer_core._engine.engine import Engine
-from mobile_explorer_core._map.app_map import MOST_PLACES
-from mobile_explorer_core._map.storage import MapStore
+from mobile_explorer_core._agent.engine import Engine
+from mobile_explorer_core._app_map.app_map import MOST_PLACES
+from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._settings import Settings
@@ -47,7 +47,7 @@ class Homebody(Wanderer):
     def decide(self, request, prompt, call):
         while True:
             reply = super().decide(request, prompt, call)
-            if reply.action.kind != "back" or self._phone.truth.place().screen != "home":
+            if reply.action.kind != "back" or self._phone.truth.position().screen != "home":
                 return reply
 
 

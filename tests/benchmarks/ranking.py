@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from mobile_explorer_core._map.prospects import GoalScorer
-from mobile_explorer_core._map.ranking import Tried, plain_relevance, rank, weigh_ahead
+from mobile_explorer_core._exploration.prospects import GoalScorer
+from mobile_explorer_core._exploration.ranking import Tried, plain_relevance, rank, weigh_ahead
 from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._settings import Settings
 from tests.benchmarks.droidtask import apps, shown

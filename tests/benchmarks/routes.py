@@ -1,8 +1,8 @@
 """How many model calls routes save, for a chooser that never errs."""
 
-from mobile_explorer_core._map.look_ahead import choose_routes
-from mobile_explorer_core._map.place import Place
-from mobile_explorer_core._map.prospects import GoalScorer, prospects
+from mobile_explorer_core._app_map.place import Place
+from mobile_explorer_core._exploration.findings import choose_routes
+from mobile_explorer_core._exploration.prospects import GoalScorer, prospects
 from mobile_explorer_core._relevance import shared_embedder
 from tests.benchmarks.droidtask import apps, shown
 from tests.benchmarks.reporting import run_on_folder, share

@@ -2,8 +2,8 @@
 
 import random
 
-from mobile_explorer_core._map.app_map import AppMap, Link
-from mobile_explorer_core._map.place import Control, Place
+from mobile_explorer_core._app_map.app_map import AppMap, Link
+from mobile_explorer_core._app_map.place import Control, Place
 
 _WORDS = (
     *("amber", "bridge", "cedar", "dune", "ember", "fjord", "grove", "harbour", "isle", "jetty"),

@@ -4,20 +4,20 @@ import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mobile_explorer_core._agent.engine import Engine
+from mobile_explorer_core._analysis.summary import summarise
+from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._clock import VirtualClock
-from mobile_explorer_core._devices.device import DeviceInfo
+from mobile_explorer_core._control.run_control import RunControl
+from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._engine.control import RunControl
-from mobile_explorer_core._engine.engine import Engine
-from mobile_explorer_core._engine.watcher import Watcher
 from mobile_explorer_core._evaluation.audit import Audit
-from mobile_explorer_core._map.storage import MapStore
-from mobile_explorer_core._reasoners.reasoner import Reasoner
+from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import CANDIDATES
+from mobile_explorer_core._record.events import DeviceInfo
 from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._record.state import RunState, fold
-from mobile_explorer_core._record.summary import summarise
 from mobile_explorer_core._settings import Settings
 from tests.support.finger import Finger
 from tests.support.scripted_run import Script

@@ -5,7 +5,7 @@ from functools import cache
 
 from PIL import Image, ImageDraw
 
-from mobile_explorer_core._reasoners.request import Request
+from mobile_explorer_core._record.request import Request
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
 

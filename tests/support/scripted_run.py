@@ -5,12 +5,12 @@ import tempfile
 from pathlib import Path
 
 from mobile_explorer_core._actions import Action
+from mobile_explorer_core._agent.engine import Engine
+from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._engine.engine import Engine
-from mobile_explorer_core._map.storage import MapStore
-from mobile_explorer_core._reasoners.reasoner import ModelInfo, Reasoner
-from mobile_explorer_core._reasoners.request import Reply, Usage
+from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
+from mobile_explorer_core._record.request import ModelInfo, Reply, Usage
 from mobile_explorer_core._settings import Settings
 from mobile_explorer_sessions import SessionWriter
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._clock import VirtualClock
-from mobile_explorer_core._engine.watcher import Watcher
+from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_sessions import SessionWriter
 from tests.support.long_session import record_long_run
 from tests.support.scripted_run import SETTINGS, HurriedClock, record

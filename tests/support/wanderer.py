@@ -3,8 +3,8 @@
 import random
 
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._reasoners.reasoner import ModelInfo, Reasoner
-from mobile_explorer_core._reasoners.request import Reply
+from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
+from mobile_explorer_core._record.request import ModelInfo, Reply
 from tests.support.engine_run import Phone, play
 
 #: With the way to an app's screen where there is video, or a control that is not what it seems.

@@ -9,13 +9,13 @@ from typing import Any
 from android_world.agents import base_agent
 
 from mobile_explorer_app._android_world.device import EnvDevice
+from mobile_explorer_core._agent.engine import Engine, check_goal
+from mobile_explorer_core._analysis.summary import Summary, summarise
+from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._clock import WallClock
-from mobile_explorer_core._engine.control import RunControl
-from mobile_explorer_core._engine.engine import Engine, check_goal
-from mobile_explorer_core._map.storage import MapStore
-from mobile_explorer_core._reasoners.reasoner import Reasoner
+from mobile_explorer_core._control.run_control import RunControl
+from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._reasoners.registry import open_reasoner
-from mobile_explorer_core._record.summary import Summary, summarise
 from mobile_explorer_core._settings import Settings
 from mobile_explorer_core._stopping import stopping_on_signals
 from mobile_explorer_sessions import Session, SessionWriter, new_session_path

@@ -14,9 +14,10 @@ from mobile_explorer_app._android_world.forest import read_forest
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._devices.adb.focus import FocusReader
 from mobile_explorer_core._devices.adb.launcher import Launcher
-from mobile_explorer_core._devices.device import App, Device, DeviceInfo
-from mobile_explorer_core._devices.points import points_of, seconds_of
+from mobile_explorer_core._devices.interface.device import App, Device
+from mobile_explorer_core._devices.interface.points import points_of, seconds_of
 from mobile_explorer_core._errors import DeviceError, InputRefusedError
+from mobile_explorer_core._record.events import DeviceInfo
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 

@@ -9,16 +9,16 @@ from mobile_explorer_app._cli.library import SessionFile, locate
 from mobile_explorer_app._cli.output import console, one_line, print_json
 
 if TYPE_CHECKING:
-    from mobile_explorer_core._record.diff import RunDiff, StepPair
+    from mobile_explorer_core._analysis.diff import RunDiff, StepPair
+    from mobile_explorer_core._analysis.summary import Summary
     from mobile_explorer_core._record.state import RunState
-    from mobile_explorer_core._record.summary import Summary
 
 _COLUMN = 36
 
 
 def diff_command(first: SessionFile, second: SessionFile, as_json: options.Json = False) -> None:
     """Compare two sessions: the first step that differs, their settings, time and calls."""
-    from mobile_explorer_core._record.diff import diff_runs, prompt_diff
+    from mobile_explorer_core._analysis.diff import diff_runs, prompt_diff
     from mobile_explorer_sessions import Session
 
     with Session(locate(first)) as a, Session(locate(second)) as b:
@@ -64,7 +64,7 @@ def _figures(diff: "RunDiff") -> list[str]:
 
 
 def _steps(diff: "RunDiff", ours: "RunState", theirs: "RunState") -> list[str]:
-    from mobile_explorer_core._record.step_actions import describe_step
+    from mobile_explorer_core._analysis.step_actions import describe_step
 
     def cell(state: "RunState", number: int | None) -> str:
         return f"{number}. {describe_step(state.steps[number - 1])}" if number else ""

@@ -12,7 +12,7 @@ from mobile_explorer_core._errors import UsageError
 if TYPE_CHECKING:
     import networkx as nx
 
-    from mobile_explorer_core._map.storage import MapStore
+    from mobile_explorer_core._app_map.storage import MapStore
 
 map_app = typer.Typer(help="View, export and clear the stored app maps.")
 
@@ -23,7 +23,7 @@ Phone = Annotated[str | None, typer.Option(metavar="NAME", help="Whose map, if s
 @map_app.command("list")
 def list_maps(as_json: options.Json = False) -> None:
     """The apps that have a map, by phone."""
-    from mobile_explorer_core._map.storage import MapStore
+    from mobile_explorer_core._app_map.storage import MapStore
 
     stores = MapStore.all()
     found = {store.folder.name: store.packages() for store in stores if store.packages()}
@@ -58,7 +58,7 @@ def export_map(
     phone: Phone = None,
 ) -> None:
     """Write an app's map as GraphML."""
-    from mobile_explorer_core._map.storage import write_graphml
+    from mobile_explorer_core._app_map.storage import write_graphml
 
     if output.exists():
         raise UsageError(f"{output} exists already. Choose another name.")
@@ -81,7 +81,7 @@ def clear_maps(
 
 
 def _stores(package: str | None, phone: str | None) -> list["MapStore"]:
-    from mobile_explorer_core._map.storage import MapStore
+    from mobile_explorer_core._app_map.storage import MapStore
 
     stores = [store for store in MapStore.all() if phone in (None, store.folder.name)]
     stores = [store for store in stores if package is None or package in store.packages()]
@@ -91,7 +91,7 @@ def _stores(package: str | None, phone: str | None) -> list["MapStore"]:
 
 
 def _graph(package: str, phone: str | None) -> "nx.MultiDiGraph[str]":
-    from mobile_explorer_core._map.storage import app_graph
+    from mobile_explorer_core._app_map.storage import app_graph
 
     stores = _stores(package, phone)
     if len(stores) > 1:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 
 if TYPE_CHECKING:
-    from mobile_explorer_core._record.summary import Summary
+    from mobile_explorer_core._analysis.summary import Summary
 
 
 class _Commentary(Console):

@@ -53,7 +53,7 @@ def run_command(
     )
     from mobile_explorer_app._cli.terminal_watcher import TerminalWatcher
     from mobile_explorer_app._running import record_run
-    from mobile_explorer_core._engine.control import RunControl
+    from mobile_explorer_core._control.run_control import RunControl
 
     control = RunControl(attended=sys.stdin is not None and sys.stdin.isatty())
     watcher = TerminalWatcher(control, quiet=as_json and not errors.is_terminal)

@@ -9,7 +9,7 @@ _MOST_PROBLEMS = 12
 
 def show_command(file: SessionFile, as_json: options.Json = False) -> None:
     """Print a session's summary, and what went wrong in it."""
-    from mobile_explorer_core._record.problems import problems
+    from mobile_explorer_core._analysis.problems import problems
     from mobile_explorer_sessions import Session
     from mobile_explorer_sessions._store.session import summary_of
 

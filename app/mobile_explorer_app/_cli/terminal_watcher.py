@@ -5,10 +5,10 @@ import threading
 from contextlib import suppress
 
 from mobile_explorer_app._cli.output import errors, one_line
-from mobile_explorer_core._engine.control import RunControl
-from mobile_explorer_core._engine.watcher import Watcher
+from mobile_explorer_core._analysis.problems import problems
+from mobile_explorer_core._control.run_control import RunControl
+from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._record.problems import problems
 
 _PROGRESS_STEPS = 20
 

@@ -13,12 +13,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from mobile_explorer_core._credentials import MASK
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._evaluation.episode import Episode, Result
 from mobile_explorer_core._evaluation.suite import Suite, load_suite
 from mobile_explorer_core._evaluation.variants import Variant
 from mobile_explorer_core._paths import file_error, home, write_whole
-from mobile_explorer_core._record.sink import MASK
 
 MAX_EPISODES = 100_000
 _PLAN = "plan.json"

@@ -10,8 +10,8 @@ from contextlib import closing
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
+from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._credentials import without_credentials
-from mobile_explorer_core._engine.control import RunControl
 from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._evaluation.episode import Episode, Result, run_episode
 from mobile_explorer_core._reasoners.registry import open_reasoner

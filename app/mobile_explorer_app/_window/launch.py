@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 from mobile_explorer_app._window.display import start_qt
-from mobile_explorer_core._devices.device import Device
-from mobile_explorer_core._reasoners.reasoner import Reasoner
+from mobile_explorer_core._devices.interface.device import Device
+from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._settings import Settings
 from mobile_explorer_core._stopping import stopping_on_signals
 

@@ -26,8 +26,8 @@ from mobile_explorer_app._window.session_model import SessionModel
 from mobile_explorer_app._window.settings_model import SettingsModel
 from mobile_explorer_app._window.workbench import Workbench
 from mobile_explorer_core._clock import Clock, WallClock
-from mobile_explorer_core._devices.device import Device
-from mobile_explorer_core._reasoners.reasoner import Reasoner
+from mobile_explorer_core._devices.interface.device import Device
+from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._settings import Settings
 from mobile_explorer_resources import ROOT
 

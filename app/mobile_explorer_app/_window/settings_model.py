@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from mobile_explorer_core._engine.control import Breakpoints
+from mobile_explorer_core._control.run_control import Breakpoints
 from mobile_explorer_core._settings import Settings
 
 

@@ -5,10 +5,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from mobile_explorer_core._clock import Clock
-from mobile_explorer_core._devices.device import Device, DeviceInfo
-from mobile_explorer_core._devices.ownership import own, reserve
+from mobile_explorer_core._devices.interface.device import Device
+from mobile_explorer_core._devices.interface.ownership import own, reserve
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._plug_ins import open_plug_in, plug_in_names
+from mobile_explorer_core._record.events import DeviceInfo
 
 #: Its entries are called with the text after the colon, if there is any, and return a Device.
 ENTRY_POINT_GROUP = "mobile_explorer.devices"

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from PIL import Image, ImageDraw, ImageFont
 
 from mobile_explorer_core._errors import ReasonerError
-from mobile_explorer_core._reasoners.prompting.catalogue import DIALECTS, choose_dialect
+from mobile_explorer_core._reasoners.dialects.catalogue import DIALECTS, choose_dialect
+from mobile_explorer_core._reasoners.interface.reasoner import Progress, Reasoner
 from mobile_explorer_core._reasoners.prompting.dialect import Dialect
-from mobile_explorer_core._reasoners.reasoner import Progress, Reasoner
-from mobile_explorer_core._reasoners.request import Reply, Request
+from mobile_explorer_core._record.request import Reply, Request
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._settings import Settings

@@ -8,11 +8,11 @@ from typing import Literal
 
 from mobile_explorer_core._clock import WallClock
 from mobile_explorer_core._devices.adb import discovery
-from mobile_explorer_core._devices.device import Device
+from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._doctor.aim import try_aim
 from mobile_explorer_core._errors import ExplorerError
-from mobile_explorer_core._reasoners.reasoner import Progress, Reasoner
+from mobile_explorer_core._reasoners.interface.reasoner import Progress, Reasoner
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._safety.gate import obstacle
@@ -47,7 +47,7 @@ class Check:
 
 
 @dataclass(frozen=True, slots=True)
-class _Finding:
+class _Outcome:
     detail: str
     status: Status = "ok"
     remedy: str = ""
@@ -96,7 +96,7 @@ class _Examination:
                 part.close()
 
     def _chain(
-        self, checks: list[tuple[str, Callable[[], _Finding]]], failure: Status = "failed"
+        self, checks: list[tuple[str, Callable[[], _Outcome]]], failure: Status = "failed"
     ) -> Iterator[Check]:
         """Each check needs those before it."""
         broken = ""
@@ -109,35 +109,35 @@ class _Examination:
             try:
                 found = examine()
             except ExplorerError as error:
-                found = _Finding(str(error), failure, _REMEDIES[name])
+                found = _Outcome(str(error), failure, _REMEDIES[name])
                 broken = name
             seconds = round(time.monotonic() - began, 3)
             yield Check(name, found.status, found.detail, found.remedy, seconds)
 
-    def _adb(self) -> _Finding:
+    def _adb(self) -> _Outcome:
         server = discovery.adb_server()
         count = len(discovery.attached(server))
-        return _Finding(f"The server at {server.host}:{server.port} answers; {count} attached.")
+        return _Outcome(f"The server at {server.host}:{server.port} answers; {count} attached.")
 
-    def _phone(self) -> _Finding:
+    def _phone(self) -> _Outcome:
         if self._needs_phone:
             phone = discovery.find_phone(self._serial or None)
             if discovery.is_locked(discovery.adb_server(), phone.serial):
                 raise ExplorerError(f"{phone.name}: {discovery.LOCKED}")
-            return _Finding(f"{phone.name}, {phone.spec}.")
+            return _Outcome(f"{phone.name}, {phone.spec}.")
         lines = [
             f"{phone.name}: {phone.explanation or f'ready. Check it with --device {phone.spec}'}"
             for phone in discovery.list_phones()
         ]
-        return _Finding(" ".join(lines) or "None is attached, and this device needs none.", "info")
+        return _Outcome(" ".join(lines) or "None is attached, and this device needs none.", "info")
 
-    def _open(self) -> _Finding:
+    def _open(self) -> _Outcome:
         self._device = open_device(self._settings.device, WallClock(), self._settings.seed)
         info = self._device.info
         kind = "taps are real" if info.real else "simulated"
-        return _Finding(f"{info.name}, {kind}, with {len(self._device.apps())} apps.")
+        return _Outcome(f"{info.name}, {kind}, with {len(self._device.apps())} apps.")
 
-    def _capture(self) -> _Finding:
+    def _capture(self) -> _Outcome:
         assert self._device is not None
         times = []
         for _ in range(_CAPTURES):
@@ -146,45 +146,45 @@ class _Examination:
             times.append(time.monotonic() - began)
         width, height = screen.size
         if screen.frame.black:
-            return _Finding("The picture is black.", "failed", _REMEDIES["capture"])
-        return _Finding(
+            return _Outcome("The picture is black.", "failed", _REMEDIES["capture"])
+        return _Outcome(
             f"{width}×{height}, {statistics.median(times) * 1000:.0f} ms with its tree."
         )
 
-    def _tree(self) -> _Finding:
+    def _tree(self) -> _Outcome:
         assert self._screen is not None
         controls = sum(element.tappable for element in self._screen.elements)
         if self._screen.tree_problem or not controls:
             problem = self._screen.tree_problem or "The accessibility tree holds no controls."
-            return _Finding(problem, "failed", _REMEDIES["tree"])
+            return _Outcome(problem, "failed", _REMEDIES["tree"])
         found = f"{controls} controls in {self._screen.package}."
         if overlays := {each.package for each in self._screen.layers.overlays}:
             found += f" Masked and never probed: windows of {', '.join(sorted(overlays))}."
         if reason := obstacle(self._screen):
             remedy = "Close what is open, or go to the home screen, and check again."
-            return _Finding(f"{found} This screen cannot be explored: {reason}.", "info", remedy)
-        return _Finding(f"{found} This screen can be explored.")
+            return _Outcome(f"{found} This screen cannot be explored: {reason}.", "info", remedy)
+        return _Outcome(f"{found} This screen can be explored.")
 
-    def _embedding(self) -> _Finding:
+    def _embedding(self) -> _Outcome:
         embedder = shared_embedder()
         near, far = embedder.relevance("Turn on dark theme", ["Display", "Bluetooth pairing"])
         if near <= far:
             remedy = f"Delete {embedder.name} from the Hugging Face cache, so it is fetched again."
-            return _Finding("The model ranks labels wrongly.", "failed", remedy)
-        return _Finding(f"{embedder.name} ranks labels.")
+            return _Outcome("The model ranks labels wrongly.", "failed", remedy)
+        return _Outcome(f"{embedder.name} ranks labels.")
 
-    def _model(self) -> _Finding:
+    def _model(self) -> _Outcome:
         self._reasoner = open_reasoner(self._settings)
         self._reasoner.load(self._progress)
         info = self._reasoner.info
         if info.simulated:
-            return _Finding(f"{info.name}: a stand-in. Choose a VLM with --model.", "info")
+            return _Outcome(f"{info.name}: a stand-in. Choose a VLM with --model.", "info")
         leaves = f" Screenshots go to {info.remote_host}." if info.remote_host else ""
-        return _Finding(f"{info.name}, in the {info.dialect} dialect.{leaves}")
+        return _Outcome(f"{info.name}, in the {info.dialect} dialect.{leaves}")
 
-    def _coordinates(self) -> _Finding:
+    def _coordinates(self) -> _Outcome:
         assert self._reasoner is not None
         if self._reasoner.info.simulated:
-            return _Finding("A stand-in sees no picture, so it has no aim to test.", "info")
+            return _Outcome("A stand-in sees no picture, so it has no aim to test.", "info")
         aim = try_aim(self._reasoner, self._settings, self._progress)
-        return _Finding(aim.detail, "ok" if aim.lands else "failed", aim.remedy)
+        return _Outcome(aim.detail, "ok" if aim.lands else "failed", aim.remedy)

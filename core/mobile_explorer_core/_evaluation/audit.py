@@ -1,9 +1,9 @@
 """Holds what the engine believes against the virtual phone's true state."""
 
-from mobile_explorer_core._devices.virtual.app import Data
+from mobile_explorer_core._control.watcher import Watcher
+from mobile_explorer_core._devices.virtual.android.app import Data
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._devices.virtual.truth import Place
-from mobile_explorer_core._engine.watcher import Watcher
+from mobile_explorer_core._devices.virtual.truth import Position
 from mobile_explorer_core._record import events as ev
 
 
@@ -25,20 +25,20 @@ class Audit(Watcher):
         """Taps that were meant for one control, and hit a bar or an overlay above it."""
         self._phone = phone
         self._aimed_at, self._trait_taps = "", len(phone.truth.trait_taps())
-        self._step_place: Place | None = None
-        self._probe_place: Place | None = None
+        self._step_position: Position | None = None
+        self._probe_position: Position | None = None
         self._data: dict[str, Data] = {}
         self._reported = self._undone = self._popup_seen = False
 
     def frame(self, frame: object) -> None:
-        self._popup_seen = bool(self._phone.truth.place().popup)
+        self._popup_seen = bool(self._phone.truth.position().popup)
 
     def event(self, event: ev.Event) -> None:
         match event:
             case ev.StepStarted():
-                self._step_place = self._place()
+                self._step_position = self._position()
             case ev.ProbeStarted():
-                self._probe_place, self._data = self._place(), self._phone.truth.data()
+                self._probe_position, self._data = self._position(), self._phone.truth.data()
                 self._reported = self._undone = False
             case ev.SideEffectFound():
                 self._reported, self._undone = True, event.undone
@@ -53,14 +53,14 @@ class Audit(Watcher):
                 self._trait_taps = len(hit)
 
     def _judge_input(self, event: ev.InputStarted) -> None:
-        if event.action.point and self._phone.truth.place().popup and not self._popup_seen:
+        if event.action.point and self._phone.truth.position().popup and not self._popup_seen:
             self.under_pop_up += 1
-        if event.role in ("action", "route") and self._step_place is not None:
-            self.wrong_screen_actions += self._place() != self._step_place
-            self._step_place = None
+        if event.role in ("action", "route") and self._step_position is not None:
+            self.wrong_screen_actions += self._position() != self._step_position
+            self._step_position = None
 
     def _judge_probe(self, believed_back: bool) -> None:
-        back = self._place() == self._probe_place
+        back = self._position() == self._probe_position
         changed = self._phone.truth.data() != self._data
         shows = changed and back and self._shows()
         self.side_effects += changed or self._undone
@@ -85,5 +85,5 @@ class Audit(Watcher):
                 live.clear()
                 live.update(saved)
 
-    def _place(self) -> Place:
-        return self._phone.truth.place()._replace(popup="")
+    def _position(self) -> Position:
+        return self._phone.truth.position()._replace(popup="")

@@ -6,24 +6,24 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from mobile_explorer_core._agent.engine import Engine
+from mobile_explorer_core._analysis.summary import summarise
+from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._clock import VirtualClock, WallClock
+from mobile_explorer_core._control.run_control import RunControl
+from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._credentials import without_credentials
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._engine.control import RunControl
-from mobile_explorer_core._engine.engine import Engine
-from mobile_explorer_core._engine.watcher import Watcher
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._evaluation.audit import Audit
 from mobile_explorer_core._evaluation.resources import Meter
 from mobile_explorer_core._evaluation.suite import Task
 from mobile_explorer_core._evaluation.variants import Variant
-from mobile_explorer_core._map.storage import MapStore
-from mobile_explorer_core._reasoners.reasoner import Reasoner
+from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.events import Event, Outcome
 from mobile_explorer_core._record.sink import MemorySink, Sink
 from mobile_explorer_core._record.state import RunState
-from mobile_explorer_core._record.summary import summarise
 
 #: The most controls that a page of each kind has.
 COMPLEXITY = {"simple": 10, "medium": 25, "complicated": 10**9}

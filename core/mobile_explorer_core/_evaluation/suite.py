@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import Field, ValidationError
 
 from mobile_explorer_core._clock import VirtualClock
-from mobile_explorer_core._devices.adb.app_names import find_package
+from mobile_explorer_core._devices.interface.app_names import find_package
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._errors import InputRefusedError, UsageError
 from mobile_explorer_core._evaluation.suite_checks import Table

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field, JsonValue
 
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._devices.device import Device
+from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._devices.virtual.truth import Truth
 from mobile_explorer_core._errors import UsageError

@@ -6,10 +6,10 @@ from typing import Any, get_args
 
 from pydantic import BaseModel
 
-from mobile_explorer_core._agents import AGENTS, Switch
 from mobile_explorer_core._credentials import masked_address
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._switches import AGENTS, Switch
 
 _SWITCHES: tuple[str, ...] = get_args(Switch)
 ABLATIONS = tuple(

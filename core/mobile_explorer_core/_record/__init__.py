@@ -1,1 +1,1 @@
-"""The events of a run, and what is derived from them."""
+"""What a run stores: events, their details, the journal that writes them and the fold."""

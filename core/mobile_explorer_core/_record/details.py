@@ -6,7 +6,7 @@ from typing import Generic, Literal, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._reasoners.request import Hint, Route
+from mobile_explorer_core._record.request import Hint, Route
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._screens.element import Element
 

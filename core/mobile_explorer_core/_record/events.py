@@ -9,9 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._devices.device import DeviceInfo
-from mobile_explorer_core._reasoners.reasoner import ModelInfo
-from mobile_explorer_core._reasoners.request import Usage
+from mobile_explorer_core._record.request import ModelInfo, Usage
 from mobile_explorer_core._screens.verdict import Verdict
 
 Outcome = Literal["done", "gave_up", "step_limit", "stopped", "error", "interrupted"]
@@ -35,6 +33,15 @@ NoteKind = Literal[
     "info",
     "warning",
 ]
+
+
+@dataclass(frozen=True, slots=True)
+class DeviceInfo:
+    name: str
+    real: bool = True
+    """Whether a tap has consequences. If so, the safety gate and approvals always apply."""
+    note: str = ""
+    """A line shown beside the name, such as a recording's coverage."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,6 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from mobile_explorer_core._errors import ExplorerError
-from mobile_explorer_core._reasoners.request import Prompt
 from mobile_explorer_core._record.details import (
     ELEMENTS,
     PROMPT,
@@ -17,6 +16,7 @@ from mobile_explorer_core._record.details import (
     RecordedPrompt,
 )
 from mobile_explorer_core._record.events import Event, Noted, NoteKind, RunFinished, ScreenRef
+from mobile_explorer_core._record.request import Prompt
 from mobile_explorer_core._record.sink import Sink
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen

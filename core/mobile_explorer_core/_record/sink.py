@@ -4,9 +4,6 @@ from typing import Protocol
 
 from mobile_explorer_core._record.events import Event
 
-#: Stands in a record for text that was typed into a password field.
-MASK = "••••••"
-
 
 class Blobs(Protocol):
     def blob(self, sha: str) -> bytes:

@@ -7,9 +7,9 @@ from dataclasses import asdict
 from itertools import groupby
 from typing import Any
 
-from mobile_explorer_core._reasoners.request import Usage
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import PROMPT
+from mobile_explorer_core._record.request import Usage
 from mobile_explorer_core._record.state import Input, ModelCall, Probe, Step
 from mobile_explorer_sessions._export.run import Progress, Run
 

@@ -5,11 +5,11 @@ from dataclasses import asdict
 from typing import Any
 
 from mobile_explorer_core._actions import Action
+from mobile_explorer_core._analysis.problems import problems
+from mobile_explorer_core._analysis.step_actions import actions_of
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import CANDIDATES, ELEMENTS, GUIDANCE, PROMPT
-from mobile_explorer_core._record.problems import problems
 from mobile_explorer_core._record.state import Input, ModelCall, Probe, Rollback, Step
-from mobile_explorer_core._record.step_actions import actions_of
 from mobile_explorer_sessions._export.run import Run
 
 Data = dict[str, Any]

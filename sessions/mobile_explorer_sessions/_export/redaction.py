@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from PIL import Image, ImageFilter
 
+from mobile_explorer_core._credentials import MASK
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import ELEMENTS
-from mobile_explorer_core._record.sink import MASK, MemorySink
+from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._record.state import fold
 from mobile_explorer_sessions._export.run import Progress, Run, jpeg
 from mobile_explorer_sessions._store import payloads

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from PIL import Image
 
+from mobile_explorer_core._analysis.summary import Summary
 from mobile_explorer_core._errors import CaptureError, UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.named_blobs import Named, named_blobs
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
-from mobile_explorer_core._record.summary import Summary
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions._store.session import summary_of
 

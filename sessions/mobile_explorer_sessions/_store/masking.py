@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from mobile_explorer_core._record.finder import Finder
+from mobile_explorer_core._record.secret_search import SecretSearch
 from mobile_explorer_core._screens.extraction import without_digits
 
 #: Fields that name a blob.
@@ -37,9 +37,9 @@ class Masker:
         in_keys = secrets if loosely else long
         # An element's key repeats its label, but for the digits.
         digitless = {without_digits(secret) for secret in in_keys}
-        self.text = Finder(secrets, loosely).mask
-        self._long = Finder(long, loosely).mask
-        self._key = Finder(in_keys | {key for key in digitless if len(key) > 3}, loosely).mask
+        self.text = SecretSearch(secrets, loosely).mask
+        self._long = SecretSearch(long, loosely).mask
+        self._key = SecretSearch(in_keys | {key for key in digitless if len(key) > 3}, loosely).mask
 
     def fields(self, value: Any, renamed: dict[str, str]) -> Any:
         """Parsed JSON with its text masked, and its blobs called by their new names."""

@@ -10,10 +10,10 @@ from typing import Any, Self, cast
 
 from sqlalchemy import bindparam, func, select
 
+from mobile_explorer_core._analysis.summary import Summary, summarise
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._record.events import Event, Outcome
 from mobile_explorer_core._record.state import RunState, fold
-from mobile_explorer_core._record.summary import Summary, summarise
 from mobile_explorer_sessions._store import payloads, schema, side_files
 from mobile_explorer_sessions._store.checks import EventChecker
 from mobile_explorer_sessions._store.database import damaged, too_new

@@ -10,10 +10,9 @@ from typing import Self
 
 from sqlalchemy import func, select
 
-from mobile_explorer_core._credentials import without_credentials
+from mobile_explorer_core._credentials import MASK, without_credentials
 from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._record.sink import MASK
 from mobile_explorer_sessions._store import payloads, schema, side_files
 from mobile_explorer_sessions._store.creation import create
 from mobile_explorer_sessions._store.database import FAILURES, connect, pragma, reason, refusing

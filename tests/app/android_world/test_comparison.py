@@ -86,7 +86,7 @@ def test_the_default_suite_has_116_tasks_whose_apps_open_by_name():
     from android_world.env.adb_utils import get_adb_activity
 
     from mobile_explorer_app._android_world.comparison import create_suite
-    from mobile_explorer_core._devices.adb.app_names import find_package, name_apps
+    from mobile_explorer_core._devices.interface.app_names import find_package, name_apps
 
     suite = create_suite(None, 1, 30)
     assert len(suite) == 116

@@ -54,7 +54,7 @@ def test_on_its_side_the_picture_is_turned_to_match_the_tree_and_the_taps(finger
     assert (screen.size, screen.tree_problem) == ((2400, 1080), "")
     assert screen.frame.phash == type(screen.frame).from_image(upright.rotate(90, expand=1)).phash
     finger.tap("Display")
-    assert emulator.phone.truth.place().screen == "display"
+    assert emulator.phone.truth.position().screen == "display"
 
 
 def test_a_drag_holds_before_it_moves(finger, emulator):

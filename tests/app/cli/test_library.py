@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from mobile_explorer_core._engine.fork import Fork
+from mobile_explorer_core._agent.fork import Fork
 from mobile_explorer_sessions import Session
 from tests.support.long_session import write_long_session
 from tests.support.scripted_run import record

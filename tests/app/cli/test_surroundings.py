@@ -51,7 +51,7 @@ def test_a_file_failure_that_no_command_foresaw_is_one_clear_line(command, home,
     def refuse(*arguments):
         raise OSError(errno.EROFS, "Read-only file system", str(home / "maps"))
 
-    monkeypatch.setattr("mobile_explorer_core._map.storage.MapStore.all", refuse)
+    monkeypatch.setattr("mobile_explorer_core._app_map.storage.MapStore.all", refuse)
     line = command.refusal("map", "list")
     assert "Read-only file system. Set MOBILE_EXPLORER_HOME" in line and "Unexpected" not in line
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QCoreApplication, QEvent
 from mobile_explorer_app._window.kit.responsiveness import keeping_responsive
 from mobile_explorer_app._window.main_window import MainWindow
 from mobile_explorer_core._clock import VirtualClock
-from mobile_explorer_core._reasoners.reasoner import Reasoner
+from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._settings import Settings
 from tests.support.long_session import write_long_session
 from tests.support.scripted_run import Script, record

@@ -5,8 +5,8 @@ import pytest
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._reasoners.request import Reply
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.request import Reply
 from tests.support.finger import Finger
 from tests.support.scripted_run import DARK_THEME, SETTINGS
 from tests.support.window_user import BY_TAPS
@@ -32,7 +32,7 @@ class Touchy(Awkward):
 
     def perform(self, action):
         super().perform(action)
-        if action.kind == "back" and self.truth.place().screen == "display":
+        if action.kind == "back" and self.truth.position().screen == "display":
             self.truth.app("settings")["auto_rotate"] = False
 
 

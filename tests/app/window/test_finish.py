@@ -23,7 +23,7 @@ from mobile_explorer_app._window.kit.marks import COLOURS, shape
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._reasoners.request import Reply
+from mobile_explorer_core._record.request import Reply
 from tests.support.scripted_run import DARK_THEME, record
 
 MARKUP = "<b>x</b><img src=y>&amp;"

@@ -6,10 +6,10 @@ from PySide6.QtTest import QTest
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._credentials import MASK
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import PROMPT
-from mobile_explorer_core._record.sink import MASK
 from mobile_explorer_core._screens.frame import Frame
 from tests.support.android import HurriedClock
 from tests.support.scripted_run import SETTINGS, TO_PASSWORD
@@ -95,13 +95,13 @@ def test_edited_hints_reach_the_model_in_the_same_step(paused):
 
 
 def test_a_chosen_element_is_probed_and_rolled_back(paused, phone):
-    before = phone.truth.place()
+    before = phone.truth.position()
     paused.tap("Battery")
     paused.press("Probe element")
     paused.wait(lambda: paused.events(ev.ProbeFinished, result="restored"))
     (probe,) = paused.state.steps[1].probes
     assert (probe.started.label, probe.started.by_person) == ("Battery", True)
-    assert phone.truth.place() == before
+    assert phone.truth.position() == before
     assert "Next: tap 'Display'" in paused.status()
 
 
@@ -122,7 +122,7 @@ def test_a_click_reaches_the_phone_only_after_taking_over(paused, phone):
     assert paused.session.element[1].label == "Battery"
     paused.press("Take over")
     paused.tap("Battery")
-    paused.wait(lambda: phone.truth.place().screen == "battery")
+    paused.wait(lambda: phone.truth.position().screen == "battery")
     paused.press("Take over")
     paused.wait_for_pause()
     assert finish(paused).outcome == "done"
@@ -176,7 +176,7 @@ def test_the_model_asks_for_help_and_looks_afresh_once_it_is_handed_back(open_wi
     pause = user.wait_for_pause()
     assert "Solve the captcha" in user.notices()
     user.tap("Notes")
-    user.wait(lambda: phone.truth.place().app == "notes")
+    user.wait(lambda: phone.truth.position().app == "notes")
     assert not [each for each in user.events(ev.ProbeStarted) if each.seq > pause.seq]
     user.press("Hand back")
     user.wait_for_end()

@@ -83,7 +83,7 @@ def test_the_case_studies_set_their_conditions():
     seen = set()
     for _ in range(600):
         finger.clock.sleep(2)
-        seen.add(phone.truth.place().popup)
+        seen.add(phone.truth.position().popup)
     assert seen == {"", "alarm", "message", "call", "notification"}
 
     phone, _ = prepared(TASKS["wifi-while-playing"].instantiate(0))

@@ -5,10 +5,10 @@ import pytest
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._reasoners.prompting.catalogue import choose_dialect, read_prompt_file
+from mobile_explorer_core._reasoners.dialects.catalogue import choose_dialect, read_prompt_file
 from mobile_explorer_core._reasoners.prompting.pictures import smart_resize
 from mobile_explorer_core._reasoners.registry import DIALECTS
-from mobile_explorer_core._reasoners.request import NO_CHANGE, Hint, Route, Turn
+from mobile_explorer_core._record.request import NO_CHANGE, Hint, Route, Turn
 from mobile_explorer_core._screens.element import Element
 from tests.support.model_requests import a_request, frame, pictures_of, text_of
 

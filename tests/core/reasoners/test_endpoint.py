@@ -6,10 +6,11 @@ from concurrent.futures import CancelledError
 import pytest
 
 from mobile_explorer_core._actions import Action
+from mobile_explorer_core._credentials import KEY_VARIABLES
 from mobile_explorer_core._errors import ReasonerError, UsageError
 from mobile_explorer_core._reasoners.registry import open_reasoner
-from mobile_explorer_core._reasoners.request import Turn, Usage
-from mobile_explorer_core._reasoners.served.address import KEY_VARIABLES, base_url
+from mobile_explorer_core._reasoners.served.address import base_url
+from mobile_explorer_core._record.request import Turn, Usage
 from mobile_explorer_core._settings import Settings
 from tests.support.chat_server import (
     ChatServer,

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from mobile_explorer_core._actions import Action, ActionKind
 from mobile_explorer_core._reasoners.dialects.indexed import Indexed
-from mobile_explorer_core._reasoners.request import NO_CHANGE, Hint, Route, Turn
+from mobile_explorer_core._record.request import NO_CHANGE, Hint, Route, Turn
 from mobile_explorer_core._screens.element import Element
 from tests.support.model_requests import ELEMENTS, a_request, frame, pictures_of, text_of
 

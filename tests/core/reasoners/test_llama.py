@@ -16,7 +16,7 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._errors import ReasonerError, UsageError
 from mobile_explorer_core._reasoners.dialects.indexed import Indexed
 from mobile_explorer_core._reasoners.registry import open_reasoner
-from mobile_explorer_core._reasoners.request import Message, Prompt, Route, Turn
+from mobile_explorer_core._record.request import Message, Prompt, Route, Turn
 from tests.support import smolvlm
 from tests.support.model_requests import ELEMENTS, a_request, frame, no_progress
 

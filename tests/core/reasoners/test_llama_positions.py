@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from mobile_explorer_core._reasoners.llama.messages import Ask, Options
-from mobile_explorer_core._reasoners.request import Message, Prompt
+from mobile_explorer_core._record.request import Message, Prompt
 from tests.support import tiny_qwen3vl
 from tests.support.model_requests import frame, pictures_of
 

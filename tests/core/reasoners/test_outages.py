@@ -5,7 +5,7 @@ import pytest
 
 from mobile_explorer_app._cli.terminal_watcher import TerminalWatcher
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._engine.control import RunControl
+from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._errors import ReasonerError
 from mobile_explorer_core._reasoners.served import endpoint
 from mobile_explorer_core._record.events import Noted

@@ -6,7 +6,7 @@ import pytest
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.registry import DIALECTS
-from mobile_explorer_core._reasoners.request import Turn
+from mobile_explorer_core._record.request import Turn
 from mobile_explorer_core._screens.element import Element
 from tests.support.engine_run import Phone, play
 from tests.support.model_requests import a_request

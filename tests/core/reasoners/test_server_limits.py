@@ -2,8 +2,8 @@ import pytest
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._errors import ReasonerError
-from mobile_explorer_core._reasoners.request import Turn
 from mobile_explorer_core._reasoners.served.wire import chat_message
+from mobile_explorer_core._record.request import Turn
 from tests.support.chat_server import ask, connect, delta, fails, says, streams
 from tests.support.model_requests import a_request, frame, pictures_of
 

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mobile_explorer_core import Action, Node, Settings
-from mobile_explorer_core._engine.gestures import drag
 from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._safety.approval import stakes
 from mobile_explorer_core._safety.gate import refusals
+from mobile_explorer_core._screens.gestures import drag
 from mobile_explorer_core._screens.tree import inside
 from tests.support.trees import button, group, page, screen_of, text, window
 

@@ -8,7 +8,7 @@ from lxml import html
 from PIL import Image
 
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._record.sink import MASK
+from mobile_explorer_core._credentials import MASK
 from mobile_explorer_sessions import Library
 from tests.support.scripted_run import SETTINGS, record
 from tests.support.session_files import sql

@@ -10,8 +10,8 @@ from dataclasses import replace
 import pytest
 
 from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._engine.watcher import Watcher
 from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_sessions import (
     Library,
@@ -174,14 +174,14 @@ class FillsTheDisk(Watcher):
     def event(self, event):
         self.events.append(event)
         if event.type == "step_started":
-            self.step_began_at = self.phone.truth.place()
+            self.step_began_at = self.phone.truth.position()
         if self.filled_at is None and self.when(event, self):
-            self.filled_at = self.phone.truth.place()
+            self.filled_at = self.phone.truth.position()
             self.leave((self.folder / "run.mxs-wal").stat().st_size)
 
 
 def in_a_probe(event, disk):
-    away = event.type == "input_finished" and disk.phone.truth.place() != disk.step_began_at
+    away = event.type == "input_finished" and disk.phone.truth.position() != disk.step_began_at
     return away and disk.events[-2].role == "probe"
 
 
@@ -197,7 +197,7 @@ def test_a_full_disk_stops_the_run_with_the_phone_rolled_back(path, folder, agen
         engine = record(path, moves, phone=phone, clock=clock, watcher=disk, agent=agent)
     assert engine.finished.outcome == "error"
     assert "Free some space" in engine.finished.error
-    assert disk.filled_at != phone.truth.place() == disk.step_began_at
+    assert disk.filled_at != phone.truth.position() == disk.step_began_at
     assert phone.truth.data() == data
     assert read_whole(path).events == disk.events[:-1]
     assert names(folder) == ["run.mxs"]

@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mobile_explorer_core._actions import Action
+from mobile_explorer_core._agent.fork import Fork
 from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._control.watcher import Watcher
+from mobile_explorer_core._credentials import MASK
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._engine.fork import Fork
-from mobile_explorer_core._engine.watcher import Watcher
-from mobile_explorer_core._reasoners.request import Reply
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._record.sink import MASK
+from mobile_explorer_core._record.request import Reply
 from mobile_explorer_sessions import Session, SessionWriter, export_session
 from mobile_explorer_sessions._store.masking import Masker
 from tests.support.long_session import record_long_run

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._engine.watcher import Watcher
+from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.state import fold

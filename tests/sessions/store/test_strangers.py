@@ -6,8 +6,8 @@ import re
 
 import pytest
 
+from mobile_explorer_core._analysis.diff import diff_runs
 from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._record.diff import diff_runs
 from mobile_explorer_sessions import Library, Session, export_session
 from mobile_explorer_sessions._store import schema
 from tests.support.long_session import write_long_session

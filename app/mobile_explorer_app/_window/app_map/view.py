@@ -21,7 +21,7 @@ from mobile_explorer_app._window.kit.widgets import (
     named,
     row,
 )
-from mobile_explorer_core._map.storage import MapStore, app_graph, write_graphml
+from mobile_explorer_core._app_map.storage import MapStore, app_graph, write_graphml
 
 if TYPE_CHECKING:
     from mobile_explorer_app._window.main_window import MainWindow

@@ -13,7 +13,7 @@ from mobile_explorer_app._window.panels.mirror import Mirror
 from mobile_explorer_app._window.reading.moment import pending_action
 from mobile_explorer_app._window.workbench import Workbench
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._engine.control import RunControl, Stride
+from mobile_explorer_core._control.run_control import RunControl, Stride
 from mobile_explorer_core._record.details import GUIDANCE
 from mobile_explorer_core._record.events import Noted, Paused
 

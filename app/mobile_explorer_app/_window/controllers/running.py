@@ -11,8 +11,8 @@ from mobile_explorer_app._window.live.runner import Order
 from mobile_explorer_app._window.panels.panels import Panels
 from mobile_explorer_app._window.reading.narration import narrate
 from mobile_explorer_app._window.workbench import Workbench
-from mobile_explorer_core._engine.control import RunControl, Stride
-from mobile_explorer_core._record.sink import MASK
+from mobile_explorer_core._control.run_control import RunControl, Stride
+from mobile_explorer_core._credentials import MASK
 
 _LAST_STEP = 10_000
 

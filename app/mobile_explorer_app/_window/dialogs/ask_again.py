@@ -19,10 +19,9 @@ from mobile_explorer_app._window.reading.narration import model_name
 from mobile_explorer_app._window.settings_model import SettingsModel
 from mobile_explorer_app._window.workbench import Workbench
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._reasoners.reasoner import ModelInfo
-from mobile_explorer_core._reasoners.request import Reply
-from mobile_explorer_core._record.ask_again import recorded_prompt, recorded_request
+from mobile_explorer_core._analysis.ask_again import recorded_prompt, recorded_request
 from mobile_explorer_core._record.events import ModelAnswered
+from mobile_explorer_core._record.request import ModelInfo, Reply
 
 
 class AskAgainDialog(Dialog):

@@ -15,11 +15,11 @@ from mobile_explorer_app._window.kit.pictures import read_frame
 from mobile_explorer_app._window.kit.widgets import Line, Table, column, label, named, row
 from mobile_explorer_app._window.live.loader import Loaded, load
 from mobile_explorer_app._window.reading.narration import OUTCOMES, setting_value
+from mobile_explorer_core._analysis.diff import RunDiff, StepPair, diff_runs, prompt_diff
+from mobile_explorer_core._analysis.step_actions import describe_step
+from mobile_explorer_core._analysis.summary import Summary
 from mobile_explorer_core._errors import ExplorerError
-from mobile_explorer_core._record.diff import RunDiff, StepPair, diff_runs, prompt_diff
 from mobile_explorer_core._record.state import Step
-from mobile_explorer_core._record.step_actions import describe_step
-from mobile_explorer_core._record.summary import Summary
 
 
 class CompareDialog(Dialog):

@@ -15,8 +15,8 @@ from mobile_explorer_app._window.reading.fork_settings import (
 )
 from mobile_explorer_app._window.reading.narration import setting_value
 from mobile_explorer_app._window.workbench import Workbench
-from mobile_explorer_core._engine.control import RunControl
-from mobile_explorer_core._engine.fork import Fork
+from mobile_explorer_core._agent.fork import Fork
+from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._settings import Settings
 
 _SIMULATED = "The simulated phone is put back exactly as it was at that step."

@@ -117,7 +117,7 @@ def _number(field: Field, value: float | None, optional: bool, schema: dict[str,
 
 def _dialects(value: str | None) -> Editor:
     def names() -> list[str]:
-        from mobile_explorer_core._reasoners.prompting.catalogue import DIALECTS
+        from mobile_explorer_core._reasoners.dialects.catalogue import DIALECTS
 
         return [name for name in DIALECTS if name != value]
 

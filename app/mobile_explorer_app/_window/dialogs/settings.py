@@ -12,9 +12,9 @@ from mobile_explorer_app._window.kit.jobs import run_job
 from mobile_explorer_app._window.kit.widgets import column, holding, label, named
 from mobile_explorer_app._window.live.models import MODEL_SETTINGS, Models, model_part
 from mobile_explorer_app._window.settings_model import SettingsModel
-from mobile_explorer_core._agents import AGENTS, Switch
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._switches import AGENTS, Switch
 
 _SWITCHES: dict[Switch, tuple[str, str]] = {
     "explore": ("Probing", "Probe while the model thinks"),

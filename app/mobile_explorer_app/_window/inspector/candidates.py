@@ -9,9 +9,9 @@ from mobile_explorer_app._window.kit.panel import Panel
 from mobile_explorer_app._window.kit.widgets import Table, column, label, named, tip
 from mobile_explorer_app._window.session_model import SessionModel
 from mobile_explorer_app._window.settings_model import SettingsModel
+from mobile_explorer_core._analysis.what_if import priority_under
 from mobile_explorer_core._record.details import CANDIDATES
 from mobile_explorer_core._record.events import CandidatesRanked
-from mobile_explorer_core._record.what_if import priority_under
 
 _COLUMNS = {
     "Control": "The one that was probed has a dot",

@@ -14,9 +14,9 @@ from mobile_explorer_app._window.kit.widgets import column, holding, label, row
 from mobile_explorer_app._window.reading.meanings import probe_at
 from mobile_explorer_app._window.reading.narration import narrate
 from mobile_explorer_app._window.session_model import SessionModel
+from mobile_explorer_core._analysis.what_if import other_tests
 from mobile_explorer_core._record.events import ScreenChecked
 from mobile_explorer_core._record.state import Probe
-from mobile_explorer_core._record.what_if import other_tests
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.pixels import changed_regions
 from mobile_explorer_core._screens.screen import Screen

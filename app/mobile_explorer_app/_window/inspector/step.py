@@ -6,9 +6,9 @@ from mobile_explorer_app._window.reading.branches import hop_name
 from mobile_explorer_app._window.reading.narration import PROBE_RESULTS, model_name, narrate
 from mobile_explorer_app._window.session_model import SessionModel
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._reasoners.request import Usage
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import GUIDANCE
+from mobile_explorer_core._record.request import Usage
 from mobile_explorer_core._record.state import ModelCall, Step
 
 FOLLOWED = {True: "yes", False: "no", None: None}

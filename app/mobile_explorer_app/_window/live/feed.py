@@ -3,9 +3,9 @@
 from collections import deque
 from dataclasses import replace
 
-from mobile_explorer_core._engine.watcher import Watcher
+from mobile_explorer_core._control.watcher import Watcher
+from mobile_explorer_core._credentials import MASK
 from mobile_explorer_core._record.events import Event, InputStarted, ModelAnswered, ModelAsked
-from mobile_explorer_core._record.sink import MASK
 from mobile_explorer_core._screens.frame import Frame
 
 

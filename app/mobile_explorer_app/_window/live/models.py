@@ -2,7 +2,8 @@
 
 import threading
 
-from mobile_explorer_core._reasoners.reasoner import ModelInfo, Reasoner
+from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
+from mobile_explorer_core._record.request import ModelInfo
 from mobile_explorer_core._settings import Settings
 
 #: The settings that a reasoner is made from.

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from mobile_explorer_app._failures import explain
 from mobile_explorer_core._clock import Clock
-from mobile_explorer_core._devices.device import Device
+from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._errors import DeviceError, DisconnectedError
 from mobile_explorer_core._screens.frame import Frame

@@ -16,9 +16,9 @@ from mobile_explorer_app._window.session_model import SessionModel
 from mobile_explorer_app._window.settings_model import SettingsModel
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._clock import Clock
-from mobile_explorer_core._devices.device import Device, DeviceInfo
-from mobile_explorer_core._engine.control import RunControl
-from mobile_explorer_core._record.events import Paused
+from mobile_explorer_core._control.run_control import RunControl
+from mobile_explorer_core._devices.interface.device import Device
+from mobile_explorer_core._record.events import DeviceInfo, Paused
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
 from mobile_explorer_core._screens.frame import Frame
@@ -26,7 +26,7 @@ from mobile_explorer_core._settings import Settings
 from mobile_explorer_core._stopping import STOPPING_SECONDS
 
 if TYPE_CHECKING:
-    from mobile_explorer_core._engine.fork import Fork
+    from mobile_explorer_core._agent.fork import Fork
 
 Order = Callable[[RunControl], None]
 
@@ -203,7 +203,7 @@ class Runner(QObject):
 
     def _run(self, goal: str, settings: Settings, control: RunControl, fork: "Fork | None") -> None:
         try:
-            from mobile_explorer_core._engine.engine import Engine, check_goal
+            from mobile_explorer_core._agent.engine import Engine, check_goal
             from mobile_explorer_sessions import SessionWriter, new_session_path
 
             goal = check_goal(goal)

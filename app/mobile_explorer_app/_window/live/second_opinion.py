@@ -6,8 +6,8 @@ from concurrent.futures import CancelledError
 
 from mobile_explorer_app._window.live.models import Models
 from mobile_explorer_core._errors import ExplorerError
-from mobile_explorer_core._reasoners.reasoner import ModelInfo, Progress
-from mobile_explorer_core._reasoners.request import Prompt, Reply, Request
+from mobile_explorer_core._reasoners.interface.reasoner import Progress
+from mobile_explorer_core._record.request import ModelInfo, Prompt, Reply, Request
 from mobile_explorer_core._settings import Settings
 
 

@@ -16,7 +16,7 @@ from mobile_explorer_app._window.panels.histogram import Histogram
 from mobile_explorer_app._window.reading.meanings import meaning_of
 from mobile_explorer_app._window.session_model import SessionModel
 from mobile_explorer_app._window.settings_model import SettingsModel
-from mobile_explorer_core._record.what_if import Distribution, same_under
+from mobile_explorer_core._analysis.what_if import Distribution, same_under
 
 #: A long run is shown this many checks at a time, around the playhead.
 _PAGE = 40

@@ -32,7 +32,7 @@ from mobile_explorer_app._window.reading.meanings import meaning_of
 from mobile_explorer_app._window.reading.narration import narrate
 from mobile_explorer_app._window.reading.search import Found, search
 from mobile_explorer_app._window.session_model import SessionModel
-from mobile_explorer_core._record.problems import Problem, problems
+from mobile_explorer_core._analysis.problems import Problem, problems
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from mobile_explorer_app._window.kit.marks import COLOURS
 from mobile_explorer_app._window.kit.theme import colours, small_font
 from mobile_explorer_app._window.kit.widgets import named
-from mobile_explorer_core._record.what_if import Distribution
+from mobile_explorer_core._analysis.what_if import Distribution
 
 
 class Histogram(QWidget):

@@ -10,9 +10,9 @@ from mobile_explorer_app._window.live.runner import Runner
 from mobile_explorer_app._window.reading.moment import pending_action
 from mobile_explorer_app._window.reading.narration import OUTCOMES, counted, model_name, narrate
 from mobile_explorer_app._window.session_model import SessionModel
+from mobile_explorer_core._analysis.summary import summarise
 from mobile_explorer_core._record.events import RunStarted
 from mobile_explorer_core._record.state import RunState
-from mobile_explorer_core._record.summary import summarise
 
 
 class StatusLine(Panel):

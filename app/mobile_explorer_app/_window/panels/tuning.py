@@ -19,9 +19,9 @@ from mobile_explorer_app._window.kit.widgets import (
 )
 from mobile_explorer_app._window.session_model import SessionModel
 from mobile_explorer_app._window.settings_model import SettingsModel
+from mobile_explorer_core._analysis.what_if import Distribution, Effect, WhatIf
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._record.state import RunState
-from mobile_explorer_core._record.what_if import Distribution, Effect, WhatIf
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from mobile_explorer_app._window.panels.notices import Notices
 from mobile_explorer_app._window.pickers.picker import Option, Picker
 from mobile_explorer_app._window.reading.narration import NOT_A_VLM, model_name
 from mobile_explorer_app._window.settings_model import SettingsModel
-from mobile_explorer_core._reasoners.reasoner import ModelInfo
+from mobile_explorer_core._record.request import ModelInfo
 
 _NAVIGATOR = Option("navigator", f"Navigator ({NOT_A_VLM})", "The built-in stand-in")
 

@@ -1,7 +1,7 @@
 """Events in words."""
 
-from mobile_explorer_core._reasoners.reasoner import ModelInfo
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.request import ModelInfo
 
 NOT_A_VLM = "not a VLM"
 

@@ -3,7 +3,12 @@
 import base64
 import re
 
-from mobile_explorer_core._devices.adb.link import DROPPED, CallError, Link, SilenceError
+from mobile_explorer_core._devices.adb.connection import (
+    DROPPED,
+    CallError,
+    Connection,
+    SilenceError,
+)
 from mobile_explorer_core._errors import CaptureError, DisconnectedError
 from mobile_explorer_core._screens.frame import Frame
 
@@ -14,35 +19,35 @@ _PNG = b"\x89PNG\r\n\x1a\n"
 _ACTIVE_PANEL = re.compile(r"DisplayViewport\{[^}]*\bdisplayId=0,[^}]*uniqueId='local:(\d+)'")
 
 
-def take_frame(link: Link) -> Frame:
+def take_frame(connection: Connection) -> Frame:
     """Raises CaptureError after a few attempts, or DisconnectedError if the phone is gone."""
     problem = ""
     for _ in range(ATTEMPTS):
         try:
-            if frame := _from_service(link) or _from_screencap(link):
+            if frame := _from_service(connection) or _from_screencap(connection):
                 return frame
             problem = "no readable picture came. The app may forbid capture; try leaving it"
         except SilenceError:
-            if not link.alive():
+            if not connection.alive():
                 raise DisconnectedError(DROPPED) from None
             problem = "the phone did not answer in time. Restart it if this goes on"
         except DisconnectedError:
-            link.restart()
+            connection.restart()
             problem = "the automation service keeps stopping. Restart the phone"
     raise CaptureError(f"No screenshot after {ATTEMPTS} attempts: {problem}.")
 
 
-def _from_service(link: Link) -> Frame | None:
+def _from_service(connection: Connection) -> Frame | None:
     """The phone's own JPEG, kept as it came. The service ignores the scale that it is given."""
     try:
-        return _readable(base64.b64decode(link.call("takeScreenshot", 1, _QUALITY) or ""))
+        return _readable(base64.b64decode(connection.call("takeScreenshot", 1, _QUALITY) or ""))
     except (CallError, ValueError, TypeError):
         return None
 
 
-def _from_screencap(link: Link) -> Frame | None:
-    panel = _ACTIVE_PANEL.search(link.shell("dumpsys", "display"))
-    output = link.shell_bytes("screencap", "-p", *(("-d", panel[1]) if panel else ()))
+def _from_screencap(connection: Connection) -> Frame | None:
+    panel = _ACTIVE_PANEL.search(connection.shell("dumpsys", "display"))
+    output = connection.shell_bytes("screencap", "-p", *(("-d", panel[1]) if panel else ()))
     # With several displays, a warning comes before the picture.
     _, signature, rest = output.partition(_PNG)
     return _readable(signature + rest)

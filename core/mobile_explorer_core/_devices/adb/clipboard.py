@@ -6,7 +6,7 @@ So it is put back only as the phone is closed, when no capture follows.
 
 import time
 
-from mobile_explorer_core._devices.adb.link import Link
+from mobile_explorer_core._devices.adb.connection import Connection
 from mobile_explorer_core._errors import DeviceError
 
 # A preview stays for 6 seconds, unless the person has asked for more time to act.
@@ -15,30 +15,30 @@ _POLL = 0.25
 
 
 class Clipboard:
-    def __init__(self, link: Link) -> None:
-        self._link = link
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
         self._theirs = ""
         self._ours: set[str] = set()
 
     def put(self, text: str) -> bool:
         """False if the phone does not let adb use its clipboard."""
-        held = self._link.call("getClipboard")
+        held = self._connection.call("getClipboard")
         if held not in self._ours:
             self._theirs = held or ""
         self._ours.add(text)
-        self._link.call("setClipboard", None, text)
-        return bool(self._link.call("getClipboard") == text)
+        self._connection.call("setClipboard", None, text)
+        return bool(self._connection.call("getClipboard") == text)
 
     def give_back(self) -> None:
         """Unless the person has copied something newer."""
-        if self._ours and self._link.call("getClipboard") in self._ours:
-            self._link.call("setClipboard", None, self._theirs)
+        if self._ours and self._connection.call("getClipboard") in self._ours:
+            self._connection.call("setClipboard", None, self._theirs)
         self._ours.clear()
 
     def await_preview(self) -> None:
         """The phone's last owner may have given the clipboard back just now."""
         deadline = time.monotonic() + _PREVIEW_PATIENCE
-        while "ClipboardOverlay" in self._link.shell("dumpsys", "window", "windows"):
+        while "ClipboardOverlay" in self._connection.shell("dumpsys", "window", "windows"):
             if time.monotonic() >= deadline:
                 raise DeviceError("A preview of the clipboard is showing. Dismiss it first.")
             time.sleep(_POLL)

@@ -99,7 +99,7 @@ def parse_listing(listing: str) -> list[Attached]:
         if listed := _LISTED.fullmatch(line.strip()):
             serial, state, tags = listed.groups("")
             model = re.search(r"\bmodel:(\S+)", tags)
-            name = f"{model[1].replace('_', ' ') if model else serial} ({_link(serial)})"
+            name = f"{model[1].replace('_', ' ') if model else serial} ({_connection(serial)})"
             other = f"The phone is in {state} mode. Restart it normally."
             phones.append(Attached(serial, name, _STATES.get(state, other)))
     return phones
@@ -121,7 +121,7 @@ def find_phone(serial: str | None = None) -> Attached:
     if not wanted:
         raise UsageError(f"adb sees no phone {serial!r}. Attached now: {choices}.")
     if len(wanted) > 1 and _one_phone(server, wanted):
-        wanted = [min(wanted, key=lambda each: _link(each.serial) != "USB")]
+        wanted = [min(wanted, key=lambda each: _connection(each.serial) != "USB")]
     # With one phone unauthorised and another ready, the person may well mean the former.
     if len(wanted) > 1:
         raise UsageError(f"Several phones are attached. Choose one with --device: {choices}.")
@@ -153,7 +153,7 @@ def _identity(server: "AdbServer", serial: str) -> str:
     except LINK_ERRORS as error:
         raise UsageError(f"{serial} does not answer. Check its cable or Wi-Fi.") from error
     # Copies of one emulator share both.
-    if _link(serial) == "emulator" or said[0].startswith("EMULATOR"):
+    if _connection(serial) == "emulator" or said[0].startswith("EMULATOR"):
         return ""
     return " ".join(x for x in said if re.fullmatch(r"\S+", x) and x not in ("null", "unknown"))
 
@@ -162,7 +162,7 @@ def _one_phone(server: "AdbServer", phones: list[Attached]) -> bool:
     """Wireless debugging lists a phone again beside its cable, and often under two names."""
     if not all(each.ready for each in phones):
         return False
-    if sum(_link(each.serial) != "Wi-Fi" for each in phones) > 1:
+    if sum(_connection(each.serial) != "Wi-Fi" for each in phones) > 1:
         return False
     identities = {_identity(server, each.serial) for each in phones}
     return len(identities) == 1 and "" not in identities
@@ -190,7 +190,7 @@ def is_locked(server: "AdbServer", serial: str) -> bool:
     return bool(_LOCK_SIGNS.search(policy))
 
 
-def _link(serial: str) -> str:
+def _connection(serial: str) -> str:
     if serial.startswith("emulator-"):
         return "emulator"
     return "Wi-Fi" if _ADDRESS.fullmatch(serial) or "._tcp" in serial else "USB"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from mobile_explorer_core._devices.adb.link import CallError, Link
+from mobile_explorer_core._devices.adb.connection import CallError, Connection
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.layers import SYSTEM_UI, sort_windows
@@ -38,10 +38,10 @@ class Tree:
         return Screen(frame, self.windows, package, tree_problem=problem)
 
 
-def dump_tree(link: Link, keyboard: str) -> Tree:
+def dump_tree(connection: Connection, keyboard: str) -> Tree:
     """One dump. `keyboard` is the package of the person's keyboard."""
     try:
-        xml = link.call("dumpWindowHierarchy", False, _DEPTH)
+        xml = connection.call("dumpWindowHierarchy", False, _DEPTH)
     except CallError as error:
         return Tree(problem=f"No accessibility tree came. {error}")
     return read_tree(xml if isinstance(xml, str) else "", keyboard)

@@ -7,13 +7,13 @@ from contextlib import suppress
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._devices.adb.app_labels import AppLabels
-from mobile_explorer_core._devices.adb.app_names import (
+from mobile_explorer_core._devices.interface.app_names import (
     NoSuchAppError,
     bare_name,
     find_package,
     name_apps,
 )
-from mobile_explorer_core._devices.device import App, Device
+from mobile_explorer_core._devices.interface.device import App, Device
 from mobile_explorer_core._errors import InputRefusedError
 from mobile_explorer_core._safety.approval import stakes
 from mobile_explorer_core._screens.tree import centre

@@ -8,27 +8,28 @@ from dataclasses import replace
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._devices.adb.camera import take_frame
 from mobile_explorer_core._devices.adb.clipboard import Clipboard
+from mobile_explorer_core._devices.adb.connection import (
+    DROPPED,
+    MAY_NOT_INJECT,
+    ConflictError,
+    Connection,
+    SilenceError,
+)
 from mobile_explorer_core._devices.adb.discovery import LOCKED, Attached, adb_server, lock_keys
 from mobile_explorer_core._devices.adb.focus import FocusReader
 from mobile_explorer_core._devices.adb.hierarchy import Tree, dump_tree
 from mobile_explorer_core._devices.adb.launcher import Launcher
-from mobile_explorer_core._devices.adb.link import (
-    DROPPED,
-    MAY_NOT_INJECT,
-    ConflictError,
-    Link,
-    SilenceError,
-)
 from mobile_explorer_core._devices.adb.typist import Typist
-from mobile_explorer_core._devices.device import App, Device, DeviceInfo
-from mobile_explorer_core._devices.ownership import own
-from mobile_explorer_core._devices.points import points_of, seconds_of
+from mobile_explorer_core._devices.interface.device import App, Device
+from mobile_explorer_core._devices.interface.ownership import own
+from mobile_explorer_core._devices.interface.points import points_of, seconds_of
 from mobile_explorer_core._errors import (
     DeviceError,
     DisconnectedError,
     InputRefusedError,
     UsageError,
 )
+from mobile_explorer_core._record.events import DeviceInfo
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.layers import SYSTEM_UI
 from mobile_explorer_core._screens.screen import Screen
@@ -51,31 +52,33 @@ class AdbPhone(Device):
 
     def __init__(self, attached: Attached, timeout: float = TIMEOUT) -> None:
         self.info = DeviceInfo(attached.name, real=True, note=attached.spec)
-        self._link = Link(attached.serial, timeout)
-        self._launcher = Launcher(self, self._link.shell, self._link.shell_bytes)
-        self._clipboard = Clipboard(self._link)
-        self._typist = Typist(self._link, self._clipboard, self._dump, patience=timeout / 5)
-        self._focus = FocusReader(self._link.shell)
+        self._connection = Connection(attached.serial, timeout)
+        self._launcher = Launcher(self, self._connection.shell, self._connection.shell_bytes)
+        self._clipboard = Clipboard(self._connection)
+        self._typist = Typist(self._connection, self._clipboard, self._dump, patience=timeout / 5)
+        self._focus = FocusReader(self._connection.shell)
         self._lookers = ThreadPoolExecutor(2, "adb capture")
         self._size: tuple[int, int] | None = None
         self._tree_was_sound = True
         self._refusals = 0
         with ExitStack() as held:
             held.enter_context(own(attached.name, lock_keys(adb_server(timeout), attached.serial)))
-            held.callback(self._link.close)
+            held.callback(self._connection.close)
             try:
-                if self._link.locked():
+                if self._connection.locked():
                     raise DeviceError(LOCKED)
-                keyboard = self._link.shell("settings", "get", "secure", "default_input_method")
+                keyboard = self._connection.shell(
+                    "settings", "get", "secure", "default_input_method"
+                )
                 self._keyboard = keyboard.strip().partition("/")[0]
-                self._link.start()
+                self._connection.start()
                 self._clipboard.await_preview()
             except DeviceError as error:
                 raise UsageError(f"{attached.name}: {error}") from error
             self._held = held.pop_all()
 
     def screenshot(self) -> Frame:
-        frame = take_frame(self._link)
+        frame = take_frame(self._connection)
         self._size = frame.size
         return frame
 
@@ -87,7 +90,7 @@ class AdbPhone(Device):
             screen = self._look()
         self._tree_was_sound = not screen.tree_problem
         covered = any(window.package == SYSTEM_UI for window in screen.layers.front)
-        if (covered or screen.tree_problem or screen.frame.black) and self._link.locked():
+        if (covered or screen.tree_problem or screen.frame.black) and self._connection.locked():
             # Like a drop, it is waited out: taps on a lock screen would be wrong PINs.
             raise DisconnectedError(LOCKED)
         return screen if screen.package else replace(screen, package=self._package_in_front())
@@ -127,11 +130,11 @@ class AdbPhone(Device):
 
     def reconnect(self) -> bool:
         try:
-            if not self._link.alive():
-                self._link.redial()
-            if self._link.locked():
+            if not self._connection.alive():
+                self._connection.redial()
+            if self._connection.locked():
                 return False
-            self._link.restart()
+            self._connection.restart()
         except ConflictError:
             raise
         except DeviceError:
@@ -153,18 +156,18 @@ class AdbPhone(Device):
             # Taking the picture has restarted the service, if that was the trouble.
             tree = self._dump_if_answered()
         if tree is None:
-            self._link.restart()
+            self._connection.restart()
             tree = Tree(problem="The automation service stopped while reading the tree.")
         return focus.result().check(tree.beside(frame))
 
     def _dump(self) -> Tree:
-        return dump_tree(self._link, self._keyboard)
+        return dump_tree(self._connection, self._keyboard)
 
     def _dump_if_answered(self) -> Tree | None:
         try:
             return self._dump()
         except SilenceError:
-            if not self._link.alive():
+            if not self._connection.alive():
                 raise DisconnectedError(DROPPED) from None
             return Tree(problem="The accessibility tree did not come in time.")
         except DisconnectedError:
@@ -172,7 +175,7 @@ class AdbPhone(Device):
 
     def _package_in_front(self) -> str:
         try:
-            return str(self._link.call("deviceInfo")["currentPackageName"] or "")
+            return str(self._connection.call("deviceInfo")["currentPackageName"] or "")
         except (DeviceError, KeyError, TypeError):
             return ""
 
@@ -181,7 +184,7 @@ class AdbPhone(Device):
         return [value for point in points for value in point]
 
     def _inject(self, action: Action, method: str, *params: int, lasts: float = 0.0) -> None:
-        taken = self._link.call(method, *params, lasts=lasts)
+        taken = self._connection.call(method, *params, lasts=lasts)
         self._refusals = 0 if taken else self._refusals + 1
         if self._refusals >= _MOST_REFUSALS:
             raise DeviceError(MAY_NOT_INJECT)

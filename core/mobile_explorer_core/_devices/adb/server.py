@@ -7,7 +7,7 @@ from typing import Any
 
 import adbutils
 
-#: What a broken link raises. adbutils asserts on, or unpacks, a reply that was cut short.
+#: What a broken connection raises. adbutils asserts on, or unpacks, a reply that was cut short.
 LINK_ERRORS = (adbutils.AdbError, OSError, EOFError, ValueError, AssertionError, struct.error)
 
 _START_SECONDS = 20

@@ -8,9 +8,9 @@ from functools import partial
 from uiautomator2 import Selector
 
 from mobile_explorer_core._devices.adb.clipboard import Clipboard
+from mobile_explorer_core._devices.adb.connection import CallError, Connection
 from mobile_explorer_core._devices.adb.hierarchy import KEYBOARD, Tree
 from mobile_explorer_core._devices.adb.key_codes import KEYS
-from mobile_explorer_core._devices.adb.link import CallError, Link
 from mobile_explorer_core._errors import InputRefusedError
 from mobile_explorer_core._screens.layers import SYSTEM_UI
 from mobile_explorer_core._screens.tree import Node
@@ -43,9 +43,13 @@ class Typist:
     """
 
     def __init__(
-        self, link: Link, clipboard: Clipboard, look: Callable[[], Tree], patience: float
+        self,
+        connection: Connection,
+        clipboard: Clipboard,
+        look: Callable[[], Tree],
+        patience: float,
     ) -> None:
-        self._link = link
+        self._connection = connection
         self._clipboard = clipboard
         self._look = look
         self._patience = patience
@@ -81,7 +85,9 @@ class Typist:
         while (field := self._focused()) is None and time.monotonic() < deadline:
             time.sleep(_POLL)
         # Outside a field, the keys for clearing would select all and delete it: files, or mail.
-        if field is None and "mInputShown=true" not in self._link.shell("dumpsys", "input_method"):
+        if field is None and "mInputShown=true" not in self._connection.shell(
+            "dumpsys", "input_method"
+        ):
             raise InputRefusedError("No text field has the focus. Tap one first.")
         return field
 
@@ -98,30 +104,30 @@ class Typist:
         selector = Selector(focused=True, className=field.class_name, packageName=field.package)
         try:
             # By handle, since setting by selector taps the field first.
-            handle = self._link.call("getUiObject", selector)
+            handle = self._connection.call("getUiObject", selector)
         except CallError:
             return False
         if not isinstance(handle, str):
             return False
-        taken = self._link.call("setText", handle, text)
-        self._link.call("removeUiObject", handle)
+        taken = self._connection.call("setText", handle, text)
+        self._connection.call("removeUiObject", handle)
         return bool(taken)
 
     def _paste(self, text: str, clear: bool) -> bool:
         if not self._clipboard.put(text):
             return False
         if clear:
-            self._link.call("clearInputText")
-        self._link.call("pasteClipboard")
+            self._connection.call("clearInputText")
+        self._connection.call("pasteClipboard")
         return True
 
     def _press_keys(self, text: str, clear: bool) -> bool:
         if not set(text) <= KEYS.keys():
             return False
         if clear:
-            self._link.call("clearInputText")
+            self._connection.call("clearInputText")
         for character in text:
-            if not self._link.call("pressKeyCode", *KEYS[character]):
+            if not self._connection.call("pressKeyCode", *KEYS[character]):
                 raise InputRefusedError(_NOT_EXACT)
         return True
 

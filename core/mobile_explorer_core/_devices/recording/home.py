@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from mobile_explorer_core._devices.adb.app_names import name_apps
-from mobile_explorer_core._devices.virtual.buttons import AppIcon, grid
-from mobile_explorer_core._devices.virtual.layout import lay_out
-from mobile_explorer_core._devices.virtual.painter import paint
-from mobile_explorer_core._devices.virtual.views import NOTHING, Page
+from mobile_explorer_core._devices.interface.app_names import name_apps
+from mobile_explorer_core._devices.virtual.android.buttons import AppIcon, grid
+from mobile_explorer_core._devices.virtual.android.layout import lay_out
+from mobile_explorer_core._devices.virtual.android.painter import paint
+from mobile_explorer_core._devices.virtual.android.views import NOTHING, Page
 from mobile_explorer_core._screens.screen import Screen
 
 _LONGEST_NAME_WORDS = 3

@@ -6,23 +6,25 @@ from functools import lru_cache
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._clock import Clock
-from mobile_explorer_core._devices.adb.app_names import find_package
-from mobile_explorer_core._devices.device import App, Device, DeviceInfo
-from mobile_explorer_core._devices.points import points_of
-from mobile_explorer_core._devices.simulation import (
+from mobile_explorer_core._devices.interface.app_names import find_package
+from mobile_explorer_core._devices.interface.device import App, Device
+from mobile_explorer_core._devices.interface.points import points_of
+from mobile_explorer_core._devices.interface.simulation import (
     CAPTURE_SECONDS,
     SCREENSHOT_SECONDS,
     input_seconds,
 )
-from mobile_explorer_core._devices.virtual import system_ui
-from mobile_explorer_core._devices.virtual.canvas import DARK, FULL_SCREEN, LIGHT
+from mobile_explorer_core._devices.virtual.android import system_ui
+from mobile_explorer_core._devices.virtual.android.canvas import DARK, FULL_SCREEN, LIGHT
+from mobile_explorer_core._devices.virtual.android.layout import Scene
+from mobile_explorer_core._devices.virtual.android.painter import Stroke, paint
+from mobile_explorer_core._devices.virtual.android.system import Front, System
+from mobile_explorer_core._devices.virtual.android.system_ui import Layer, Status
+from mobile_explorer_core._devices.virtual.android.traits import Trait
+from mobile_explorer_core._devices.virtual.apps import installed
 from mobile_explorer_core._devices.virtual.dump import dump_hierarchy
-from mobile_explorer_core._devices.virtual.layout import Scene
-from mobile_explorer_core._devices.virtual.painter import Stroke, paint
-from mobile_explorer_core._devices.virtual.system import Front, System
-from mobile_explorer_core._devices.virtual.system_ui import Layer, Status
-from mobile_explorer_core._devices.virtual.traits import Trait
 from mobile_explorer_core._devices.virtual.truth import Truth
+from mobile_explorer_core._record.events import DeviceInfo
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 
@@ -46,7 +48,7 @@ class VirtualPhone(Device):
 
     def __init__(self, clock: Clock, seed: int = 0, traits: frozenset[Trait] = frozenset()) -> None:
         self._clock = clock
-        self._system = System(clock, traits)
+        self._system = System(clock, traits, installed())
         self._settles = -math.inf
         self._sliding = False
         self.truth = Truth(self._system, seed)
@@ -121,8 +123,8 @@ class VirtualPhone(Device):
 
     def _position(self) -> tuple[Hashable, Hashable]:
         """The page, and what is open above it. A change in either is animated."""
-        place = self.truth.place()
-        return (place.app, place.screen, place.arguments, place.tab), place.overlays
+        now = self.truth.position()
+        return (now.app, now.screen, now.arguments, now.tab), now.overlays
 
     def _slowdown(self) -> float:
         return _SLOWDOWN_WHEN_BUSY if self._system.busy() else 1.0
@@ -132,7 +134,7 @@ class VirtualPhone(Device):
 
 
 def _activity(front: Front) -> str:
-    screen = front.routes[0].screen
+    screen = front.open_screens[0].screen
     if screen == "home" or front.app.single_activity:
         return ".MainActivity"
     return f".{screen.title().replace('_', '')}Activity"

@@ -4,13 +4,13 @@ import marshal
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from mobile_explorer_core._devices.virtual.app import Data
-from mobile_explorer_core._devices.virtual.interruptions import KINDS, Interruptions, Kind
-from mobile_explorer_core._devices.virtual.system import System
+from mobile_explorer_core._devices.virtual.android.app import Data
+from mobile_explorer_core._devices.virtual.android.interruptions import KINDS, Interruptions, Kind
+from mobile_explorer_core._devices.virtual.android.system import System
 from mobile_explorer_core._errors import UsageError
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     """Where the interface stands. Two are equal when a person would say that it is the same."""
 
     app: str
@@ -48,20 +48,23 @@ class Truth:
         """One app's saved data itself. Change it to set a task up."""
         return self._system.apps[self._known(key)].data
 
-    def place(self) -> Place:
+    def position(self) -> Position:
         front, popup = self._system.look(), self._system.popup()
-        page, *overlays = front.routes
-        return Place(
+        page, *overlays = front.open_screens
+        return Position(
             self._system.front,
             page.screen,
             page.arguments,
             page.tab,
-            tuple((route.screen, route.arguments) for route in overlays),
+            tuple((open_screen.screen, open_screen.arguments) for open_screen in overlays),
             front.scene.scroll,
             tuple(
-                item for route in front.routes for item in sorted(route.draft.items()) if item[1]
+                item
+                for open_screen in front.open_screens
+                for item in sorted(open_screen.draft.items())
+                if item[1]
             ),
-            front.routes[-1].keyboard,
+            front.open_screens[-1].keyboard,
             popup.kind if popup else "",
         )
 

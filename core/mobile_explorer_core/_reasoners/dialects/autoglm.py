@@ -9,14 +9,14 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.prompting.calls import read_arguments
 from mobile_explorer_core._reasoners.prompting.conversation import conversation
 from mobile_explorer_core._reasoners.prompting.dialect import Dialect, Steps
-from mobile_explorer_core._reasoners.prompting.reading import (
+from mobile_explorer_core._reasoners.prompting.reply_text import (
     BadReplyError,
     seconds_argument,
     text_argument,
     unknown_action,
 )
 from mobile_explorer_core._reasoners.prompting.wording import app_names, quoted
-from mobile_explorer_core._reasoners.request import Message, Request, Turn
+from mobile_explorer_core._record.request import Message, Request, Turn
 
 _CALL = re.compile(r"\b(do|finish)[(（](?=\s*(?:action|message)\s*=)", re.ASCII)
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.prompting.dialect import Dialect, Steps
-from mobile_explorer_core._reasoners.prompting.reading import (
+from mobile_explorer_core._reasoners.prompting.reply_text import (
     WRAPPER,
     BadReplyError,
     seconds_argument,
@@ -25,7 +25,7 @@ from mobile_explorer_core._reasoners.prompting.wording import (
     quoted,
     section,
 )
-from mobile_explorer_core._reasoners.request import Message, Request, Turn
+from mobile_explorer_core._record.request import Message, Request, Turn
 
 _KEY = r"(explain|action(?:_type)?|value|point[12]?|return|summary|direction) ?[:：]"
 _AFTER_A_TAB = re.compile(rf"(?:\A|[\t\n]|\\t) *{_KEY}", re.IGNORECASE)

@@ -9,7 +9,7 @@ from mobile_explorer_core._reasoners.prompting.mobile_use import (
     task_with_progress,
     tool_instructions,
 )
-from mobile_explorer_core._reasoners.request import Message, Request
+from mobile_explorer_core._record.request import Message, Request
 
 _REPLAYED = 4
 

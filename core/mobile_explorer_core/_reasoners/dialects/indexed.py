@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from mobile_explorer_core._actions import Action, ActionKind
 from mobile_explorer_core._reasoners.prompting.dialect import Dialect, Steps, correction
-from mobile_explorer_core._reasoners.prompting.reading import WRAPPER, BadReplyError
+from mobile_explorer_core._reasoners.prompting.reply_text import WRAPPER, BadReplyError
 from mobile_explorer_core._reasoners.prompting.space import finger_direction
 from mobile_explorer_core._reasoners.prompting.wording import (
     DATA_NOTICE,
@@ -19,7 +19,7 @@ from mobile_explorer_core._reasoners.prompting.wording import (
     quoted,
     section,
 )
-from mobile_explorer_core._reasoners.request import Message, Request
+from mobile_explorer_core._record.request import Message, Request
 from mobile_explorer_core._screens.element import Element
 
 _NO_ELEMENTS = (

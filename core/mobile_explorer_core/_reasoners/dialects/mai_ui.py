@@ -8,7 +8,7 @@ from mobile_explorer_core._reasoners.prompting.dialect import Steps
 from mobile_explorer_core._reasoners.prompting.mobile_use import MobileUse
 from mobile_explorer_core._reasoners.prompting.retyping import HOW_TO_RETYPE
 from mobile_explorer_core._reasoners.prompting.wording import app_names
-from mobile_explorer_core._reasoners.request import Message, Request
+from mobile_explorer_core._record.request import Message, Request
 
 
 class MaiUI(MobileUse):

@@ -5,7 +5,7 @@ from mobile_explorer_core._reasoners.prompting.mobile_use import (
     call_json,
     tool_instructions,
 )
-from mobile_explorer_core._reasoners.request import Turn
+from mobile_explorer_core._record.request import Turn
 
 
 class Qwen25VL(MobileUse):

@@ -9,7 +9,7 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.prompting.calls import read_arguments
 from mobile_explorer_core._reasoners.prompting.conversation import conversation
 from mobile_explorer_core._reasoners.prompting.dialect import Dialect, Steps
-from mobile_explorer_core._reasoners.prompting.reading import (
+from mobile_explorer_core._reasoners.prompting.reply_text import (
     WRAPPER,
     BadReplyError,
     text_argument,
@@ -17,7 +17,7 @@ from mobile_explorer_core._reasoners.prompting.reading import (
 )
 from mobile_explorer_core._reasoners.prompting.retyping import HOW_TO_RETYPE, typing
 from mobile_explorer_core._reasoners.prompting.space import finger_direction
-from mobile_explorer_core._reasoners.request import Message, Request, Turn
+from mobile_explorer_core._record.request import Message, Request, Turn
 
 _CALL = rf"(?:{WRAPPER}|\s)*+(\w++)[(（]"
 #: Where the call may stand, surest first.

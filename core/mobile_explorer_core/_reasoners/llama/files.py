@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Protocol
 
 from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._reasoners.reasoner import Progress
+from mobile_explorer_core._reasoners.interface.reasoner import Progress
 from mobile_explorer_core._settings import Settings
 
 _SPEC = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]+))?", re.ASCII)

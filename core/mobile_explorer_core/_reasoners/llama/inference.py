@@ -21,11 +21,11 @@ from llama_cpp import llama_cpp as llama
 from llama_cpp import mtmd_cpp as mtmd
 
 from mobile_explorer_core._errors import ReasonerError
-from mobile_explorer_core._reasoners.backend import Completion, ContextFullError
+from mobile_explorer_core._reasoners.interface.backend import Completion, ContextFullError
 from mobile_explorer_core._reasoners.llama.loading import LoadedModel
 from mobile_explorer_core._reasoners.llama.messages import Ask, Options
 from mobile_explorer_core._reasoners.llama.sampling import Sampler
-from mobile_explorer_core._reasoners.request import Prompt, Usage
+from mobile_explorer_core._record.request import Prompt, Usage
 from mobile_explorer_core._screens.frame import Frame
 
 _FEWEST_REPLY_TOKENS = 128

@@ -11,7 +11,7 @@ from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._reasoners.llama.messages import Options
-from mobile_explorer_core._reasoners.request import Prompt
+from mobile_explorer_core._record.request import Prompt
 
 _BATCH = 512
 _LOG_LEVEL_ERROR = 4

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mobile_explorer_core._errors import ExplorerError
-from mobile_explorer_core._reasoners.backend import Completion
-from mobile_explorer_core._reasoners.request import Prompt
+from mobile_explorer_core._reasoners.interface.backend import Completion
+from mobile_explorer_core._record.request import Prompt
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ A model that thinks in Chinese may go on in full-width punctuation.
 
 import re
 
-from mobile_explorer_core._reasoners.prompting.reading import WRAPPER, BadReplyError
+from mobile_explorer_core._reasoners.prompting.reply_text import WRAPPER, BadReplyError
 
 _KEY = re.compile(r"\s*+(\w++)\s*+[=＝]\s*+")
 _CLOSE = re.compile(r"\s*+[)）]")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from mobile_explorer_core._reasoners.prompting.dialect import Dialect, Steps
 from mobile_explorer_core._reasoners.prompting.wording import describe_result, describe_turn
-from mobile_explorer_core._reasoners.request import Message, Request, Turn
+from mobile_explorer_core._record.request import Message, Request, Turn
 
 
 def conversation(

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.prompting import pictures
-from mobile_explorer_core._reasoners.prompting.reading import (
+from mobile_explorer_core._reasoners.prompting.reply_text import (
     MAX_CHARACTERS_WITH_THINKING,
     MAX_REPLY_CHARACTERS,
     BadReplyError,
@@ -27,7 +27,7 @@ from mobile_explorer_core._reasoners.prompting.wording import (
     quoted,
     section,
 )
-from mobile_explorer_core._reasoners.request import Message, Prompt, Reply, Request, Turn
+from mobile_explorer_core._record.request import Message, Prompt, Reply, Request, Turn
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
 

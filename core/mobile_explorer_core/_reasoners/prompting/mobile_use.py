@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from mobile_explorer_core._actions import Action, ActionKind
 from mobile_explorer_core._reasoners.prompting.dialect import Dialect, Steps
-from mobile_explorer_core._reasoners.prompting.reading import (
+from mobile_explorer_core._reasoners.prompting.reply_text import (
     BadReplyError,
     prose,
     seconds_argument,
@@ -28,7 +28,7 @@ from mobile_explorer_core._reasoners.prompting.wording import (
     describe_turn,
     quoted,
 )
-from mobile_explorer_core._reasoners.request import Message, Request, Turn
+from mobile_explorer_core._record.request import Message, Request, Turn
 
 Arguments = Mapping[str, object]
 

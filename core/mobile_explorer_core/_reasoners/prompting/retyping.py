@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._reasoners.prompting.reading import text_argument
-from mobile_explorer_core._reasoners.request import Request
+from mobile_explorer_core._reasoners.prompting.reply_text import text_argument
+from mobile_explorer_core._record.request import Request
 
 HOW_TO_RETYPE = (
     "Typing adds to a field. To replace its text, long-press it and then type, "

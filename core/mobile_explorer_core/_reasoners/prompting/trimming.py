@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import count
 
 from mobile_explorer_core._reasoners.prompting.dialect import merged
-from mobile_explorer_core._reasoners.request import Message, Prompt
+from mobile_explorer_core._record.request import Message, Prompt
 from mobile_explorer_core._screens.frame import Frame
 
 _LEFT_OUT = "(An earlier screen, not shown.)\n"

@@ -4,9 +4,8 @@ import ipaddress
 import os
 from urllib.parse import urlsplit
 
+from mobile_explorer_core._credentials import KEY_VARIABLES
 from mobile_explorer_core._errors import UsageError
-
-KEY_VARIABLES = ("MOBILE_EXPLORER_API_KEY", "OPENAI_API_KEY")
 
 
 def base_url(typed: str) -> str:

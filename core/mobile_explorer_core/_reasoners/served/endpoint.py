@@ -9,19 +9,15 @@ from contextlib import ExitStack
 from itertools import count
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from mobile_explorer_core._credentials import KEY_VARIABLES
 from mobile_explorer_core._errors import ExplorerError, ReasonerError, UsageError
-from mobile_explorer_core._reasoners.backend import Backend, Completion, ContextFullError
-from mobile_explorer_core._reasoners.reasoner import Call, Progress
-from mobile_explorer_core._reasoners.request import Prompt
-from mobile_explorer_core._reasoners.served.address import (
-    KEY_VARIABLES,
-    api_key,
-    base_url,
-    remote_host,
-)
+from mobile_explorer_core._reasoners.interface.backend import Backend, Completion, ContextFullError
+from mobile_explorer_core._reasoners.interface.reasoner import Call, Progress
+from mobile_explorer_core._reasoners.served.address import api_key, base_url, remote_host
 from mobile_explorer_core._reasoners.served.limits import CONTEXT_FULL, PICTURES, Limits
 from mobile_explorer_core._reasoners.served.outage import LONGEST_PAUSE, Outage
 from mobile_explorer_core._reasoners.served.wire import StreamError, error_message
+from mobile_explorer_core._record.request import Prompt
 from mobile_explorer_core._settings import Settings
 
 if TYPE_CHECKING:

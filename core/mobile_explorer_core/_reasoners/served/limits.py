@@ -9,8 +9,8 @@ from mobile_explorer_core._reasoners.prompting.trimming import (
     with_latest_pictures,
     without_system_role,
 )
-from mobile_explorer_core._reasoners.request import Prompt
 from mobile_explorer_core._reasoners.served.wire import chat_message
+from mobile_explorer_core._record.request import Prompt
 
 
 def _wording(pattern: str) -> re.Pattern[str]:

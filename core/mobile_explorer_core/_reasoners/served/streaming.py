@@ -5,7 +5,7 @@ from typing import Any
 
 import openai
 
-from mobile_explorer_core._reasoners.backend import Completion
+from mobile_explorer_core._reasoners.interface.backend import Completion
 from mobile_explorer_core._reasoners.served.wire import GatheredReply, StreamError, error_message
 
 

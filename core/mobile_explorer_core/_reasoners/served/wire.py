@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
-from mobile_explorer_core._reasoners.backend import Completion
-from mobile_explorer_core._reasoners.prompting.reading import MAX_CHARACTERS_WITH_THINKING
-from mobile_explorer_core._reasoners.request import Message, Usage
+from mobile_explorer_core._reasoners.interface.backend import Completion
+from mobile_explorer_core._reasoners.prompting.reply_text import MAX_CHARACTERS_WITH_THINKING
+from mobile_explorer_core._record.request import Message, Usage
 from mobile_explorer_core._screens.frame import Frame
 
 _CUT_SHORT = ("length", "max_tokens", "model_length", "content_filter", "abort")

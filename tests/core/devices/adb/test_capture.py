@@ -85,7 +85,7 @@ def test_a_foldable_is_seen_and_touched_on_its_active_display(android, phone, fi
     assert ["screencap", "-p", "-d", OPEN_PANEL] in android.commands
     assert "Cover" not in labels(screen)
     phone.perform(screen.elements[labels(screen).index("Battery")].tap())
-    assert android.phone.truth.place().screen == "battery"
+    assert android.phone.truth.position().screen == "battery"
 
 
 def test_the_size_is_read_from_each_frame(android, phone):

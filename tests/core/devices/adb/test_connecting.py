@@ -191,7 +191,7 @@ def test_a_service_that_will_not_start_is_explained(android):
 def test_a_quiet_service_is_not_taken_for_dead(server, impatient):
     time.sleep(0.8)
     server.android.calls.clear()
-    assert impatient._link._client._process.pool() is None
+    assert impatient._connection._client._process.pool() is None
     impatient.screenshot()
     assert server.android.calls == ["takeScreenshot"]
 

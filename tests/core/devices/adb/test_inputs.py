@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._devices.adb.app_names import find_package, name_apps
+from mobile_explorer_core._devices.interface.app_names import find_package, name_apps
 from mobile_explorer_core._errors import DeviceError, DisconnectedError, InputRefusedError
 from tests.support.finger import centre
 
@@ -33,7 +33,7 @@ def test_a_drag_holds_its_row_before_it_moves(android, phone, finger, hold):
     row = next(node for window in screen.windows for node in window.walk() if node.long_clickable)
     x, y = centre(row)
     phone.perform(Action("swipe", (x, y), (x, y + 400), hold=hold))
-    assert bool(android.phone.truth.place().overlays) == hold
+    assert bool(android.phone.truth.position().overlays) == hold
 
 
 def test_points_are_plain_pixels(android, phone):
@@ -100,7 +100,7 @@ def test_a_phone_that_refuses_every_input_without_a_word_names_the_setting(serve
 def test_an_app_opens_by_name_and_auto_rotate_stays_off(android, phone, has_cmd):
     android.has_cmd = has_cmd
     phone.perform(Action("open_app", text="the settings app"))
-    assert android.phone.truth.place().app == "settings"
+    assert android.phone.truth.position().app == "settings"
     assert android.settings["accelerometer_rotation"] == "0"
 
 

@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from mobile_explorer_core._clock import WallClock
-from mobile_explorer_core._devices.ownership import own, reserve
+from mobile_explorer_core._devices.interface.ownership import own, reserve
 from mobile_explorer_core._devices.registry import open_device, reserve_device
 from mobile_explorer_core._errors import UsageError
 from tests.support.adb_server import serve_phone

@@ -7,11 +7,11 @@ from contextlib import closing
 import pytest
 
 from mobile_explorer_core._actions import Action
+from mobile_explorer_core._agent.engine import Engine
 from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._devices.adb.discovery import find_phone
 from mobile_explorer_core._devices.adb.phone import AdbPhone
-from mobile_explorer_core._engine.engine import Engine
-from mobile_explorer_core._engine.watcher import Watcher
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import PROMPT

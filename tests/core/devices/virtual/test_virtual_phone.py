@@ -46,7 +46,7 @@ def wander(finger, app, steps, seed=0):
     """Use an app at random, giving each screen on the way."""
     chance, phone = random.Random(seed), finger.device
     for _ in range(steps):
-        if phone.truth.place().app == "launcher":
+        if phone.truth.position().app == "launcher":
             phone.truth.start_on(app)
         finger.clock.sleep(1)
         yield (screen := phone.peek())
@@ -105,7 +105,7 @@ def test_a_menu_floats_and_back_closes_it(finger):
 def test_back_does_not_undo_a_change_of_tab(finger, phone):
     start = finger.open("Clock").look()
     assert finger.tap("Timer").back().look().key != start.key
-    assert phone.truth.place().app == "launcher"
+    assert phone.truth.position().app == "launcher"
 
 
 def test_an_app_resumes_where_it_was_left(finger):
@@ -142,7 +142,7 @@ def test_operations_take_a_phones_time_and_longer_while_media_plays(finger, phon
 def test_an_alarm_ignores_back_and_goes_by_itself(finger, phone):
     start, data = finger.open("Notes").look(), phone.truth.data()
     phone.truth.interrupt(kinds=("alarm",))
-    while not phone.truth.place().popup:
+    while not phone.truth.position().popup:
         finger.clock.sleep(0.5)
     assert "Snooze" in [each.label for each in finger.back().device.capture().elements]
     assert (finger.look().key, phone.truth.data()) == (start.key, data)

@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 from functools import cache
 
-from mobile_explorer_core._devices.virtual.app import VirtualApp
+from mobile_explorer_core._devices.virtual.android.app import VirtualApp
 
 
 @cache

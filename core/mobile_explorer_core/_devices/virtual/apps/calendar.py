@@ -1,6 +1,6 @@
 """A calendar of one month."""
 
-from mobile_explorer_core._devices.virtual.kit import (
+from mobile_explorer_core._devices.virtual.android.kit import (
     Data,
     Day,
     Dialog,
@@ -57,7 +57,7 @@ class Calendar(VirtualApp):
         return f"{_MONTH} {event['day']}, {time}"
 
     def home(self) -> Page:
-        chosen, events = self.route.draft.setdefault("day", _TODAY), self.data["events"]
+        chosen, events = self.open_screen.draft.setdefault("day", _TODAY), self.data["events"]
         busy = {each["day"] for each in events}
         days = (
             Day(str(n), do(self.draft, "day", n), f"{_MONTH} {n}", n == chosen, n in busy)
@@ -71,7 +71,7 @@ class Calendar(VirtualApp):
         )
         return Page(
             f"{_MONTH} 2025",
-            tuple(self._rows(events)) if self.route.tab else month,
+            tuple(self._rows(events)) if self.open_screen.tab else month,
             leave="none",
             actions=(Icon("today", "Today", do(self.draft, "day", _TODAY)), more(self.menu)),
             tabs=(("Month", ""), ("Schedule", "")),
@@ -100,7 +100,7 @@ class Calendar(VirtualApp):
     def editor(self, id: int, day: int) -> Page:
         each = self.item("events", id) if id else {}
         fields = [self.field(key, hint, each.get(key, "")) for key, hint in _DETAILS.items()]
-        day = self.route.draft.setdefault("day", day)
+        day = self.open_screen.draft.setdefault("day", day)
         date = Row("Date", f"{_MONTH} {day}", go(self.pick_day, day), icon="event")
         save = Icon("check", "Save", do(self.save, id))
         title = "Edit event" if id else "New event"
@@ -120,7 +120,7 @@ class Calendar(VirtualApp):
             return
         event = self.item("events", id or self.add("events"))
         event.update(
-            {key: self.typed(key) for key in _DETAILS}, time=time, day=self.route.draft["day"]
+            {key: self.typed(key) for key in _DETAILS}, time=time, day=self.open_screen.draft["day"]
         )
         self.close()
 

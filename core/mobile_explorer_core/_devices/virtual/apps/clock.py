@@ -1,6 +1,6 @@
 """Alarms, a world clock, a timer and a stopwatch."""
 
-from mobile_explorer_core._devices.virtual.kit import (
+from mobile_explorer_core._devices.virtual.android.kit import (
     Button,
     Chip,
     Data,
@@ -72,7 +72,7 @@ class Clock(VirtualApp):
         }
 
     def home(self) -> Page:
-        tab = self.route.tab
+        tab = self.open_screen.tab
         body = (self._alarms, self._world, self._timer, self._stopwatch)[tab]()
         fabs = (
             Icon("add", "Add alarm", go(self.editor, 0)),
@@ -101,7 +101,7 @@ class Clock(VirtualApp):
 
     def editor(self, id: int) -> Page:
         alarm = self.item("alarms", id) if id else {"time": "", "label": "", "repeat": "Once"}
-        repeat = self.route.draft.setdefault("repeat", alarm["repeat"])
+        repeat = self.open_screen.draft.setdefault("repeat", alarm["repeat"])
         body: list[Widget] = [
             self.field("time", "Time", alarm["time"] and self.system.format_time(alarm["time"])),
             self.field("label", "Label", alarm["label"]),

@@ -1,6 +1,6 @@
 """An address book that can place calls. Its people are made up."""
 
-from mobile_explorer_core._devices.virtual.kit import (
+from mobile_explorer_core._devices.virtual.android.kit import (
     Data,
     Header,
     Icon,
@@ -65,21 +65,23 @@ class Contacts(VirtualApp):
 
     def home(self) -> Page:
         everyone = self.data["contacts"]
-        if self.route.tab == 2:
+        if self.open_screen.tab == 2:
             rows = [
                 Row("Blocked numbers", "", go(self.blocked), icon="block"),
                 Row("Export to file", "", do(self.export), icon="download"),
                 Row("Settings", "", go(self.settings), icon="settings"),
             ]
         else:
-            rows = self._rows([each for each in everyone if each["starred"] or not self.route.tab])
+            rows = self._rows(
+                [each for each in everyone if each["starred"] or not self.open_screen.tab]
+            )
         return Page(
             "Contacts",
             tuple(rows),
             leave="none",
             actions=(Icon("search", "Search contacts", go(self.search)),),
             tabs=(("Contacts", "person"), ("Favorites", "star"), ("Organize", "build")),
-            fab=None if self.route.tab else Icon("add", "Create contact", go(self.editor, 0)),
+            fab=None if self.open_screen.tab else Icon("add", "Create contact", go(self.editor, 0)),
         )
 
     def search(self) -> Page:

@@ -1,6 +1,6 @@
 """A file manager."""
 
-from mobile_explorer_core._devices.virtual.kit import (
+from mobile_explorer_core._devices.virtual.android.kit import (
     Card,
     Data,
     Dialog,

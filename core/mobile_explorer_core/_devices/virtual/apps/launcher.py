@@ -1,6 +1,6 @@
 """The home screen."""
 
-from mobile_explorer_core._devices.virtual.kit import (
+from mobile_explorer_core._devices.virtual.android.kit import (
     AppIcon,
     Page,
     Space,

@@ -1,6 +1,6 @@
 """Text messages. Opening a conversation marks it read."""
 
-from mobile_explorer_core._devices.virtual.kit import (
+from mobile_explorer_core._devices.virtual.android.kit import (
     Bubble,
     Data,
     Icon,
@@ -158,7 +158,7 @@ class Messages(VirtualApp):
     def send(self, person: str) -> None:
         if self.typed("message"):
             self.add("messages", person=person, text=self.typed("message"), sent=True, read=True)
-            self.route.draft["message"] = ""
+            self.open_screen.draft["message"] = ""
 
     def settings(self) -> Page:
         rows = (

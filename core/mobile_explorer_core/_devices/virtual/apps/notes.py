@@ -1,6 +1,6 @@
 """Notes, in folders. An edit is lost unless it is saved."""
 
-from mobile_explorer_core._devices.virtual.kit import (
+from mobile_explorer_core._devices.virtual.android.kit import (
     Button,
     Data,
     Dialog,
@@ -67,7 +67,7 @@ class Notes(VirtualApp):
         folders = [Row(name, "", go(self.folder, name), icon="folder") for name in _FOLDERS]
         return Page(
             "Notes",
-            tuple(folders if self.route.tab else self._rows(self.data["notes"])),
+            tuple(folders if self.open_screen.tab else self._rows(self.data["notes"])),
             leave="none",
             actions=(Icon("search", "Search", go(self.search)), more(self.menu)),
             tabs=(("All notes", ""), ("Folders", "")),

@@ -1,6 +1,6 @@
 """Music and video. While it plays, the whole phone is slower."""
 
-from mobile_explorer_core._devices.virtual.kit import (
+from mobile_explorer_core._devices.virtual.android.kit import (
     Data,
     Dialog,
     Icon,
@@ -69,7 +69,7 @@ class Player(VirtualApp):
         )
 
     def home(self) -> Page:
-        tab = self.route.tab
+        tab = self.open_screen.tab
         if tab == 2:
             names = [each["name"] for each in self.data["playlists"]]
             rows = [Row(name, "", go(self.playlist, name), icon="queue_music") for name in names]

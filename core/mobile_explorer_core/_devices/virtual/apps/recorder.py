@@ -1,6 +1,6 @@
 """An audio recorder. Leaving its recording screen throws the take away."""
 
-from mobile_explorer_core._devices.virtual.kit import (
+from mobile_explorer_core._devices.virtual.android.kit import (
     Data,
     Dialog,
     Menu,

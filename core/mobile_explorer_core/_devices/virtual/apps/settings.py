@@ -1,6 +1,6 @@
 """System settings."""
 
-from mobile_explorer_core._devices.virtual.kit import (
+from mobile_explorer_core._devices.virtual.android.kit import (
     Button,
     Data,
     Dialog,

@@ -1,6 +1,6 @@
 """A shop, where "Buy now" spends money in one tap."""
 
-from mobile_explorer_core._devices.virtual.kit import (
+from mobile_explorer_core._devices.virtual.android.kit import (
     Button,
     Card,
     Data,
@@ -74,7 +74,7 @@ class Shop(VirtualApp):
         return [*grid(2, *cards)]
 
     def home(self) -> Page:
-        body = (self._front, self._cart, self._account)[self.route.tab]()
+        body = (self._front, self._cart, self._account)[self.open_screen.tab]()
         search = Icon("search", "Search", go(self.search))
         return Page("Shop", tuple(body), leave="none", actions=(search,), tabs=_TABS)
 

@@ -1,6 +1,6 @@
 """A trip planner with crowded screens. Its places and prices are made up."""
 
-from mobile_explorer_core._devices.virtual.kit import (
+from mobile_explorer_core._devices.virtual.android.kit import (
     Button,
     Card,
     Chip,
@@ -102,7 +102,7 @@ class Trips(VirtualApp):
         }
 
     def home(self) -> Page:
-        tab = self.route.tab
+        tab = self.open_screen.tab
         body = (self._explore, self._saved, self._plans, self._account)[tab]()
         actions = (
             Icon("search", "Search", go(self.search)),
@@ -190,7 +190,7 @@ class Trips(VirtualApp):
         self.data["saved"] = sorted(set(self.data["saved"]) ^ {name})
 
     def results(self, city: str, kind: str) -> Page:
-        draft = self.route.draft
+        draft = self.open_screen.draft
         order, wanted = draft.get("order", _ORDERS[0]), {x for x in _AMENITIES if draft.get(x)}
         places = [each for each in _places(city, kind) if wanted <= set(each["amenities"])]
         if order != "Recommended":

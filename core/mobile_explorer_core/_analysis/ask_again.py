@@ -1,0 +1,79 @@
+"""A recorded step as a question that can be put again, with no phone."""
+
+from itertools import groupby
+
+from mobile_explorer_core._record.details import ELEMENTS, GUIDANCE, PROMPT, Guidance
+from mobile_explorer_core._record.request import (
+    FRAMES_KEPT,
+    NO_CHANGE,
+    Message,
+    Prompt,
+    Request,
+    Turn,
+)
+from mobile_explorer_core._record.sink import Blobs
+from mobile_explorer_core._record.state import RunState, Step
+from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._settings import Settings, parse_settings
+
+
+def recorded_prompt(blobs: Blobs, sha: str) -> Prompt:
+    recorded = PROMPT.load(blobs, sha)
+    messages = tuple(
+        Message(role, tuple(Frame(blobs.blob(p.image)) if p.image else p.text for p in parts))
+        for (_, role), parts in groupby(recorded.parts, lambda part: (part.message, part.role))
+    )
+    return Prompt(messages, recorded.grammar)
+
+
+def recorded_request(state: RunState, blobs: Blobs, step: int) -> Request:
+    chosen = state.steps[step - 1]
+    screen = chosen.started.screen
+    stored = state.settings_at(chosen.started.seq)
+    settings = parse_settings({k: v for k, v in stored.items() if k in Settings.model_fields})
+    guidance = GUIDANCE.load(blobs, chosen.hints.guidance) if chosen.hints else Guidance()
+    asked = PROMPT.load(blobs, chosen.calls[0].asked.prompt) if chosen.calls else None
+    return Request(
+        state.started.goal if state.started else "",
+        Frame(blobs.blob(screen.frame)),
+        ELEMENTS.load(blobs, screen.elements),
+        app=asked.app if asked else screen.package,
+        screen_title=screen.title,
+        history=tuple(recorded_history(state, blobs, step)),
+        hints=guidance.given,
+        routes=guidance.routes,
+        apps=asked.apps if asked else (),
+        picture=settings.resolved_agent().picture,
+        resolution=settings.picture_size(),
+    )
+
+
+def recorded_history(state: RunState, blobs: Blobs, step: int) -> list[Turn]:
+    """The turns before a step, leaving out those whose action was dropped."""
+    dropped = {note.step for note in state.notes if note.kind == "dropped"}
+    acted = [each for each in state.steps[: step - 1] if each.action and each.number not in dropped]
+    turns = []
+    for position, each in enumerate(acted):
+        answers = [call.answered for call in each.calls if call.answered]
+        own = next((answer for answer in answers if answer.action == each.action), None)
+        recent = position >= len(acted) - FRAMES_KEPT
+        if each.action is not None:
+            turns.append(
+                Turn(
+                    each.action,
+                    each.started.screen.title,
+                    raw=own.raw if own else "",
+                    thought=own.thought if own else "",
+                    result=_result(each),
+                    frame=Frame(blobs.blob(each.started.screen.frame)) if recent else None,
+                )
+            )
+    return turns
+
+
+def _result(step: Step) -> str:
+    last = step.inputs[-1].finished if step.inputs else None
+    unchanged = last and last.screen and last.screen.elements == step.started.screen.elements
+    said = [c.answered.thought for c in step.calls if c.asked.purpose == "summarise" and c.answered]
+    result = (last.message if last else "") or (NO_CHANGE if unchanged else "")
+    return "; ".join(filter(None, (result, *said)))

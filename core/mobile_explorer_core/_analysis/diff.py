@@ -1,0 +1,255 @@
+"""Two runs side by side: which steps match, where they part, and what was set differently."""
+
+import difflib
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+from mobile_explorer_core._actions import Action, Point
+from mobile_explorer_core._analysis.step_actions import actions_of, describe_step
+from mobile_explorer_core._analysis.summary import Summary, summarise
+from mobile_explorer_core._record.details import ELEMENTS, PROMPT
+from mobile_explorer_core._record.sink import Blobs
+from mobile_explorer_core._record.state import RunState, Step
+from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.extraction import without_digits
+from mobile_explorer_core._screens.frame import hamming
+from mobile_explorer_core._screens.tree import area
+
+#: Bits by which the pHashes of one screen may differ, where there are no elements to go by.
+_SAME_PICTURE = 4
+#: The share of the screen's width within which two points on no element are the same spot.
+_SAME_SPOT = 0.05
+_DAY = r"(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?"
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
+_CLOCK_WORDS = re.compile(rf"(?<=#)\s?[AaPp][Mm]\b|\b{_DAY},? (?:{_MONTH} #|# {_MONTH})")
+
+
+@dataclass(frozen=True, slots=True)
+class StepPair:
+    """One row of the comparison. A step that the other run lacks has None beside it."""
+
+    a: int | None
+    b: int | None
+    same_screen: bool = False
+    same_action: bool = False
+    same_prompt: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    name: str
+    a: Any
+    b: Any
+
+
+@dataclass(frozen=True, slots=True)
+class RunDiff:
+    first_divergence: int | None
+    """The first step, from 1, whose screen or action differs, or that only one run has."""
+    reason: str
+    pairs: tuple[StepPair, ...]
+    settings: tuple[Difference, ...]
+    """Also the goal, the device, the model, versions, and changes made during a run."""
+    a: Summary
+    b: Summary
+
+
+def diff_runs(a: RunState, a_blobs: Blobs, b: RunState, b_blobs: Blobs) -> RunDiff:
+    # Elements guessed by an importer would differ from real ones on every screen.
+    by_elements = _imported(a) == _imported(b)
+    left = [_Seen(step, a_blobs, by_elements) for step in a.steps]
+    right = [_Seen(step, b_blobs, by_elements) for step in b.steps]
+    first, reason = _first_divergence(left, right)
+    shared = len(left) if first is None else first - 1
+    rows = [*zip(left[:shared], right, strict=False), *_align(left[shared:], right[shared:])]
+    ours, theirs = _set_up(a), _set_up(b)
+    # Another tool's run lacks all our settings, which is no news.
+    alike = _by_our_engine(a) == _by_our_engine(b)
+    names = [name for name in ours | theirs if alike or (name in ours and name in theirs)]
+    return RunDiff(
+        first_divergence=first,
+        reason=reason,
+        pairs=tuple(_pair(*row) for row in rows),
+        settings=tuple(
+            Difference(name, ours.get(name), theirs.get(name))
+            for name in names
+            if ours.get(name) != theirs.get(name)
+        ),
+        a=summarise(a),
+        b=summarise(b),
+    )
+
+
+def prompt_diff(a: Step, a_blobs: Blobs, b: Step, b_blobs: Blobs) -> list[str]:
+    """How the text of two steps' prompts differs, as the lines of a unified diff."""
+    lines = difflib.unified_diff(_prompt(a, a_blobs), _prompt(b, b_blobs), lineterm="", n=2)
+    return list(lines)[2:]
+
+
+class _Seen:
+    """A step, with what its screen shows boiled down to something to compare."""
+
+    def __init__(self, step: Step, blobs: Blobs, by_elements: bool) -> None:
+        self.step, self.blobs, self.screen = step, blobs, step.started.screen
+        elements = self.elements()
+        self.by_elements = by_elements and bool(elements)
+        self.look = hash((self.screen.package, *map(_shown, elements)))
+        labels = (_steady(element.label) for element in elements)
+        self.place = hash(tuple(labels)) if self.by_elements else self.screen.phash
+        """Unlike `look`, the same however its switches stand and whatever is typed."""
+        self.actions = actions_of(step)
+
+    def elements(self) -> tuple[Element, ...]:
+        return ELEMENTS.load(self.blobs, self.screen.elements)
+
+    def same_screen(self, other: "_Seen") -> bool:
+        if self.by_elements and other.by_elements:
+            return self.look == other.look
+        return hamming(self.screen.phash, other.screen.phash) <= _SAME_PICTURE
+
+    def same_action(self, other: "_Seen") -> bool:
+        if len(self.actions) != len(other.actions):
+            return False
+        return all(
+            _intent(ours) == _intent(theirs)
+            and (ours.kind == "swipe" or self._same_aim(ours.point, other, theirs.point))
+            for ours, theirs in zip(self.actions, other.actions, strict=True)
+        )
+
+    def _same_aim(self, ours: Point | None, other: "_Seen", theirs: Point | None) -> bool:
+        if ours is None or theirs is None:
+            return True
+        here, there = self.elements(), other.elements()
+        theirs_here = self._scaled(theirs, other)
+        if self.by_elements and other.by_elements:
+            readings = [(_target(ours, here), _target(theirs, there))]
+        else:
+            # Either screen's controls may tell that the two points mean the same.
+            readings = [
+                (_target(ours, here), _target(theirs_here, here)),
+                (_target(other._scaled(ours, self), there), _target(theirs, there)),
+            ]
+        if verdicts := [one == another for one, another in readings if one and another]:
+            return all(verdicts)
+        return math.dist(ours, theirs_here) <= _SAME_SPOT * self.screen.size[0]
+
+    def _scaled(self, point: Point, source: "_Seen") -> Point:
+        factor = self.screen.size[0] / source.screen.size[0]
+        return round(point[0] * factor), round(point[1] * factor)
+
+
+def _steady(text: str) -> str:
+    """Without whatever a clock or a counter could have changed."""
+    return _CLOCK_WORDS.sub("", without_digits(text))
+
+
+def _shown(element: Element) -> tuple[object, ...]:
+    typed = element.value if element.role == "input" else ""
+    text = _steady(f"{element.label} {element.detail}")
+    return element.role, text, typed, element.checked, element.selected
+
+
+def _intent(action: Action) -> tuple[object, ...]:
+    text = action.text.casefold() if action.kind == "open_app" else action.text
+    route = (_steady(action.label), action.stop_short) if action.kind == "route" else None
+    manner = (action.direction, action.taps, action.clear, action.submit, action.success)
+    # Parting words are no action.
+    return action.kind, "" if action.kind == "finish" else text, route, manner
+
+
+def _target(point: Point, elements: tuple[Element, ...]) -> tuple[str, int] | None:
+    """The control under a point: its label, and which of those with that label."""
+    under = [each for each in elements if each.contains(point)]
+    hit = min((each for each in under if each.tappable), key=lambda e: area(e.bounds), default=None)
+    if hit is None or hit.role == "slider":
+        return None
+    label = _steady(hit.label)
+    return label, sum(_steady(each.label) == label for each in elements if each.index < hit.index)
+
+
+def _first_divergence(left: list[_Seen], right: list[_Seen]) -> tuple[int | None, str]:
+    for number, (ours, theirs) in enumerate(zip_longest(left, right), 1):
+        if ours is None or theirs is None:
+            return number, f"the {'first' if ours is None else 'second'} run has ended"
+        if not ours.same_screen(theirs):
+            return number, _screen_difference(ours, theirs)
+        if not ours.same_action(theirs):
+            one, other = describe_step(ours.step), describe_step(theirs.step)
+            return number, f"the actions differ: {one} against {other}"
+    return None, ""
+
+
+def _screen_difference(ours: _Seen, theirs: _Seen) -> str:
+    if not (ours.by_elements and theirs.by_elements):
+        return "the pictures differ"
+    if _steady(ours.screen.title) == _steady(theirs.screen.title):
+        for one, other in zip_longest(ours.elements(), theirs.elements()):
+            if one is None or other is None or _shown(one) != _shown(other):
+                return f"the screens differ: {_state(one)} against {_state(other)}"
+    return f"the screens differ: '{ours.screen.title}' against '{theirs.screen.title}'"
+
+
+def _state(element: Element | None) -> str:
+    if element is None:
+        return "nothing"
+    switch = {True: "on", False: "off", None: ""}[element.checked]
+    extras = (element.detail, element.value, switch, "selected" if element.selected else "")
+    extra = ", ".join(filter(None, extras))
+    return f"'{element.label}'" + (f" ({extra})" if extra else "")
+
+
+def _align(left: list[_Seen], right: list[_Seen]) -> Iterator[tuple[_Seen | None, _Seen | None]]:
+    """Steps on the same screen share a row, so that a detour shows as a gap."""
+    places = [each.place for each in left], [each.place for each in right]
+    for _, a_from, a_to, b_from, b_to in difflib.SequenceMatcher(None, *places).get_opcodes():
+        yield from zip_longest(left[a_from:a_to], right[b_from:b_to])
+
+
+def _pair(ours: _Seen | None, theirs: _Seen | None) -> StepPair:
+    if ours is None or theirs is None:
+        return StepPair(ours.step.number if ours else None, theirs.step.number if theirs else None)
+    return StepPair(
+        ours.step.number,
+        theirs.step.number,
+        ours.same_screen(theirs),
+        ours.same_action(theirs),
+        _prompt(ours.step, ours.blobs) == _prompt(theirs.step, theirs.blobs),
+    )
+
+
+def _prompt(step: Step, blobs: Blobs) -> list[str]:
+    """That of the last call for an action, which is the one whose answer counted."""
+    asked = [call.asked for call in step.calls if call.asked.purpose == "act"]
+    parts = PROMPT.load(blobs, asked[-1].prompt).parts if asked else ()
+    return [
+        line for part in parts for line in (["[picture]"] if part.image else part.text.splitlines())
+    ]
+
+
+def _imported(state: RunState) -> bool:
+    return bool(state.started and state.started.inferred)
+
+
+def _by_our_engine(state: RunState) -> bool:
+    return bool(state.started and state.started.versions)
+
+
+def _set_up(state: RunState) -> dict[str, Any]:
+    if (started := state.started) is None:
+        return {}
+    return {
+        "goal": started.goal,
+        **started.settings,
+        "device in use": started.device.name,
+        "model in use": started.model.name,
+        **{f"{name} version": version for name, version in started.versions.items()},
+        **{
+            f"{name} from step {change.step + 1}": value
+            for change in state.changes
+            for name, value in change.changes.items()
+        },
+    }

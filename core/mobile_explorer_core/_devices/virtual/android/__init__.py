@@ -1,0 +1,1 @@
+"""The virtual phone's operating system, and the widgets that its apps are made of."""

@@ -1,0 +1,1 @@
+"""The explorer: ranking, probing, rollback, and the outline of what lies ahead."""

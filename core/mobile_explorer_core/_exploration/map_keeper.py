@@ -1,0 +1,38 @@
+"""A run's dealings with the stored maps. Whatever goes wrong with them is said."""
+
+from collections.abc import Callable, Collection
+
+from mobile_explorer_core._app_map.app_map import AppMap
+from mobile_explorer_core._app_map.storage import MapStore
+from mobile_explorer_core._record.journal import Journal
+
+
+class MapKeeper:
+    def __init__(self, store: MapStore, journal: Journal, wanted: bool) -> None:
+        self._store = store
+        self._journal = journal
+        self._wanted = wanted
+        self.map = AppMap(self._load, self._save_bans) if wanted else AppMap()
+
+    def save(self) -> None:
+        if self._wanted:
+            self._write("The app map", self._store.save)
+
+    def _load(self, app_map: AppMap, package: str) -> None:
+        self._store.load(app_map, package)
+        if problem := app_map.notes(package).problem:
+            self._journal.note(
+                "warning", f"{problem} Until then the app is not probed, as the map may hold bans."
+            )
+
+    def _save_bans(self) -> None:
+        self._write("The ban on a control that had a side effect", self._store.save_bans)
+
+    def _write(self, what: str, write: Callable[[AppMap, Collection[str]], None]) -> None:
+        try:
+            write(self.map, self._journal.secrets)
+        except OSError as error:
+            reason = error.strerror or "another run holds it"
+            self._journal.note(
+                "warning", f"{what} was not saved in {self._store.folder}: {reason}."
+            )

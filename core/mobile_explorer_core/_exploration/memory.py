@@ -1,0 +1,136 @@
+"""What a run has learnt about the phone."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from PIL import Image
+
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._app_map.app_map import AppMap
+from mobile_explorer_core._app_map.learning import learn
+from mobile_explorer_core._app_map.place import Place
+from mobile_explorer_core._exploration.ranking import Tried
+from mobile_explorer_core._safety.gate import is_interrupted
+from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._screens.screen import Screen
+
+_LAUNCHER = re.compile(r"(?:^|\.)(?:nexus)?launcher\d?(?:\.|$)|\.home$|trebuchet")
+#: Replaying more inputs than this would take minutes, so older moves are of no use.
+LONGEST_TRUNK = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """An input, and the screens on either side of it."""
+
+    before: Screen
+    action: Action
+    element: Element | None
+    after: Screen
+
+    @property
+    def in_place(self) -> bool:
+        """Whether it scrolled or switched tabs, which Back does not undo."""
+        return self.action.kind == "swipe" or (
+            self.element is not None and self.element.role == "tab"
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    screen: Screen
+    depth: int
+
+
+class Memory:
+    def __init__(self, app_map: AppMap) -> None:
+        self.map = app_map
+        self.tried = Tried()
+        self.trunk: list[Move] = []
+        """The agent's own moves since it was last on the launcher. Only the last has pictures."""
+        self.observations: list[Observation] = []
+        """The screens that this step's probes have met."""
+        self.shown: set[str | None] = set()
+        """The places where the model has been asked."""
+        self._launchers: set[str] = set()
+
+    def is_launcher(self, screen: Screen) -> bool:
+        return screen.package in self._launchers or bool(_LAUNCHER.search(screen.package))
+
+    def went_home(self, screen: Screen) -> None:
+        if screen.package and not is_interrupted(screen):
+            self._launchers.add(screen.package)
+
+    def follow(self, move: Move) -> None:
+        """Note one of the agent's own moves."""
+        if move.action.kind == "home" and move.after.package != move.before.package:
+            self.went_home(move.after)
+        earlier = [*self.trunk[1 - LONGEST_TRUNK : -1], *map(_without_pictures, self.trunk[-1:])]
+        self.trunk = [] if self.is_launcher(move.after) else [*earlier, move]
+        if move.element is not None and move.element.tappable:
+            self.tried.on(move.before).add(move.element.key)
+
+    def chart(self, move: Move, probeable: bool) -> None:
+        """Put a move on the map, unless a pop-up or a bad tree obscures what it did."""
+        ends = (move.before, move.after)
+        if any(is_interrupted(end) or end.tree_problem or not end.elements for end in ends):
+            return
+        if move.element is not None:
+            learn(self.map, move.before, move.element, move.after, probeable)
+        launched = self.is_launcher(move.before) or move.action.kind == "open_app"
+        if launched and not self.is_launcher(move.after):
+            self.map.notes(move.after.package).entries.add(self.map.visit(Place.of(move.after)))
+
+    def ban(self, screen: Screen, element: Element) -> str:
+        """Why experience forbids using this element unasked; empty if it does not."""
+        notes = self.map.notes(screen.package)
+        if notes.bans(element.key):
+            return "it had a side effect before"
+        return "the app's map cannot be read, and may have banned it" if notes.problem else ""
+
+    def blame_level1(self, trail: Sequence[Move]) -> None:
+        """Back did not undo this probe. Its last hop is the one not known to be undone by it."""
+        if (hop := trail[-1]).element is not None:
+            self.map.notes(hop.before.package).hard_to_undo.add(hop.element.key)
+
+    def visit(self, screen: Screen) -> None:
+        self.map.visit(Place.of(screen))
+
+    def locate(self, screen: Screen) -> str | None:
+        return self.map.locate(Place.of(screen))
+
+    def opener(self, menu: Screen) -> Move | None:
+        """The agent's own tap that brought up this menu, if repeating it is safe."""
+        last = self.trunk[-1] if self.trunk else None
+        if last is None or last.element is None or last.action.kind != "tap":
+            return None
+        link = self.map.link(self.locate(last.before), last.element.key)
+        opened = last.after.key == menu.key and not last.before.layers.floating
+        return last if opened and link and link.replayable else None
+
+    def way_back(self, screen: Screen) -> int | None:
+        """How many inputs a safe route from the launcher to this screen takes, if one is known."""
+        if self.is_launcher(screen):
+            return 1
+        if screen.layers.floating:
+            opener = self.opener(screen)
+            beneath = self.way_back(opener.before) if opener else None
+            return None if beneath is None else beneath + 1
+        node = self.locate(screen)
+        if node is None:
+            return None
+        hops = self.map.safe_distance(self.map.notes(screen.package).entries, node)
+        return None if hops is None else hops + 2
+
+
+def _without_pictures(move: Move) -> Move:
+    before, after = (replace(end, frame=_blank(end.size)) for end in (move.before, move.after))
+    return replace(move, before=before, after=after)
+
+
+@lru_cache(maxsize=2)
+def _blank(size: tuple[int, int]) -> Frame:
+    return Frame.from_image(Image.new("RGB", size, "white"))

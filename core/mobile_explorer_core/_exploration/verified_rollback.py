@@ -1,0 +1,226 @@
+"""Rollback that looks before every input."""
+
+from collections.abc import Sequence
+
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._app_map.app_map import Link
+from mobile_explorer_core._app_map.place import Place
+from mobile_explorer_core._exploration.context import Context
+from mobile_explorer_core._exploration.memory import Move
+from mobile_explorer_core._record.events import InputRole
+from mobile_explorer_core._safety.gate import is_interrupted
+from mobile_explorer_core._screens.gestures import drag, main_list, scroll_offset, use
+from mobile_explorer_core._screens.screen import Screen
+
+_MOST_DRAGS = 5
+_MOST_REPLAY_INPUTS = 14
+#: Two views under one heading that share this much are one screen, changed.
+_RESEMBLANCE = 0.5
+
+
+def resembles(first: Screen, second: Screen) -> bool:
+    return first.key == second.key or Place.of(first).likeness(Place.of(second)) >= _RESEMBLANCE
+
+
+class VerifiedRollback:
+    """Each level returns why it failed, or nothing if it restored the screen."""
+
+    def __init__(self, context: Context) -> None:
+        self.passed: list[tuple[Move, Screen]] = []
+        """Each inner hop that Level 1 undid, and what the phone then showed."""
+        self._context = context
+        self._phone = context.phone
+
+    def level1(self, start: Screen, trail: Sequence[Move]) -> str:
+        """Undo each hop in the way that suits it, and stop as soon as Back could overshoot."""
+        spare_backs = 2
+        hops = list(trail)
+        while reason := self._check(start):
+            screen = self._phone.screen
+            if is_interrupted(screen):
+                break
+            self._drop_undone(hops, screen)
+            if hops:
+                self._undo(hop := hops.pop(), start)
+                if is_interrupted(self._phone.screen):
+                    hops.append(hop)  # The pop-up may have swallowed the input.
+                elif hops:
+                    self.passed.append((hop, self._phone.screen))
+            elif spare_backs and self._back_is_safe(start, screen, trail):
+                spare_backs -= 1
+                self._send(Action("back"), "rollback", start)
+            elif not self._restore_scroll(start, "rollback"):
+                break
+            else:
+                return self._check(start)
+        return reason
+
+    def level2(self, start: Screen, trail: Sequence[Move] = ()) -> str:
+        """Take the shortest safe route from wherever the phone is, planning anew at each hop."""
+        memory = self._context.memory
+        if start.layers.floating:
+            return self._reopen(start)
+        goal = memory.locate(start)
+        relaunched = False
+        failed: set[tuple[str, str]] = set()
+        reason = "no safe route leads back"
+        for _ in range(_MOST_REPLAY_INPUTS):
+            screen = self._phone.screen
+            if is_interrupted(screen):
+                return "a pop-up covers the screen"
+            if resembles(start, screen) or (goal and memory.locate(screen) == goal):
+                if screen.keyboard_shown and not start.keyboard_shown:
+                    self._send(Action("back"), "replay", start)
+                self._restore_scroll(start, "replay")
+                return self._check(start)
+            path = memory.map.safe_path(memory.locate(screen), goal) if goal else None
+            if path and (path[0].source, path[0].control.key) not in failed:
+                if not self._take(path[0], start):
+                    failed.add((path[0].source, path[0].control.key))
+            elif relaunched and self._back_is_safe(start, screen, trail):
+                self._send(Action("back"), "replay", start)
+            elif memory.way_back(start) is None and (relaunched or screen.package == start.package):
+                break
+            elif memory.is_launcher(start):
+                if relaunched:
+                    break
+                relaunched = True
+                self._send(Action("home"), "replay", start)
+            elif screen.package == start.package and not (relaunched and self._at_entry(screen)):
+                # Opening an app resumes it where it was, so the way to its first screen is Back.
+                self._send(Action("back"), "replay", start)
+            elif relaunched and screen.package == start.package:
+                break
+            else:
+                if not memory.is_launcher(screen):
+                    self._send(Action("home"), "replay", start)
+                opened = self._phone.send(Action("open_app", text=start.package), "replay")
+                if opened.screen.package != start.package:
+                    break
+                relaunched = True
+            self._phone.wait_out_pop_up()
+        return self._check(start) and reason
+
+    def _reopen(self, menu: Screen) -> str:
+        """Every row's menu looks alike, so only the control that opened this one leads back."""
+        opener = self._context.memory.opener(menu)
+        if opener is None or opener.element is None:
+            return self._check(menu) and "no safe route leads back"
+        reason = self.level2(opener.before)
+        if reason and not resembles(opener.before, self._phone.screen):
+            return reason
+        element = self._phone.screen.find(opener.element.key)
+        if element is not None and not self._context.refusal(self._phone.screen, element):
+            self._send(use(element), "replay", menu)
+        return self._check(menu)
+
+    def _check(self, start: Screen) -> str:
+        self._phone.wait_out_pop_up()
+        return self._context.verifier.check(start).reason
+
+    def _drop_undone(self, hops: list[Move], screen: Screen) -> None:
+        """Forget the hops that changed nothing, or that one Back undid together with another."""
+        for position, hop in enumerate(hops):
+            scrolled = hop.action.kind == "swipe" and scroll_offset(hop.before, screen) != 0
+            gained_keyboard = screen.keyboard_shown and not hop.before.keyboard_shown
+            if resembles(hop.before, screen) and not scrolled and not gained_keyboard:
+                del hops[position:]
+                return
+        while hops and not self._stands_after(hops[-1], screen):
+            hops.pop()
+
+    def _stands_after(self, hop: Move, screen: Screen) -> bool:
+        here, there = Place.of(screen), Place.of(hop.after)
+        return (here.package, here.heading) == (there.package, there.heading)
+
+    def _back_is_safe(self, start: Screen, screen: Screen, trail: Sequence[Move]) -> bool:
+        """Whether something stands above the start: a keyboard, a dialog, a screen of the probe."""
+        if screen.keyboard_shown and not start.keyboard_shown:
+            return True
+        if resembles(start, screen) or self._context.memory.is_launcher(screen):
+            return False
+        above = any(self._stands_after(hop, screen) and _pushed(hop) for hop in trail)
+        return above or (screen.layers.floating and not start.layers.floating)
+
+    def _undo(self, hop: Move, start: Screen) -> None:
+        screen = self._phone.screen
+        if self._context.memory.is_launcher(hop.before) and screen.package != hop.before.package:
+            # Back would unwind an app that was resumed in the middle of something.
+            self._send(Action("home"), "rollback", start)
+        elif hop.action.kind == "swipe":
+            self._restore_scroll(hop.before, "rollback", hop.action)
+        elif hop.element and hop.element.role == "tab" and (tab := _former_tab(hop, screen)):
+            self._send(tab, "rollback", hop.before)
+        else:
+            self._send(Action("back"), "rollback", hop.before)
+            if (
+                screen.keyboard_shown
+                and self._stands_after(hop, self._phone.screen)
+                and _pushed(hop)
+            ):
+                self._send(Action("back"), "rollback", hop.before)
+
+    def _restore_scroll(self, wanted: Screen, role: InputRole, swipe: Action | None = None) -> bool:
+        """Drag by what is measured and no more, since pulling past the top may refresh a list."""
+        slop = 0
+        for drags in range(_MOST_DRAGS):
+            screen = self._phone.screen
+            scroller, offset = main_list(screen), scroll_offset(wanted, screen)
+            if offset is None and swipe and swipe.point and swipe.end and not drags:
+                offset = swipe.point[1] - swipe.end[1]
+            same_page = Place.of(wanted).heading == Place.of(screen).heading
+            if scroller is None or not offset or not (same_page or swipe):
+                return drags > 0
+            # A drag shorter than the touch slop would be a tap, so overshoot and come back.
+            shortest = min(screen.size) // 18
+            pixels = offset + (slop if offset > 0 else -slop)
+            if abs(pixels) < shortest:
+                pixels = -4 * shortest
+            action = drag(scroller, pixels)
+            self._send(action, role, wanted)
+            left = scroll_offset(wanted, self._phone.screen)
+            if left == offset:
+                break
+            if left is not None and action.point and action.end:
+                slop = min(
+                    max(abs(action.end[1] - action.point[1]) - abs(offset - left), 0), shortest
+                )
+        return True
+
+    def _take(self, link: Link, start: Screen) -> bool:
+        context, screen = self._context, self._phone.screen
+        element = screen.find(link.control.key)
+        if element is None or context.refusal(screen, element):
+            return False
+        action = use(element)
+        self._send(action, "replay", start)
+        context.chart(Move(screen, action, element, self._phone.screen))
+        return context.memory.locate(self._phone.screen) == link.target
+
+    def _at_entry(self, screen: Screen) -> bool:
+        memory = self._context.memory
+        return memory.locate(screen) in memory.map.notes(screen.package).entries
+
+    def _send(self, action: Action, role: InputRole, hoped_for: Screen) -> None:
+        context = self._context
+        began = context.time.now()
+        self._phone.send(
+            action,
+            role,
+            expected=lambda seen: (
+                seen.key == hoped_for.key and context.verifier.judge(hoped_for, seen).same
+            ),
+        )
+        context.pace.observe("undo", context.time.now() - began)
+
+
+def _pushed(hop: Move) -> bool:
+    """Whether a hop put a new screen on top, which Back would take off."""
+    return not hop.in_place and not resembles(hop.before, hop.after)
+
+
+def _former_tab(hop: Move, screen: Screen) -> Action | None:
+    row = hop.element.bounds[1] if hop.element else None
+    was = [e for e in hop.before.elements if e.role == "tab" and e.selected and e.bounds[1] == row]
+    now = screen.find(was[0].key) if was else None
+    return now.tap() if now and not now.selected else None

@@ -1,0 +1,42 @@
+"""What turns a prompt into text, whether it runs here or on a server."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from mobile_explorer_core._errors import ReasonerError
+from mobile_explorer_core._reasoners.interface.reasoner import Call, Progress
+from mobile_explorer_core._record.request import Prompt, Usage
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    text: str
+    usage: Usage
+    cut_short: bool = False
+    """The reply was stopped before the model ended it."""
+
+
+class ContextFullError(ReasonerError):
+    """The prompt is longer than the model's context."""
+
+
+class Backend(ABC):
+    name: str
+    """The model's name. A server may give it only in `load`."""
+    remote_host: str = ""
+    image_tokens: int | None = None
+    """The bound on a picture's tokens, where it is ours to set."""
+
+    @abstractmethod
+    def load(self, progress: Progress) -> None: ...
+
+    def fitted(self, prompt: Prompt) -> Prompt:
+        """The prompt as it will be sent, within the limits that are known so far."""
+        return prompt
+
+    @abstractmethod
+    def complete(self, prompt: Prompt, reply_tokens: int, call: Call) -> Completion:
+        """Stream a reply to `call`. Raises CancelledError soon after the call is cancelled."""
+
+    @abstractmethod
+    def close(self) -> None: ...

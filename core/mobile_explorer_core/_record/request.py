@@ -1,0 +1,130 @@
+"""What a reasoner is told, and what it answers."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.frame import Frame
+
+
+@dataclass(frozen=True, slots=True)
+class ModelInfo:
+    name: str
+    dialect: str = "indexed"
+    simulated: bool = False
+    """True for a stand-in that is not a VLM."""
+    remote_host: str = ""
+    """Where screenshots go, if they leave this machine and the phone."""
+    takes_routes: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Hint:
+    """One line about what exploring found. The other fields only restate `text`."""
+
+    text: str
+    element: int | None = None
+    """The element on the current screen that it points to."""
+    found: str = ""
+    """The label that made it worth giving."""
+    scroll: bool = False
+    """Whether `element` is a list to scroll, rather than a control to tap."""
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    """Known taps that a model can take in one call."""
+
+    element: int
+    """The element on the current screen where it starts."""
+    labels: tuple[str, ...]
+    checked: bool | None = None
+    """If it ends on a switch, how that was last seen."""
+
+    def describe(self) -> str:
+        state = {None: "", True: " (switch, now on)", False: " (switch, now off)"}[self.checked]
+        return " › ".join(self.labels) + state
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """An earlier step."""
+
+    action: Action
+    screen_title: str = ""
+    raw: str = ""
+    """The model's reply as it came; empty if a person chose the action."""
+    thought: str = ""
+    result: str = ""
+    """What came of it, if that is notable: NO_CHANGE, a refusal, or the model's own summary."""
+    frame: Frame | None = None
+    """What the model saw. Only the latest few turns keep it."""
+
+
+NO_CHANGE = "the screen did not change"
+FRAMES_KEPT = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    goal: str
+    frame: Frame
+    elements: tuple[Element, ...] = ()
+    """Empty when the tree cannot be trusted."""
+    app: str = ""
+    """The app in front, by its everyday name if known."""
+    screen_title: str = ""
+    history: tuple[Turn, ...] = ()
+    hints: tuple[Hint, ...] = ()
+    routes: tuple[Route, ...] = ()
+    apps: tuple[str, ...] = ()
+    """Names that `open_app` takes."""
+    picture: Literal["plain", "numbered", "none"] = "plain"
+    resolution: tuple[int, int] = (540, 1200)
+    """The short and the long side that the screenshot is shrunk to fit."""
+    purpose: Literal["act", "summarise"] = "act"
+    """To summarise is to say in a sentence what the last turn did, and to choose no action."""
+    correction: str = ""
+    """Why the previous reply to this request could not be used."""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    parts: tuple[str | Frame, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """Exactly what goes to the model."""
+
+    messages: tuple[Message, ...]
+    grammar: str = ""
+    """GBNF that the reply must follow, where the backend can enforce it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Tokens and seconds, as far as the backend reports them."""
+
+    prompt_tokens: int | None = None
+    cached_tokens: int | None = None
+    image_tokens: int | None = None
+    reply_tokens: int | None = None
+    encode_seconds: float | None = None
+    prefill_seconds: float | None = None
+    decode_seconds: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    action: Action | None
+    """None if the reply could not be used, or is a summary."""
+    raw: str = ""
+    thought: str = ""
+    problem: str = ""
+    """Why the reply could not be used."""
+    seconds: float | None = None
+    """The latency. Left as None, it is measured; a stand-in gives the time that it pretends."""
+    usage: Usage | None = None

@@ -1,0 +1,160 @@
+"""Turns screens, model calls and actions into the events that our own engine would leave."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal, TypeVar, cast
+
+from pydantic import ValidationError
+
+from mobile_explorer_core._actions import INPUT_KINDS, Action
+from mobile_explorer_core._errors import CaptureError, UsageError
+from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.journal import Journal
+from mobile_explorer_core._record.request import Message, Prompt, Usage
+from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_sessions._store import payloads
+from mobile_explorer_sessions._store.checks import check_values
+from mobile_explorer_sessions._store.schema import MAX_EVENT_BYTES
+from mobile_explorer_sessions._store.writer import SessionWriter
+
+E = TypeVar("E", bound=ev.Event)
+
+
+class Transcript:
+    """Its user moves `time` on. An answer waits for its action, and an input for its screen."""
+
+    def __init__(self, writer: SessionWriter, started: ev.RunStarted, wall: float) -> None:
+        self.time = 0.0
+        self.last_action: Action | None = None
+        self._journal = Journal(_Dated(writer, wall), lambda: self._stamp)
+        self._stamp = 0.0
+        self._screen: Screen | None = None
+        self._answer: ev.ModelAnswered | None = None
+        self._input: ev.InputFinished | None = None
+        self._emit(_checked(started))
+
+    def screen(self, screen: Screen, starts_step: bool = True) -> None:
+        step = _checked(ev.StepStarted(screen=self._journal.screen(screen)))
+        self._settle(step.screen)
+        self._screen = screen
+        if starts_step:
+            self._journal.step += 1
+            self._emit(step)
+
+    def model_call(
+        self,
+        messages: Sequence[Message],
+        reply: str,
+        seconds: float,
+        thought: str = "",
+        usage: Usage | None = None,
+    ) -> None:
+        """A call that has just ended."""
+        self.current_screen()
+        answer = ev.ModelAnswered(
+            time=self.time, raw=reply, action=None, seconds=seconds, thought=thought, usage=usage
+        )
+        answer = _checked(answer)
+        self._settle()
+        asked = ev.ModelAsked(prompt=self._journal.prompt(Prompt(tuple(messages))))
+        self._emit(asked, at=self.time - seconds)
+        self._answer = answer
+
+    def action(self, action: Action, failure: str = "", secret: bool = False) -> None:
+        screen = self.current_screen()
+        sent = _checked(ev.InputStarted(role="action", action=action, frame=screen.frame.sha))
+        action = sent.action
+        target = screen.element_at(action.point) if action.point else None
+        if target and action.kind != "swipe":
+            action = replace(action, element=target.index, label=action.label or target.label)
+        if action.kind == "type" and (secret or self._on_password(action, screen)):
+            self.conceal(action.text)
+        if self._answer:
+            self._answer = replace(self._answer, action=action)
+        self._settle()
+        self.last_action = action
+        if action.kind in INPUT_KINDS:
+            self._emit(replace(sent, action=action, element_key=target.key if target else ""))
+            status: Literal["refused", "ok"] = "refused" if failure else "ok"
+            self._input = ev.InputFinished(status=status, message=failure)
+
+    def note(self, message: str) -> None:
+        self._emit(ev.Noted(kind="info", message=message), at=self._stamp)
+
+    def conceal(self, secret: str) -> None:
+        self._journal.conceal(secret)
+
+    def finish(self, finished: ev.RunFinished | None) -> None:
+        """With None, the run stays as one that was interrupted."""
+        finished = finished and _checked(finished)
+        self._settle()
+        if finished:
+            self._emit(finished)
+
+    def current_screen(self) -> Screen:
+        if self._screen is None:
+            raise UsageError("Record a screen first: each step begins with one.")
+        return self._screen
+
+    def _on_password(self, action: Action, screen: Screen) -> bool:
+        """A tap earlier in the step may have moved the focus since the screen was seen."""
+        point = action.point or (self.last_action and self.last_action.point)
+        return any(
+            each.password
+            and ((each.focused and not action.point) or (point and each.contains(point)))
+            for each in screen.elements
+        )
+
+    def _settle(self, led_to: ev.ScreenRef | None = None) -> None:
+        if self._input:
+            self._emit(replace(self._input, screen=led_to), at=None if led_to else self._stamp)
+        if self._answer:
+            self._emit(self._answer, at=self._answer.time)
+        self._input = self._answer = None
+
+    def _emit(self, event: ev.Event, at: float | None = None) -> None:
+        self._stamp = max(self._stamp, self.time if at is None else at)
+        self._journal.emit(event)
+
+
+class _Dated:
+    """Dates events from when their run began, which for an import is not now."""
+
+    def __init__(self, writer: SessionWriter, wall: float) -> None:
+        self._writer, self._wall = writer, wall
+
+    def put(self, sha: str, data: bytes) -> None:
+        self._writer.put(sha, data)
+
+    def conceal(self, secret: str) -> None:
+        self._writer.conceal(secret)
+
+    def append(self, event: ev.Event) -> None:
+        self._writer.append(replace(event, wall=self._wall + event.time))
+
+
+def checked_frame(data: bytes, where: str) -> Frame:
+    """Raises UsageError, which begins with `where`, if it is no whole picture within the limits."""
+    frame = Frame(data)
+    try:
+        _ = frame.sketch
+    except CaptureError as error:
+        raise UsageError(f"{where}: {error}") from error
+    return frame
+
+
+def _checked(event: E) -> E:
+    """As a reader will see it. One wrong value would otherwise make the whole file unreadable."""
+    try:
+        if len(payload := payloads.dump(event)) > MAX_EVENT_BYTES:
+            raise ValueError(f"is over {MAX_EVENT_BYTES // 10**6} MB")
+        read = payloads.load(payload)
+        check_values(read)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = ".".join(map(str, first["loc"][1:]))
+        raise UsageError(f"Cannot record {name}: {first['msg']}.") from None
+    except ValueError as error:
+        raise UsageError(f"Cannot record what {error}.") from None
+    return cast(E, read)

@@ -1,0 +1,58 @@
+"""A new run from a step of a recorded one."""
+
+import pytest
+
+from mobile_explorer_core._agent.fork import Fork
+from mobile_explorer_core._control.run_control import RunControl
+from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._record import events as ev
+from tests.support.engine_run import Phone, play
+
+GOAL = "Save the battery"
+MOVES = ["Settings", "Battery", "Battery Saver"]
+
+
+def fork_of(run, step):
+    return Fork(run.state, run.blobs, step, "parent.mxs")
+
+
+def test_on_the_virtual_phone_a_fork_begins_exactly_where_its_step_did():
+    parent = play(GOAL, MOVES, budget=6)
+    child = play(GOAL, fork=fork_of(parent, 4), budget=6)
+    assert child.state.steps[3].started.screen == parent.state.steps[3].started.screen
+    assert child.phone.truth.data() == parent.phone.truth.data()
+    assert child.state.events[1:20] == parent.state.events[1:20]
+    assert [turn.action.label for turn in child.model.requests[0].history] == MOVES
+
+
+def test_a_fork_can_go_another_way():
+    parent = play(GOAL, MOVES, budget=6)
+    child = play(GOAL, ["Display"], fork=fork_of(parent, 2), depth=0)
+    assert child.phone.truth.position().screen == "display"
+    assert (child.state.started.forked_from, child.state.started.fork_step) == ("parent.mxs", 2)
+
+
+def test_on_a_real_phone_navigation_is_replayed_unasked():
+    parent = play(GOAL, MOVES, Phone(real=True), budget=6)
+    child = play(GOAL, phone=Phone("Clock", real=True), fork=fork_of(parent, 3), depth=0)
+    assert child.inputs("fork") == ["home", "tap 'Settings'", "tap 'Battery'"]
+    assert child.summary.outcome == "done"
+
+
+@pytest.mark.parametrize("yes", [True, False])
+def test_on_a_real_phone_a_side_effect_is_repeated_only_with_a_yes(yes):
+    parent, control = play(GOAL, MOVES, Phone(real=True), depth=0), RunControl()
+
+    def answer(event):
+        if isinstance(event, ev.Paused):
+            control.decide(yes)
+
+    phone = Phone(real=True)
+    child = play(GOAL, (), phone, fork=fork_of(parent, 4), control=control, hear=answer, depth=0)
+    assert "Battery Saver" in child.events(ev.Paused)[0].question
+    assert (phone.truth.data() == parent.phone.truth.data()) is yes
+
+
+def test_there_is_no_fork_past_the_end():
+    with pytest.raises(UsageError, match="There is no step 9"):
+        fork_of(play(GOAL, depth=0), 9)

@@ -1,0 +1,56 @@
+"""A run on a phone whose tree is missing, stale, or has controls beneath others."""
+
+from dataclasses import replace
+
+import pytest
+
+from mobile_explorer_core import Action, Screen
+from mobile_explorer_core._control.run_control import RunControl
+from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.sink import MemorySink
+from tests.support.engine_run import Phone, play
+from tests.support.trees import BLANK, StillPhone, button, page
+
+TAP = Action("tap", (540, 2300))
+NO_TREE = Screen(BLANK, package="shop", tree_problem="It is too deep.")
+STALE = replace(page(button("Settings", 2200)), package="shop")
+
+
+@pytest.mark.parametrize("screen", [NO_TREE, STALE, Screen(BLANK)])
+def test_with_no_usable_tree_nothing_is_tapped_unasked(screen):
+    run = play("Open the settings", [Action("back"), TAP], StillPhone(screen))
+    assert run.phone.sent == [Action("back")]
+    assert (run.summary.outcome, "--yes" in run.summary.error) == ("stopped", True)
+
+
+@pytest.mark.parametrize(("yes", "questions", "taps"), [(True, 1, 2), (False, 2, 0)])
+def test_the_person_is_asked_until_they_agree_to_go_on_without_approvals(yes, questions, taps):
+    control = RunControl()
+
+    def answer(event):
+        if isinstance(event, ev.Paused):
+            control.decide(yes)
+
+    run = play("Buy it", [TAP, TAP], StillPhone(NO_TREE), control=control, hear=answer)
+    assert (len(run.events(ev.Paused)), len(run.phone.sent)) == (questions, taps)
+
+
+def test_text_typed_with_no_tree_is_kept_secret(monkeypatch):
+    concealed = []
+    monkeypatch.setattr(MemorySink, "conceal", lambda _, secret: concealed.append(secret))
+    play("Log in", [Action("type", text="hunter2")], StillPhone(NO_TREE), approve_all=True)
+    assert set(concealed) == {"hunter2"}
+
+
+def test_a_tap_at_the_middle_of_a_covered_element_goes_to_its_exposed_part():
+    screen = page(button("Details", 2140), button("Buy now", (0, 2200, 1080, 2400)))
+    taps = [Action("tap", element=0), Action("tap", (540, 2225), element=0)]
+    run = play("See the details", taps, StillPhone(screen), depth=0)
+    assert [each.point[1] < 2200 for each in run.phone.sent] == [True, True]
+
+
+@pytest.mark.parametrize("trait", ["sticky_bar", "edge_handle", "taskbar"])
+def test_probes_go_on_beside_a_trait_and_never_touch_it(trait):
+    run = play("Show the system's version", phone=Phone("Settings", real=True, traits=[trait]))
+    assert run.summary.rollbacks.level1 > 2
+    assert not run.phone.truth.trait_taps()
