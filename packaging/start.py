@@ -29,7 +29,7 @@ STOP_SIGNALS = [
 
 #: pytest-qt loads Qt before any test runs, and would fail with a bare ImportError.
 CHECK_QT = """
-from mobile_explorer_app._window.display import start_qt
+from mobile_explorer_app._window.qt_startup import start_qt
 from mobile_explorer_core import UsageError
 try:
     start_qt()

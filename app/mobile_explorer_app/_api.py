@@ -31,7 +31,7 @@ def run(
     UsageError if the run cannot begin; a later failure is the outcome `error`. Ctrl-C and other
     stop signals reach the caller once the phone is rolled back and the session is whole.
     """
-    from mobile_explorer_app._running import record_run
+    from mobile_explorer_app._common.headless_run import record_run
     from mobile_explorer_core._control.run_control import RunControl
     from mobile_explorer_core._control.watcher import Watcher
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from mobile_explorer_sessions._export.export import export_session
     from mobile_explorer_sessions._importers.mobilerun import import_mobilerun
-    from mobile_explorer_sessions._importers.recorder import Recorder
     from mobile_explorer_sessions._library import Library, LibraryEntry
+    from mobile_explorer_sessions._recorder import Recorder
     from mobile_explorer_sessions._store.creation import new_session_path
     from mobile_explorer_sessions._store.session import Session
     from mobile_explorer_sessions._store.writer import SessionWriter
@@ -27,7 +27,7 @@ __all__ = [
 _MODULES = {
     "Library": "_library",
     "LibraryEntry": "_library",
-    "Recorder": "_importers.recorder",
+    "Recorder": "_recorder",
     "Session": "_store.session",
     "SessionWriter": "_store.writer",
     "export_session": "_export.export",

@@ -11,10 +11,10 @@ from sqlalchemy import bindparam, or_, select
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_sessions._store import schema, side_files
-from mobile_explorer_sessions._store.checks import check_values
 from mobile_explorer_sessions._store.creation import library_folder
 from mobile_explorer_sessions._store.database import damaged, refusing
 from mobile_explorer_sessions._store.editing import edit
+from mobile_explorer_sessions._store.event_checks import check_values
 from mobile_explorer_sessions._store.opening import ready, real_path
 from mobile_explorer_sessions._store.session import ABOUT, EVENT_ROWS, parse_about, parse_row
 from mobile_explorer_sessions._store.session_file import check_tables, identify, reading

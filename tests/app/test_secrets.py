@@ -5,9 +5,9 @@ from concurrent.futures import Future
 
 import pytest
 
+from mobile_explorer_app._common.log_file import log_path, start_logging
 from mobile_explorer_app._experiments import runner, worker
 from mobile_explorer_app._experiments.experiment import Experiment
-from mobile_explorer_app._logs import log_path, start_logging
 from mobile_explorer_core import UsageError
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._settings import Settings, save_settings

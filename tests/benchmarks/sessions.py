@@ -94,9 +94,9 @@ def replay_in_window(path):
     os.environ |= {"QT_QPA_PLATFORM": "offscreen", "MOBILE_EXPLORER_HOME": str(path.parent)}
     from PySide6.QtCore import QEventLoop, QTimer
 
-    from mobile_explorer_app._window.display import start_qt
-    from mobile_explorer_app._window.kit.responsiveness import keeping_responsive
+    from mobile_explorer_app._window.background.garbage_collection import keeping_responsive
     from mobile_explorer_app._window.main_window import MainWindow
+    from mobile_explorer_app._window.qt_startup import start_qt
 
     app, process, peak = start_qt(), psutil.Process(), 0
     window, loop = MainWindow(), QEventLoop()

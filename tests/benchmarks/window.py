@@ -31,7 +31,7 @@ SIZE = 1600, 900
 
 def with_the_window(then, *arguments):
     """Run the real command, and call `then` with its window as soon as that has been painted."""
-    from mobile_explorer_app._window.display import start_qt
+    from mobile_explorer_app._window.qt_startup import start_qt
 
     app = start_qt()
     from PySide6.QtCore import QTimer

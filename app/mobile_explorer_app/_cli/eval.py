@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from mobile_explorer_app._cli import experimenting as shared
+from mobile_explorer_app._cli import experiment_options as shared
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.output import print_json
 

@@ -8,21 +8,21 @@ from typing import Annotated
 
 import typer
 
-from mobile_explorer_app._android_world.command import android_world_command
 from mobile_explorer_app._cli import options
+from mobile_explorer_app._cli.android_world import android_world_command
 from mobile_explorer_app._cli.diff import diff_command
 from mobile_explorer_app._cli.doctor import doctor_command
 from mobile_explorer_app._cli.eval import eval_command
 from mobile_explorer_app._cli.export import export_command
-from mobile_explorer_app._cli.importing import import_command
+from mobile_explorer_app._cli.import_run import import_command
 from mobile_explorer_app._cli.library import locate, sessions_app
 from mobile_explorer_app._cli.maps import map_app
 from mobile_explorer_app._cli.output import errors, one_line, print_any_text
 from mobile_explorer_app._cli.run import run_command
 from mobile_explorer_app._cli.show import show_command
 from mobile_explorer_app._cli.tune import tune_command
-from mobile_explorer_app._failures import explain, foreseen
-from mobile_explorer_app._logs import start_logging
+from mobile_explorer_app._common.error_messages import explain, foreseen
+from mobile_explorer_app._common.log_file import start_logging
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._stopping import interrupt, stopping_on_signals
 

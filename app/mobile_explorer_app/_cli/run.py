@@ -52,7 +52,7 @@ def run_command(
         seed=seed,
     )
     from mobile_explorer_app._cli.terminal_watcher import TerminalWatcher
-    from mobile_explorer_app._running import record_run
+    from mobile_explorer_app._common.headless_run import record_run
     from mobile_explorer_core._control.run_control import RunControl
 
     control = RunControl(attended=sys.stdin is not None and sys.stdin.isatty())

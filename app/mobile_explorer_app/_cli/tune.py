@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mobile_explorer_app._cli import experimenting as shared
+from mobile_explorer_app._cli import experiment_options as shared
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.output import console, print_json
 from mobile_explorer_core._errors import ExplorerError, UsageError

@@ -129,7 +129,7 @@ class Experiment:
         """Mask them in the stored copy of the tasks. The built-in suite's are no secret."""
         if not passwords:
             return
-        from mobile_explorer_sessions._store.masking import Masker
+        from mobile_explorer_sessions._secrets.masking import Masker
 
         stored = Experiment.open(self.folder).plan
         public, mask = load_suite("builtin").tasks, Masker(passwords).text

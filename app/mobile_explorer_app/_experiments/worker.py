@@ -19,7 +19,7 @@ from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._spawning import prepare_child
 from mobile_explorer_core._stopping import STOPPING_SECONDS
 from mobile_explorer_sessions import SessionWriter
-from mobile_explorer_sessions._store.masking import Masker
+from mobile_explorer_sessions._secrets.masking import Masker
 
 #: The result as JSON, the session, and the passwords that were typed.
 Outcome = tuple[str, bytes, set[str]]

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from mobile_explorer_app._window.display import start_qt
+from mobile_explorer_app._window.qt_startup import start_qt
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._settings import Settings
@@ -20,9 +20,9 @@ def open_window(
     app = start_qt()
     from PySide6.QtCore import QTimer
 
-    from mobile_explorer_app._window.kit.jobs import finish_jobs
-    from mobile_explorer_app._window.kit.responsiveness import keeping_responsive
-    from mobile_explorer_app._window.live.embedding_process import EmbeddingProcess
+    from mobile_explorer_app._window.background.embedding_process import EmbeddingProcess
+    from mobile_explorer_app._window.background.garbage_collection import keeping_responsive
+    from mobile_explorer_app._window.background.jobs import finish_jobs
     from mobile_explorer_app._window.main_window import MainWindow
     from mobile_explorer_core._relevance import shared_embedder
 

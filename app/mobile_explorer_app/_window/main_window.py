@@ -7,24 +7,24 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QMainWindow
 
-from mobile_explorer_app._failures import explain
-from mobile_explorer_app._window.arrangement import Arrangement
-from mobile_explorer_app._window.commands import Commands
-from mobile_explorer_app._window.controllers.files import FileCommands
-from mobile_explorer_app._window.controllers.intervening import Interventions
-from mobile_explorer_app._window.controllers.running import RunCommands
-from mobile_explorer_app._window.controllers.tools import ToolCommands
-from mobile_explorer_app._window.kit.dialogs import confirm
-from mobile_explorer_app._window.kit.theme import apply_theme
-from mobile_explorer_app._window.live.loader import Loader
-from mobile_explorer_app._window.live.models import Models
-from mobile_explorer_app._window.live.runner import Runner
-from mobile_explorer_app._window.panels.notices import Notices
-from mobile_explorer_app._window.panels.panels import Panels
+from mobile_explorer_app._common.error_messages import explain
+from mobile_explorer_app._window.background.reasoner_cache import Models
+from mobile_explorer_app._window.controllers.file_commands import FileCommands
+from mobile_explorer_app._window.controllers.pause_commands import Interventions
+from mobile_explorer_app._window.controllers.run_commands import RunCommands
+from mobile_explorer_app._window.controllers.tool_commands import ToolCommands
+from mobile_explorer_app._window.dock_layout import Arrangement
+from mobile_explorer_app._window.models.runner import Runner
+from mobile_explorer_app._window.models.session_loader import Loader
+from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.models.settings_model import SettingsModel
+from mobile_explorer_app._window.panels.all_panels import Panels
 from mobile_explorer_app._window.preferences import Preferences
-from mobile_explorer_app._window.session_model import SessionModel
-from mobile_explorer_app._window.settings_model import SettingsModel
-from mobile_explorer_app._window.workbench import Workbench
+from mobile_explorer_app._window.widgets.dialogs import confirm
+from mobile_explorer_app._window.widgets.notices import Notices
+from mobile_explorer_app._window.widgets.theme import apply_theme
+from mobile_explorer_app._window.workbench.commands import Commands
+from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._clock import Clock, WallClock
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
@@ -63,7 +63,7 @@ class MainWindow(QMainWindow):
         self._files = FileCommands(bench, panels)
         RunCommands(bench, panels)
         Interventions(bench, panels.mirror)
-        ToolCommands(self, panels)
+        ToolCommands(bench, panels, self._files, self.closing)
 
         for choice in bench.commands.themes.actions():
             choice.setChecked(choice.data() == self._preferences.theme())

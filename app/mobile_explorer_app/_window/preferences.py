@@ -6,7 +6,7 @@ from typing import cast, get_args
 from pydantic import ValidationError
 from PySide6.QtCore import QByteArray, QSettings
 
-from mobile_explorer_app._window.kit.theme import ThemeName
+from mobile_explorer_app._window.widgets.theme import ThemeName
 from mobile_explorer_core._paths import home
 from mobile_explorer_core._settings import Settings
 

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from mobile_explorer_sessions._export.outline import Outline
+from mobile_explorer_sessions._export.report_data import ReportData
 from mobile_explorer_sessions._export.run import Progress, Run, jpeg
 
 _ASSETS = Path(__file__).with_name("report")
 
 
 def render(run: Run, progress: Progress) -> Iterator[str]:
-    outline = Outline(run)
-    data = outline.build()
+    report = ReportData(run)
+    data = report.build()
     script = (_ASSETS / "report.js").read_text(encoding="utf-8")
     templates = Environment(
         loader=FileSystemLoader(_ASSETS),
@@ -30,13 +30,13 @@ def render(run: Run, progress: Progress) -> Iterator[str]:
         started=run.state.started,
         summary=run.summary,
         data=data,
-        pictures=_pictures(run, outline, progress),
+        pictures=_pictures(run, report, progress),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
 
 
-def _pictures(run: Run, outline: Outline, progress: Progress) -> Iterator[str]:
-    for done, (sha, side) in enumerate(outline.longest_sides.items()):
-        progress(done / len(outline.longest_sides))
+def _pictures(run: Run, report: ReportData, progress: Progress) -> Iterator[str]:
+    for done, (sha, side) in enumerate(report.longest_sides.items()):
+        progress(done / len(report.longest_sides))
         yield base64.b64encode(jpeg(run.image(sha, (side, side)))).decode()

@@ -12,8 +12,8 @@ from mobile_explorer_core._record.details import ELEMENTS
 from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._record.state import fold
 from mobile_explorer_sessions._export.run import Progress, Run, jpeg
+from mobile_explorer_sessions._secrets.masking import Masker
 from mobile_explorer_sessions._store import payloads
-from mobile_explorer_sessions._store.masking import Masker
 
 #: A blur alone can be undone. Shrinking to this first throws the detail away.
 _COARSE = (48, 48)

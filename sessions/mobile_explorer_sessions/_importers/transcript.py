@@ -14,7 +14,7 @@ from mobile_explorer_core._record.request import Message, Prompt, Usage
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_sessions._store import payloads
-from mobile_explorer_sessions._store.checks import check_values
+from mobile_explorer_sessions._store.event_checks import check_values
 from mobile_explorer_sessions._store.schema import MAX_EVENT_BYTES
 from mobile_explorer_sessions._store.writer import SessionWriter
 

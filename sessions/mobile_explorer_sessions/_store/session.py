@@ -15,11 +15,11 @@ from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._record.events import Event, Outcome
 from mobile_explorer_core._record.state import RunState, fold
 from mobile_explorer_sessions._store import payloads, schema, side_files
-from mobile_explorer_sessions._store.checks import EventChecker
 from mobile_explorer_sessions._store.database import damaged, too_new
-from mobile_explorer_sessions._store.long_runs import Sharer, no_full_collections
+from mobile_explorer_sessions._store.event_checks import EventChecker
 from mobile_explorer_sessions._store.opening import ready, real_path
 from mobile_explorer_sessions._store.session_file import check_tables, read_blob, reading
+from mobile_explorer_sessions._store.shared_values import Sharer, no_full_collections
 
 _BATCH = 2000
 _BATCH_BYTES = 16_000_000

@@ -13,10 +13,10 @@ from sqlalchemy import func, select
 from mobile_explorer_core._credentials import MASK, without_credentials
 from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_sessions._secrets.masking import Masker, typed_passwords
 from mobile_explorer_sessions._store import payloads, schema, side_files
 from mobile_explorer_sessions._store.creation import create
 from mobile_explorer_sessions._store.database import FAILURES, connect, pragma, reason, refusing
-from mobile_explorer_sessions._store.masking import Masker, typed_passwords
 from mobile_explorer_sessions._store.opening import real_path
 from mobile_explorer_sessions._store.session_file import read_blob
 

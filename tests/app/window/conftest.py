@@ -5,7 +5,7 @@ import time
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
 
-from mobile_explorer_app._window.kit.responsiveness import keeping_responsive
+from mobile_explorer_app._window.background.garbage_collection import keeping_responsive
 from mobile_explorer_app._window.main_window import MainWindow
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner

@@ -5,7 +5,7 @@ import threading
 import shiboken6
 from PySide6.QtCore import QObject
 
-from mobile_explorer_app._window.kit import jobs
+from mobile_explorer_app._window.background import jobs
 
 
 def test_a_job_that_outlives_qt_ends_quietly(qapp, monkeypatch):

@@ -6,7 +6,7 @@ import numpy as np
 import psutil
 import pytest
 
-from mobile_explorer_app._window.live.embedding_process import EmbeddingProcess
+from mobile_explorer_app._window.background.embedding_process import EmbeddingProcess
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._relevance import MODEL, shared_embedder
 

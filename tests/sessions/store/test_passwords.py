@@ -15,7 +15,7 @@ from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import Reply
 from mobile_explorer_sessions import Session, SessionWriter, export_session
-from mobile_explorer_sessions._store.masking import Masker
+from mobile_explorer_sessions._secrets.masking import Masker
 from tests.support.long_session import record_long_run
 from tests.support.scripted_run import TO_PASSWORD, HurriedClock, record
 from tests.support.session_files import contents, prompt_text, read_whole, sql, state_of

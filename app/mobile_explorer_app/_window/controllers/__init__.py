@@ -1,1 +1,1 @@
-"""What each command does, and when it can be given."""
+"""Connects each menu command to what it does, and enables it when it can be used."""

@@ -1,1 +1,1 @@
-"""Windows of their own."""
+"""Dialogs and tool windows that the menus open."""

@@ -4,11 +4,11 @@ from importlib.metadata import version
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from mobile_explorer_app._logs import log_path
-from mobile_explorer_app._window.kit.dialogs import Dialog
-from mobile_explorer_app._window.kit.marks import mark_icon
-from mobile_explorer_app._window.kit.widgets import button, column, label, row
-from mobile_explorer_app._window.reading.meanings import NAMES, Meaning
+from mobile_explorer_app._common.log_file import log_path
+from mobile_explorer_app._window.presenters.event_categories import NAMES, Meaning
+from mobile_explorer_app._window.widgets.basic import button, column, label, row
+from mobile_explorer_app._window.widgets.dialogs import Dialog
+from mobile_explorer_app._window.widgets.marks import mark_icon
 
 _MARKS: dict[Meaning, str] = {
     "model": "The model thinks or answers",

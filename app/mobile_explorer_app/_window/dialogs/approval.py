@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from mobile_explorer_app._window.kit.dialogs import Dialog
-from mobile_explorer_app._window.kit.frame_view import FrameView, Gesture, Scene
-from mobile_explorer_app._window.kit.widgets import button, column, label, row
+from mobile_explorer_app._window.widgets.basic import button, column, label, row
+from mobile_explorer_app._window.widgets.dialogs import Dialog
+from mobile_explorer_app._window.widgets.frame_view import FrameView, Gesture, Scene
 from mobile_explorer_core._record.events import Paused
 from mobile_explorer_core._screens.frame import Frame
 

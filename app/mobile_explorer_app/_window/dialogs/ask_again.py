@@ -5,19 +5,19 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy
 
+from mobile_explorer_app._window.background.jobs import poster, run_job
+from mobile_explorer_app._window.background.model_question import SecondOpinion
 from mobile_explorer_app._window.dialogs.question_editor import QuestionEditor
-from mobile_explorer_app._window.inspector.step import action_facts, usage_facts
-from mobile_explorer_app._window.kit.dialogs import Dialog
-from mobile_explorer_app._window.kit.frame_view import FrameView, Gesture, Scene
-from mobile_explorer_app._window.kit.jobs import poster, run_job
-from mobile_explorer_app._window.kit.page import Page, PageView
-from mobile_explorer_app._window.kit.widgets import button, column, label, row
-from mobile_explorer_app._window.live.second_opinion import SecondOpinion
-from mobile_explorer_app._window.panels.notices import Notices
-from mobile_explorer_app._window.pickers.models import ModelPicker
-from mobile_explorer_app._window.reading.narration import model_name
-from mobile_explorer_app._window.settings_model import SettingsModel
-from mobile_explorer_app._window.workbench import Workbench
+from mobile_explorer_app._window.models.settings_model import SettingsModel
+from mobile_explorer_app._window.presenters.event_text import model_name
+from mobile_explorer_app._window.presenters.reply_facts import action_facts, usage_facts
+from mobile_explorer_app._window.settings_editors.model_picker import ModelPicker
+from mobile_explorer_app._window.widgets.basic import button, column, label, row
+from mobile_explorer_app._window.widgets.dialogs import Dialog
+from mobile_explorer_app._window.widgets.frame_view import FrameView, Gesture, Scene
+from mobile_explorer_app._window.widgets.notices import Notices
+from mobile_explorer_app._window.widgets.page import Page, PageView
+from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.ask_again import recorded_prompt, recorded_request
 from mobile_explorer_core._record.events import ModelAnswered

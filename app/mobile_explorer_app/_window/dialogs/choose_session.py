@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from mobile_explorer_app._window.kit.dialogs import Dialog, choose_path
-from mobile_explorer_app._window.kit.widgets import button, column, label, row
-from mobile_explorer_app._window.panels.session_list import SESSION_FILES, SessionList
-from mobile_explorer_app._window.session_model import SessionModel
+from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.widgets.basic import button, column, label, row
+from mobile_explorer_app._window.widgets.dialogs import Dialog, choose_path
+from mobile_explorer_app._window.widgets.session_list import SESSION_FILES, SessionList
 
 if TYPE_CHECKING:
     from mobile_explorer_sessions import LibraryEntry

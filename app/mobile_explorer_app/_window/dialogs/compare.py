@@ -6,15 +6,15 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QWidget
 
-from mobile_explorer_app._window.kit.dialogs import Dialog
-from mobile_explorer_app._window.kit.frame_view import FrameView, Gesture, Scene
-from mobile_explorer_app._window.kit.jobs import run_job
-from mobile_explorer_app._window.kit.marks import mark_icon
-from mobile_explorer_app._window.kit.page import Page, PageView
-from mobile_explorer_app._window.kit.pictures import read_frame
-from mobile_explorer_app._window.kit.widgets import Line, Table, column, label, named, row
-from mobile_explorer_app._window.live.loader import Loaded, load
-from mobile_explorer_app._window.reading.narration import OUTCOMES, setting_value
+from mobile_explorer_app._window.background.jobs import run_job
+from mobile_explorer_app._window.models.session_loader import Loaded, load
+from mobile_explorer_app._window.presenters.event_text import OUTCOMES, setting_value
+from mobile_explorer_app._window.widgets.basic import Line, Table, column, label, named, row
+from mobile_explorer_app._window.widgets.dialogs import Dialog
+from mobile_explorer_app._window.widgets.frame_view import FrameView, Gesture, Scene
+from mobile_explorer_app._window.widgets.marks import mark_icon
+from mobile_explorer_app._window.widgets.page import Page, PageView
+from mobile_explorer_app._window.widgets.pictures import read_frame
 from mobile_explorer_core._analysis.diff import RunDiff, StepPair, diff_runs, prompt_diff
 from mobile_explorer_core._analysis.step_actions import describe_step
 from mobile_explorer_core._analysis.summary import Summary

@@ -7,9 +7,9 @@ from typing import Literal
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QRadioButton, QWidget
 
-from mobile_explorer_app._window.kit.dialogs import Dialog, choose_path
-from mobile_explorer_app._window.kit.jobs import poster, run_job
-from mobile_explorer_app._window.kit.widgets import column, label, named
+from mobile_explorer_app._window.background.jobs import poster, run_job
+from mobile_explorer_app._window.widgets.basic import column, label, named
+from mobile_explorer_app._window.widgets.dialogs import Dialog, choose_path
 from mobile_explorer_core._errors import ExplorerError
 
 Format = Literal["html", "jsonl", "otlp"]

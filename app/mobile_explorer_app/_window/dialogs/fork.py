@@ -3,18 +3,18 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox
 
-from mobile_explorer_app._window.kit.dialogs import Dialog
-from mobile_explorer_app._window.kit.frame_view import FrameView, Scene
-from mobile_explorer_app._window.kit.pictures import read_frame
-from mobile_explorer_app._window.kit.widgets import column, flattened, label, named, row
-from mobile_explorer_app._window.reading.fork_settings import (
+from mobile_explorer_app._window.presenters.event_text import setting_value
+from mobile_explorer_app._window.presenters.fork_settings import (
     Change,
     changes,
     recorded_settings,
     with_changes,
 )
-from mobile_explorer_app._window.reading.narration import setting_value
-from mobile_explorer_app._window.workbench import Workbench
+from mobile_explorer_app._window.widgets.basic import column, flattened, label, named, row
+from mobile_explorer_app._window.widgets.dialogs import Dialog
+from mobile_explorer_app._window.widgets.frame_view import FrameView, Scene
+from mobile_explorer_app._window.widgets.pictures import read_frame
+from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._agent.fork import Fork
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._settings import Settings

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QScrollArea, QTabWidget
 
-from mobile_explorer_app._window.kit.widgets import column, holding, label, named
+from mobile_explorer_app._window.widgets.basic import column, holding, label, named
 from mobile_explorer_core._record.request import Hint, Prompt, Request
 
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QTextBrowser, QTreeWidgetItem, QWidget
 
 from mobile_explorer_app._experiments.tables import SIMULATED, Figures, tables
-from mobile_explorer_app._window.kit.widgets import Table, column, label, named, row
+from mobile_explorer_app._window.widgets.basic import Table, column, label, named, row
 from mobile_explorer_core._evaluation.episode import Result
 
 _MOST_ROWS = 2000

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidget, QTableWidget
 
 from mobile_explorer_app._experiments.tables import MEASURES
 from mobile_explorer_app._experiments.tuning import Point, merit
-from mobile_explorer_app._window.kit.marks import COLOURS
-from mobile_explorer_app._window.kit.theme import colours, tint
-from mobile_explorer_app._window.kit.widgets import Line, button, column, label, named, row
+from mobile_explorer_app._window.widgets.basic import Line, button, column, label, named, row
+from mobile_explorer_app._window.widgets.marks import COLOURS
+from mobile_explorer_app._window.widgets.theme import colours, tint
 
 _STYLES = {"success_rate": "{:.0%}", "seconds": "{:.0f} s", "side_effects": "{}"}
 _KEY = Qt.ItemDataRole.UserRole

@@ -4,26 +4,23 @@ import threading
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtCore import Qt, QTimer, QUrl, Signal, SignalInstance
 from PySide6.QtGui import QDesktopServices, QShowEvent
 from PySide6.QtWidgets import QProgressBar, QSplitter, QTabWidget, QWidget
 
 from mobile_explorer_app._experiments import tuning
 from mobile_explorer_app._experiments.experiment import Experiment, Plan
 from mobile_explorer_app._experiments.tables import Figures
-from mobile_explorer_app._window.experiments.planning import PlanDialog
+from mobile_explorer_app._window.background.jobs import poster, run_job
+from mobile_explorer_app._window.experiments.plan_dialog import PlanDialog
 from mobile_explorer_app._window.experiments.results import EpisodeList, ResultTables
 from mobile_explorer_app._window.experiments.sweep import SweepView
-from mobile_explorer_app._window.kit.dialogs import choose_path
-from mobile_explorer_app._window.kit.jobs import poster, run_job
-from mobile_explorer_app._window.kit.widgets import Line, Table, button, column, named, row
+from mobile_explorer_app._window.widgets.basic import Line, Table, button, column, named, row
+from mobile_explorer_app._window.widgets.dialogs import choose_path
+from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._evaluation.episode import Result, is_simulated_device
 from mobile_explorer_core._settings import save_settings
-
-if TYPE_CHECKING:
-    from mobile_explorer_app._window.main_window import MainWindow
 
 _REFRESH_MILLISECONDS = 3000
 
@@ -36,11 +33,13 @@ class _Reading:
 
 
 class ExperimentsView(QWidget):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, Qt.WindowType.Window)
+    open_wanted = Signal(object)
+
+    def __init__(self, bench: Workbench, closing: SignalInstance) -> None:
+        super().__init__(bench.window, Qt.WindowType.Window)
         self.setWindowTitle("Experiments")
         self.resize(1180, 660)
-        self._window = window
+        self._bench = bench
         self._known: dict[Path, Experiment] = {}
         self._running: Experiment | None = None
         self._cancelled = threading.Event()
@@ -74,7 +73,7 @@ class ExperimentsView(QWidget):
         self._episodes.chosen.connect(self._replay)
         self._sweep.applied.connect(self._apply)
         self._sweep.saved.connect(self._ask_where)
-        window.closing.connect(self._cancelled.set)
+        closing.connect(self._cancelled.set)
         self._present(None)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -130,7 +129,7 @@ class ExperimentsView(QWidget):
         def begin(plan: Plan) -> None:
             run_job(self, lambda: Experiment.begin(plan), self._start, self._status.say)
 
-        dialog = PlanDialog(self, self._window.settings())
+        dialog = PlanDialog(self, self._bench.settings.value)
         dialog.planned.connect(begin)
         dialog.open()
 
@@ -177,16 +176,16 @@ class ExperimentsView(QWidget):
 
     def _replay(self, name: str) -> None:
         if experiment := self._current():
-            self._window.open_session(experiment.session_path(name))
-            self._window.activateWindow()
+            self.open_wanted.emit(experiment.session_path(name))
+            self._bench.window.activateWindow()
             self.lower()
 
     def _apply(self, point: tuning.Point) -> None:
-        self._window.apply_settings(point.applied_to(self._window.settings()))
+        self._bench.settings.set(point.applied_to(self._bench.settings.value))
         self._status.say("The sliders are set.")
 
     def _ask_where(self, point: tuning.Point) -> None:
-        settings, say = point.applied_to(self._window.settings()), self._status.say
+        settings, say = point.applied_to(self._bench.settings.value), self._status.say
 
         def save(path: Path) -> None:
             run_job(

@@ -1,1 +1,1 @@
-"""The details of whatever is under the playhead."""
+"""The inspector panel: the details of the event under the playhead."""

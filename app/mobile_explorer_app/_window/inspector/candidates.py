@@ -4,11 +4,11 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox
 
 from mobile_explorer_app._window.inspector.page_tab import DAMAGED
-from mobile_explorer_app._window.kit.marks import mark_icon
-from mobile_explorer_app._window.kit.panel import Panel
-from mobile_explorer_app._window.kit.widgets import Table, column, label, named, tip
-from mobile_explorer_app._window.session_model import SessionModel
-from mobile_explorer_app._window.settings_model import SettingsModel
+from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.models.settings_model import SettingsModel
+from mobile_explorer_app._window.widgets.basic import Table, column, label, named, tip
+from mobile_explorer_app._window.widgets.marks import mark_icon
+from mobile_explorer_app._window.widgets.panel import Panel
 from mobile_explorer_core._analysis.what_if import priority_under
 from mobile_explorer_core._record.details import CANDIDATES
 from mobile_explorer_core._record.events import CandidatesRanked

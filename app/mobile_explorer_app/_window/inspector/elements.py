@@ -4,11 +4,11 @@ from dataclasses import asdict
 
 from PySide6.QtCore import QSignalBlocker
 
-from mobile_explorer_app._window.commands import Commands
-from mobile_explorer_app._window.kit.page import Page, PageView
-from mobile_explorer_app._window.kit.panel import Panel
-from mobile_explorer_app._window.kit.widgets import Table, column, row, tool_button
-from mobile_explorer_app._window.session_model import SessionModel
+from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.widgets.basic import Table, column, row, tool_button
+from mobile_explorer_app._window.widgets.page import Page, PageView
+from mobile_explorer_app._window.widgets.panel import Panel
+from mobile_explorer_app._window.workbench.commands import Commands
 from mobile_explorer_core._record.events import ScreenRef
 from mobile_explorer_core._screens.element import Element
 

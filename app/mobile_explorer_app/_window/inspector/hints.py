@@ -1,9 +1,9 @@
 """The hints and routes that the model was given, and those that were held back."""
 
 from mobile_explorer_app._window.inspector.page_tab import DAMAGED, PageTab
-from mobile_explorer_app._window.kit.page import Page
-from mobile_explorer_app._window.session_model import SessionModel
-from mobile_explorer_app._window.settings_model import SettingsModel
+from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.models.settings_model import SettingsModel
+from mobile_explorer_app._window.widgets.page import Page
 from mobile_explorer_core._record.details import GUIDANCE, Guidance, WeighedHint
 from mobile_explorer_core._record.state import Step
 

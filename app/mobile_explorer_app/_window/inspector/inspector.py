@@ -3,15 +3,15 @@
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QTabWidget
 
-from mobile_explorer_app._window.commands import Commands
 from mobile_explorer_app._window.inspector.candidates import CandidatesTab
 from mobile_explorer_app._window.inspector.elements import ElementsTab
 from mobile_explorer_app._window.inspector.hints import HintsTab
 from mobile_explorer_app._window.inspector.prompt import PromptTab
 from mobile_explorer_app._window.inspector.rollback import RollbackTab
 from mobile_explorer_app._window.inspector.step import StepTab
-from mobile_explorer_app._window.session_model import SessionModel
-from mobile_explorer_app._window.settings_model import SettingsModel
+from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.models.settings_model import SettingsModel
+from mobile_explorer_app._window.workbench.commands import Commands
 from mobile_explorer_core._record import events as ev
 
 

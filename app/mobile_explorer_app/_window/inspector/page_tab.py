@@ -2,10 +2,10 @@
 
 from PySide6.QtCore import SignalInstance
 
-from mobile_explorer_app._window.kit.page import Page, PageView
-from mobile_explorer_app._window.kit.panel import Panel
-from mobile_explorer_app._window.kit.widgets import column
-from mobile_explorer_app._window.session_model import SessionModel
+from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.widgets.basic import column
+from mobile_explorer_app._window.widgets.page import Page, PageView
+from mobile_explorer_app._window.widgets.panel import Panel
 
 DAMAGED = "This part of the session is damaged and cannot be shown."
 

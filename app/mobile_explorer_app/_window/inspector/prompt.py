@@ -3,9 +3,9 @@
 from PySide6.QtGui import QImage
 
 from mobile_explorer_app._window.inspector.page_tab import DAMAGED, PageTab
-from mobile_explorer_app._window.kit.page import Page
-from mobile_explorer_app._window.kit.pictures import decode, read_frame
-from mobile_explorer_app._window.session_model import SessionModel
+from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.widgets.page import Page
+from mobile_explorer_app._window.widgets.pictures import decode, read_frame
 from mobile_explorer_core._record.details import PROMPT
 
 _IMAGE_WIDTH = 200

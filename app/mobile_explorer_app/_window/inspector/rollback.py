@@ -5,15 +5,15 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 
-from mobile_explorer_app._window.kit.frame_view import FrameView, Scene
-from mobile_explorer_app._window.kit.jobs import run_job
-from mobile_explorer_app._window.kit.page import Page, PageView
-from mobile_explorer_app._window.kit.panel import Panel
-from mobile_explorer_app._window.kit.pictures import read_frame
-from mobile_explorer_app._window.kit.widgets import column, holding, label, row
-from mobile_explorer_app._window.reading.meanings import probe_at
-from mobile_explorer_app._window.reading.narration import narrate
-from mobile_explorer_app._window.session_model import SessionModel
+from mobile_explorer_app._window.background.jobs import run_job
+from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.presenters.event_categories import probe_at
+from mobile_explorer_app._window.presenters.event_text import narrate
+from mobile_explorer_app._window.widgets.basic import column, holding, label, row
+from mobile_explorer_app._window.widgets.frame_view import FrameView, Scene
+from mobile_explorer_app._window.widgets.page import Page, PageView
+from mobile_explorer_app._window.widgets.panel import Panel
+from mobile_explorer_app._window.widgets.pictures import read_frame
 from mobile_explorer_core._analysis.what_if import other_tests
 from mobile_explorer_core._record.events import ScreenChecked
 from mobile_explorer_core._record.state import Probe

@@ -1,14 +1,13 @@
 """A step: the model's reply, its action, and what they cost."""
 
 from mobile_explorer_app._window.inspector.page_tab import PageTab
-from mobile_explorer_app._window.kit.page import Page
-from mobile_explorer_app._window.reading.branches import hop_name
-from mobile_explorer_app._window.reading.narration import PROBE_RESULTS, model_name, narrate
-from mobile_explorer_app._window.session_model import SessionModel
-from mobile_explorer_core._actions import Action
+from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.presenters.event_text import PROBE_RESULTS, model_name, narrate
+from mobile_explorer_app._window.presenters.probe_tree import hop_name
+from mobile_explorer_app._window.presenters.reply_facts import action_facts, usage_facts
+from mobile_explorer_app._window.widgets.page import Page
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import GUIDANCE
-from mobile_explorer_core._record.request import Usage
 from mobile_explorer_core._record.state import ModelCall, Step
 
 FOLLOWED = {True: "yes", False: "no", None: None}
@@ -77,33 +76,6 @@ class StepTab(PageTab):
                 *usage_facts(answer.usage),
             ]
         )
-
-
-def action_facts(action: Action | None) -> list[tuple[str, object]]:
-    if action is None:
-        return []
-    return [
-        ("Action", action.describe()),
-        ("On the screen", action.point),
-        ("As written", action.model_point),
-    ]
-
-
-def usage_facts(usage: Usage | None) -> list[tuple[str, object]]:
-    if usage is None:
-        return []
-    phases = {
-        "Image encoding": usage.encode_seconds,
-        "Prefill": usage.prefill_seconds,
-        "Decoding": usage.decode_seconds,
-    }
-    return [
-        *((name, f"{seconds:.2f} s") for name, seconds in phases.items() if seconds is not None),
-        ("Prompt tokens", usage.prompt_tokens),
-        ("  cached", usage.cached_tokens),
-        ("  of the image", usage.image_tokens),
-        ("Reply tokens", usage.reply_tokens),
-    ]
 
 
 def _remarkable(event: ev.Event) -> bool:

@@ -1,1 +1,1 @@
-"""The docked views of a run."""
+"""The main window's docked views and bars."""

@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QSpinBox
 
-from mobile_explorer_app._window.kit.widgets import button, column, holding, label, named, row
-from mobile_explorer_app._window.settings_model import SettingsModel
+from mobile_explorer_app._window.models.settings_model import SettingsModel
+from mobile_explorer_app._window.widgets.basic import button, column, holding, label, named, row
 
 _CONDITIONS = {
     "before_action": "Before each action",

@@ -16,10 +16,12 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
-from mobile_explorer_app._window.kit.jobs import run_job
-from mobile_explorer_app._window.kit.marks import mark_icon
-from mobile_explorer_app._window.kit.panel import Panel
-from mobile_explorer_app._window.kit.widgets import (
+from mobile_explorer_app._window.background.jobs import run_job
+from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.presenters.event_categories import meaning_of
+from mobile_explorer_app._window.presenters.event_text import narrate
+from mobile_explorer_app._window.presenters.search import Found, search
+from mobile_explorer_app._window.widgets.basic import (
     column,
     draw_empty_state,
     flattened,
@@ -28,10 +30,8 @@ from mobile_explorer_app._window.kit.widgets import (
     row,
     tip,
 )
-from mobile_explorer_app._window.reading.meanings import meaning_of
-from mobile_explorer_app._window.reading.narration import narrate
-from mobile_explorer_app._window.reading.search import Found, search
-from mobile_explorer_app._window.session_model import SessionModel
+from mobile_explorer_app._window.widgets.marks import mark_icon
+from mobile_explorer_app._window.widgets.panel import Panel
 from mobile_explorer_core._analysis.problems import Problem, problems
 
 Index = QModelIndex | QPersistentModelIndex

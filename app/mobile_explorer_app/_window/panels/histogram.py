@@ -4,9 +4,9 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from mobile_explorer_app._window.kit.marks import COLOURS
-from mobile_explorer_app._window.kit.theme import colours, small_font
-from mobile_explorer_app._window.kit.widgets import named
+from mobile_explorer_app._window.widgets.basic import named
+from mobile_explorer_app._window.widgets.marks import COLOURS
+from mobile_explorer_app._window.widgets.theme import colours, small_font
 from mobile_explorer_core._analysis.what_if import Distribution
 
 

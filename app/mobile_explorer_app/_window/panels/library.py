@@ -9,11 +9,11 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from mobile_explorer_app._window.kit.dialogs import ask_text, confirm
-from mobile_explorer_app._window.kit.jobs import run_job
-from mobile_explorer_app._window.kit.widgets import column, named, row
-from mobile_explorer_app._window.panels.session_list import STATES, SessionList
-from mobile_explorer_app._window.session_model import SessionModel
+from mobile_explorer_app._window.background.jobs import run_job
+from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.widgets.basic import column, named, row
+from mobile_explorer_app._window.widgets.dialogs import ask_text, confirm
+from mobile_explorer_app._window.widgets.session_list import STATES, SessionList
 
 if TYPE_CHECKING:
     from mobile_explorer_sessions import Library, LibraryEntry

@@ -5,17 +5,17 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 
-from mobile_explorer_app._window.commands import Commands
-from mobile_explorer_app._window.kit.frame_view import Gesture, Scene
-from mobile_explorer_app._window.kit.icons import icon
-from mobile_explorer_app._window.kit.marks import mark_icon
-from mobile_explorer_app._window.kit.panel import Panel
-from mobile_explorer_app._window.kit.pictures import read_frame
-from mobile_explorer_app._window.kit.widgets import Line, column, row, tool_button
-from mobile_explorer_app._window.live.runner import Runner
-from mobile_explorer_app._window.panels.touch_screen import TouchScreen
-from mobile_explorer_app._window.reading.meanings import meaning_of
-from mobile_explorer_app._window.session_model import SessionModel
+from mobile_explorer_app._window.models.runner import Runner
+from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.presenters.event_categories import meaning_of
+from mobile_explorer_app._window.widgets.basic import Line, column, row, tool_button
+from mobile_explorer_app._window.widgets.frame_view import Gesture, Scene
+from mobile_explorer_app._window.widgets.icons import icon
+from mobile_explorer_app._window.widgets.marks import mark_icon
+from mobile_explorer_app._window.widgets.panel import Panel
+from mobile_explorer_app._window.widgets.pictures import read_frame
+from mobile_explorer_app._window.widgets.touch_screen import TouchScreen
+from mobile_explorer_app._window.workbench.commands import Commands
 from mobile_explorer_core._actions import Action, Point
 from mobile_explorer_core._errors import CaptureError
 from mobile_explorer_core._record import events as ev

@@ -3,11 +3,11 @@
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QLineEdit, QToolBar
 
-from mobile_explorer_app._window.kit.widgets import named, tool_button
-from mobile_explorer_app._window.pickers.agents import AgentPicker
-from mobile_explorer_app._window.pickers.devices import DevicePicker
-from mobile_explorer_app._window.pickers.models import ModelPicker
-from mobile_explorer_app._window.workbench import Workbench
+from mobile_explorer_app._window.settings_editors.agent_picker import AgentPicker
+from mobile_explorer_app._window.settings_editors.device_picker import DevicePicker
+from mobile_explorer_app._window.settings_editors.model_picker import ModelPicker
+from mobile_explorer_app._window.widgets.basic import named, tool_button
+from mobile_explorer_app._window.workbench.parts import Workbench
 
 
 class RunBar(QToolBar):

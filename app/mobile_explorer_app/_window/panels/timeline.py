@@ -19,14 +19,14 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from mobile_explorer_app._window.kit.marks import COLOURS, draw_divergence, draw_mark
-from mobile_explorer_app._window.kit.theme import colours, small_font, tint
-from mobile_explorer_app._window.kit.widgets import flattened, named, tip
-from mobile_explorer_app._window.reading.meanings import NAMES, Meaning
-from mobile_explorer_app._window.reading.narration import clock_time
-from mobile_explorer_app._window.reading.spans import LANES, Span, Spans
-from mobile_explorer_app._window.session_model import SessionModel
-from mobile_explorer_app._window.settings_model import SettingsModel
+from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.models.settings_model import SettingsModel
+from mobile_explorer_app._window.presenters.event_categories import NAMES, Meaning
+from mobile_explorer_app._window.presenters.event_text import clock_time
+from mobile_explorer_app._window.presenters.timeline_spans import LANES, Span, Spans
+from mobile_explorer_app._window.widgets.basic import flattened, named, tip
+from mobile_explorer_app._window.widgets.marks import COLOURS, draw_divergence, draw_mark
+from mobile_explorer_app._window.widgets.theme import colours, small_font, tint
 
 _GUTTER, _HEADER, _AXIS, _RIGHT = 84, 17, 15, 8
 _SHORTEST_VIEW = 0.5

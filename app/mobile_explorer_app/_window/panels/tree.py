@@ -13,10 +13,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from mobile_explorer_app._window.commands import Commands
-from mobile_explorer_app._window.kit.pictures import Thumbnails
-from mobile_explorer_app._window.kit.theme import colours, small_font
-from mobile_explorer_app._window.kit.widgets import (
+from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.models.settings_model import SettingsModel
+from mobile_explorer_app._window.panels.tree_drawing import TreeDrawing
+from mobile_explorer_app._window.presenters.event_categories import NAMES, probe_meaning
+from mobile_explorer_app._window.presenters.probe_tree import Branch
+from mobile_explorer_app._window.presenters.tree_layout import Limb, TreeLayout, height_for
+from mobile_explorer_app._window.widgets.basic import (
     column,
     draw_empty_state,
     named,
@@ -24,12 +27,9 @@ from mobile_explorer_app._window.kit.widgets import (
     tip,
     tool_button,
 )
-from mobile_explorer_app._window.panels.tree_drawing import TreeDrawing
-from mobile_explorer_app._window.reading.branches import Branch
-from mobile_explorer_app._window.reading.meanings import NAMES, probe_meaning
-from mobile_explorer_app._window.reading.tree_layout import Limb, TreeLayout, height_for
-from mobile_explorer_app._window.session_model import SessionModel
-from mobile_explorer_app._window.settings_model import SettingsModel
+from mobile_explorer_app._window.widgets.pictures import Thumbnails
+from mobile_explorer_app._window.widgets.theme import colours, small_font
+from mobile_explorer_app._window.workbench.commands import Commands
 
 _LEAST_ZOOM, _MOST_ZOOM = 0.15, 3.0
 _ORIGIN = QPointF(16, 26)

@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
-from mobile_explorer_app._window.kit.frame_view import draw_arrow
-from mobile_explorer_app._window.kit.marks import COLOURS, draw_mark
-from mobile_explorer_app._window.kit.pictures import Thumbnails
-from mobile_explorer_app._window.kit.theme import colours, tint
-from mobile_explorer_app._window.kit.widgets import flattened
-from mobile_explorer_app._window.reading.branches import Branch
-from mobile_explorer_app._window.reading.meanings import Meaning, probe_meaning
-from mobile_explorer_app._window.reading.narration import OUTCOMES, PROBE_RESULTS, counted
-from mobile_explorer_app._window.reading.tree_layout import COLUMN, Limb
-from mobile_explorer_app._window.session_model import SessionModel
+from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.presenters.event_categories import Meaning, probe_meaning
+from mobile_explorer_app._window.presenters.event_text import OUTCOMES, PROBE_RESULTS, counted
+from mobile_explorer_app._window.presenters.probe_tree import Branch
+from mobile_explorer_app._window.presenters.tree_layout import COLUMN, Limb
+from mobile_explorer_app._window.widgets.basic import flattened
+from mobile_explorer_app._window.widgets.frame_view import draw_arrow
+from mobile_explorer_app._window.widgets.marks import COLOURS, draw_mark
+from mobile_explorer_app._window.widgets.pictures import Thumbnails
+from mobile_explorer_app._window.widgets.theme import colours, tint
 from mobile_explorer_core._record.state import Probe
 
 #: Below these zooms there is no room for labels, and then none for pictures.

@@ -6,8 +6,10 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from mobile_explorer_app._window.kit.jobs import run_job
-from mobile_explorer_app._window.kit.widgets import (
+from mobile_explorer_app._window.background.jobs import run_job
+from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.models.settings_model import SettingsModel
+from mobile_explorer_app._window.widgets.basic import (
     Slider,
     button,
     column,
@@ -17,8 +19,6 @@ from mobile_explorer_app._window.kit.widgets import (
     row,
     tip,
 )
-from mobile_explorer_app._window.session_model import SessionModel
-from mobile_explorer_app._window.settings_model import SettingsModel
 from mobile_explorer_core._analysis.what_if import Distribution, Effect, WhatIf
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._record.state import RunState

@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame
 
-from mobile_explorer_app._window.kit.icons import icon
-from mobile_explorer_app._window.kit.widgets import button, column, holding, label, row
+from mobile_explorer_app._window.widgets.basic import button, column, holding, label, row
+from mobile_explorer_app._window.widgets.icons import icon
 
 EXAMPLES = (
     "Turn on dark theme",

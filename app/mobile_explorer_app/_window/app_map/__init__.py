@@ -1,1 +1,0 @@
-"""The window that shows stored app maps."""

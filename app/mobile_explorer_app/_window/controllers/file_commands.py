@@ -1,0 +1,145 @@
+"""Opening, importing and exporting sessions, and loading and saving settings."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer
+
+from mobile_explorer_app._window.background.jobs import run_job
+from mobile_explorer_app._window.dialogs.export import ExportDialog
+from mobile_explorer_app._window.panels.all_panels import Panels
+from mobile_explorer_app._window.settings_editors.settings_dialog import SettingsDialog
+from mobile_explorer_app._window.widgets.dialogs import choose_path
+from mobile_explorer_app._window.widgets.session_list import SESSION_FILES
+from mobile_explorer_app._window.workbench.parts import Workbench
+from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._record.sink import MemorySink
+from mobile_explorer_core._record.state import RunState
+from mobile_explorer_core._settings import load_settings, save_settings
+
+_SETTINGS_FILES = "Settings (*.toml)"
+
+
+class FileCommands(QObject):
+    def __init__(self, bench: Workbench, panels: Panels) -> None:
+        super().__init__(bench.window)
+        self._bench, self._panels = bench, panels
+        commands, window, library = bench.commands, bench.window, panels.library
+        choose = partial(choose_path, window)
+        commands.open.triggered.connect(lambda: choose("Open", self.open, SESSION_FILES))
+        commands.close_session.triggered.connect(self._close)
+        commands.import_run.triggered.connect(lambda: choose("A trajectory folder", self._import))
+        commands.export.triggered.connect(self._export)
+        commands.settings.triggered.connect(
+            lambda: SettingsDialog(window, bench.settings, bench.models).open()
+        )
+        commands.load_settings.triggered.connect(
+            lambda: choose("Load settings", self._load_settings, _SETTINGS_FILES)
+        )
+        commands.save_settings.triggered.connect(
+            lambda: choose("Save settings", self._save_settings, _SETTINGS_FILES, "settings.toml")
+        )
+        library.open_wanted.connect(self.open)
+        library.deleted.connect(self._close_if_shown)
+        for failed in (library.failed, bench.loader.failed):
+            failed.connect(bench.notices.complain)
+        bench.loader.opened.connect(self._take_set_up)
+        bench.runner.requested.connect(self._make_way)
+        bench.runner.began.connect(library.rescan)
+        bench.runner.ended.connect(library.rescan)
+        bench.runner.ended.connect(bench.loader.mask)
+        for signal in (bench.runner.changed, bench.session.replaced):
+            signal.connect(self._enable)
+        self._enable()
+        QTimer.singleShot(0, self, library.rescan)
+
+    def open(self, path: Path) -> None:
+        if self._bench.runner.control:
+            self._bench.notices.complain("Stop the run before opening another session.")
+            self._panels.library.list.select(self._bench.session.path)
+        else:
+            self._make_way()
+            self._bench.loader.open(path)
+
+    def take(self, path: Path) -> None:
+        """Whatever was dropped on the window."""
+        if path.suffix.lower() == ".toml":
+            self._load_settings(path)
+        elif self._bench.runner.control:
+            self._bench.notices.complain("Stop the run before opening anything else.")
+        elif (path / "states").is_dir():
+            self._close()
+            self._bench.settings.change(device=f"recording:{path}")
+        elif path.is_dir():
+            self._import(path)
+        else:
+            self.open(path)
+
+    def _enable(self) -> None:
+        commands, idle = self._bench.commands, not self._bench.runner.control
+        for each in (commands.open, commands.import_run):
+            each.setEnabled(idle)
+        for each in (commands.close_session, commands.export):
+            each.setEnabled(idle and self._bench.session.path is not None)
+
+    def _make_way(self) -> None:
+        self._bench.loader.cancel()
+        self._bench.notices.withdraw("failure", "outcome")
+
+    def _take_set_up(self) -> None:
+        """Only what the window shows, and never a device or a model that a file names."""
+        bench, started = self._bench, self._bench.session.state.started
+        if started:
+            self._panels.run_bar.goal.setText(started.goal)
+            self._panels.run_bar.goal.setCursorPosition(0)
+            with suppress(UsageError):
+                bench.settings.change(agent=started.settings.get("agent"))
+        self._panels.tuning.adopt()
+        bench.settings.mark()
+
+    def _close(self) -> None:
+        if not self._bench.runner.control:
+            self._make_way()
+            self._bench.session.show(RunState(), MemorySink())
+            self._bench.runner.connect_device()
+
+    def _close_if_shown(self, path: Path) -> None:
+        if path == self._bench.session.path:
+            self._close()
+
+    def _import(self, folder: Path) -> None:
+        def work() -> Path:
+            from mobile_explorer_sessions import import_mobilerun
+
+            return import_mobilerun(folder)
+
+        def done(path: Path) -> None:
+            self._panels.library.rescan()
+            self.open(path)
+
+        run_job(self, work, done, self._bench.notices.complain, must_finish=True)
+
+    def _export(self) -> None:
+        if path := self._bench.session.path:
+            dialog = ExportDialog(self._bench.window, path)
+            dialog.exported.connect(lambda to: self._bench.notices.tell("outcome", f"Wrote {to}."))
+            dialog.open()
+
+    def _load_settings(self, path: Path) -> None:
+        settings = self._bench.settings
+        self._try(lambda: settings.set(load_settings(path)), f"Loaded the settings in {path.name}.")
+
+    def _save_settings(self, path: Path) -> None:
+        save = partial(save_settings, self._bench.settings.value, path)
+        self._try(save, f"Wrote {path}. The command line takes it as --config.")
+
+    def _try(self, work: Callable[[], None], success: str) -> None:
+        self._bench.notices.withdraw("failure", "outcome")
+        try:
+            work()
+        except UsageError as error:
+            self._bench.notices.complain(str(error))
+        else:
+            self._bench.notices.tell("outcome", success)

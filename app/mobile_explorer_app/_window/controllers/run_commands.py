@@ -1,0 +1,111 @@
+"""Starting, stepping and stopping a run."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtWidgets import QSpinBox
+
+from mobile_explorer_app._window.models.runner import Order
+from mobile_explorer_app._window.panels.all_panels import Panels
+from mobile_explorer_app._window.presenters.event_text import narrate
+from mobile_explorer_app._window.widgets.basic import column, label, named, row
+from mobile_explorer_app._window.widgets.dialogs import Dialog
+from mobile_explorer_app._window.workbench.parts import Workbench
+from mobile_explorer_core._control.run_control import RunControl, Stride
+from mobile_explorer_core._credentials import MASK
+
+_LAST_STEP = 10_000
+
+
+class RunCommands(QObject):
+    def __init__(self, bench: Workbench, panels: Panels) -> None:
+        super().__init__(bench.window)
+        self._bench, self._panels = bench, panels
+        commands, runner = bench.commands, bench.runner
+        commands.run.triggered.connect(lambda: self._go(RunControl.resume))
+        commands.step.triggered.connect(lambda: self._stride("step"))
+        commands.step_probe.triggered.connect(lambda: self._stride("probe"))
+        commands.step_operation.triggered.connect(lambda: self._stride("operation"))
+        commands.run_to.triggered.connect(self._ask_step)
+        commands.pause.triggered.connect(lambda: runner.order(RunControl.pause))
+        commands.stop.triggered.connect(lambda: runner.order(RunControl.stop))
+        commands.abort.triggered.connect(lambda: runner.order(RunControl.abort))
+        commands.toggle_breakpoint.triggered.connect(self._toggle_breakpoint)
+        panels.run_bar.goal.returnPressed.connect(self._enter_goal)
+        panels.welcome.example_chosen.connect(self._run_example)
+        panels.tree.addAction(commands.toggle_breakpoint)
+        panels.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        runner.failed.connect(bench.notices.complain)
+        runner.ended.connect(self._ended)
+        for signal in (runner.changed, bench.session.moved):
+            signal.connect(self._enable)
+        self._enable()
+        QTimer.singleShot(0, self, self._connect_unless_replaying)
+
+    def _connect_unless_replaying(self) -> None:
+        if not self._bench.loader.opening:
+            self._bench.runner.connect_device()
+
+    def _enable(self) -> None:
+        commands, runner = self._bench.commands, self._bench.runner
+        running, pause = runner.control is not None, runner.pause
+        strides = commands.step, commands.step_probe, commands.step_operation, commands.run_to
+        for each in (commands.run, *strides):
+            each.setEnabled(not running or bool(pause and not pause.question))
+        commands.run.setIconText("Resume" if running else "Run")
+        commands.run.setText("&Resume" if running else "&Run")
+        commands.pause.setEnabled(running and not pause and not runner.stopping)
+        commands.stop.setEnabled(running and not runner.stopping)
+        commands.abort.setEnabled(running)
+        commands.toggle_breakpoint.setEnabled(self._bench.session.step is not None)
+        self._panels.run_bar.lock(running)
+
+    def _stride(self, stride: Stride) -> None:
+        self._go(partial(RunControl.step, stride=stride))
+
+    def _go(self, order: Order) -> None:
+        """Leave the pause in that way, or start a run in that way."""
+        bench, field = self._bench, self._panels.run_bar.goal
+        if bench.runner.control:
+            bench.runner.leave_pause(order)
+        elif not field.text().strip():
+            bench.notices.complain("Type a goal first, such as “Turn on dark theme”.")
+            field.setFocus()
+        elif MASK in field.text():
+            bench.notices.complain(
+                f"The goal's password was not stored. Type it in place of {MASK}."
+            )
+            field.setFocus()
+        else:
+            control = RunControl()
+            order(control)
+            bench.runner.start(field.text(), control)
+
+    def _enter_goal(self) -> None:
+        if not self._bench.runner.control:
+            self._go(RunControl.resume)
+
+    def _run_example(self, goal: str) -> None:
+        if not self._bench.runner.control:
+            self._panels.run_bar.goal.setText(goal)
+            self._bench.settings.change(device="virtual")
+            self._go(RunControl.resume)
+
+    def _ask_step(self) -> None:
+        bench = self._bench
+        reached = len(bench.session.state.steps) if bench.runner.control else 0
+        step = named(QSpinBox(minimum=reached + 1, maximum=_LAST_STEP), "Step")
+        dialog = Dialog(bench.window, "Run to step")
+        question = row(label("Pause at the start of step"), step)
+        dialog.setLayout(column(question, dialog.footer("Run there"), margin=12, spacing=12))
+        dialog.accepted.connect(lambda: self._go(partial(RunControl.run_to, step=step.value())))
+        dialog.open()
+
+    def _toggle_breakpoint(self) -> None:
+        if step := self._bench.session.step:
+            self._bench.settings.toggle_step(step.number)
+
+    def _ended(self) -> None:
+        finished = self._bench.session.state.finished
+        if finished and finished.error:
+            self._bench.notices.complain(narrate(finished))

@@ -1,0 +1,107 @@
+"""Asking again, forking and comparing, and the windows that the Tools menu opens."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, SignalInstance
+from PySide6.QtWidgets import QWidget
+
+from mobile_explorer_app._window.controllers.file_commands import FileCommands
+from mobile_explorer_app._window.dialogs.about import AboutDialog
+from mobile_explorer_app._window.dialogs.ask_again import AskAgainDialog
+from mobile_explorer_app._window.dialogs.choose_session import ChooseSessionDialog
+from mobile_explorer_app._window.dialogs.compare import CompareDialog
+from mobile_explorer_app._window.dialogs.fork import ForkDialog
+from mobile_explorer_app._window.panels.all_panels import Panels
+from mobile_explorer_app._window.workbench.parts import Workbench
+from mobile_explorer_core._errors import ExplorerError
+
+
+class ToolCommands(QObject):
+    def __init__(
+        self, bench: Workbench, panels: Panels, files: FileCommands, closing: SignalInstance
+    ) -> None:
+        super().__init__(bench.window)
+        self._bench, self._panels, self._files, self._closing = bench, panels, files, closing
+        self._views: dict[Callable[[], QWidget], QWidget] = {}
+        self._forked_from: Path | None = None
+        commands = bench.commands
+        commands.ask_again.triggered.connect(self._ask_again)
+        commands.fork.triggered.connect(lambda: self._fork(self._step()))
+        commands.compare.triggered.connect(self._choose_other)
+        commands.experiments.triggered.connect(lambda: self._show(self._experiments))
+        commands.app_maps.triggered.connect(lambda: self._show(self._app_maps))
+        commands.about.triggered.connect(lambda: AboutDialog(bench.window).open())
+        panels.tree.addActions([commands.ask_again, commands.fork])
+        panels.tuning.rerun_wanted.connect(self._fork)
+        panels.library.compare_wanted.connect(self._compare)
+        closing.connect(self._close_views)
+        bench.runner.ended.connect(self._offer_comparison)
+        for signal in (bench.runner.changed, bench.session.replaced, bench.session.grew):
+            signal.connect(self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        commands = self._bench.commands
+        ready = bool(self._bench.session.state.steps) and not self._bench.runner.control
+        for each in (commands.ask_again, commands.fork, commands.compare):
+            each.setEnabled(ready)
+        self._panels.library.compare.setEnabled(ready)
+
+    def _step(self) -> int:
+        step = self._bench.session.step
+        return step.number if step else 1
+
+    def _ask_again(self) -> None:
+        try:
+            AskAgainDialog(self._bench, self._step()).open()
+        except ExplorerError as error:
+            self._bench.notices.complain(str(error))
+
+    def _fork(self, step: int) -> None:
+        if self._bench.commands.fork.isEnabled():
+            dialog = ForkDialog(self._bench, step)
+            dialog.forked.connect(partial(self._forked, self._bench.session.path))
+            dialog.open()
+
+    def _forked(self, original: Path | None, goal: str) -> None:
+        self._forked_from = original
+        self._panels.run_bar.goal.setText(goal)
+
+    def _offer_comparison(self) -> None:
+        original, self._forked_from = self._forked_from, None
+        started = self._bench.session.state.started
+        if original and started and started.forked_from:
+            choice = "Compare with the original", partial(self._compare, original)
+            self._bench.notices.tell("outcome", "The fork has ended.", "note", [choice])
+
+    def _choose_other(self) -> None:
+        entries = self._panels.library.entries
+        ChooseSessionDialog(self._bench.window, self._bench.session, entries, self._compare).open()
+
+    def _compare(self, other: Path) -> None:
+        if shown := self._bench.session.path:
+            CompareDialog(self._bench.window, other, shown).show()
+
+    def _show(self, make: Callable[[], QWidget]) -> None:
+        view = self._views[make] = self._views.get(make) or make()
+        view.show()
+        view.raise_()
+        view.activateWindow()
+
+    def _close_views(self) -> None:
+        for view in self._views.values():
+            view.close()
+
+    def _experiments(self) -> QWidget:
+        from mobile_explorer_app._window.experiments.view import ExperimentsView
+
+        view = ExperimentsView(self._bench, self._closing)
+        view.open_wanted.connect(self._files.open)
+        return view
+
+    def _app_maps(self) -> QWidget:
+        from mobile_explorer_app._window.dialogs.app_maps import AppMapView
+
+        return AppMapView(self._bench)

@@ -1,0 +1,134 @@
+"""Where the panels stand in the window."""
+
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtWidgets import QDockWidget, QSplitter, QStackedWidget, QTabWidget, QToolBar, QWidget
+
+from mobile_explorer_app._window.panels.all_panels import Panels
+from mobile_explorer_app._window.preferences import Preferences
+from mobile_explorer_app._window.widgets.basic import column, holding
+from mobile_explorer_app._window.workbench.parts import Workbench
+
+_Area = Qt.DockWidgetArea
+_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+class Arrangement(QObject):
+    def __init__(self, bench: Workbench, panels: Panels, preferences: Preferences) -> None:
+        super().__init__(bench.window)
+        self._bench, self._panels, self._preferences = bench, panels, preferences
+        window, commands = bench.window, bench.commands
+        status = QToolBar("Status", movable=False)
+        status.setObjectName("Status")
+        status.addWidget(panels.status)
+        for bar in (panels.run_bar, status):
+            bar.toggleViewAction().setVisible(False)
+            window.addToolBar(bar)
+            window.addToolBarBreak()
+
+        self._plots = _splitter(_DOWN, panels.tree, panels.distances)
+        self._middle = QStackedWidget()
+        self._middle.addWidget(panels.welcome)
+        self._middle.addWidget(self._plots)
+        middle = holding(column(bench.notices, self._middle, spacing=0))
+        self._centre = _splitter(_ACROSS, panels.mirror, middle)
+        self._centre.setStretchFactor(1, 1)
+        self._plots.setStretchFactor(0, 1)
+        window.setCentralWidget(self._centre)
+
+        window.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        contents = {
+            "Sessions": panels.library,
+            "Tuning": panels.tuning,
+            "Breakpoints": panels.breakpoints,
+            "Inspector": panels.inspector,
+            "Problems": panels.problems,
+            "Events": panels.events,
+            "Timeline": holding(column(panels.transport, panels.timeline, margin=2, spacing=1)),
+        }
+        self.docks = {name: self._dock(name, content) for name, content in contents.items()}
+        self._show_titles(False)
+        if not window.restoreGeometry(preferences.layout("geometry")):
+            window.resize(window.screen().availableSize().boundedTo(QSize(1600, 960)))
+        self.reset()
+        window.restoreState(preferences.layout("docks"))
+        self._centre.restoreState(preferences.layout("centre"))
+        self._plots.restoreState(preferences.layout("plots"))
+
+        commands.reset_layout.triggered.connect(self.reset)
+        commands.rearrange.toggled.connect(self._show_titles)
+        commands.search.triggered.connect(self._search)
+        for jump in (commands.next_problem, commands.previous_problem):
+            jump.triggered.connect(self.docks["Problems"].raise_)
+        panels.problems.counted.connect(self._count_problems)
+        bench.session.replaced.connect(self._choose_middle)
+
+    def reset(self) -> None:
+        window, docks = self._bench.window, self.docks
+        for area, names in (
+            (_Area.LeftDockWidgetArea, ("Sessions", "Tuning", "Breakpoints")),
+            (_Area.RightDockWidgetArea, ("Inspector", "Problems", "Events")),
+            (_Area.BottomDockWidgetArea, ("Timeline",)),
+        ):
+            for name in names:
+                docks[name].setFloating(False)
+                window.addDockWidget(area, docks[name])
+                docks[name].show()
+        for front, behind in (("Tuning", "Breakpoints"), ("Problems", "Events")):
+            window.tabifyDockWidget(docks[front], docks[behind])
+            docks[front].raise_()
+        width, height = window.width(), window.height()
+        left, right = max(200, width // 7), max(370, width // 4)
+        window.resizeDocks([docks["Sessions"], docks["Inspector"]], [left, right], _ACROSS)
+        body = height - 240
+        heights = {"Sessions": body - 310, "Tuning": 310, "Timeline": 140}
+        heights |= {"Inspector": body * 3 // 4, "Problems": body // 4}
+        window.resizeDocks([docks[name] for name in heights], list(heights.values()), _DOWN)
+        phone = round((body - 50) * 0.45) + 12
+        self._centre.setSizes([phone, width - left - right - phone])
+        self._plots.setSizes([body * 3 // 4, body // 4])
+
+    def remember(self) -> None:
+        window = self._bench.window
+        self._preferences.keep(
+            geometry=window.saveGeometry(),
+            docks=window.saveState(),
+            centre=self._centre.saveState(),
+            plots=self._plots.saveState(),
+        )
+
+    def _dock(self, name: str, content: QWidget) -> QDockWidget:
+        dock = QDockWidget(name, self._bench.window)
+        dock.setObjectName(name)
+        dock.setWidget(content)
+        self._bench.commands.panels_menu.addAction(dock.toggleViewAction())
+        return dock
+
+    def _show_titles(self, shown: bool) -> None:
+        """Titles are the handles that docks are moved by, and otherwise only take room."""
+        for dock in self.docks.values():
+            if blank := dock.titleBarWidget():
+                blank.deleteLater()
+            dock.setTitleBarWidget(None if shown else QWidget())  # type: ignore[arg-type]
+
+    def _search(self) -> None:
+        events, above = self.docks["Events"], self.docks["Inspector"]
+        events.show()
+        events.raise_()
+        half = (events.height() + above.height()) // 2
+        if events.height() < half * 0.8:
+            self._bench.window.resizeDocks([above, events], [half, half], _DOWN)
+        self._panels.events.query.setFocus()
+        self._panels.events.query.selectAll()
+
+    def _count_problems(self, count: int) -> None:
+        self.docks["Problems"].setWindowTitle(f"Problems ({count})" if count else "Problems")
+
+    def _choose_middle(self) -> None:
+        self._middle.setCurrentIndex(self._bench.session.path is not None)
+
+
+def _splitter(direction: Qt.Orientation, *parts: QWidget) -> QSplitter:
+    splitter = QSplitter(direction, childrenCollapsible=False)
+    for part in parts:
+        splitter.addWidget(part)
+    return splitter

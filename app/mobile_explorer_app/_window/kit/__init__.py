@@ -1,1 +1,0 @@
-"""What every view is made from: the theme, marks, icons, safe text and background jobs."""

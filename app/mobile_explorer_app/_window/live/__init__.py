@@ -1,1 +1,0 @@
-"""Runs that are going on: in this process, or in another."""

@@ -1,0 +1,163 @@
+"""The one run, playhead and selection that every panel draws."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from mobile_explorer_app._window.presenters.playhead_screen import Moment, moment_at
+from mobile_explorer_core._errors import ExplorerError
+from mobile_explorer_core._record.details import ELEMENTS, Detail
+from mobile_explorer_core._record.events import Event, ScreenRef
+from mobile_explorer_core._record.sink import Blobs, MemorySink
+from mobile_explorer_core._record.state import RunState, Step
+from mobile_explorer_core._screens.element import Element
+
+T = TypeVar("T")
+
+_REST_MS = 60
+
+
+class SessionModel(QObject):
+    """Lives on the window's thread. The selection is the event under the playhead."""
+
+    replaced = Signal()
+    """Another run is shown."""
+    grew = Signal()
+    """Events were added, or the run ended."""
+    ended = Signal()
+    """The run is no longer `live`."""
+    moved = Signal()
+    """The playhead moved to another event."""
+    settled = Signal()
+    """As `moved`, but during a quick drag only once the hand rests: for views that are read."""
+    ticked = Signal()
+    """`time` changed."""
+    revealed = Signal()
+    """The person picked the selected event out, and wants its details."""
+    picked = Signal()
+    """`element` changed."""
+    streamed = Signal()
+    """`reply` changed."""
+    diverged = Signal()
+    """`divergence` changed."""
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.state = RunState()
+        self.blobs: Blobs = MemorySink()
+        self.path: Path | None = None
+        self.live = False
+        """Whether the run is still going on, here or in another process."""
+        self.playhead = -1
+        """The `seq` of the selected event."""
+        self.time = 0.0
+        """Where the playhead is drawn: at the selected event, or on the way to the next."""
+        self.moment = Moment()
+        self.element: tuple[ScreenRef, Element] | None = None
+        self.reply = ""
+        """What the model has said so far, while it is answering."""
+        self.divergence: int | None = None
+        """The `seq` from which the sliders' values would have made another run."""
+        self._resting = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._resting.timeout.connect(self.settled)
+
+    @property
+    def following(self) -> bool:
+        """Whether the playhead is on the newest event, and so moves on with the run."""
+        return self.playhead == len(self.state.events) - 1
+
+    @property
+    def selected(self) -> Event | None:
+        return self.state.events[self.playhead] if self.playhead >= 0 else None
+
+    @property
+    def step(self) -> Step | None:
+        """The step that the playhead is in."""
+        number = self.selected.step if self.selected else 0
+        return self.state.steps[number - 1] if 0 < number <= len(self.state.steps) else None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The run's own, as they last stood."""
+        return self.state.settings_at(len(self.state.events))
+
+    def detail(self, kind: Detail[T], sha: str) -> T | None:
+        """None if that part of the session is damaged."""
+        try:
+            return kind.load(self.blobs, sha)
+        except ExplorerError:
+            return None
+
+    def elements(self, screen: ScreenRef | None) -> tuple[Element, ...]:
+        return (self.detail(ELEMENTS, screen.elements) if screen else None) or ()
+
+    def show(
+        self, state: RunState, blobs: Blobs, path: Path | None = None, live: bool = False
+    ) -> None:
+        self.state, self.blobs, self.path, self.live = state, blobs, path, live
+        self.divergence, self.element, self.reply = None, None, ""
+        self._place(len(state.events) - 1)
+        self.replaced.emit()
+        self.moved.emit()
+        self.settled.emit()
+
+    def extend(self, events: Iterable[Event]) -> None:
+        following = self.following
+        for event in events:
+            self.state.apply(event)
+        self.grew.emit()
+        if following:
+            self.seek_end()
+
+    def end(self) -> None:
+        self.live = False
+        self.grew.emit()
+        self.ended.emit()
+
+    def seek(self, seq: int, dragging: bool = False) -> None:
+        before = self.playhead
+        self._place(min(max(seq, 0), len(self.state.events) - 1))
+        if self.playhead != before:
+            self.moved.emit()
+            if dragging:
+                self._resting.start()
+            else:
+                self.settled.emit()
+        self.ticked.emit()
+
+    def seek_end(self) -> None:
+        self.seek(len(self.state.events) - 1)
+
+    def seek_time(self, time: float, dragging: bool = False) -> None:
+        self.seek(bisect_right(self.state.events, time, key=lambda event: event.time) - 1, dragging)
+        self.time = min(max(time, 0.0), self.state.time)
+
+    def reveal(self, seq: int) -> None:
+        self.seek(seq)
+        self.revealed.emit()
+
+    def pick(self, screen: ScreenRef | None, element: Element | None) -> None:
+        chosen = (screen, element) if screen and element else None
+        if chosen != self.element:
+            self.element = chosen
+            self.picked.emit()
+
+    def stream(self, reply: str) -> None:
+        if reply != self.reply:
+            self.reply = reply
+            self.streamed.emit()
+
+    def set_divergence(self, seq: int | None) -> None:
+        if seq != self.divergence:
+            self.divergence = seq
+            self.diverged.emit()
+
+    def _place(self, seq: int) -> None:
+        if seq != self.playhead:
+            self.element = None
+        self.playhead = seq
+        self.time = self.state.events[seq].time if seq >= 0 else 0.0
+        self.moment = moment_at(self.state, seq)

@@ -1,1 +1,0 @@
-"""Drop-down lists for the device, the model and the agent."""

@@ -1,0 +1,55 @@
+"""Finds text anywhere in a session: events, replies, prompts, hints and screens."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from mobile_explorer_app._window.presenters.event_text import narrate
+from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.details import ELEMENTS, GUIDANCE, PROMPT
+from mobile_explorer_core._record.sink import Blobs
+
+_CONTEXT = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    seq: int
+    text: str
+
+
+def search(
+    events: Sequence[ev.Event], blobs: Blobs, query: str, wanted: Callable[[], bool]
+) -> list[Found]:
+    """The events that hold `query`, in any letter case. Gives up once no longer `wanted`."""
+    needle = query.casefold()
+    found = []
+    for event in events:
+        if not wanted():
+            break
+        with suppress(UsageError):
+            for place, text in _texts(event, blobs):
+                if (position := text.casefold().find(needle)) >= 0:
+                    start = max(0, position - _CONTEXT) if place else 0
+                    excerpt = " ".join(text[start : position + len(needle) + 200].split())
+                    found.append(Found(event.seq, f"{place}{'…' if start else ''}{excerpt}"))
+                    break
+    return found
+
+
+def _texts(event: ev.Event, blobs: Blobs) -> Iterator[tuple[str, str]]:
+    yield "", narrate(event)
+    match event:
+        case ev.ModelAnswered():
+            yield "Reply: ", event.raw
+            yield "Thought: ", event.thought
+        case ev.ModelAsked():
+            yield from (("Prompt: ", part.text) for part in PROMPT.load(blobs, event.prompt).parts)
+        case ev.HintsChosen():
+            guidance = GUIDANCE.load(blobs, event.guidance)
+            yield from (("Hint: ", each.hint.text) for each in guidance.hints)
+            yield from (("Route: ", route.describe()) for route in guidance.routes)
+        case ev.StepStarted(screen=screen) | ev.InputFinished(screen=screen) if screen:
+            for each in ELEMENTS.load(blobs, screen.elements):
+                yield "On screen: ", f"{each.label} {each.detail} {each.value}"

@@ -1,0 +1,107 @@
+"""Frames decoded for display, on demand and no larger than they are shown."""
+
+import math
+from collections import OrderedDict
+from itertools import takewhile
+
+from PySide6.QtCore import QBuffer, QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QImage, QImageReader
+
+from mobile_explorer_app._window.background.jobs import run_job
+from mobile_explorer_core._errors import ExplorerError
+from mobile_explorer_core._record.sink import Blobs
+from mobile_explorer_core._screens.frame import Frame
+
+_THUMBNAIL = (135, 300)
+#: A picture that is shrunk by less than this comes out blurred.
+_SHARPNESS = 1.25
+_KEPT = 300
+#: Older wishes are dropped, since they have been scrolled out of sight.
+_WAITING = 120
+_BATCH = 12
+_CALM_MS = 80
+
+
+def decode(frame: Frame, within: tuple[int, int]) -> QImage:
+    """A null image if the picture is damaged."""
+    try:
+        width, height = frame.size  # Also refuses what is too large, or neither PNG nor JPEG.
+    except ExplorerError:
+        return QImage()
+    buffer = QBuffer()
+    buffer.setData(frame.data)
+    reader = QImageReader(buffer)
+    # A JPEG decodes straight to a half, a quarter or an eighth of its size.
+    spare = max(width / max(within[0], 1), height / max(within[1], 1))
+    divisor = next((each for each in (8, 4, 2) if each * _SHARPNESS <= spare), 1)
+    reader.setScaledSize(QSize(math.ceil(width / divisor), math.ceil(height / divisor)))
+    decoded = reader.read()
+    if spare <= 1 or decoded.isNull():
+        return decoded
+    fit, smooth = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+    return decoded.scaled(*within, fit, smooth)
+
+
+def read_frame(blobs: Blobs, sha: str) -> Frame:
+    """An empty frame, which decodes to a null image, if the session lacks it."""
+    try:
+        return Frame(blobs.blob(sha))
+    except ExplorerError:
+        return Frame(b"")
+
+
+class Thumbnails(QObject):
+    """Decodes on another thread, newest wish first, and keeps a bounded number.
+
+    While new wishes keep coming, as in a scrub, that thread rests: it would slow the repaints.
+    """
+
+    arrived = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._images: OrderedDict[str, QImage] = OrderedDict()
+        self._wishes: OrderedDict[str, Blobs] = OrderedDict()
+        self._decoding: dict[str, Blobs] = {}
+        self._wished = 0
+        self._calm = QTimer(self, singleShot=True, interval=_CALM_MS)
+        self._calm.timeout.connect(self._decode_some)
+
+    def get(self, blobs: Blobs, sha: str) -> QImage | None:
+        """None until it has `arrived`."""
+        if sha in self._images:
+            self._images.move_to_end(sha)
+            return self._images[sha]
+        if sha in self._wishes:
+            self._wishes.move_to_end(sha)
+        elif sha not in self._decoding:
+            self._wishes[sha] = blobs
+            self._wished += 1
+            self._calm.start()
+            while len(self._wishes) > _WAITING:
+                self._wishes.popitem(last=False)
+        return None
+
+    def _decode_some(self) -> None:
+        if self._decoding or not self._wishes or self._calm.isActive():
+            return
+        batch = dict(self._wishes.popitem() for _ in range(min(len(self._wishes), _BATCH)))
+        self._decoding, wished = batch, self._wished
+
+        def work() -> dict[str, QImage]:
+            wanted = takewhile(lambda _: self._wished == wished, batch.items())
+            return {sha: decode(read_frame(blobs, sha), _THUMBNAIL) for sha, blobs in wanted}
+
+        run_job(self, work, self._keep, lambda _: self._keep(dict.fromkeys(batch, QImage())))
+
+    def _keep(self, images: dict[str, QImage]) -> None:
+        self._images |= images
+        for sha in self._decoding.keys() - images.keys():
+            self._wishes[sha] = self._decoding[sha]
+            self._wishes.move_to_end(sha, last=False)
+        self._decoding = {}
+        while len(self._images) > _KEPT:
+            self._images.popitem(last=False)
+        self._decode_some()
+        if images:
+            self.arrived.emit()

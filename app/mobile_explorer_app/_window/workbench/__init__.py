@@ -1,0 +1,1 @@
+"""The menu commands, and the bundle of models that panels, dialogs and controllers share."""

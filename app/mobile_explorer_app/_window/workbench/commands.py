@@ -1,0 +1,151 @@
+"""Every command, with its shortcut, and the menus that hold them."""
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from mobile_explorer_app._window.widgets.basic import tip
+from mobile_explorer_app._window.widgets.icons import icon
+
+
+class Commands:
+    """Says what there is. Whoever carries a command out connects it and enables it."""
+
+    def __init__(self, window: QMainWindow) -> None:
+        self._window = window
+        self._add_file_menu()
+        self._add_run_menu()
+        self._add_intervene_menu()
+        self._add_replay_menu()
+        self._add_view_menu()
+        self._begin("&Tools")
+        self.ask_again = self._add(
+            "&Ask again…", "Ctrl+R", "ask", "Put this step to another model, prompt or hints"
+        )
+        self.fork = self._add("&Fork…", "Ctrl+B", "fork", "Start a new run from this step")
+        self.compare = self._add(
+            "&Compare…", "Ctrl+D", "compare", "Set this session beside another"
+        )
+        self._menu.addSeparator()
+        self.experiments = self._add("&Experiments…")
+        self.app_maps = self._add("App &maps…")
+        self._begin("&Help")
+        self.about = self._add("&About, and the marks")
+
+    def _add_file_menu(self) -> None:
+        self._begin("&File")
+        self.open = self._add("&Open session…", "Ctrl+O")
+        self.close_session = self._add("&Close session", "Ctrl+W")
+        self._menu.addSeparator()
+        self.import_run = self._add("&Import a mobilerun trajectory…")
+        self.export = self._add("&Export session…", "Ctrl+E")
+        self._menu.addSeparator()
+        self.settings = self._add(
+            "&Settings…", "Ctrl+,", "settings", "The agent's parts, safety rules and the model"
+        )
+        self.load_settings = self._add("&Load settings…")
+        self.save_settings = self._add("Sa&ve settings…", "Ctrl+S")
+        self._menu.addSeparator()
+        self.quit = self._add("&Quit", "Ctrl+Q")
+
+    def _add_run_menu(self) -> None:
+        self._begin("&Run")
+        self.run = self._add("&Run", "F5", "run", "Start the run, or let a paused one go on")
+        self.pause = self._add("&Pause", "F6", "pause", "Pause before the next input to the phone")
+        self.step = self._add("&Step", "F10", "step", "Go on until the next action is due")
+        self.step_probe = self._add(
+            "Step pro&be", "F11", "probe", "Go on until the next probe or action is due"
+        )
+        self.step_operation = self._add(
+            "Step &operation", "Shift+F11", "operation", "Send one input to the phone, and pause"
+        )
+        self.run_to = self._add("Run &to step…", "Ctrl+F10")
+        self._menu.addSeparator()
+        self.stop = self._add(
+            "Sto&p", "Shift+F5", "stop", "Cancel the model, roll the phone back, and end the run"
+        )
+        self.abort = self._add(
+            "&Abort", "Ctrl+Shift+F5", "abort", "End the run at once, leaving the phone where it is"
+        )
+        self._menu.addSeparator()
+        self.toggle_breakpoint = self._add("Toggle breakpoint at this step", "F9")
+
+    def _add_intervene_menu(self) -> None:
+        self._begin("&Intervene")
+        self.change_action = self._add("&Change action…", about="Do something else instead")
+        self.pick_target = self._add(
+            "Pick &target", about="Click on the mirror to aim the action there", checkable=True
+        )
+        self.skip_action = self._add("&Skip action", about="Drop it; the model looks afresh")
+        self.edit_hints = self._add("Edit &hints…", about="Ask the model again with your hints")
+        self.probe_element = self._add(
+            "&Probe element", about="At a pause: tap the selected element, look, and roll back"
+        )
+        self._menu.addSeparator()
+        self.take_over = self._add(
+            "Take &over",
+            "Ctrl+T",
+            about="Send your taps, drags and keys on the mirror to the phone",
+            checkable=True,
+        )
+
+    def _add_replay_menu(self) -> None:
+        self._begin("Re&play")
+        self.play = self._add("&Play", "Ctrl+Space", "play", checkable=True)
+        self.previous_event = self._add("Previous event", "Alt+Left", "previous")
+        self.next_event = self._add("Next event", "Alt+Right", "next")
+        self.previous_step = self._add("Previous step", "Alt+Up", "previous_step")
+        self.next_step = self._add("Next step", "Alt+Down", "next_step")
+        self.newest = self._add("Newest event", "Alt+End", "end")
+        self._menu.addSeparator()
+        self.next_rollback = self._add("Next &rollback", "F7")
+        self.previous_rollback = self._add("Previous rollback", "Shift+F7")
+        self.next_problem = self._add("Next pro&blem", "F8")
+        self.previous_problem = self._add("Previous problem", "Shift+F8")
+        self._menu.addSeparator()
+        self.search = self._add("&Search the session", "Ctrl+F")
+
+    def _add_view_menu(self) -> None:
+        self._begin("&View")
+        self.themes = QActionGroup(self._window)
+        for name in ("system", "light", "dark"):
+            choice = self._add(f"&{name.title()} theme", checkable=True)
+            choice.setData(name)
+            self.themes.addAction(choice)
+        self._menu.addSeparator()
+        self.boxes = self._add("Element &boxes", icon_name="boxes", checkable=True)
+        self.follow = self._add(
+            "&Follow the playhead in the tree", icon_name="follow", checkable=True
+        )
+        self.collapse = self._add("&Collapse all probes", icon_name="collapse", checkable=True)
+        self.fit_tree = self._add("Fit the &tree", icon_name="fit")
+        self.fit_timeline = self._add("Fit the ti&meline", icon_name="fit")
+        self.boxes.setChecked(True)
+        self.follow.setChecked(True)
+        self._menu.addSeparator()
+        self.panels_menu = self._menu.addMenu("&Panels")
+        self.rearrange = self._add("Rearran&ge the panels", checkable=True)
+        self.reset_layout = self._add("&Reset the layout")
+
+    def _begin(self, title: str) -> QMenu:
+        self._menu = QMenu(title, self._window)
+        self._window.menuBar().addMenu(self._menu)
+        return self._menu
+
+    def _add(
+        self,
+        text: str,
+        keys: str = "",
+        icon_name: str = "",
+        about: str = "",
+        checkable: bool = False,
+    ) -> QAction:
+        action = QAction(text, self._window, checkable=checkable)
+        action.setShortcut(QKeySequence(keys))
+        action.setIconText(text.replace("&", ""))
+        native = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(tip((about or action.iconText()) + (f" ({native})" if keys else "")))
+        if icon_name:
+            action.setIcon(icon(icon_name))
+            action.setIconVisibleInMenu(not checkable)
+        self._menu.addAction(action)
+        return action

@@ -1,0 +1,1 @@
+"""Keeps passwords and other typed secrets out of what is stored or exported."""
