@@ -113,6 +113,11 @@ class Settings(_Table):
         return round(short * scale), round(long * scale)
 
 
+def tunable_changes(now: Settings, wanted: Settings) -> dict[str, Any]:
+    old, new = (each.model_dump(mode="json", include=set(TUNABLE)) for each in (now, wanted))
+    return {name: value for name, value in new.items() if value != old[name]}
+
+
 def parse_settings(values: Mapping[str, Any], source: str = "") -> Settings:
     try:
         return Settings.model_validate(values)

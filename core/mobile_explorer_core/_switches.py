@@ -45,6 +45,10 @@ class Agent:
     summarise: bool = False
     crawl_first: bool = False
 
+    @property
+    def reads_map(self) -> bool:
+        return self.app_map or self.look_ahead or self.routes or self.verified_rollback
+
 
 _EXPLORER = Agent(
     explore=True,

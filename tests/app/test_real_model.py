@@ -11,7 +11,7 @@ from mobile_explorer_core._clock import WallClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._record.details import GUIDANCE, PROMPT
+from mobile_explorer_core._record.details import OUTLINE, PROMPT
 from mobile_explorer_sessions import Session
 from tests.support import smolvlm
 from tests.support.adb_server import serve_phone
@@ -49,7 +49,7 @@ def test_probes_and_rollbacks_fall_within_inference_and_the_next_prompt_holds_th
     assert (recorded.summary.outcome, recorded.summary.error) == ("step_limit", None)
     with Session(recorded.session) as session:
         first, second = session.state().steps
-        hints = GUIDANCE.load(session, second.hints.guidance).given
+        hints = OUTLINE.load(session, second.hints.guidance).given
         prompts = [PROMPT.load(session, step.calls[0].asked.prompt) for step in (first, second)]
 
     [call] = first.calls

@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 
-from mobile_explorer_core._exploration.prospects import GoalScorer
-from mobile_explorer_core._exploration.ranking import Tried, plain_relevance, rank, weigh_ahead
+from mobile_explorer_core._exploration.memory import Tried
+from mobile_explorer_core._exploration.ranking import plain_relevance, rank, weigh_ahead
+from mobile_explorer_core._exploration.useful_findings import GoalScorer
 from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._settings import Settings
 from tests.benchmarks.droidtask import apps, shown
@@ -25,7 +26,7 @@ def measure(folder):
                 answers[step["id"]] = order
                 if (tapped := step.get("tapped")) is None:
                     continue
-                cosines = plain_relevance(task["goal"], elements, embedder)
+                cosines = plain_relevance(scorer, elements)
                 plain = rank(elements, cosines, [None] * len(elements), (), 0)
                 counts["taps"] += 1
                 counts["top1"] += tapped in order[:1]

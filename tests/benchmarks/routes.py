@@ -2,7 +2,7 @@
 
 from mobile_explorer_core._app_map.place import Place
 from mobile_explorer_core._exploration.findings import choose_routes
-from mobile_explorer_core._exploration.prospects import GoalScorer, prospects
+from mobile_explorer_core._exploration.useful_findings import GoalScorer, useful_findings
 from mobile_explorer_core._relevance import shared_embedder
 from tests.benchmarks.droidtask import apps, shown
 from tests.benchmarks.reporting import run_on_folder, share
@@ -31,7 +31,7 @@ def measure(folder):
             for step in task["steps"]:
                 view = Place.of(shown(app, step).screen)
                 visited.add(app_map.locate(view))
-                routes = choose_routes(prospects(app_map, view, scorer, visited))
+                routes = choose_routes(useful_findings(app_map, view, scorer, visited))
                 answers[step["id"]] = [list(route.names) for route in routes]
             steps += len(task["steps"])
             calls += calls_needed(task["steps"], answers)

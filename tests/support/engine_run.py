@@ -8,14 +8,17 @@ from mobile_explorer_core._agent.engine import Engine
 from mobile_explorer_core._analysis.summary import summarise
 from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._control.phone import Phone as Door
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
+from mobile_explorer_core._control.working_time import WorkingTime
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._evaluation.audit import Audit
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import CANDIDATES
 from mobile_explorer_core._record.events import DeviceInfo
+from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._record.state import RunState, fold
 from mobile_explorer_core._settings import Settings
@@ -37,6 +40,12 @@ class Phone(VirtualPhone):
 
     def screen(self):
         return self.finger.look()
+
+
+def door(device):
+    """The engine's way to a device, recording to memory."""
+    time = WorkingTime(device.clock)
+    return Door(device, time, Journal(MemorySink(), time.now), RunControl(False), Watcher())
 
 
 class Model(Script):

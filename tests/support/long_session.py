@@ -106,9 +106,9 @@ class _Run:
         self.emit(ev.StepStarted(screen=here))
         target = self.random.choice(_elements(self.page))
         hint = Hint(f"'{target.label}' leads to 'Dark theme'", target.index, "Dark theme")
-        guidance = details.Guidance((details.WeighedHint(hint, 0.6),))
-        guidance = self.journal.detail(details.GUIDANCE, guidance)
-        self.emit(ev.HintsChosen(guidance=guidance, hints=1, routes=0))
+        outline = details.Outline((details.WeighedHint(hint, 0.6),))
+        outline = self.journal.detail(details.OUTLINE, outline)
+        self.emit(ev.HintsChosen(guidance=outline, hints=1, routes=0))
         listing = "\n".join(f"{each.index}. {each.label}" for each in _elements(self.page))
         parts = (
             details.PromptPart("system", "Choose the next action."),

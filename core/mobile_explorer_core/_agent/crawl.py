@@ -1,38 +1,38 @@
 """The `offline` baseline's exploration, done before the first step."""
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._exploration.context import Context
-from mobile_explorer_core._exploration.explorer import Prober, Untimed
-from mobile_explorer_core._exploration.memory import Move
+from dataclasses import replace
 
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._exploration.explorer import Explorer
+from mobile_explorer_core._exploration.pace import Deadline
+
+#: The goal's app is nearly always one of the two likeliest.
 _APPS = 2
+#: With no model waiting, there is time to go deeper than during a step.
 _DEPTH = 3
 _SECONDS_AN_APP = 300
 
 
-def crawl(context: Context, prober: Prober) -> None:
+def crawl(explorer: Explorer) -> None:
     """Map the app in front or, from the launcher, the apps most relevant to the goal."""
-    phone = context.phone
-    context.journal.note("crawl", "Exploring before the first step.")
-    launcher = phone.screen
-    if not context.memory.is_launcher(launcher):
-        _explore(context, prober)
+    explorer = replace(explorer, depth=max(_DEPTH, explorer.depth))
+    phone, launcher = explorer.phone, explorer.phone.screen
+    phone.journal.note("crawl", "Exploring before the first step.")
+    if not explorer.memory.is_launcher(launcher):
+        _explore(explorer)
         return
-    icons = [e for e in launcher.elements if e.tappable and not context.refusal(launcher, e)]
-    ranked = sorted(
-        zip(context.scorer.scores(icons), icons, strict=True), key=lambda pair: -pair[0]
-    )
-    for _, icon in ranked[:_APPS]:
-        before = phone.screen
-        if here := before.find(icon.key):
-            opened = phone.send(here.tap(), "probe").screen
-            context.chart(Move(before, here.tap(), here, opened))
-            _explore(context, prober)
+    icons = [e for e in launcher.elements if e.tappable and not explorer.gate.refusal(launcher, e)]
+    scored = zip(explorer.ranker.scorer.scores(icons), icons, strict=True)
+    for _, icon in sorted(scored, key=lambda pair: -pair[0])[:_APPS]:
+        if here := phone.screen.find(icon.key):
+            for move in phone.send(here.tap(), "probe").moves:
+                explorer.chart(move)
+            _explore(explorer)
             phone.send(Action("home"), "rollback")
 
 
-def _explore(context: Context, prober: Prober) -> None:
-    deadline = context.time.now() + _SECONDS_AN_APP
-    errand = Untimed(lambda: deadline - context.time.now())
-    prober.explore(context.phone.screen, errand, max(_DEPTH, context.settings.depth))
-    context.memory.observations.clear()
+def _explore(explorer: Explorer) -> None:
+    time = explorer.phone.time
+    deadline = time.now() + _SECONDS_AN_APP
+    explorer.explore(explorer.phone.screen, Deadline(lambda: deadline - time.now()))
+    explorer.memory.observations.clear()

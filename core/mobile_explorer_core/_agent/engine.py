@@ -6,14 +6,14 @@ from collections.abc import Generator
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 
-from mobile_explorer_core._agent.actor import Actor
 from mobile_explorer_core._agent.crawl import crawl
 from mobile_explorer_core._agent.fork import Fork
 from mobile_explorer_core._agent.fork_replay import reach_fork
+from mobile_explorer_core._agent.history import History
+from mobile_explorer_core._agent.model_call import Model
 from mobile_explorer_core._agent.step import Ending, Stepper
 from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._clock import Clock
-from mobile_explorer_core._control.debugger import Debugger
 from mobile_explorer_core._control.early_exits import Abort, LookAfresh, Stop
 from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._control.run_control import RunControl
@@ -21,7 +21,8 @@ from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._control.working_time import WorkingTime
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._errors import ExplorerError, UsageError
-from mobile_explorer_core._exploration.context import Context
+from mobile_explorer_core._exploration.assembly import build_explorer
+from mobile_explorer_core._exploration.explorer import Explorer
 from mobile_explorer_core._exploration.map_keeper import MapKeeper
 from mobile_explorer_core._exploration.memory import Memory
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
@@ -30,7 +31,7 @@ from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.sink import Sink
 from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._safety.rules import stray_rules
-from mobile_explorer_core._settings import TUNABLE, Settings
+from mobile_explorer_core._settings import Settings, tunable_changes
 
 MAX_GOAL_CHARACTERS = 10_000
 
@@ -75,22 +76,19 @@ class Engine:
         self.finished: RunFinished | None = None
         self._control = control or RunControl(attended=False)
         self._watcher = watcher or Watcher()
-        self._reasoner = reasoner
+        self._goal = fork.reveal(goal) if fork else goal
+        self._settings = settings
         self._fork = fork
         self._begun = False
         time = WorkingTime(clock)
-        journal = Journal(sink, time.now, outlive_failure=True)
+        self._journal = journal = Journal(sink, time.now, outlive_failure=True)
         journal.listeners.append(self._watcher.event)
         store = maps or MapStore.for_device(device.info.name)
         self._maps = MapKeeper(store, journal, wanted=settings.resolved_agent().app_map)
-        phone = Phone(device, clock, journal, self._watcher)
-        goal = fork.reveal(goal) if fork else goal
-        self._context = Context(
-            goal, settings, time, journal, phone, Memory(self._maps.map), shared_embedder()
-        )
-        self._debugger = Debugger(self._context, self._control)
-        actor = Actor(self._context, self._debugger, self._control.attended, approve_all)
-        self._stepper = Stepper(self._context, self._debugger, actor, reasoner, self._watcher)
+        self._memory = Memory(self._maps.map)
+        self._phone = Phone(device, time, journal, self._control, self._watcher, approve_all)
+        self._model = Model(reasoner, self._watcher.text)
+        self._history = History(journal)
 
     def run(self) -> Outcome:
         """Every failure ends up in the record, as the outcome `error`."""
@@ -100,10 +98,9 @@ class Engine:
 
     def steps(self) -> Generator[None, None, None]:
         """The same run for a harness with a loop of its own: yields after all but the last step."""
-        journal = self._context.journal
+        journal = self._journal
         try:
-            self._prepare()
-            ending = yield from self._loop()
+            ending = yield from self._loop(self._prepare())
         except GeneratorExit:
             ending = Ending("step_limit")
         except (Stop, Abort) as stop:
@@ -115,9 +112,8 @@ class Engine:
         except Exception as error:
             _log.exception("The run failed.")
             ending = Ending("error", error=f"{type(error).__name__}: {error}")
-        self._debugger.on_stop()
         self._begin()
-        if self._context.agent.app_map:
+        if self._settings.resolved_agent().app_map:
             self._maps.save()
         if journal.failure:
             ending = Ending("error", error=str(journal.failure))
@@ -126,73 +122,70 @@ class Engine:
         )
         journal.emit(self.finished)
 
-    def _prepare(self) -> None:
-        context = self._context
-        with context.time.held(at=0.0):
-            self._reasoner.load(self._progress)
-            if context.agent.explore or context.charts:
-                context.embedder.load(self._progress)
+    def _prepare(self) -> Stepper:
+        phone, agent = self._phone, self._settings.resolved_agent()
+        with phone.time.held(at=0.0):
+            self._model.reasoner.load(self._progress)
+            if agent.explore or agent.reads_map:
+                shared_embedder().load(self._progress)
             self._begin()
-            context.know_apps({app.package: app.name for app in context.phone.device.apps()})
-            for warning in stray_rules(context.settings, context.app_names):
-                context.journal.note("warning", warning)
+            for warning in stray_rules(self._settings, phone.app_names):
+                self._journal.note("warning", warning)
+        explorer, stepper = self._assemble()
         if self._fork:
-            self._stepper.history = reach_fork(
-                context, self._debugger, self._fork, self._control.attended
-            )
-            return
-        context.phone.settle()
-        if context.agent.crawl_first:
+            latencies, delta = self._model.latencies, self._settings.delta
+            self._history.turns += reach_fork(explorer, self._fork, latencies, delta)
+            return stepper
+        phone.settle()
+        if agent.crawl_first:
             try:
-                crawl(context, self._stepper.prober)
-            except LookAfresh:
-                context.phone.settle()
+                crawl(explorer)
+            except LookAfresh as moved:
+                explorer.observe(*moved.moves)
+                phone.settle()
+        return stepper
+
+    def _assemble(self) -> tuple[Explorer, Stepper]:
+        goal, settings, routes = self._goal, self._settings, self._model.reasoner.info.takes_routes
+        explorer = build_explorer(goal, settings, self._phone, self._memory, routes)
+        return explorer, Stepper(goal, settings, explorer, self._model, self._history)
 
     def _progress(self, what: str, fraction: float | None) -> None:
-        self._debugger.poll()
+        self._phone.stop.poll()
         self._watcher.progress(what, fraction)
 
     def _begin(self) -> None:
         if self._begun:
             return
         self._begun = True
-        context, fork = self._context, self._fork
+        phone, fork = self._phone, self._fork
         if fork and fork.secret:
-            context.journal.conceal(fork.secret)
-        with context.time.held(at=0.0):
-            context.journal.emit(
+            self._journal.conceal(fork.secret)
+        with phone.time.held(at=0.0):
+            self._journal.emit(
                 RunStarted(
-                    goal=context.goal,
-                    settings=context.settings.model_dump(mode="json"),
-                    device=context.phone.device.info,
-                    model=self._reasoner.info,
+                    goal=self._goal,
+                    settings=self._settings.model_dump(mode="json"),
+                    device=phone.device.info,
+                    model=self._model.reasoner.info,
                     versions=_versions(),
-                    virtual_time=context.time.clock.virtual,
+                    virtual_time=phone.time.clock.virtual,
                     forked_from=fork.name if fork else "",
                     fork_step=fork.step if fork else 0,
                 )
             )
 
-    def _loop(self) -> Generator[None, None, Ending]:
-        while self._context.journal.step < self._context.settings.max_steps:
-            self._debugger.poll()
-            self._take_settings()
-            if ending := self._stepper.step():
+    def _loop(self, stepper: Stepper) -> Generator[None, None, Ending]:
+        while self._journal.step < self._settings.max_steps:
+            self._phone.stop.poll()
+            if changes := tunable_changes(self._settings, self._control.settings or self._settings):
+                self._settings = self._settings.changed(**changes)
+                self._journal.emit(SettingsChanged(changes=changes))
+                _, stepper = self._assemble()
+            if ending := stepper.step():
                 return ending
             yield
         return Ending("step_limit")
-
-    def _take_settings(self) -> None:
-        context, wanted = self._context, self._control.settings
-        if wanted is None:
-            return
-        now, new = (
-            each.model_dump(mode="json", include=set(TUNABLE))
-            for each in (context.settings, wanted)
-        )
-        if changes := {name: value for name, value in new.items() if value != now[name]}:
-            context.use(context.settings.changed(**changes))
-            context.journal.emit(SettingsChanged(changes=changes))
 
 
 @cache

@@ -6,46 +6,46 @@ from dataclasses import replace
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._agent.fork import Fork
-from mobile_explorer_core._analysis.ask_again import recorded_history
-from mobile_explorer_core._control.debugger import Debugger
+from mobile_explorer_core._analysis.ask_again import recorded_request
 from mobile_explorer_core._control.early_exits import LookAfresh, Stop
+from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._errors import DeviceError, InputRefusedError, UsageError
-from mobile_explorer_core._exploration.context import Context
-from mobile_explorer_core._exploration.memory import Move, Observation
+from mobile_explorer_core._exploration.explorer import Explorer
+from mobile_explorer_core._exploration.memory import Observation
+from mobile_explorer_core._exploration.pace import Latencies
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import Turn
 from mobile_explorer_core._record.state import Input
 from mobile_explorer_core._safety.approval import stakes
 from mobile_explorer_core._screens.frame import Frame, hamming
-from mobile_explorer_core._screens.gestures import used_element
+from mobile_explorer_core._screens.gestures import Move, used_element
 from mobile_explorer_core._screens.verdict import Verdict
 
 
-def reach_fork(context: Context, debugger: Debugger, fork: Fork, attended: bool) -> list[Turn]:
+def reach_fork(explorer: Explorer, fork: Fork, latencies: Latencies, delta: int) -> list[Turn]:
     """Copy the past into this run's record, replay it on the phone, and return its history."""
+    phone = explorer.phone
     if fork.needs_secret and not fork.secret:
         raise UsageError("That run typed a password, which was not stored. Give it again to fork.")
-    with debugger.deaf():
-        fork.copy_past(context.journal)
-    with context.time.held(at=fork.point.time):
-        if context.phone.device.info.real:
-            try:
-                _replay_verified(context, debugger, fork, attended)
-            except LookAfresh:
-                context.phone.settle()
-        else:
-            _replay_exactly(context, debugger, fork)
-        _check_arrival(context, fork)
-    for step in fork.state.steps[: fork.step - 1]:
-        acting = (call for call in step.calls if call.asked.purpose == "act")
-        context.pace.latencies.extend(call.answered.seconds for call in acting if call.answered)
-    history = recorded_history(fork.state, fork.blobs, fork.step)
+    fork.copy_past(phone.journal)
+    phone.debugger.forget_breakpoint_hit()
+    with phone.time.held(at=fork.point.time):
+        try:
+            (_replay_verified if phone.device.info.real else _replay_exactly)(explorer, fork)
+        except LookAfresh as moved:
+            explorer.observe(*moved.moves)
+            phone.settle()
+        _check_arrival(phone, fork, delta)
+    for call in (call for step in fork.state.steps[: fork.step - 1] for call in step.calls):
+        if call.answered and call.asked.purpose == "act":
+            latencies.add(call.answered.seconds)
+    history = recorded_request(fork.state, fork.blobs, fork.step).history
     return [replace(t, action=fork.revealed(t.action), raw=fork.reveal(t.raw)) for t in history]
 
 
-def _replay_exactly(context: Context, debugger: Debugger, fork: Fork) -> None:
+def _replay_exactly(explorer: Explorer, fork: Fork) -> None:
     """A simulated phone depends only on its seed and on which inputs came when."""
-    phone, clock = context.phone, context.time.clock
+    phone, clock = explorer.phone, explorer.phone.clock
     origin = clock.now()
     trunk = {each.started.seq for each in _trunk(fork)}
     depth = 0
@@ -53,10 +53,10 @@ def _replay_exactly(context: Context, debugger: Debugger, fork: Fork) -> None:
         before = phone.look()
         look_seconds = clock.now() - origin
         for event in fork.past:
-            debugger.poll()
+            phone.stop.poll()
             match event:
                 case ev.StepStarted():
-                    context.memory.observations.clear()
+                    explorer.memory.observations.clear()
                 case ev.ProbeStarted():
                     depth = 0
                 case ev.InputStarted() if event.role != "fork":
@@ -69,35 +69,35 @@ def _replay_exactly(context: Context, debugger: Debugger, fork: Fork) -> None:
                     # A person's inputs came while working time stood still.
                     after = phone.look() if event.time > started.time else phone.settle(before)
                     move = Move(before, started.action, used_element(started.action, before), after)
-                    context.chart(move)
+                    explorer.chart(move)
                     if started.seq in trunk:
-                        context.memory.follow(move)
+                        explorer.memory.follow(move)
                     if started.role == "probe":
                         depth += 1
-                        context.memory.observations.append(Observation(after, depth))
+                        explorer.memory.observations.append(Observation(after, depth))
                         if move.element:
-                            context.memory.tried.on(before).add(move.element.key)
+                            explorer.memory.tried.on(before).add(move.element.key)
         clock.sleep(origin + fork.point.time - look_seconds - clock.now())
         phone.look()
 
 
-def _replay_verified(context: Context, debugger: Debugger, fork: Fork, attended: bool) -> None:
+def _replay_verified(explorer: Explorer, fork: Fork) -> None:
     """The agent's own path, by the identity of each control, asking before any side effect."""
-    phone = context.phone
+    phone = explorer.phone
     first = fork.state.steps[0].started.screen
     if phone.settle().key == fork.point.screen.key:
         return
     if phone.screen.key != first.key:
-        context.carry_out(Action("home"), "fork")
+        explorer.observe(*phone.act(Action("home"), "fork").moves)
         if phone.screen.package != first.package:
-            context.carry_out(Action("open_app", text=first.package), "fork")
+            explorer.observe(*phone.act(Action("open_app", text=first.package), "fork").moves)
     for recorded in _trunk(fork):
         action = fork.revealed(recorded.started.action)
         key = recorded.started.element_key
         # An app resumes where it was left, which may be deeper than the recorded run found it.
         for _ in range(6):
-            at_root = context.memory.is_launcher(phone.screen)
-            if not key or phone.screen.find(key) or at_root or not _just_opened(context):
+            at_root = explorer.memory.is_launcher(phone.screen)
+            if not key or phone.screen.find(key) or at_root or not _just_opened(explorer):
                 break
             phone.send(Action("back"), "fork")
         element = phone.screen.find(key) if key else None
@@ -110,22 +110,23 @@ def _replay_verified(context: Context, debugger: Debugger, fork: Fork, attended:
             action = replace(action, point=element.centre, element=element.index)
         touches = action.kind in ("tap", "long_press")
         doubtful = touches and (
-            element is None or (element.role != "input" and context.refusal(phone.screen, element))
+            element is None
+            or (element.role != "input" and explorer.gate.refusal(phone.screen, element))
         )
         if doubtful or action.kind in ("type", "enter") or stakes(action, phone.screen):
             repeated = recorded.started.action.describe()
             wish = f"To reach step {fork.step}, the fork would {repeated} again"
-            if not attended:
+            if not phone.control.attended:
                 raise Stop(f"{wish}, and nobody is there to ask.")
-            if not debugger.pause(
-                "Waiting for approval", f"{wish}, which may repeat a side effect. Do it?"
-            ):
+            if not phone.pause(
+                "Waiting for approval", question=f"{wish}, which may repeat a side effect. Do it?"
+            ).yes:
                 continue
-        context.carry_out(action, "fork")
+        explorer.observe(*phone.act(action, "fork").moves)
 
 
-def _just_opened(context: Context) -> bool:
-    trunk = context.memory.trunk
+def _just_opened(explorer: Explorer) -> bool:
+    trunk = explorer.memory.trunk
     return len(trunk) == 1 or (bool(trunk) and trunk[-1].action.kind == "open_app")
 
 
@@ -144,8 +145,8 @@ def _trunk(fork: Fork) -> Iterator[Input]:
                 yield each
 
 
-def _check_arrival(context: Context, fork: Fork) -> None:
-    wanted, screen, journal = fork.point.screen, context.phone.screen, context.journal
+def _check_arrival(phone: Phone, fork: Fork, delta: int) -> None:
+    wanted, screen, journal = fork.point.screen, phone.screen, phone.journal
     arrived = screen.key == wanted.key
     reason = "" if arrived else f"the phone shows '{screen.title}', not '{wanted.title}' as it was"
     distance = hamming(wanted.phash, screen.frame.phash)
@@ -154,7 +155,7 @@ def _check_arrival(context: Context, fork: Fork) -> None:
             purpose="fork",
             expected=journal.frame(Frame(fork.blobs.blob(wanted.frame))),
             actual=journal.frame(screen.frame),
-            verdict=Verdict(arrived, distance, context.settings.delta, tree=arrived, reason=reason),
+            verdict=Verdict(arrived, distance, delta, tree=arrived, reason=reason),
         )
     )
     if not arrived:

@@ -27,8 +27,10 @@ _BACK_ARROW = re.compile("(?:navigate |go )?(?:up|back)|返回|后退|转到上�
 @dataclass(frozen=True, slots=True)
 class Loop:
     note: str
-    advice: str
+    result: str
     """What the model is told came of its action."""
+    in_vain: bool = False
+    """One action was repeated, and changed nothing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,15 +88,16 @@ class LoopWatch:
             return Loop(
                 f"A loop: {action.describe()}, {REPEATS} times to no effect.",
                 f"{NO_CHANGE} again, so try something else",
+                in_vain=True,
             )
         steps = list(self._steps)
         for length in range(2, len(steps) // 2 + 1):
             if _is_cycle(steps[-2 * length : -length], steps[-length:]):
                 actions = ", ".join(step.action.describe() for step in steps[-length:])
-                advice = f"you are in a loop of {length} actions, so try something else"
+                warning = f"you are in a loop of {length} actions, so try something else"
                 return Loop(
                     f"A loop: {actions}, twice over with no progress.",
-                    "; ".join(filter(None, (turn.result, advice))),
+                    "; ".join(filter(None, (turn.result, warning))),
                 )
         return None
 

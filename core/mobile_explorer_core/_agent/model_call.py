@@ -1,125 +1,122 @@
-"""One step's question to the model, from asking to an action that may be carried out."""
+"""One step's call to the model, from asking to an action that may be carried out."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._agent.pending_reply import Thinking
-from mobile_explorer_core._control.debugger import Debugger
-from mobile_explorer_core._control.watcher import Watcher
+from mobile_explorer_core._agent.pending_reply import PendingReply
+from mobile_explorer_core._control.debugger import Decision
+from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._errors import ReasonerError
-from mobile_explorer_core._exploration.context import Context
+from mobile_explorer_core._exploration.pace import Latencies
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.events import ModelAnswered, ModelAsked, NoteKind
 from mobile_explorer_core._record.request import Reply, Request
 from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.gestures import aimed
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import inside
 
+#: A model that has been told twice what was wrong does not speak the dialect.
 ATTEMPTS = 3
 MAX_REPLY_CHARACTERS = 100_000
 #: Seldom, since the model needs the processor.
 _MIRROR_SECONDS = 1.0
 
 
-class Consultation:
-    """Asks at once. It is also the errand that probes fill the time for."""
+@dataclass
+class Model:
+    """A reasoner, for the length of a run."""
+
+    reasoner: Reasoner
+    on_text: Callable[[str], None]
+    latencies: Latencies = field(default_factory=Latencies)
+
+
+class ModelCall:
+    """Asks at once. It is also what the explorer waits for, for up to `window` seconds."""
 
     def __init__(
-        self,
-        context: Context,
-        debugger: Debugger,
-        reasoner: Reasoner,
-        watcher: Watcher,
-        screen: Screen,
-        request: Request,
+        self, phone: Phone, model: Model, screen: Screen, request: Request, window: float
     ) -> None:
         self.reply: Reply | None = None
-        self._context = context
-        self._debugger = debugger
-        self._reasoner = reasoner
-        self._watcher = watcher
+        self._phone = phone
+        self._model = model
         self._screen = screen
         self._request = request
+        self._window = window
         self._outage = ""
-        self._thinking = self._ask(request)
+        self._decision: Decision | None = None
+        self._pending = self._ask(request)
 
     def done(self) -> bool:
         self._note_outage()
-        return self._debugger.edited_hints is not None or self._thinking.done()
+        return self._phone.debugger.hints_edited or self._pending.done()
 
     def seconds_left(self) -> float:
-        context, budget = self._context, self._context.settings.budget
-        if context.agent.adaptive_budget:
-            window = min(context.pace.short_latency(), float("inf") if budget is None else budget)
-        else:
-            window = context.pace.usual_latency() if budget is None else budget
-        return self._thinking.began + window - self._context.time.now()
+        return self._pending.began + self._window - self._phone.time.now()
 
     def wants(self, element: Element) -> bool:
-        early = self._thinking.peek()
-        if early is None or not self._taps(early.action, element):
+        early = self._pending.peek()
+        if early is None or not _taps(early.action, element):
             return False
-        return self._taps(self.action(), element) and self._debugger.edited_hints is None
+        return _taps(self.decision().action, element) and self.decision().hints is None
 
-    def action(self) -> Action | None:
-        """The model's action, after a person's chance to change it. None if they put it aside."""
-        if self.reply is None:
+    def decision(self) -> Decision:
+        """The model's action, after a person's chance to change it or the hints."""
+        if self._decision is None:
             try:
-                self._debugger.pending = self._usable_reply().action
-            except _HintsEdited:
-                return None
-            self._debugger.gate("action")
-        return self._debugger.pending
+                self.reply = self._usable_reply()
+                self._decision = self._phone.hold("action", self.reply.action)
+            except _HintsEdited as edited:
+                self._decision = edited.decision
+        return self._decision
 
     def summary(self) -> str:
         reply = self._answer()
         return " ".join((reply.thought or reply.raw).split())[:300]
 
     def cancel(self) -> None:
-        self._thinking.cancel()
+        self._pending.cancel()
 
-    def _ask(self, request: Request) -> Thinking:
-        context = self._context
-        prompt = self._reasoner.prompt(request)
-        recorded = context.journal.prompt(prompt, request.app, request.apps)
-        context.journal.emit(ModelAsked(prompt=recorded, purpose=request.purpose))
-        call = self._reasoner.start(request, prompt, self._watcher.text)
-        self._call, self._debugger.on_stop = call, call.cancel
-        return Thinking(call, context.time, self._poll)
+    def _ask(self, request: Request) -> PendingReply:
+        reasoner, journal = self._model.reasoner, self._phone.journal
+        prompt = reasoner.prompt(request)
+        journal.emit(ModelAsked(prompt=journal.prompt(prompt, request), purpose=request.purpose))
+        self._call = reasoner.start(request, prompt, self._model.on_text)
+        return PendingReply(self._call, self._phone.time, self._poll)
 
     def _poll(self) -> None:
         self._note_outage()
-        self._debugger.poll()
+        self._phone.stop.poll()
 
     def _note_outage(self) -> None:
         if (outage := self._call.outage) != self._outage:
             self._outage = outage
             kind: NoteKind = "disconnected" if outage else "reconnected"
-            self._context.journal.note(kind, outage or "The model's server is back.")
+            self._phone.journal.note(kind, outage or "The model's server is back.")
 
     def _usable_reply(self) -> Reply:
         for attempt in range(1, ATTEMPTS + 1):
             reply = self._answer()
             if reply.action is not None:
-                self.reply = reply
                 return reply
-            self._debugger.gate("waiting")
+            self._hold()
             if attempt < ATTEMPTS:
-                self._thinking = self._ask(replace(self._request, correction=reply.problem))
+                self._pending = self._ask(replace(self._request, correction=reply.problem))
         raise ReasonerError(
             f"The model gave no usable action in {ATTEMPTS} attempts. {reply.problem} "
             "Check that --dialect suits the model."
         )
 
     def _answer(self) -> Reply:
-        context, acting = self._context, self._request.purpose == "act"
-        reply = self._thinking.wait(self._idle)
-        if acting:
-            context.pace.latencies.append(reply.seconds or 0.0)
+        reply = self._pending.wait(self._idle)
+        if self._request.purpose == "act":
+            self._model.latencies.add(reply.seconds or 0.0)
             reply = self._checked(reply)
         if reply.action is not None:
-            context.phone.keep_secret(reply.action, self._screen)
-        context.journal.emit(
+            self._phone.keep_secret(reply.action, self._screen)
+        self._phone.journal.emit(
             ModelAnswered(
                 raw=reply.raw[:MAX_REPLY_CHARACTERS],
                 action=reply.action,
@@ -132,13 +129,16 @@ class Consultation:
         )
         return reply
 
+    def _hold(self) -> None:
+        decision = self._phone.hold("waiting")
+        if decision.hints is not None and self._request.purpose == "act":
+            raise _HintsEdited(decision)
+
     def _idle(self) -> None:
         self._note_outage()
-        self._debugger.gate("waiting")
-        if self._debugger.edited_hints is not None and self._request.purpose == "act":
-            raise _HintsEdited
+        self._hold()
         if self.seconds_left() > _MIRROR_SECONDS:
-            self._context.phone.mirror(_MIRROR_SECONDS)
+            self._phone.mirror(_MIRROR_SECONDS)
 
     def _checked(self, reply: Reply) -> Reply:
         """Any reasoner may be plugged in, so its action is held against the screen here."""
@@ -147,10 +147,6 @@ class Consultation:
         action = aimed(reply.action, self._screen)
         problem = _fault(action, self._screen, len(self._request.routes))
         return replace(reply, action=None if problem else action, problem=problem)
-
-    def _taps(self, action: Action | None, element: Element) -> bool:
-        single = action is not None and action.kind == "tap" and action.taps == 1
-        return bool(single and action and action.element == element.index and not action.sensitive)
 
     def _followed(self, action: Action | None) -> bool | None:
         hints, routes = self._request.hints, self._request.routes
@@ -163,26 +159,13 @@ class Consultation:
 
 
 class _HintsEdited(Exception):
-    pass
+    def __init__(self, decision: Decision) -> None:
+        self.decision = decision
 
 
-def aimed(action: Action, screen: Screen) -> Action:
-    """With both its point and its element filled in, and aimed at a part that is exposed."""
-    if action.kind not in ("tap", "long_press", "type"):
-        return action
-    if action.element is not None and 0 <= action.element < len(screen.elements):
-        element = screen.elements[action.element]
-        if action.point is None:
-            return replace(action, point=element.centre, label=element.label)
-        if element.exposed and screen.element_at(action.point) != element:
-            return replace(action, point=element.centre)
-    if (
-        action.point is not None
-        and action.element is None
-        and (hit := screen.element_at(action.point))
-    ):
-        return replace(action, element=hit.index, label=hit.label)
-    return action
+def _taps(action: Action | None, element: Element) -> bool:
+    single = action is not None and action.kind == "tap" and action.taps == 1
+    return bool(single and action and action.element == element.index and not action.sensitive)
 
 
 def _fault(action: Action, screen: Screen, routes: int) -> str:

@@ -1,18 +1,15 @@
-"""A question to the model, as the engine's own clock sees it."""
+"""A model's reply, as the engine's own clock sees it."""
 
-from collections import deque
 from collections.abc import Callable
 
 from mobile_explorer_core._control.working_time import WorkingTime
 from mobile_explorer_core._reasoners.interface.reasoner import Call
 from mobile_explorer_core._record.request import Reply
 
-#: Until a model has been timed, it is taken to be as slow as the paper's.
-_ASSUMED_LATENCY = 30.0
 _POLL_SECONDS = 0.02
 
 
-class Thinking:
+class PendingReply:
     """The answer is held until working time reaches its latency, so a pause eats no thinking."""
 
     def __init__(self, call: Call, time: WorkingTime, poll: Callable[[], None]) -> None:
@@ -53,26 +50,3 @@ class Thinking:
             return self._call.result()
         except Exception:
             return None  # `wait` raises it, once the phone is back.
-
-
-class Pace:
-    """How long the model and the phone have been taking."""
-
-    def __init__(self) -> None:
-        self.latencies: deque[float] = deque(maxlen=8)
-        self._costs = {"hop": 0.9, "undo": 0.9}
-
-    def usual_latency(self) -> float:
-        return sum(self.latencies) / len(self.latencies) if self.latencies else _ASSUMED_LATENCY
-
-    def short_latency(self) -> float:
-        """What the next answer will seldom beat. The margin narrows as timings add up."""
-        if not self.latencies:
-            return _ASSUMED_LATENCY
-        return min(self.latencies) * (1 - 0.25 / len(self.latencies))
-
-    def observe(self, operation: str, seconds: float) -> None:
-        self._costs[operation] += 0.3 * (min(seconds, 10.0) - self._costs[operation])
-
-    def cost(self, hops: int, undos: int) -> float:
-        return hops * self._costs["hop"] + undos * self._costs["undo"]

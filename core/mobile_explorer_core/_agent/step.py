@@ -3,20 +3,17 @@
 from dataclasses import dataclass, replace
 
 from mobile_explorer_core._agent.actor import Actor
-from mobile_explorer_core._agent.loops import LoopWatch
-from mobile_explorer_core._agent.model_call import Consultation, aimed
-from mobile_explorer_core._control.debugger import Debugger
+from mobile_explorer_core._agent.history import History
+from mobile_explorer_core._agent.model_call import Model, ModelCall
 from mobile_explorer_core._control.early_exits import LookAfresh
-from mobile_explorer_core._control.watcher import Watcher
-from mobile_explorer_core._exploration.context import Context
-from mobile_explorer_core._exploration.explorer import Prober, Untimed
-from mobile_explorer_core._exploration.outline import Advice, advise, with_own_hints
-from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
-from mobile_explorer_core._record.details import GUIDANCE
+from mobile_explorer_core._exploration.explorer import Explorer
+from mobile_explorer_core._exploration.outline import with_own_hints
+from mobile_explorer_core._record.details import OUTLINE, Outline
 from mobile_explorer_core._record.events import HintsChosen, Outcome, StepStarted
-from mobile_explorer_core._record.request import FRAMES_KEPT, Request, Turn
-from mobile_explorer_core._safety.wording import plainly_commits
+from mobile_explorer_core._record.request import Request, Turn
+from mobile_explorer_core._screens.gestures import aimed
 from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._settings import Settings
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,150 +24,98 @@ class Ending:
 
 
 class Stepper:
+    """Made anew whenever the settings change."""
+
     def __init__(
-        self,
-        context: Context,
-        debugger: Debugger,
-        actor: Actor,
-        reasoner: Reasoner,
-        watcher: Watcher,
+        self, goal: str, settings: Settings, explorer: Explorer, model: Model, history: History
     ) -> None:
-        self.history: list[Turn] = []
-        self.prober = Prober(context, debugger)
-        self._context = context
-        self._debugger = debugger
-        self._actor = actor
-        self._reasoner = reasoner
-        self._watcher = watcher
-        self._loops = LoopWatch()
-        self._start: Screen | None = None
-        debugger.probe_for_person = self._probe_for_person
+        self._goal = goal
+        self._settings = settings
+        self._agent = agent = settings.resolved_agent()
+        self._explorer = explorer
+        self._phone = explorer.phone
+        self._model = model
+        self._history = history
+        careful = explorer.gate.strict or agent.verified_rollback
+        self._actor = Actor(explorer, blind=agent.explore and not careful)
 
     def step(self) -> Ending | None:
         """Look, ask, probe meanwhile, and act. Returns how the run ends, if it does."""
-        context, journal = self._context, self._context.journal
-        previous, start = self._start, context.phone.screen
-        self._start = start
+        phone, journal, start = self._phone, self._phone.journal, self._phone.screen
         journal.step += 1
         journal.emit(StepStarted(screen=journal.screen(start)))
         if start.frame.black:
             journal.note("protected", "The picture is black: this app may forbid screenshots.")
         if problem := start.tree_problem or ("" if start.elements else "it lists nothing"):
             journal.note("untrusted_tree", f"Going by the screenshot, not the tree: {problem}.")
-        advice = advise(context, start, previous, self._reasoner.info.takes_routes)
-        context.memory.observations.clear()
         try:
-            self._announce(advice)
-            self._debugger.gate("step")
-            return self._decide_and_act(start, advice)
+            with phone.offering_probes(start, self._explorer.probe):
+                return self._decide_and_act(start, self._explorer.outline(start))
         except LookAfresh as why:
+            self._explorer.observe(*why.moves)
             journal.note(
                 "dropped", f"{why} The pending action is dropped, and the model looks afresh."
             )
-            context.phone.settle()
+            phone.settle()
             return None
-        finally:
-            self._debugger.pending = self._debugger.edited_hints = None
 
-    def _decide_and_act(self, start: Screen, advice: Advice) -> Ending | None:
-        context, debugger = self._context, self._debugger
+    def _decide_and_act(self, start: Screen, outline: Outline) -> Ending | None:
+        self._announce(outline)
+        decision = self._phone.hold("step")
         while True:
-            if debugger.edited_hints is not None:
-                advice = with_own_hints(advice, debugger.edited_hints)
-                debugger.pending = debugger.edited_hints = None
-                self._announce(advice)
-            given = replace(
-                self._request(start), hints=advice.guidance.given, routes=advice.guidance.routes
-            )
-            asked = self._consult(start, given)
-            try:
-                depth = context.settings.depth if context.agent.explore else 0
-                probed = self.prober.explore(start, asked, depth)
-                if probed == "failed" and not context.acts_blindly:
-                    debugger.gate("waiting")
+            if decision.hints is not None:
+                self._announce(outline := with_own_hints(outline, decision.hints))
+            request = replace(self._request(start), hints=outline.given, routes=outline.routes)
+            call = self._ask(start, request)
+            with self._phone.stop.cancelling(call.cancel):
+                probed = self._explorer.explore(start, call) if self._agent.explore else None
+                if probed == "failed" and not self._actor.blind:
+                    self._phone.hold("waiting")
                     raise LookAfresh("The rollback failed.")
-                action = asked.action()
-            finally:
-                asked.cancel()
-            if debugger.edited_hints is None:
+                decision = call.decision()
+            if decision.hints is None:
                 break
-        if action is None or asked.reply is None:
+        action, reply = decision.action, call.reply
+        if action is None or reply is None:
             raise LookAfresh("A person skipped the action.")
         if action.kind in ("finish", "answer"):
             return Ending("done" if action.success else "gave_up", action.text)
-        own = action is asked.reply.action
         turn = Turn(aimed(action, start), start.title, frame=start.frame)
-        if own:
-            turn = replace(turn, raw=asked.reply.raw, thought=asked.reply.thought)
-        if probed == "kept" and self.prober.kept is not None:
-            context.memory.follow(self.prober.kept)
-        elif action.kind == "route" and action.route is not None:
-            taken, result = self._actor.walk(action, advice.ways[action.route], start)
-            turn = replace(turn, action=taken, result=result)
-        else:
-            turn = replace(turn, result=self._actor.act(turn.action, start, turn.thought, not own))
-        self._remember(turn, start)
+        if own := action is reply.action:
+            turn = replace(turn, raw=reply.raw, thought=reply.thought)
+        if probed != "kept":
+            turn = self._actor.act(turn, start, by_person=not own)
+        self._history.add(turn, start, self._phone.screen)
+        if self._agent.summarise:
+            self._summarise(self._phone.screen)
         return None
 
-    def _remember(self, turn: Turn, start: Screen) -> None:
-        context = self._context
-        if loop := self._loops.loop(turn, start, context.phone.screen):
-            context.journal.note("loop", loop.note)
-            turn = replace(turn, result=loop.advice)
-        self.history.append(turn)
-        if len(self.history) > FRAMES_KEPT:
-            self.history[-FRAMES_KEPT - 1] = replace(self.history[-FRAMES_KEPT - 1], frame=None)
-        if context.agent.summarise:
-            screen = context.phone.screen
-            asked = self._consult(screen, replace(self._request(screen), purpose="summarise"))
-            try:
-                summary = asked.summary()
-            finally:
-                asked.cancel()
-            self.history[-1] = replace(turn, result="; ".join(filter(None, (turn.result, summary))))
-            context.phone.look()
+    def _summarise(self, screen: Screen) -> None:
+        call = self._ask(screen, replace(self._request(screen), purpose="summarise"))
+        with self._phone.stop.cancelling(call.cancel):
+            self._history.add_result(call.summary())
+        self._phone.look()
 
     def _request(self, screen: Screen) -> Request:
-        context = self._context
         return Request(
-            context.goal,
+            self._goal,
             screen.frame,
-            () if screen.tree_problem else screen.elements,
-            app=context.app_name(screen) or screen.package,
+            screen.elements,
+            app=self._phone.app_name(screen) or screen.package,
             screen_title=screen.title,
-            history=tuple(self.history),
-            apps=tuple(context.app_names.values()),
-            picture=context.agent.picture,
-            resolution=context.settings.picture_size(),
+            history=tuple(self._history.turns),
+            apps=tuple(self._phone.app_names.values()),
+            picture=self._agent.picture,
+            resolution=self._settings.picture_size(),
         )
 
-    def _consult(self, screen: Screen, request: Request) -> Consultation:
-        return Consultation(
-            self._context, self._debugger, self._reasoner, self._watcher, screen, request
-        )
+    def _ask(self, screen: Screen, request: Request) -> ModelCall:
+        window = self._model.latencies.window(self._settings.budget, self._agent.adaptive_budget)
+        return ModelCall(self._phone, self._model, screen, request, window)
 
-    def _announce(self, advice: Advice) -> None:
-        journal, guidance = self._context.journal, advice.guidance
+    def _announce(self, outline: Outline) -> None:
+        journal = self._phone.journal
+        blob = journal.detail(OUTLINE, outline)
         journal.emit(
-            HintsChosen(
-                guidance=journal.detail(GUIDANCE, guidance),
-                hints=len(guidance.given),
-                routes=len(guidance.routes),
-            )
+            HintsChosen(guidance=blob, hints=len(outline.given), routes=len(outline.routes))
         )
-
-    def _probe_for_person(self, index: int) -> None:
-        context, start = self._context, self._start
-        if start is None or not 0 <= index < len(start.elements):
-            return
-        element = start.elements[index]
-        reason = plainly_commits(element) or ("it is only text" if element.role == "text" else "")
-        if not reason and context.phone.look().key != start.key:
-            reason = "the phone has left this step's screen"
-        if reason:
-            context.journal.note("info", f"'{element.label}' was not probed: {reason}.")
-            return
-        context.verifier.watch(start)
-        depth = max(1, context.settings.depth)
-        if self.prober.probe(start, element, Untimed(), depth, by_person=True) == "failed":
-            context.phone.inputs_by_person += 1

@@ -1,8 +1,12 @@
 """A recorded step as a question that can be put again, with no phone."""
 
-from itertools import groupby
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import groupby, takewhile
 
-from mobile_explorer_core._record.details import ELEMENTS, GUIDANCE, PROMPT, Guidance
+from mobile_explorer_core._record.details import ELEMENTS, OUTLINE, PROMPT, Outline
+from mobile_explorer_core._record.events import ModelAsked
 from mobile_explorer_core._record.request import (
     FRAMES_KEPT,
     NO_CHANGE,
@@ -27,11 +31,36 @@ def recorded_prompt(blobs: Blobs, sha: str) -> Prompt:
 
 
 def recorded_request(state: RunState, blobs: Blobs, step: int) -> Request:
+    """The step's last request for an action, leaving aside those that correct a reply."""
+    made = [
+        request
+        for asked, request in takewhile(lambda call: call[0].step <= step, requests(state, blobs))
+        if asked.step == step and request.purpose == "act" and not request.correction
+    ]
+    return made[-1] if made else _rebuilt_request(state, blobs, step)
+
+
+def requests(state: RunState, blobs: Blobs) -> Iterator[tuple[ModelAsked, Request]]:
+    """Each as it was made. Older sessions and other agents' have none."""
+    picture = lru_cache(2 * FRAMES_KEPT)(lambda sha: Frame(blobs.blob(sha)) if sha else None)
+    history: tuple[Turn, ...] = ()
+    for call in (call for step in state.steps for call in step.calls):
+        if made := PROMPT.load(blobs, call.asked.prompt).made_from:
+            new = (
+                replace(each.turn, frame=picture(each.frame), result=each.effect)
+                for each in made.turns
+            )
+            history = (*history[: made.shared_turns], *new)
+            frame = picture(made.frame) or made.request.frame
+            yield call.asked, replace(made.request, frame=frame, history=history)
+
+
+def _rebuilt_request(state: RunState, blobs: Blobs, step: int) -> Request:
     chosen = state.steps[step - 1]
     screen = chosen.started.screen
     stored = state.settings_at(chosen.started.seq)
     settings = parse_settings({k: v for k, v in stored.items() if k in Settings.model_fields})
-    guidance = GUIDANCE.load(blobs, chosen.hints.guidance) if chosen.hints else Guidance()
+    outline = OUTLINE.load(blobs, chosen.hints.guidance) if chosen.hints else Outline()
     asked = PROMPT.load(blobs, chosen.calls[0].asked.prompt) if chosen.calls else None
     return Request(
         state.started.goal if state.started else "",
@@ -39,16 +68,16 @@ def recorded_request(state: RunState, blobs: Blobs, step: int) -> Request:
         ELEMENTS.load(blobs, screen.elements),
         app=asked.app if asked else screen.package,
         screen_title=screen.title,
-        history=tuple(recorded_history(state, blobs, step)),
-        hints=guidance.given,
-        routes=guidance.routes,
+        history=tuple(_rebuilt_history(state, blobs, step)),
+        hints=outline.given,
+        routes=outline.routes,
         apps=asked.apps if asked else (),
         picture=settings.resolved_agent().picture,
         resolution=settings.picture_size(),
     )
 
 
-def recorded_history(state: RunState, blobs: Blobs, step: int) -> list[Turn]:
+def _rebuilt_history(state: RunState, blobs: Blobs, step: int) -> list[Turn]:
     """The turns before a step, leaving out those whose action was dropped."""
     dropped = {note.step for note in state.notes if note.kind == "dropped"}
     acted = [each for each in state.steps[: step - 1] if each.action and each.number not in dropped]
@@ -66,14 +95,20 @@ def recorded_history(state: RunState, blobs: Blobs, step: int) -> list[Turn]:
                     thought=own.thought if own else "",
                     result=_result(each),
                     frame=Frame(blobs.blob(each.started.screen.frame)) if recent else None,
+                    unchanged=_is_unchanged(each),
                 )
             )
     return turns
 
 
+def _is_unchanged(step: Step) -> bool:
+    last = step.inputs[-1].finished if step.inputs else None
+    same = last and last.screen and last.screen.elements == step.started.screen.elements
+    return bool(same and last and not last.message)
+
+
 def _result(step: Step) -> str:
     last = step.inputs[-1].finished if step.inputs else None
-    unchanged = last and last.screen and last.screen.elements == step.started.screen.elements
     said = [c.answered.thought for c in step.calls if c.asked.purpose == "summarise" and c.answered]
-    result = (last.message if last else "") or (NO_CHANGE if unchanged else "")
+    result = (last.message if last else "") or (NO_CHANGE if _is_unchanged(step) else "")
     return "; ".join(filter(None, (result, *said)))

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._record.details import CANDIDATES, GUIDANCE, Candidate
+from mobile_explorer_core._record.details import CANDIDATES, OUTLINE, Candidate
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
 from mobile_explorer_core._screens.verdict import Verdict
@@ -112,7 +112,7 @@ class WhatIf:
             for ranking in step.rankings:
                 self._read_ranking(ranking, blobs, state)
             if step.hints and step.hints.hints:
-                hints = GUIDANCE.load(blobs, step.hints.guidance).hints
+                hints = OUTLINE.load(blobs, step.hints.guidance).hints
                 self._hint_depths.update(each.depth for each in hints if not each.rejected)
 
     def effects(self, values: Mapping[str, Any]) -> list[Effect]:

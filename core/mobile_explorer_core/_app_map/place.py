@@ -6,7 +6,12 @@ from functools import cached_property
 from mobile_explorer_core._screens.element import Role
 from mobile_explorer_core._screens.screen import Screen
 
+#: More than a screen shows, but for a web page or a keyboard of emoji.
 MOST_CONTROLS = 150
+#: Two views under one heading that share this much are one screen, changed.
+_RESEMBLANCE = 0.5
+#: What using a list is called.
+SCROLL = "(scroll down)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +31,7 @@ class Control:
     @property
     def name(self) -> str:
         """What a route or a hint calls using it."""
-        return "(scroll down)" if self.role == "list" else self.label
+        return SCROLL if self.role == "list" else self.label
 
 
 @dataclass(frozen=True)
@@ -70,3 +75,7 @@ class Place:
         mine, theirs = self.by_key.keys(), other.by_key.keys()
         shared = len(mine & theirs)
         return shared / (len(mine) + len(theirs) - shared) if mine or theirs else 1.0
+
+
+def resembles(first: Screen, second: Screen) -> bool:
+    return first.key == second.key or Place.of(first).likeness(Place.of(second)) >= _RESEMBLANCE

@@ -1,145 +1,111 @@
-"""Pausing, stepping and stopping, on the engine's thread."""
+"""When a run pauses, and what the person decides there."""
 
 import queue
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from mobile_explorer_core._actions import INPUT_KINDS, Action
+from mobile_explorer_core._actions import Action
 from mobile_explorer_core._control import run_control as commands
 from mobile_explorer_core._control.breakpoints import hit_by_event, hits_by_screen
-from mobile_explorer_core._control.early_exits import Abort, LookAfresh, Stop
+from mobile_explorer_core._control.early_exits import StopCheck
 from mobile_explorer_core._control.run_control import Command, RunControl, Stride
-from mobile_explorer_core._exploration.context import Context
 from mobile_explorer_core._record.events import Event, Paused, PersonIntervened, Resumed
-from mobile_explorer_core._screens.comparison import same_layout
+from mobile_explorer_core._record.journal import Journal
+from mobile_explorer_core._screens.screen import Screen
 
 #: Where the engine stands: at a step's start, before a probe, the action or any one input, or
 #: waiting for the model.
-Point = Literal["step", "probe", "action", "operation", "waiting"]
+PausePoint = Literal["step", "probe", "action", "operation", "waiting"]
 
-_PAUSES_AT: dict[Stride | None, tuple[Point, ...]] = {
+_PAUSES_AT: dict[Stride | None, tuple[PausePoint, ...]] = {
     None: (),
     "step": ("action",),
     "probe": ("action", "probe"),
     "operation": ("action", "operation"),
 }
 _BEFORE = {"probe": "Before a probe", "action": "Before the action", "operation": "Before an input"}
-_MIRROR_SECONDS = 0.08
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    action: Action | None = None
+    """The pending action, or the one that the person put in its place. None if they skipped it."""
+    hints: tuple[str, ...] | None = None
+    """The person's own hints, with which the model is to be asked again."""
+    yes: bool = False
+    """Their answer, if there was a question."""
 
 
 class Debugger:
-    def __init__(self, context: Context, control: RunControl) -> None:
-        self.pending: Action | None = None
-        """The action that waits to be carried out, which a person may change."""
-        self.edited_hints: tuple[str, ...] | None = None
-        self.on_stop: Callable[[], None] = lambda: None
-        self.probe_for_person: Callable[[int], None] = lambda index: None
-        self._context = context
+    def __init__(self, control: RunControl, journal: Journal, stop: StopCheck) -> None:
         self._control = control
+        self._journal = journal
+        self._stop = stop
         self._stride: Stride | None = None
         self._until_step: int | None = None
         self._hit = ""
         self._screen_hits: set[str] = set()
-        self._paused = self._probing = self._finishing = self._announced = False
+        self._paused = self._announced = False
         self._early: list[Command] = []
-        context.journal.listeners.append(self._hear)
-        context.phone.before_input = lambda: self.gate("operation")
-        context.phone.while_waiting = self.poll
+        self._hints_by_step: dict[int, tuple[str, ...]] = {}
+        journal.listeners.append(self._hear)
 
-    def poll(self, urgent: bool = True) -> None:
-        """Raise if the run is to end. A rollback is let finish, unless it is aborted."""
-        if self._control.stop_wanted.is_set() or self._context.journal.failure:
-            self.on_stop()
-            if self._control.abort_wanted.is_set():
-                raise Abort
-            if urgent and not self._finishing:
-                raise Stop
+    @property
+    def hints_edited(self) -> bool:
+        """Whether the next decision outside a probe will bring new hints."""
+        return self._journal.step in self._hints_by_step
 
-    def gate(self, point: Point) -> None:
-        """Pause here if a person or a breakpoint wants it."""
-        self.poll()
-        if self._paused or self._ending():
-            return
+    def reason_to_pause(self, point: PausePoint, screen: Screen, app_name: str) -> str:
+        """Empty unless a person or a breakpoint wants a pause here."""
+        if self._paused or self._stop.wanted:
+            return ""
         self._take_early_commands()
+        self._check_screen(screen, app_name)
         # A pause before a probe or an action stands for the one before its first input.
-        announced, self._announced = self._announced and point == "operation", False
-        if reason := self._reason(point, announced):
-            self._announced = point in ("probe", "action")
-            self.pause(reason)
+        reason = self._reason(point, announced=self._announced and point == "operation")
+        self._announced = bool(reason) and point in ("probe", "action")
+        return reason
 
-    def pause(self, reason: str, question: str = "") -> bool:
-        """Serve the person until they go on. True if they answered the question with yes."""
-        context = self._context
+    def pause(self, paused: Paused, attend: Callable[[Command | None], None]) -> Decision:
+        """Wait until the person goes on. `attend` gets each command, and None while idle."""
         # The stride stays until another is given, so that an approval does not end the stepping.
         self._hit = ""
-        if self._until_step and context.journal.step >= self._until_step:
+        if self._until_step and self._journal.step >= self._until_step:
             self._until_step = None
         self._control.pause_wanted.clear()
-        left, seen = context.phone.inputs_by_person, context.phone.screen
-        with context.time.held():
-            context.journal.emit(Paused(reason=reason, pending=self.pending, question=question))
-            self._paused = True
-            try:
-                yes = self._serve(bool(question))
-            finally:
-                self._paused = False
-                context.journal.emit(Resumed())
-            moved = context.phone.inputs_by_person != left
-            if (
-                not moved
-                and not context.time.clock.virtual
-                and not self._control.abort_wanted.is_set()
-            ):
-                moved = not same_layout(seen, context.phone.settle())
-                if moved:
-                    context.verifier.check(seen, "resume")
-        if moved:
-            raise LookAfresh("The phone was moved on during the pause.")
-        self.poll()
-        return yes
-
-    @contextmanager
-    def probing(self) -> Iterator[None]:
-        self._probing = True
+        self._journal.emit(paused)
+        self._paused = True
         try:
-            yield
+            return self._serve(Decision(paused.pending), bool(paused.question), attend)
         finally:
-            self._probing = False
+            self._paused = False
+            self._journal.emit(Resumed())
 
-    @contextmanager
-    def finishing(self) -> Iterator[None]:
-        """Within this block a Stop waits."""
-        self._finishing = True
-        try:
-            yield
-        finally:
-            self._finishing = False
+    def with_hints(self, decision: Decision) -> Decision:
+        """Hints can be edited at any pause, but must wait for a probe to come back."""
+        return replace(decision, hints=self._hints_by_step.pop(self._journal.step, None))
 
-    @contextmanager
-    def deaf(self) -> Iterator[None]:
-        """Events within this block hit no breakpoint."""
-        yield
+    def forget_breakpoint_hit(self) -> None:
         self._hit = ""
-
-    def _ending(self) -> bool:
-        return self._control.stop_wanted.is_set() or self._context.journal.failure is not None
 
     def _hear(self, event: Event) -> None:
         if not self._paused:
             self._hit = self._hit or hit_by_event(self._control.breakpoints, event)
 
-    def _reason(self, point: Point, announced: bool) -> str:
-        context, points = self._context, self._control.breakpoints
-        if points.app or points.text:
-            screen = context.phone.screen
-            hits = hits_by_screen(points, screen, context.app_name(screen))
+    def _check_screen(self, screen: Screen, app_name: str) -> None:
+        if self._control.breakpoints.app or self._control.breakpoints.text:
+            hits = hits_by_screen(self._control.breakpoints, screen, app_name)
             self._hit = self._hit or min(hits - self._screen_hits, default="")
             self._screen_hits = hits
+
+    def _reason(self, point: PausePoint, announced: bool) -> str:
+        points, step = self._control.breakpoints, self._journal.step
         if self._hit:
             return self._hit
-        if point == "step" and self._until_step and context.journal.step >= self._until_step:
-            return f"Reached step {context.journal.step}"
+        if point == "step" and self._until_step and step >= self._until_step:
+            return f"Reached step {step}"
         marked = {"action": points.before_action, "probe": points.before_probe}.get(point)
         if marked or (point in _PAUSES_AT[self._stride] and not announced):
             return _BEFORE[point]
@@ -155,18 +121,19 @@ class Debugger:
                     self._early.append(command)
                     self._control.pause()
 
-    def _serve(self, asked: bool) -> bool:
-        while not self._ending():
+    def _serve(
+        self, decision: Decision, asked: bool, attend: Callable[[Command | None], None]
+    ) -> Decision:
+        while not self._stop.wanted:
             command = self._early.pop(0) if self._early else None
             with suppress(queue.Empty):
                 command = command or self._control.commands.get(timeout=0.02)
+            attend(command)
             match command:
-                case None:
-                    self._context.phone.mirror(_MIRROR_SECONDS)
                 case commands.Decide() if asked:
-                    return command.yes
-                # Going on is no answer, unless the action asked about has been put aside.
-                case commands.Resume() if not asked or self.pending is None:
+                    return replace(decision, yes=command.yes)
+                # Going on is no answer to a question about an action.
+                case commands.Resume() if not asked or decision.action is None:
                     self._stride, self._until_step = command.stride, command.until_step
                     self._control.pause_wanted.clear()
                     break
@@ -174,29 +141,16 @@ class Debugger:
                     self._stride = self._stride or command.stride
                     self._control.pause_wanted.clear()
                     break
-                case _:
-                    self._intervene(command)
-                    if asked and isinstance(command, commands.ChangeAction):
+                case commands.ChangeAction() if decision.action is not None:
+                    decision = Decision(changed := command.action)
+                    self._journal.emit(
+                        PersonIntervened(
+                            what="changed_action" if changed else "skipped_action", action=changed
+                        )
+                    )
+                    if asked:
                         break
-        return False
-
-    def _intervene(self, command: Command) -> None:
-        context = self._context
-        match command:
-            case commands.ChangeAction() if self.pending is not None:
-                self.pending = command.action
-                if command.action is None:
-                    context.journal.emit(PersonIntervened(what="skipped_action"))
-                else:
-                    context.phone.keep_secret(command.action, context.phone.screen)
-                    changed = PersonIntervened(what="changed_action", action=command.action)
-                    context.journal.emit(changed)
-            case commands.EditHints():
-                self.edited_hints = command.lines
-                context.journal.emit(PersonIntervened(what="edited_hints"))
-            case commands.ProbeElement() if self._probing:
-                context.journal.note("info", "A probe is under way. Step to its end first.")
-            case commands.ProbeElement():
-                self.probe_for_person(command.index)
-            case commands.Perform() if command.action.kind in INPUT_KINDS:
-                context.carry_out(command.action, "person", command.shown)
+                case commands.EditHints():
+                    self._hints_by_step[self._journal.step] = command.lines
+                    self._journal.emit(PersonIntervened(what="edited_hints"))
+        return decision

@@ -1,92 +1,90 @@
-"""The engine's one way to the device: every input is recorded, and every look is remembered."""
+"""The door: every input passes it, to be held by the debugger, approved and recorded."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._clock import Clock
+from mobile_explorer_core._actions import INPUT_KINDS, Action
+from mobile_explorer_core._control import run_control as commands
+from mobile_explorer_core._control.approvals import Approvals
+from mobile_explorer_core._control.debugger import Debugger, Decision, PausePoint
+from mobile_explorer_core._control.early_exits import LookAfresh, StopCheck
+from mobile_explorer_core._control.run_control import Command, RunControl
+from mobile_explorer_core._control.verifier import Verifier
+from mobile_explorer_core._control.viewer import Viewer
 from mobile_explorer_core._control.watcher import Watcher
+from mobile_explorer_core._control.working_time import WorkingTime
 from mobile_explorer_core._devices.interface.device import Device
-from mobile_explorer_core._errors import (
-    DeviceError,
-    DisconnectedError,
-    InputRefusedError,
-    NotRecordedError,
-)
-from mobile_explorer_core._record.events import InputFinished, InputRole, InputStarted
+from mobile_explorer_core._errors import DisconnectedError, InputRefusedError, NotRecordedError
+from mobile_explorer_core._record.events import InputFinished, InputRole, InputStarted, Paused
 from mobile_explorer_core._record.journal import Journal
-from mobile_explorer_core._safety.gate import is_interrupted
-from mobile_explorer_core._screens.comparison import compare, same_layout
+from mobile_explorer_core._screens.comparison import same_layout
+from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
-from mobile_explorer_core._screens.persistence import Persistence, held_against_package
+from mobile_explorer_core._screens.gestures import Move, single_inputs, used_element
 from mobile_explorer_core._screens.screen import Screen
 
-RECONNECT_SECONDS = 300
-#: The paper's agent sleeps after an input, where ours watches.
+#: The paper's agent sleeps this long after an input, where ours watches.
 _FIXED_WAIT = 0.8
-_FIRST_LOOK = 0.2
-#: A screen that has not begun to change by now is taken not to.
-_REACTION_SECONDS = 1.0
-_SETTLE_LIMIT = 4.0
-_POP_UP_SECONDS = 15
-_ANY_DISTANCE = 64
+#: About twelve pictures a second during a pause, when nothing else needs the phone.
+_MIRROR_SECONDS = 0.08
+
+#: Probes an element for a person, and says whether the phone is back.
+Prober = Callable[[Element], bool]
 
 
 @dataclass(frozen=True, slots=True)
 class Sent:
     screen: Screen
-    status: Literal["ok", "not_recorded", "refused", "unknown"] = "ok"
+    status: Literal["ok", "not_recorded", "refused", "unknown", "declined"] = "ok"
     message: str = ""
+    moves: tuple[Move, ...] = ()
+    """The inputs that are known to have arrived."""
 
 
-class Phone:
-    def __init__(self, device: Device, clock: Clock, journal: Journal, watcher: Watcher) -> None:
-        self.device = device
-        self.clock = clock
-        self.before_input: Callable[[], None] = lambda: None
-        """May pause, or raise to keep the input from being sent."""
-        self.while_waiting: Callable[[bool], None] = lambda urgent: None
-        """May raise. It is told whether the wait is one that a Stop should end."""
-        self.inputs_by_person = 0
-        self._journal = journal
-        self._watcher = watcher
-        self._screen: Screen | None = None
-        self._persistence = Persistence()
-        self._looked = self._mirrored = -1e9
+class Phone(Viewer):
+    def __init__(
+        self,
+        device: Device,
+        time: WorkingTime,
+        journal: Journal,
+        control: RunControl,
+        watcher: Watcher,
+        approve_all: bool = False,
+    ) -> None:
+        super().__init__(device, time, journal, watcher, StopCheck(control, journal))
+        self.control = control
+        self.verifier = Verifier(self)
+        self.debugger = Debugger(control, journal, self.stop)
+        self._approvals = Approvals(journal, self.pause, control.attended, approve_all)
+        self._probes_from: tuple[Screen, Prober] | None = None
 
-    @property
-    def screen(self) -> Screen:
-        """The latest look."""
-        return self._screen or self.look()
+    def act(
+        self,
+        action: Action,
+        role: InputRole,
+        *,
+        seen: Screen | None = None,
+        thought: str = "",
+        shown: Frame | None = None,
+        deliver: Callable[[Action], None] | None = None,
+    ) -> Sent:
+        """Send an action whose effect is meant to stay, as one input or several.
 
-    @property
-    def since_look(self) -> float:
-        return self.clock.now() - self._looked
-
-    def look(self) -> Screen:
-        while True:
-            try:
-                seen = held_against_package(self.device.capture())
-            except DisconnectedError as error:
-                self._reconnect(error)
-            else:
-                self._looked = self.clock.now()
-                earlier, self._screen = self._screen, self._persistence.apply(seen, self._looked)
-                if earlier is not None:
-                    self._screen.reuse(earlier)
-                self._watcher.frame(self._screen.frame)
-                return self._screen
-
-    def mirror(self, every: float) -> None:
-        """Show the watcher a fresh picture, if it is due one."""
-        due = self.clock.now() - max(self._mirrored, self._looked) >= every
-        if due and self._watcher.mirrors and not self.clock.virtual:
-            self._mirrored = self.clock.now()
-            # The next real look will meet the same fault, and deal with it.
-            with suppress(DeviceError):
-                self._watcher.frame(self.device.screenshot())
+        A model's action needs approval, going by the screen that it has `seen` and its `thought`.
+        With `deliver`, another process is sending it whole, and that call lets it through.
+        """
+        self.keep_secret(action, self.screen)
+        if seen and self.device.info.real and not self._approvals.allow(action, seen, thought):
+            return Sent(self.screen, "declined", "the person did not allow it")
+        moves: tuple[Move, ...] = ()
+        for single in [action] if deliver else single_inputs(action, self.screen):
+            sent = self.send(single, role, shown=shown, deliver=deliver)
+            moves, shown = moves + sent.moves, None
+            if sent.status != "ok":
+                break
+        return replace(sent, moves=moves)
 
     def send(
         self,
@@ -96,61 +94,72 @@ class Phone:
         settle: bool = True,
         expected: Callable[[Screen], bool] | None = None,
         shown: Frame | None = None,
+        deliver: Callable[[Action], None] | None = None,
     ) -> Sent:
         """Send one input, once, and look at where it led. Seeing the `expected` ends the wait."""
-        self.before_input()
-        self.inputs_by_person += role == "person"
+        self.hold("operation")
         before = self.screen
         self.keep_secret(action, before)
         target = (
             before.element_at(action.point) if action.point and action.kind != "swipe" else None
         )
-        self._journal.emit(
+        frame = self.journal.frame(shown or before.frame)
+        self.journal.emit(
             InputStarted(
-                role=role,
-                action=action,
-                frame=self._journal.frame(shown or before.frame),
-                element_key=target.key if target else "",
+                role=role, action=action, frame=frame, element_key=target.key if target else ""
             )
         )
-        sent = self._perform(action, before)
-        if sent.status in ("ok", "unknown"):
+        done, after = self._perform(deliver or self.device.perform, action), before
+        if done.status in ("ok", "unknown"):
             after = self.settle(before, expected) if settle else self._look_later()
-            sent = Sent(after, sent.status, sent.message)
-        reached = self._journal.screen(sent.screen)
-        self._journal.emit(InputFinished(status=sent.status, screen=reached, message=sent.message))
-        return sent
+        self.journal.emit(replace(done, screen=self.journal.screen(after)))
+        arrived = (Move(before, action, used_element(action, before), after),)
+        return Sent(after, done.status, done.message, arrived if done.status == "ok" else ())
 
-    def settle(
-        self, before: Screen | None = None, expected: Callable[[Screen], bool] | None = None
-    ) -> Screen:
-        """Look until two looks agree. A screen that plays video has settled once its tree has."""
-        began = self.clock.now()
-        if before is not None:
-            self.clock.sleep(_FIRST_LOOK)
-        previous, steady_since = self.look(), self.clock.now()
-        while not (expected and expected(previous)) and self.clock.now() - began < _SETTLE_LIMIT:
-            self.while_waiting(False)
-            self.clock.sleep(max(0.0, 0.1 - self.since_look) if self.device.info.real else 0.02)
-            screen, now = self.look(), self.clock.now()
-            if not same_layout(previous, screen):
-                steady_since = now
-            elif now - steady_since >= _REACTION_SECONDS:
-                return screen
-            elif _still(previous, screen):
-                reacted = before is None or not _still(before, screen)
-                if reacted or now - began >= _REACTION_SECONDS:
-                    return screen
-            previous = screen
-        return previous
+    def hold(self, point: PausePoint, pending: Action | None = None) -> Decision:
+        """Pause here if a person or a breakpoint wants it."""
+        self.stop.poll()
+        reason = self.debugger.reason_to_pause(point, self.screen, self.app_name(self.screen))
+        decision = self.pause(reason, pending) if reason else Decision(pending)
+        return decision if point in ("probe", "operation") else self.debugger.with_hints(decision)
 
-    def wait_out_pop_up(self) -> None:
-        """A banner, an alarm or a call is the person's business: it is never dismissed."""
-        deadline = self.clock.now() + _POP_UP_SECONDS
-        while is_interrupted(self.screen) and self.clock.now() < deadline:
-            self.while_waiting(True)
-            self.clock.sleep(0.5)
-            self.settle()
+    def pause(self, reason: str, pending: Action | None = None, question: str = "") -> Decision:
+        """Serve the person until they go on. Raises LookAfresh if the phone is then elsewhere."""
+        seen, moves, moved = self.screen, list[Move](), False
+
+        def attend(command: Command | None) -> None:
+            nonlocal moved
+            match command:
+                case None:
+                    self.mirror(_MIRROR_SECONDS)
+                case commands.ChangeAction() if command.action is not None:
+                    self.keep_secret(command.action, self.screen)
+                case commands.ProbeElement():
+                    moved |= not self._probe_for_person(command.index)
+                case commands.Perform() if command.action.kind in INPUT_KINDS:
+                    moved = True
+                    moves.extend(self.act(command.action, "person", shown=command.shown).moves)
+
+        with self.time.held():
+            paused = Paused(reason=reason, pending=pending, question=question)
+            decision = self.debugger.pause(paused, attend)
+            # The person may also have touched the phone itself.
+            could_differ = not (moved or self.clock.virtual or self.control.abort_wanted.is_set())
+            if could_differ and (moved := not same_layout(seen, self.settle())):
+                self.verifier.check(seen, "resume")
+        if moved:
+            raise LookAfresh("The phone was moved on during the pause.", moves)
+        self.stop.poll()
+        return decision
+
+    @contextmanager
+    def offering_probes(self, start: Screen, prober: Prober | None) -> Iterator[None]:
+        """At a pause in this block, a person may probe an element of `start`; with None, not."""
+        outer, self._probes_from = self._probes_from, (start, prober) if prober else None
+        try:
+            yield
+        finally:
+            self._probes_from = outer
 
     def keep_secret(self, action: Action, screen: Screen) -> None:
         """Keep out of the record text that is about to go into what may be a password field."""
@@ -160,39 +169,31 @@ class Phone:
         aimed = [each for each in fields if action.point and each.contains(action.point)]
         meant = aimed or [each for each in fields if each.focused] or fields
         if not screen.elements or any(each.password for each in meant):
-            self._journal.conceal(action.text)
+            self.journal.conceal(action.text)
 
-    def _perform(self, action: Action, before: Screen) -> Sent:
+    def _probe_for_person(self, index: int) -> bool:
+        if self._probes_from is None:
+            self.journal.note("info", "A probe is under way. Step to its end first.")
+            return True
+        start, prober = self._probes_from
+        if self.look().key != start.key:
+            self.journal.note("info", "Nothing was probed: the phone has left this step's screen.")
+            return True
+        return not 0 <= index < len(start.elements) or prober(self.screen.elements[index])
+
+    def _perform(self, deliver: Callable[[Action], None], action: Action) -> InputFinished:
         try:
-            self.device.perform(action)
+            deliver(action)
         except NotRecordedError as error:
-            return Sent(before, "not_recorded", str(error))
+            return InputFinished(status="not_recorded", message=str(error))
         except InputRefusedError as error:
-            return Sent(before, "refused", str(error))
+            return InputFinished(status="refused", message=str(error))
         except DisconnectedError as error:
-            self._reconnect(error)
-            return Sent(before, "unknown", "the connection dropped, so it may not have arrived")
-        return Sent(before)
+            self.reconnect(error)
+            message = "the connection dropped, so it may not have arrived"
+            return InputFinished(status="unknown", message=message)
+        return InputFinished()
 
     def _look_later(self) -> Screen:
         self.clock.sleep(_FIXED_WAIT)
         return self.look()
-
-    def _reconnect(self, error: DisconnectedError) -> None:
-        self._journal.note("disconnected", str(error))
-        deadline = self.clock.now() + RECONNECT_SECONDS
-        while not self.device.reconnect():
-            self.while_waiting(True)
-            if self.clock.now() > deadline:
-                raise DeviceError(
-                    f"The phone did not come back within {RECONNECT_SECONDS} s. "
-                    "Check its cable or Wi-Fi, and run again."
-                ) from error
-            self.clock.sleep(0.5)
-        self._journal.note("reconnected", "The phone is back.")
-
-
-def _still(first: Screen, second: Screen) -> bool:
-    if first.key != second.key:
-        return False
-    return first.frame == second.frame or bool(compare(first, second, _ANY_DISTANCE).pixels)

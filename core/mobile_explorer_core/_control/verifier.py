@@ -2,9 +2,8 @@
 
 from typing import Literal
 
-from mobile_explorer_core._control.phone import Phone
+from mobile_explorer_core._control.viewer import Viewer
 from mobile_explorer_core._record.events import ScreenChecked
-from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._screens.comparison import (
     compare,
     compare_by_phash,
@@ -25,23 +24,24 @@ Purpose = Literal["rollback", "before_action", "resume", "fork"]
 
 
 class Verifier:
-    def __init__(self, phone: Phone, journal: Journal) -> None:
-        self.delta = 8
-        self.thorough = True
-        """Whether to test the tree and the pixels as well as the pHash."""
+    def __init__(self, phone: Viewer) -> None:
+        self._delta, self._thorough = 8, True
         self._phone = phone
-        self._journal = journal
         self._moving: dict[str, list[Bounds]] = {}
 
+    def tune(self, delta: int, thorough: bool) -> None:
+        """`thorough`: test the tree and the pixels as well as the pHash."""
+        self._delta, self._thorough = delta, thorough
+
     def judge(self, expected: Screen, actual: Screen) -> Verdict:
-        if not self.thorough:
-            return compare_by_phash(expected, actual, self.delta)
-        return compare(expected, actual, self.delta, self._moving.get(expected.key, ()))
+        if not self._thorough:
+            return compare_by_phash(expected, actual, self._delta)
+        return compare(expected, actual, self._delta, self._moving.get(expected.key, ()))
 
     def watch_seconds(self, screen: Screen) -> float:
         """How long `watch` takes. A screen once seen to stand still is not watched again."""
         still = self._moving.get(screen.key) == []
-        return 0.0 if still or not self.thorough else _WATCH_SECONDS
+        return 0.0 if still or not self._thorough else _WATCH_SECONDS
 
     def watch(self, screen: Screen) -> bool:
         """Learn what moves on the present screen. False if a pop-up got in the way.
@@ -61,18 +61,18 @@ class Verifier:
         verdict = self.judge(expected, phone.screen)
         deadline = phone.clock.now() + _FADE_SECONDS
         while verdict.tree and not verdict.pixels and phone.clock.now() < deadline:
-            phone.while_waiting(False)
+            phone.stop.poll(urgent=False)
             phone.clock.sleep(0.25)
             verdict = self.judge(expected, phone.look())
         if verdict.tree and is_toast(verdict.regions, expected):
             # One that the probe raised has faded by now, so this one was in the earlier picture.
             self._moving[expected.key] = [*self._moving.get(expected.key, ()), *verdict.regions]
             verdict = self.judge(expected, phone.screen)
-        self._journal.emit(
+        phone.journal.emit(
             ScreenChecked(
                 purpose=purpose,
-                expected=self._journal.frame(expected.frame),
-                actual=self._journal.frame(phone.screen.frame),
+                expected=phone.journal.frame(expected.frame),
+                actual=phone.journal.frame(phone.screen.frame),
                 verdict=verdict,
             )
         )

@@ -1,241 +1,204 @@
-"""Probes: out, and back, while the model thinks."""
+"""The explorer: it probes out and back while something else is awaited, and tells what it saw."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from typing import Literal, Protocol
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
 
-from mobile_explorer_core._control.debugger import Debugger
+from mobile_explorer_core._app_map.place import SCROLL
 from mobile_explorer_core._control.early_exits import Abort, LookAfresh, Stop
+from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._errors import DeviceError
-from mobile_explorer_core._exploration.blind_rollback import BlindRollback
-from mobile_explorer_core._exploration.candidates import Chooser
-from mobile_explorer_core._exploration.context import Context
-from mobile_explorer_core._exploration.memory import Move, Observation
-from mobile_explorer_core._exploration.side_effects import (
-    came_back_changed,
-    report_changes_on_the_way,
-    report_side_effect,
-)
-from mobile_explorer_core._exploration.verified_rollback import VerifiedRollback, resembles
-from mobile_explorer_core._record.events import (
-    ProbeFinished,
-    ProbeStarted,
-    RollbackFinished,
-    RollbackStarted,
-)
-from mobile_explorer_core._safety.gate import is_interrupted
-from mobile_explorer_core._safety.wording import closes_screen
+from mobile_explorer_core._exploration.gate import Gate
+from mobile_explorer_core._exploration.memory import Memory, Observation
+from mobile_explorer_core._exploration.outline import Outliner
+from mobile_explorer_core._exploration.pace import Deadline, Pace, Until
+from mobile_explorer_core._exploration.rankers import Ranker
+from mobile_explorer_core._exploration.rollback import Result, Rollback
+from mobile_explorer_core._record.details import CANDIDATES, Outline
+from mobile_explorer_core._record.events import CandidatesRanked, ProbeFinished, ProbeStarted
+from mobile_explorer_core._safety.wording import plainly_commits
 from mobile_explorer_core._screens.element import Element
-from mobile_explorer_core._screens.gestures import use
+from mobile_explorer_core._screens.gestures import Move, use
 from mobile_explorer_core._screens.screen import Screen
 
-Result = Literal["restored", "unchanged", "kept", "failed"]
 
-#: A look older than this is not trusted to aim a tap by.
-FRESH_SECONDS = 0.3
+@dataclass
+class Explorer:
+    """`assembly.build_explorer` chooses its parts."""
 
+    phone: Phone
+    memory: Memory
+    gate: Gate
+    ranker: Ranker
+    rollback: Rollback
+    outliner: Outliner
+    pace: Pace
+    depth: int
+    charts: bool
+    """Whether anything reads the map."""
+    keeps_probe: bool
+    _just_failed: bool = False
 
-class Errand(Protocol):
-    """What probing fills the time for."""
-
-    def done(self) -> bool: ...
-
-    def seconds_left(self) -> float: ...
-
-    def wants(self, element: Element) -> bool:
-        """Whether the model's action is a tap on this element of the start screen."""
-
-
-class Untimed:
-    """For probes that no model is waiting on."""
-
-    def __init__(self, seconds_left: Callable[[], float] = lambda: float("inf")) -> None:
-        self.seconds_left = seconds_left
-
-    def done(self) -> bool:
-        return False
-
-    def wants(self, element: Element) -> bool:
-        return False
-
-
-class Prober:
-    def __init__(self, context: Context, debugger: Debugger) -> None:
-        self.kept: Move | None = None
-        """The hop that the last probe was left standing on."""
-        self._context = context
-        self._debugger = debugger
-        self._chooser = Chooser(context)
-        self._just_failed = False
-
-    def explore(self, start: Screen, errand: Errand, depth: int) -> Result:
-        """Probe until the answer comes, time runs out, or nothing is left to try."""
-        context = self._context
-        if not depth:
+    def explore(self, start: Screen, until: Until) -> Result:
+        """Probe until the wait is over, time runs out, or nothing is left to try."""
+        if not self.depth:
             return "unchanged"
-        if reason := self._reason_to_rest(start, errand):
-            context.journal.note("not_probing", f"Not probing: {reason}.")
+        if reason := self._reason_to_rest(start, until):
+            self.phone.journal.note("not_probing", f"Not probing: {reason}.")
             return "unchanged"
-        if not context.verifier.watch(start):
-            context.journal.note("not_probing", "Not probing: the screen changed by itself.")
-            return "unchanged"
-        if context.charts:
-            context.memory.visit(start)
+        self.memory.visit(start)
         spent: set[str] = set()
-        while not errand.done() and self._fits(errand, 1):
-            first = self._chooser.choose(start, (), depth, spent, errand.seconds_left())
-            if first is None:
+        while not until.done() and until.seconds_left() > self.pace.cost(1):
+            if (first := self._choose(start, (), until, spent)) is None:
                 break
-            self._debugger.gate("probe")
-            if errand.done() or not self._still_on(start):
+            self.phone.hold("probe")
+            if until.done() or not self._still_on(start):
                 break
-            links = context.memory.map.graph.number_of_edges()
-            result = self.probe(start, first, errand, depth)
+            links = self.memory.map.graph.number_of_edges()
+            result = self._probe(start, first, until)
             self._just_failed = result == "failed"
             if result in ("kept", "failed"):
                 return result
-            # With a map, a control is worth another visit for as long as visits teach something.
-            if not context.agent.look_ahead or context.memory.map.graph.number_of_edges() <= links:
+            if not self.ranker.revisits or self.memory.map.graph.number_of_edges() <= links:
                 spent.add(first.key)
         return "restored"
 
-    def probe(
-        self, start: Screen, first: Element, errand: Errand, depth: int, by_person: bool = False
+    def probe(self, element: Element) -> bool:
+        """One probe that a person asked for, from the latest screen. False if it is not back."""
+        start = self.phone.screen
+        if why := plainly_commits(element) or ("it is only text" if element.role == "text" else ""):
+            self.phone.journal.note("info", f"'{element.label}' was not probed: {why}.")
+            return True
+        self.phone.verifier.watch(start)
+        return self._probe(start, element, Deadline(), by_person=True) != "failed"
+
+    def observe(self, *moves: Move) -> None:
+        """Learn from inputs that somebody else chose."""
+        for move in moves:
+            self.memory.follow(move)
+            self.chart(move)
+
+    def outline(self, screen: Screen) -> Outline:
+        """What is known to lie ahead. Ask once for each step."""
+        outline = self.outliner.outline(screen)
+        self.memory.observations.clear()
+        return outline
+
+    def chart(self, move: Move) -> None:
+        """Put a move on the map, though its effect may not stay."""
+        if self.charts:
+            allowed = move.element is not None and not self.gate.refusal(move.before, move.element)
+            self.memory.chart(move, allowed)
+
+    def _reason_to_rest(self, start: Screen, until: Until) -> str:
+        verifier = self.phone.verifier
+        just_failed, self._just_failed = self._just_failed, False
+        if just_failed and self.rollback.verified:
+            return "the last rollback failed, and this action should not be lost too"
+        if reason := self.gate.obstacle(start):
+            return reason
+        needed = self.pace.cost(1) + verifier.watch_seconds(start)
+        if until.done() or until.seconds_left() <= needed:
+            return "the model answers too soon to leave room"
+        return "" if verifier.watch(start) else "the screen changed by itself"
+
+    def _choose(
+        self, start: Screen, trail: Sequence[Move], until: Until, spent: Container[str] = ()
+    ) -> Element | None:
+        """Rank the controls where `trail` ends, record the table, and return the best to probe."""
+        screen, journal = trail[-1].after if trail else start, self.phone.journal
+        candidates = self.ranker.rank(screen)
+        doubts = self.rollback.doubts(start, trail, until.seconds_left())
+        hops_left = self.depth - len(trail) - 1
+        useless = self.ranker.useless(screen, trail[-1] if trail else None, hops_left)
+
+        def reason_to_skip(element: Element) -> str:
+            return (
+                self.gate.refusal(screen, element)
+                or self.gate.undoes_last_action(screen, element)
+                or ("it has been probed in this step" if element.key in spent else "")
+                or doubts.get(element.index)
+                or useless.get(element.index, "")
+            )
+
+        table = tuple(
+            replace(each, skipped=reason_to_skip(screen.elements[each.element]))
+            for each in candidates
+        )
+        chosen = next((each.element for each in table if not each.skipped), None)
+        journal.emit(
+            CandidatesRanked(
+                depth=len(trail) + 1,
+                screen=journal.screen(screen),
+                candidates=journal.detail(CANDIDATES, table),
+                chosen=chosen,
+            )
+        )
+        return None if chosen is None else screen.elements[chosen]
+
+    def _probe(
+        self, start: Screen, first: Element, until: Until, by_person: bool = False
     ) -> Result:
-        journal = self._context.journal
-        label = "(scroll down)" if first.role == "list" else first.label
-        journal.emit(ProbeStarted(label=label, by_person=by_person))
-        trail: list[Move] = []
+        phone = self.phone
+        label = SCROLL if first.role == "list" else first.label
+        phone.journal.emit(ProbeStarted(label=label, by_person=by_person))
         try:
-            with self._debugger.probing():
-                result = self._out_and_back(start, first, errand, depth, trail)
+            with phone.offering_probes(start, None):
+                result = self._out_and_back(start, first, until)
         except (Abort, LookAfresh, DeviceError):
-            journal.emit(ProbeFinished(result="abandoned"))
+            phone.journal.emit(ProbeFinished(result="abandoned"))
             raise
-        journal.emit(ProbeFinished(result=result))
-        self._debugger.poll()
+        phone.journal.emit(ProbeFinished(result=result))
+        phone.stop.poll()
         return result
 
-    def _reason_to_rest(self, start: Screen, errand: Errand) -> str:
-        context = self._context
-        just_failed, self._just_failed = self._just_failed, False
-        if just_failed and context.agent.verified_rollback:
-            return "the last rollback failed, and this action should not be lost too"
-        if reason := self._chooser.obstacle(start):
-            return reason
-        if errand.done() or not self._fits(errand, 1, context.verifier.watch_seconds(start)):
-            return "the model answers too soon to leave room"
-        return ""
-
-    def _out_and_back(
-        self, start: Screen, first: Element, errand: Errand, depth: int, trail: list[Move]
-    ) -> Result:
-        context = self._context
+    def _out_and_back(self, start: Screen, first: Element, until: Until) -> Result:
+        trail: list[Move] = []
         try:
-            arrived = self._descend(start, first, errand, depth, trail)
+            arrived = self._descend(start, first, until, trail)
             stands_on_tap = arrived and len(trail) == 1 and first.tappable
-            if context.agent.keep_probe and stands_on_tap and errand.wants(first):
-                self.kept = trail[0]
+            if self.keeps_probe and stands_on_tap and until.wants(first):
+                self.memory.follow(trail[0])
                 return "kept"
         except Stop:
             pass  # It is raised again once the phone is back.
-        with self._debugger.finishing():
-            result = self._roll_back(start, trail)
+        with self.phone.stop.deferred():
+            result = self.rollback.run(start, trail) if trail else "unchanged"
         for position in reversed(range(len(trail))):
-            if hops_left := depth - position - 1:
-                self._chooser.note_frontier(trail[position], hops_left)
+            self.ranker.note_hop(trail[position], max(0, self.depth - position - 1))
         return result
 
-    def _descend(
-        self, start: Screen, first: Element, errand: Errand, depth: int, trail: list[Move]
-    ) -> bool:
+    def _descend(self, start: Screen, first: Element, until: Until, trail: list[Move]) -> bool:
         """False if the last hop may or may not have reached the phone."""
-        context, phone = self._context, self._context.phone
+        phone, screen = self.phone, start
         element: Element | None = first
-        screen = start
         while element is not None:
-            began, action = context.time.now(), use(element)
-            context.memory.tried.on(screen).add(element.key)
-            sent = phone.send(action, "probe", settle=context.agent.verified_rollback)
+            began, action = phone.time.now(), use(element)
+            self.memory.tried.on(screen).add(element.key)
+            sent = phone.send(action, "probe", settle=self.rollback.verified)
             if sent.status in ("refused", "not_recorded"):
                 break
             trail.append(Move(screen, action, element, sent.screen))
-            context.memory.observations.append(Observation(sent.screen, len(trail)))
+            self.memory.observations.append(Observation(sent.screen, len(trail)))
             if sent.status == "unknown":
                 return False
-            context.pace.observe("hop", context.time.now() - began)
-            context.chart(trail[-1])
-            if context.agent.look_ahead:
-                # Scored now, while there is time, for the next step's hints.
-                context.scorer.scores(sent.screen.elements)
-            if len(trail) == depth or errand.done() or not self._may_go_on(trail, errand):
+            self.pace.observe("hop", phone.time.now() - began)
+            self.chart(trail[-1])
+            if len(trail) >= self.depth or until.done() or not self._may_go_on(trail, until):
                 break
-            screen = sent.screen
-            element = self._chooser.choose(start, trail, depth, (), errand.seconds_left())
+            screen, element = sent.screen, self._choose(start, trail, until)
         return True
 
-    def _may_go_on(self, trail: list[Move], errand: Errand) -> bool:
-        context, hop = self._context, trail[-1]
+    def _may_go_on(self, trail: list[Move], until: Until) -> bool:
+        hop = trail[-1]
         # The launcher's icons are the way into the task's own app.
         left_app = hop.after.package != hop.before.package
-        if context.guarded and left_app and not context.memory.is_launcher(hop.before):
+        if self.gate.strict and left_app and not self.memory.is_launcher(hop.before):
             return False
-        went_nowhere = hop.action.kind == "tap" and resembles(hop.before, hop.after)
-        if context.agent.verified_rollback and (went_nowhere or closes_screen(hop.action.label)):
-            return False
-        return not self._chooser.obstacle(hop.after) and self._fits(errand, len(trail) + 1)
-
-    def _fits(self, errand: Errand, depth: int, besides: float = 0.0) -> bool:
-        """Whether there is time for one more hop and, if the budget adapts, for the way back."""
-        needed = self._context.pace.cost(1, depth) if self._context.agent.adaptive_budget else 0
-        return errand.seconds_left() > needed + besides
+        in_time = until.seconds_left() > self.pace.cost(len(trail) + 1)
+        return self.rollback.can_go_past(hop) and not self.gate.obstacle(hop.after) and in_time
 
     def _still_on(self, start: Screen) -> bool:
-        context = self._context
-        phone = context.phone
-        if not context.guarded:
+        verifier = self.phone.verifier
+        if not self.gate.strict or verifier.judge(start, self.phone.fresh_screen()).same:
             return True
-        if phone.since_look > FRESH_SECONDS:
-            phone.look()
-        if context.verifier.judge(start, phone.screen).same:
-            return True
-        return context.verifier.check(start, "before_action").same
-
-    def _roll_back(self, start: Screen, trail: list[Move]) -> Result:
-        context, agent = self._context, self._context.agent
-        if not trail:
-            return "unchanged"
-        rollback = VerifiedRollback(context) if agent.verified_rollback else BlindRollback(context)
-        if agent.verified_rollback and is_interrupted(trail[-1].after):
-            # Where the last tap led shows only once the pop-up has gone.
-            context.phone.wait_out_pop_up()
-            trail[-1] = replace(trail[-1], after=context.phone.screen)
-        if agent.verified_rollback and context.verifier.judge(start, context.phone.screen).same:
-            context.verifier.check(start)
-            return "unchanged"
-        problem = self._attempt(1, start, trail, lambda: rollback.level1(start, trail))
-        if agent.side_effect_detection and isinstance(rollback, VerifiedRollback) and not problem:
-            last = [(trail[-1], trail[-1].after)] if len(trail) > 1 else []
-            report_changes_on_the_way(context, rollback.passed or last)
-        if problem == "lost":
-            if context.charts:
-                context.memory.blame_level1(trail)
-            if agent.two_level_rollback:
-                problem = self._attempt(2, start, trail, lambda: rollback.level2(start, trail))
-        return "failed" if problem else "restored"
-
-    def _attempt(
-        self, level: Literal[1, 2], start: Screen, trail: list[Move], run: Callable[[], str]
-    ) -> Literal["", "lost", "changed"]:
-        context = self._context
-        context.journal.emit(RollbackStarted(level=level))
-        reason = run()
-        changed = (
-            bool(reason)
-            and context.agent.side_effect_detection
-            and came_back_changed(context, start)
-        )
-        if changed and report_side_effect(context, start, trail, reason):
-            reason = ""
-        context.journal.emit(RollbackFinished(restored=not reason, reason=reason))
-        return "" if not reason else "changed" if changed else "lost"
+        return verifier.check(start, "before_action").same

@@ -1,48 +1,40 @@
 """What a run has learnt about the phone."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from PIL import Image
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._app_map.app_map import AppMap
 from mobile_explorer_core._app_map.learning import learn
 from mobile_explorer_core._app_map.place import Place
-from mobile_explorer_core._exploration.ranking import Tried
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._screens.gestures import Move
+from mobile_explorer_core._screens.layers import LAUNCHER
 from mobile_explorer_core._screens.screen import Screen
 
-_LAUNCHER = re.compile(r"(?:^|\.)(?:nexus)?launcher\d?(?:\.|$)|\.home$|trebuchet")
 #: Replaying more inputs than this would take minutes, so older moves are of no use.
 LONGEST_TRUNK = 64
-
-
-@dataclass(frozen=True, slots=True)
-class Move:
-    """An input, and the screens on either side of it."""
-
-    before: Screen
-    action: Action
-    element: Element | None
-    after: Screen
-
-    @property
-    def in_place(self) -> bool:
-        """Whether it scrolled or switched tabs, which Back does not undo."""
-        return self.action.kind == "swipe" or (
-            self.element is not None and self.element.role == "tab"
-        )
 
 
 @dataclass(frozen=True, slots=True)
 class Observation:
     screen: Screen
     depth: int
+
+
+class Tried:
+    """The controls that this run has tapped, by a probe or by the model's choice."""
+
+    def __init__(self) -> None:
+        self._keys: dict[tuple[str, str], set[str]] = {}
+
+    def on(self, screen: Screen) -> set[str]:
+        """The keys of those on this screen, whatever has ticked or been added to it since."""
+        return self._keys.setdefault((screen.package, Place.of(screen).heading), set())
 
 
 class Memory:
@@ -58,7 +50,7 @@ class Memory:
         self._launchers: set[str] = set()
 
     def is_launcher(self, screen: Screen) -> bool:
-        return screen.package in self._launchers or bool(_LAUNCHER.search(screen.package))
+        return screen.package in self._launchers or bool(LAUNCHER.search(screen.package))
 
     def went_home(self, screen: Screen) -> None:
         if screen.package and not is_interrupted(screen):

@@ -1,10 +1,9 @@
 """The hints and routes that go into a step's prompt."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from mobile_explorer_core._app_map.place import Place
-from mobile_explorer_core._exploration.context import Context
 from mobile_explorer_core._exploration.findings import (
     LEAST_SCORE,
     Finding,
@@ -12,114 +11,122 @@ from mobile_explorer_core._exploration.findings import (
     choose_routes,
     unconfirmed,
 )
-from mobile_explorer_core._exploration.prospects import prospects
+from mobile_explorer_core._exploration.memory import Memory
 from mobile_explorer_core._exploration.ranking import plain_relevance
-from mobile_explorer_core._record.details import Alignment, Guidance, WeighedHint
+from mobile_explorer_core._exploration.useful_findings import GoalScorer, useful_findings
+from mobile_explorer_core._record.details import Alignment, Outline, WeighedHint
+from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.request import Hint, Route
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import hamming
 from mobile_explorer_core._screens.screen import Screen
 
+#: The paper gives a few short lines.
 _MOST_HINTS = 3
+#: The runners-up are recorded too, for the inspector.
 _MOST_WEIGHED = 10
 _LONGEST_LABEL = 60
 
 
-@dataclass(frozen=True, slots=True)
-class Advice:
-    guidance: Guidance
-    ways: tuple[Finding, ...] = ()
-    """What each route in `guidance` stands for."""
+@dataclass
+class Outliner:
+    journal: Journal
+    memory: Memory
+    scorer: GoalScorer
+    looks_ahead: bool
+    """Hints come from the map. If not, as in the paper, from the last step's observations."""
+    aligns: bool
+    offers_routes: bool
+    alignment_delta: int
+    tokens: int
+    findings: dict[Route, Finding] = field(default_factory=dict)
+    """What each route in the latest outline leads to."""
+    _previous: Screen | None = None
 
-
-def advise(context: Context, screen: Screen, previous: Screen | None, takes_routes: bool) -> Advice:
-    agent, memory = context.agent, context.memory
-    if screen.tree_problem or is_interrupted(screen):
-        return Advice(Guidance())
-    alignment = tuple(
-        Alignment(
-            context.journal.frame(seen.screen.frame),
-            distance := hamming(seen.screen.frame.phash, screen.frame.phash),
-            kept=distance <= context.settings.alignment_delta or not agent.alignment,
+    def outline(self, screen: Screen) -> Outline:
+        memory, previous, self._previous = self.memory, self._previous, screen
+        if screen.tree_problem or is_interrupted(screen):
+            return Outline()
+        alignment = tuple(
+            Alignment(
+                self.journal.frame(seen.screen.frame),
+                distance := hamming(seen.screen.frame.phash, screen.frame.phash),
+                kept=distance <= self.alignment_delta or not self.aligns,
+            )
+            for seen in memory.observations
         )
-        for seen in memory.observations
-    )
-    found = []
-    if agent.look_ahead or agent.routes:
-        memory.shown.add(memory.locate(screen) or memory.map.visit(Place.of(screen)))
-        found = prospects(memory.map, Place.of(screen), context.scorer, memory.shown)
-    if not agent.look_ahead:
-        hints = _observed(context, screen, alignment)
-    elif agent.alignment:
-        hints = _ahead(context, screen, found)
-    else:
-        unaligned = prospects(memory.map, Place.of(previous or screen), context.scorer)
-        hints = _ahead(context, screen, unaligned)
-    ways = choose_routes(found) if agent.routes and takes_routes else []
-    routes = tuple(
-        Route(first.index, way.names, way.control.checked)
-        for way in ways
-        if (first := screen.find(way.path[0].control.key))
-    )
-    weighed = _within_budget(hints, context.settings.hint_tokens)
-    return Advice(Guidance(weighed, routes, alignment), tuple(ways))
+        found = []
+        if self.looks_ahead or self.offers_routes:
+            memory.shown.add(memory.locate(screen) or memory.map.visit(Place.of(screen)))
+            found = useful_findings(memory.map, Place.of(screen), self.scorer, memory.shown)
+        if not self.looks_ahead:
+            hints = self._observed(screen, alignment)
+        elif self.aligns:
+            hints = self._ahead(screen, found)
+        else:
+            unaligned = useful_findings(memory.map, Place.of(previous or screen), self.scorer)
+            hints = self._ahead(screen, unaligned)
+        self.findings = {
+            Route(first.index, each.names, each.control.checked): each
+            for each in (choose_routes(found) if self.offers_routes else [])
+            if (first := screen.find(each.path[0].control.key))
+        }
+        return Outline(_within_budget(hints, self.tokens), tuple(self.findings), alignment)
+
+    def _observed(self, screen: Screen, alignment: tuple[Alignment, ...]) -> list[WeighedHint]:
+        """The paper's: the most relevant elements of the observations that resemble this screen."""
+        best: dict[str, WeighedHint] = {}
+        for seen, aligned in zip(self.memory.observations, alignment, strict=True):
+            elements = [each for each in seen.screen.elements if each.tappable and each.label]
+            if not aligned.kept:
+                continue
+            scores = plain_relevance(self.scorer, elements)
+            for element, score in zip(elements, scores, strict=True):
+                here = screen.find(element.key)
+                text = (
+                    f"{_quoted(element.label)} is a {element.role} {_where(element, seen.screen)}"
+                )
+                hint = Hint(text, here.index if here else None, element.label)
+                best.setdefault(element.label, WeighedHint(hint, score, seen.depth))
+        return list(best.values())
+
+    def _ahead(self, screen: Screen, found: list[Finding]) -> list[WeighedHint]:
+        depths = {
+            self.memory.locate(seen.screen): seen.depth
+            for seen in reversed(self.memory.observations)
+        }
+        hints = []
+        for key, finding in best_behind(found).items():
+            here = screen.find(key)
+            way = " › ".join(_clipped(name) for name in finding.names[:-1])
+            # A value from an earlier run may be out of date, and a model would repeat it as true.
+            fresh = finding.path[-1].target in self.memory.map.seen
+            detail = finding.control.detail if fresh else ""
+            hint = Hint(
+                f"{way} has {_quoted(finding.control.label)}"
+                + (f": {_quoted(detail)}" if detail else ""),
+                here.index if here else None,
+                finding.control.label,
+                scroll=finding.path[0].control.role == "list",
+            )
+            hints.append(WeighedHint(hint, finding.score, depths.get(finding.path[-1].target, 0)))
+        if pending := unconfirmed(screen, self.memory.tried.on(screen), self.scorer):
+            choice, button = _quoted(pending.choice.label), _quoted(pending.button.label)
+            text = f"{choice} may take effect only after {button}"
+            hints.append(WeighedHint(Hint(text, pending.button.index), pending.score, 0))
+        return hints
 
 
-def with_own_hints(advice: Advice, lines: Iterable[str]) -> Advice:
+def with_own_hints(outline: Outline, lines: Iterable[str]) -> Outline:
     """A person's hints. A line that they left alone keeps pointing at its element."""
-    known = {each.hint.text: each for each in advice.guidance.hints}
+    known = {each.hint.text: each for each in outline.hints}
     hints = tuple(
         replace(known[line], rejected="") if line in known else WeighedHint(Hint(line), depth=0)
         for line in map(str.strip, lines)
         if line
     )
-    return replace(advice, guidance=replace(advice.guidance, hints=hints))
-
-
-def _observed(
-    context: Context, screen: Screen, alignment: tuple[Alignment, ...]
-) -> list[WeighedHint]:
-    """The paper's: the most relevant elements of the observations that resemble this screen."""
-    best: dict[str, WeighedHint] = {}
-    for seen, aligned in zip(context.memory.observations, alignment, strict=True):
-        elements = [each for each in seen.screen.elements if each.tappable and each.label]
-        if not aligned.kept:
-            continue
-        scores = plain_relevance(context.goal, elements, context.embedder)
-        for element, score in zip(elements, scores, strict=True):
-            here = screen.find(element.key)
-            text = f"{_quoted(element.label)} is a {element.role} {_where(element, seen.screen)}"
-            hint = Hint(text, here.index if here else None, element.label)
-            best.setdefault(element.label, WeighedHint(hint, score, seen.depth))
-    return list(best.values())
-
-
-def _ahead(context: Context, screen: Screen, found: list[Finding]) -> list[WeighedHint]:
-    depths = {
-        context.memory.locate(seen.screen): seen.depth
-        for seen in reversed(context.memory.observations)
-    }
-    hints = []
-    for key, finding in best_behind(found).items():
-        here = screen.find(key)
-        way = " › ".join(_clipped(name) for name in finding.names[:-1])
-        # A value from an earlier run may be out of date, and a model would repeat it as true.
-        fresh = finding.path[-1].target in context.memory.map.seen
-        detail = finding.control.detail if fresh else ""
-        hint = Hint(
-            f"{way} has {_quoted(finding.control.label)}"
-            + (f": {_quoted(detail)}" if detail else ""),
-            here.index if here else None,
-            finding.control.label,
-            scroll=finding.path[0].control.role == "list",
-        )
-        hints.append(WeighedHint(hint, finding.score, depths.get(finding.path[-1].target, 0)))
-    if pending := unconfirmed(screen, context.memory.tried.on(screen), context.scorer):
-        choice, button = _quoted(pending.choice.label), _quoted(pending.button.label)
-        text = f"{choice} may take effect only after {button}"
-        hints.append(WeighedHint(Hint(text, pending.button.index), pending.score, 0))
-    return hints
+    return replace(outline, hints=hints)
 
 
 def _within_budget(hints: list[WeighedHint], tokens: int) -> tuple[WeighedHint, ...]:

@@ -3,31 +3,19 @@
 from collections.abc import Container, Sequence
 
 from mobile_explorer_core._app_map.app_map import AppMap
-from mobile_explorer_core._app_map.place import Place
+from mobile_explorer_core._app_map.place import SCROLL, Place
 from mobile_explorer_core._exploration.findings import best_behind, unconfirmed
-from mobile_explorer_core._exploration.prospects import GoalScorer, prospects
+from mobile_explorer_core._exploration.useful_findings import GoalScorer, useful_findings
 from mobile_explorer_core._record.details import Candidate
-from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import id_words
 from mobile_explorer_core._screens.screen import Screen
 
 
-def plain_relevance(goal: str, elements: Sequence[Element], embedder: Embedder) -> list[float]:
+def plain_relevance(scorer: GoalScorer, elements: Sequence[Element]) -> list[float]:
     """The paper's: the cosine of an element's label, description and id with the goal."""
     texts = [f"{each.text} {id_words(each.resource_id)}".strip() for each in elements]
-    return embedder.relevance(goal, texts)
-
-
-class Tried:
-    """The controls that this run has tapped, by a probe or by the model's choice."""
-
-    def __init__(self) -> None:
-        self._keys: dict[tuple[str, str], set[str]] = {}
-
-    def on(self, screen: Screen) -> set[str]:
-        """The keys of those on this screen, whatever has ticked or been added to it since."""
-        return self._keys.setdefault((screen.package, Place.of(screen).heading), set())
+    return scorer.cosines(texts)
 
 
 def weigh_ahead(
@@ -45,7 +33,7 @@ def weigh_ahead(
         rows[len(rows) * 3 // 4] if each.role == "list" and rows else score
         for each, score in zip(elements, own, strict=True)
     ]
-    behind = best_behind(prospects(app_map, Place.of(screen), scorer))
+    behind = best_behind(useful_findings(app_map, Place.of(screen), scorer))
     ahead = {key: finding.score for key, finding in behind.items()}
     if pending := unconfirmed(screen, tried, scorer):
         ahead[pending.button.key] = pending.score
@@ -63,7 +51,7 @@ def rank(
     candidates = [
         Candidate(
             element.index,
-            "(scroll down)" if element.role == "list" else element.label,
+            SCROLL if element.role == "list" else element.label,
             own,
             round(
                 max(own, own if ahead is None else ahead)

@@ -1,51 +1,85 @@
 """Rollback that looks before every input."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._app_map.app_map import Link
-from mobile_explorer_core._app_map.place import Place
-from mobile_explorer_core._exploration.context import Context
-from mobile_explorer_core._exploration.memory import Move
+from mobile_explorer_core._app_map.place import Place, resembles
+from mobile_explorer_core._exploration.rollback import Result, Rollback
 from mobile_explorer_core._record.events import InputRole
 from mobile_explorer_core._safety.gate import is_interrupted
-from mobile_explorer_core._screens.gestures import drag, main_list, scroll_offset, use
+from mobile_explorer_core._safety.wording import closes_screen
+from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.gestures import Move, drag, main_list, scroll_offset, use
 from mobile_explorer_core._screens.screen import Screen
 
+#: Two drags usually put a list back, and a short one takes two more.
 _MOST_DRAGS = 5
+#: Home, the app's icon, and the longest safe path.
 _MOST_REPLAY_INPUTS = 14
-#: Two views under one heading that share this much are one screen, changed.
-_RESEMBLANCE = 0.5
 
 
-def resembles(first: Screen, second: Screen) -> bool:
-    return first.key == second.key or Place.of(first).likeness(Place.of(second)) >= _RESEMBLANCE
+class VerifiedRollback(Rollback):
+    verified = True
 
+    def doubts(self, start: Screen, trail: Sequence[Move], seconds: float) -> dict[int, str]:
+        screen, depth = trail[-1].after if trail else start, len(trail) + 1
+        way_back = self.memory.way_back(start) if self.two_levels else None
+        hard_to_undo = self.memory.map.notes(screen.package).hard_to_undo
 
-class VerifiedRollback:
-    """Each level returns why it failed, or nothing if it restored the screen."""
+        def doubt(element: Element) -> str:
+            closes = closes_screen(element.label) and element.role != "tab"
+            failed = element.key in hard_to_undo
+            if closes and trail:
+                return "it only leads back"
+            # Back from a menu's item lands beneath the menu, which will do unless it is the start.
+            if not closes and not failed and (trail or not screen.layers.floating):
+                return ""
+            what = "Back did not undo it before" if failed else "it closes the screen"
+            if way_back is None:
+                return f"{what}, and no safe route leads back here"
+            too_slow = self.pace.cost(depth + way_back) > seconds
+            return f"{what}, and there is no time for Level 2" if too_slow else ""
 
-    def __init__(self, context: Context) -> None:
-        self.passed: list[tuple[Move, Screen]] = []
-        """Each inner hop that Level 1 undid, and what the phone then showed."""
-        self._context = context
-        self._phone = context.phone
+        return {each.index: doubt(each) for each in screen.elements if each.role != "text"}
+
+    def can_go_past(self, hop: Move) -> bool:
+        went_nowhere = hop.action.kind == "tap" and resembles(hop.before, hop.after)
+        return not went_nowhere and not closes_screen(hop.action.label)
+
+    def run(self, start: Screen, trail: list[Move]) -> Result:
+        if is_interrupted(trail[-1].after):
+            # Where the last tap led shows only once the pop-up has gone.
+            self.phone.wait_out_pop_up()
+            trail[-1] = replace(trail[-1], after=self.phone.screen)
+        if self.phone.verifier.judge(start, self.phone.screen).same:
+            self.phone.verifier.check(start)
+            return "unchanged"
+        #: Each inner hop that Level 1 undid, and what the phone then showed.
+        self._passed: list[tuple[Move, Screen]] = []
+        return super().run(start, trail)
+
+    def _after_level1(self, trail: list[Move]) -> None:
+        if self.side_effects:
+            last = [(trail[-1], trail[-1].after)] if len(trail) > 1 else []
+            self.side_effects.report_on_the_way(self._passed or last)
 
     def level1(self, start: Screen, trail: Sequence[Move]) -> str:
         """Undo each hop in the way that suits it, and stop as soon as Back could overshoot."""
         spare_backs = 2
         hops = list(trail)
         while reason := self._check(start):
-            screen = self._phone.screen
+            screen = self.phone.screen
             if is_interrupted(screen):
                 break
             self._drop_undone(hops, screen)
             if hops:
                 self._undo(hop := hops.pop(), start)
-                if is_interrupted(self._phone.screen):
+                if is_interrupted(self.phone.screen):
                     hops.append(hop)  # The pop-up may have swallowed the input.
                 elif hops:
-                    self.passed.append((hop, self._phone.screen))
+                    self._passed.append((hop, self.phone.screen))
             elif spare_backs and self._back_is_safe(start, screen, trail):
                 spare_backs -= 1
                 self._send(Action("back"), "rollback", start)
@@ -57,7 +91,7 @@ class VerifiedRollback:
 
     def level2(self, start: Screen, trail: Sequence[Move] = ()) -> str:
         """Take the shortest safe route from wherever the phone is, planning anew at each hop."""
-        memory = self._context.memory
+        memory = self.memory
         if start.layers.floating:
             return self._reopen(start)
         goal = memory.locate(start)
@@ -65,7 +99,7 @@ class VerifiedRollback:
         failed: set[tuple[str, str]] = set()
         reason = "no safe route leads back"
         for _ in range(_MOST_REPLAY_INPUTS):
-            screen = self._phone.screen
+            screen = self.phone.screen
             if is_interrupted(screen):
                 return "a pop-up covers the screen"
             if resembles(start, screen) or (goal and memory.locate(screen) == goal):
@@ -94,29 +128,29 @@ class VerifiedRollback:
             else:
                 if not memory.is_launcher(screen):
                     self._send(Action("home"), "replay", start)
-                opened = self._phone.send(Action("open_app", text=start.package), "replay")
+                opened = self.phone.send(Action("open_app", text=start.package), "replay")
                 if opened.screen.package != start.package:
                     break
                 relaunched = True
-            self._phone.wait_out_pop_up()
+            self.phone.wait_out_pop_up()
         return self._check(start) and reason
 
     def _reopen(self, menu: Screen) -> str:
         """Every row's menu looks alike, so only the control that opened this one leads back."""
-        opener = self._context.memory.opener(menu)
+        opener = self.memory.opener(menu)
         if opener is None or opener.element is None:
             return self._check(menu) and "no safe route leads back"
         reason = self.level2(opener.before)
-        if reason and not resembles(opener.before, self._phone.screen):
+        if reason and not resembles(opener.before, self.phone.screen):
             return reason
-        element = self._phone.screen.find(opener.element.key)
-        if element is not None and not self._context.refusal(self._phone.screen, element):
+        element = self.phone.screen.find(opener.element.key)
+        if element is not None and not self.gate.refusal(self.phone.screen, element):
             self._send(use(element), "replay", menu)
         return self._check(menu)
 
     def _check(self, start: Screen) -> str:
-        self._phone.wait_out_pop_up()
-        return self._context.verifier.check(start).reason
+        self.phone.wait_out_pop_up()
+        return self.phone.verifier.check(start).reason
 
     def _drop_undone(self, hops: list[Move], screen: Screen) -> None:
         """Forget the hops that changed nothing, or that one Back undid together with another."""
@@ -137,14 +171,14 @@ class VerifiedRollback:
         """Whether something stands above the start: a keyboard, a dialog, a screen of the probe."""
         if screen.keyboard_shown and not start.keyboard_shown:
             return True
-        if resembles(start, screen) or self._context.memory.is_launcher(screen):
+        if resembles(start, screen) or self.memory.is_launcher(screen):
             return False
         above = any(self._stands_after(hop, screen) and _pushed(hop) for hop in trail)
         return above or (screen.layers.floating and not start.layers.floating)
 
     def _undo(self, hop: Move, start: Screen) -> None:
-        screen = self._phone.screen
-        if self._context.memory.is_launcher(hop.before) and screen.package != hop.before.package:
+        screen = self.phone.screen
+        if self.memory.is_launcher(hop.before) and screen.package != hop.before.package:
             # Back would unwind an app that was resumed in the middle of something.
             self._send(Action("home"), "rollback", start)
         elif hop.action.kind == "swipe":
@@ -155,7 +189,7 @@ class VerifiedRollback:
             self._send(Action("back"), "rollback", hop.before)
             if (
                 screen.keyboard_shown
-                and self._stands_after(hop, self._phone.screen)
+                and self._stands_after(hop, self.phone.screen)
                 and _pushed(hop)
             ):
                 self._send(Action("back"), "rollback", hop.before)
@@ -164,7 +198,7 @@ class VerifiedRollback:
         """Drag by what is measured and no more, since pulling past the top may refresh a list."""
         slop = 0
         for drags in range(_MOST_DRAGS):
-            screen = self._phone.screen
+            screen = self.phone.screen
             scroller, offset = main_list(screen), scroll_offset(wanted, screen)
             if offset is None and swipe and swipe.point and swipe.end and not drags:
                 offset = swipe.point[1] - swipe.end[1]
@@ -178,7 +212,7 @@ class VerifiedRollback:
                 pixels = -4 * shortest
             action = drag(scroller, pixels)
             self._send(action, role, wanted)
-            left = scroll_offset(wanted, self._phone.screen)
+            left = scroll_offset(wanted, self.phone.screen)
             if left == offset:
                 break
             if left is not None and action.point and action.end:
@@ -188,30 +222,29 @@ class VerifiedRollback:
         return True
 
     def _take(self, link: Link, start: Screen) -> bool:
-        context, screen = self._context, self._phone.screen
+        screen = self.phone.screen
         element = screen.find(link.control.key)
-        if element is None or context.refusal(screen, element):
+        if element is None or self.gate.refusal(screen, element):
             return False
         action = use(element)
         self._send(action, "replay", start)
-        context.chart(Move(screen, action, element, self._phone.screen))
-        return context.memory.locate(self._phone.screen) == link.target
+        self.memory.chart(Move(screen, action, element, self.phone.screen), probeable=True)
+        return self.memory.locate(self.phone.screen) == link.target
 
     def _at_entry(self, screen: Screen) -> bool:
-        memory = self._context.memory
+        memory = self.memory
         return memory.locate(screen) in memory.map.notes(screen.package).entries
 
     def _send(self, action: Action, role: InputRole, hoped_for: Screen) -> None:
-        context = self._context
-        began = context.time.now()
-        self._phone.send(
+        began = self.phone.time.now()
+        self.phone.send(
             action,
             role,
             expected=lambda seen: (
-                seen.key == hoped_for.key and context.verifier.judge(hoped_for, seen).same
+                seen.key == hoped_for.key and self.phone.verifier.judge(hoped_for, seen).same
             ),
         )
-        context.pace.observe("undo", context.time.now() - began)
+        self.pace.observe("undo", self.phone.time.now() - began)
 
 
 def _pushed(hop: Move) -> bool:

@@ -6,7 +6,7 @@ from typing import Generic, Literal, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._record.request import Hint, Route
+from mobile_explorer_core._record.request import Hint, Request, Route, Turn
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._screens.element import Element
 
@@ -47,7 +47,7 @@ class Alignment:
 
 
 @dataclass(frozen=True, slots=True)
-class Guidance:
+class Outline:
     hints: tuple[WeighedHint, ...] = ()
     routes: tuple[Route, ...] = ()
     alignment: tuple[Alignment, ...] = ()
@@ -68,12 +68,32 @@ class PromptPart:
 
 
 @dataclass(frozen=True, slots=True)
+class RecordedTurn:
+    turn: Turn
+    """Without its picture and its result."""
+    frame: str = ""
+    effect: str = ""
+    """Its result. Elsewhere `result` is a tag, so passwords are not masked in it."""
+
+
+@dataclass(frozen=True, slots=True)
+class RecordedRequest:
+    request: Request
+    """Without its picture and its history."""
+    frame: str
+    shared_turns: int = 0
+    """How many turns it starts with that are the previous request's, and are not stored again."""
+    turns: tuple[RecordedTurn, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class RecordedPrompt:
     parts: tuple[PromptPart, ...]
     grammar: str = ""
     app: str = ""
-    """This and `apps` are what asking again needs and no event holds."""
+    """This and `apps` are in sessions that have no `made_from`."""
     apps: tuple[str, ...] = ()
+    made_from: RecordedRequest | None = None
 
 
 class Detail(Generic[T]):
@@ -94,5 +114,5 @@ class Detail(Generic[T]):
 
 ELEMENTS = Detail(tuple[Element, ...])
 CANDIDATES = Detail(tuple[Candidate, ...])
-GUIDANCE = Detail(Guidance)
+OUTLINE = Detail(Outline)
 PROMPT = Detail(RecordedPrompt)

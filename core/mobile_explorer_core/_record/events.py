@@ -106,7 +106,7 @@ class StepStarted(BaseEvent):
 class HintsChosen(BaseEvent):
     type: Literal["hints_chosen"] = "hints_chosen"
     guidance: str
-    """A blob of `details.GUIDANCE`."""
+    """A blob of `details.OUTLINE`. The stored name is older than the word."""
     hints: int
     routes: int
 

@@ -4,6 +4,8 @@ import hashlib
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import takewhile
+from operator import is_
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -14,9 +16,11 @@ from mobile_explorer_core._record.details import (
     Detail,
     PromptPart,
     RecordedPrompt,
+    RecordedRequest,
+    RecordedTurn,
 )
 from mobile_explorer_core._record.events import Event, Noted, NoteKind, RunFinished, ScreenRef
-from mobile_explorer_core._record.request import Prompt
+from mobile_explorer_core._record.request import Prompt, Request, Turn
 from mobile_explorer_core._record.sink import Sink
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
@@ -37,6 +41,7 @@ class Journal:
         self._now = now
         self._seq = 0
         self._kept: set[str] = set()
+        self._history: tuple[Turn, ...] = ()
         self._refs: WeakKeyDictionary[Screen, ScreenRef] = WeakKeyDictionary()
 
     def emit(self, event: Event) -> None:
@@ -79,7 +84,7 @@ class Journal:
             )
         return self._refs[screen]
 
-    def prompt(self, prompt: Prompt, app: str = "", apps: tuple[str, ...] = ()) -> str:
+    def prompt(self, prompt: Prompt, request: Request | None = None) -> str:
         parts = tuple(
             PromptPart(message.role, text=part, message=position)
             if isinstance(part, str)
@@ -87,7 +92,22 @@ class Journal:
             for position, message in enumerate(prompt.messages)
             for part in message.parts
         )
-        return self.detail(PROMPT, RecordedPrompt(parts, prompt.grammar, app, apps))
+        made_from = self._request(request) if request else None
+        return self.detail(PROMPT, RecordedPrompt(parts, prompt.grammar, made_from=made_from))
+
+    def _request(self, request: Request) -> RecordedRequest:
+        shared = sum(takewhile(bool, map(is_, self._history, request.history)))
+        self._history = request.history
+        turns = tuple(
+            RecordedTurn(
+                replace(turn, frame=None, result=""),
+                self.frame(turn.frame) if turn.frame else "",
+                turn.result,
+            )
+            for turn in request.history[shared:]
+        )
+        bare = replace(request, frame=Frame(b""), history=())
+        return RecordedRequest(bare, self.frame(request.frame), shared, turns)
 
     def keep(self, sha: str, data: bytes) -> str:
         if sha not in self._kept:

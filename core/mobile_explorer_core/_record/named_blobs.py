@@ -23,10 +23,13 @@ def named_blobs(event: ev.Event, blobs: Blobs) -> Iterator[Named]:
         case ev.CandidatesRanked():
             yield event.candidates, details.CANDIDATES
         case ev.HintsChosen():
-            guidance = details.GUIDANCE.load(blobs, event.guidance)
-            yield from ((seen.frame, None) for seen in guidance.alignment)
-            yield event.guidance, details.GUIDANCE
+            outline = details.OUTLINE.load(blobs, event.guidance)
+            yield from ((seen.frame, None) for seen in outline.alignment)
+            yield event.guidance, details.OUTLINE
         case ev.ModelAsked():
             prompt = details.PROMPT.load(blobs, event.prompt)
             yield from ((part.image, None) for part in prompt.parts if part.image)
+            if request := prompt.made_from:
+                yield request.frame, None
+                yield from ((each.frame, None) for each in request.turns if each.frame)
             yield event.prompt, details.PROMPT

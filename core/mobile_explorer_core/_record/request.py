@@ -60,9 +60,12 @@ class Turn:
     """What came of it, if that is notable: NO_CHANGE, a refusal, or the model's own summary."""
     frame: Frame | None = None
     """What the model saw. Only the latest few turns keep it."""
+    unchanged: bool = False
+    """The screen stayed as it was, which `result` says in words."""
 
 
 NO_CHANGE = "the screen did not change"
+#: No dialect shows more earlier pictures than this.
 FRAMES_KEPT = 4
 
 

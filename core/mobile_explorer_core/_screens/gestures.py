@@ -1,5 +1,6 @@
-"""The inputs that use an element, and that put a scrolled list back."""
+"""Inputs in terms of a screen: aiming them, using an element, and putting a list back."""
 
+from dataclasses import dataclass, replace
 from statistics import median
 
 from mobile_explorer_core._actions import Action
@@ -8,7 +9,55 @@ from mobile_explorer_core._screens.screen import Screen
 
 #: Slow enough that the list does not fling.
 _DRAG_SECONDS = 0.6
+#: Of a list's height. The rest stays in view, to measure the way back by.
 _PAGE = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """An input, and the screens on either side of it."""
+
+    before: Screen
+    action: Action
+    element: Element | None
+    after: Screen
+
+    @property
+    def in_place(self) -> bool:
+        """Whether it scrolled or switched tabs, which Back does not undo."""
+        return self.action.kind == "swipe" or (
+            self.element is not None and self.element.role == "tab"
+        )
+
+
+def aimed(action: Action, screen: Screen) -> Action:
+    """With both its point and its element filled in, and aimed at a part that is exposed."""
+    if action.kind not in ("tap", "long_press", "type"):
+        return action
+    if action.element is not None and 0 <= action.element < len(screen.elements):
+        element = screen.elements[action.element]
+        if action.point is None:
+            return replace(action, point=element.centre, label=element.label)
+        if element.exposed and screen.element_at(action.point) != element:
+            return replace(action, point=element.centre)
+    if (
+        action.point is not None
+        and action.element is None
+        and (hit := screen.element_at(action.point))
+    ):
+        return replace(action, element=hit.index, label=hit.label)
+    return action
+
+
+def single_inputs(action: Action, screen: Screen) -> list[Action]:
+    """Typing is a tap on the field if it lacks the focus, the text, and perhaps Enter."""
+    if action.kind != "type":
+        return [action]
+    field = screen.element_at(action.point) if action.point else None
+    inputs = [replace(action, point=None, submit=False)]
+    if action.point and not (field and field.focused):
+        inputs.insert(0, Action("tap", action.point, element=action.element, label=action.label))
+    return [*inputs, Action("enter")] if action.submit else inputs
 
 
 def use(element: Element) -> Action:

@@ -8,7 +8,7 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.problems import problems
 from mobile_explorer_core._analysis.step_actions import actions_of
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._record.details import CANDIDATES, ELEMENTS, GUIDANCE, PROMPT
+from mobile_explorer_core._record.details import CANDIDATES, ELEMENTS, OUTLINE, PROMPT
 from mobile_explorer_core._record.state import Input, ModelCall, Probe, Rollback, Step
 from mobile_explorer_sessions._export.run import Run
 
@@ -39,7 +39,7 @@ class ReportData:
     def _step(self, step: Step) -> Data:
         screen, steps = step.started.screen, self._state.steps
         end = steps[step.number].started.time if step.number < len(steps) else self._state.time
-        guidance = GUIDANCE.load(self._blobs, step.hints.guidance) if step.hints else None
+        outline = OUTLINE.load(self._blobs, step.hints.guidance) if step.hints else None
         return {
             "number": step.number,
             "start": step.started.time,
@@ -53,9 +53,9 @@ class ReportData:
             "calls": [self._call(call, end) for call in step.calls],
             "hints": [
                 {"text": each.hint.text, "rejected": each.rejected}
-                for each in (guidance.hints if guidance else ())
+                for each in (outline.hints if outline else ())
             ],
-            "routes": [route.describe() for route in (guidance.routes if guidance else ())],
+            "routes": [route.describe() for route in (outline.routes if outline else ())],
             "candidates": self._candidates(step),
             "probes": [self._probe(probe, end) for probe in step.probes],
             "inputs": [self._input(each, end) for each in step.inputs],

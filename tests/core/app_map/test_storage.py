@@ -15,7 +15,7 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._app_map import storage, stored_map
 from mobile_explorer_core._app_map.place import Place
 from mobile_explorer_core._app_map.storage import MapStore
-from mobile_explorer_core._exploration.prospects import GoalScorer, prospects
+from mobile_explorer_core._exploration.useful_findings import GoalScorer, useful_findings
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._screens.tree import Node
 from tests.core.app_map.test_app_map import FIXTURES, RECORDER, control, walk, way
@@ -181,6 +181,6 @@ def test_little_of_a_big_map_is_embedded_and_its_farthest_match_is_found(tmp_pat
     screen = Phone("Settings").screen()
     MapStore(tmp_path).save(big_map(screen, 500))
     scorer = GoalScorer("Turn on telescope mode", Counter())
-    best = prospects(MapStore(tmp_path).open(), Place.of(screen), scorer)[0]
+    best = useful_findings(MapStore(tmp_path).open(), Place.of(screen), scorer)[0]
     assert (best.control.label, len(best.path)) == ("Telescope mode", 4)
     assert len(embedded) <= 200

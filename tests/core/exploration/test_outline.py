@@ -2,7 +2,7 @@
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.navigator import Navigator
-from mobile_explorer_core._record.details import GUIDANCE, PROMPT
+from mobile_explorer_core._record.details import OUTLINE, PROMPT
 from tests.support.engine_run import Phone, play
 
 GOAL = "Turn on dark theme"
@@ -37,7 +37,7 @@ def test_ignoring_a_hint_is_recorded():
 
 def test_hints_keep_to_their_token_budget():
     run = play(GOAL, ["Settings"], hint_tokens=3, budget=8)
-    weighed = GUIDANCE.load(run.blobs, run.state.steps[1].hints.guidance).hints
+    weighed = OUTLINE.load(run.blobs, run.state.steps[1].hints.guidance).hints
     assert hints(run, 2) == [] and weighed[0].rejected == "it is over the token budget"
 
 

@@ -14,7 +14,7 @@ from mobile_explorer_app._window.widgets.pictures import read_frame
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._control.run_control import RunControl, Stride
-from mobile_explorer_core._record.details import GUIDANCE
+from mobile_explorer_core._record.details import OUTLINE
 from mobile_explorer_core._record.events import Noted, Paused
 
 
@@ -132,8 +132,8 @@ class Interventions(QObject):
     def _edit_hints(self) -> None:
         session = self._bench.session
         chosen = session.state.steps[-1].hints
-        guidance = session.detail(GUIDANCE, chosen.guidance) if chosen else None
-        text = "\n".join(hint.text for hint in guidance.given) if guidance else ""
+        outline = session.detail(OUTLINE, chosen.guidance) if chosen else None
+        text = "\n".join(hint.text for hint in outline.given) if outline else ""
         prompt = "One hint a line. The model is asked with these, and the run pauses at its answer."
         ask_text(self._bench.window, "Edit hints", prompt, text, self._give_hints, lines=True)
 

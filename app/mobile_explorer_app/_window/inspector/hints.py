@@ -4,7 +4,7 @@ from mobile_explorer_app._window.inspector.page_tab import DAMAGED, PageTab
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.models.settings_model import SettingsModel
 from mobile_explorer_app._window.widgets.page import Page
-from mobile_explorer_core._record.details import GUIDANCE, Guidance, WeighedHint
+from mobile_explorer_core._record.details import OUTLINE, Outline, WeighedHint
 from mobile_explorer_core._record.state import Step
 
 
@@ -15,36 +15,36 @@ class HintsTab(PageTab):
 
     def write(self, page: Page) -> None:
         step = self.model.step
-        guidance = (
-            self.model.detail(GUIDANCE, step.hints.guidance) if step and step.hints else Guidance()
+        outline = (
+            self.model.detail(OUTLINE, step.hints.guidance) if step and step.hints else Outline()
         )
-        if step is None or guidance is None:
+        if step is None or outline is None:
             page.aside(DAMAGED if step else "Select a step to see its hints.")
             return
-        page.text(_verdict(step, guidance), strong=True)
-        if guidance.given:
+        page.text(_verdict(step, outline), strong=True)
+        if outline.given:
             page.heading("Given")
-        for each in guidance.hints:
+        for each in outline.hints:
             if not each.rejected:
                 page.text(each.hint.text)
                 page.aside(self._origin(each))
-        if guidance.routes:
+        if outline.routes:
             page.heading("Routes offered")
         answer = next((call.answered for call in step.calls if call.answered), None)
         action = answer.action if answer else None
-        for position, route in enumerate(guidance.routes):
+        for position, route in enumerate(outline.routes):
             taken = bool(action and action.kind == "route" and action.route == position)
             page.text(route.describe() + " (taken)" * taken, strong=taken)
-        if rejected := [each for each in guidance.hints if each.rejected]:
+        if rejected := [each for each in outline.hints if each.rejected]:
             page.heading("Held back")
             for each in rejected:
                 page.text(each.hint.text)
                 page.aside(f"{each.rejected} · score {each.score:.2f}")
-        if guidance.alignment:
+        if outline.alignment:
             page.heading("Alignment with the last step's probes")
             page.facts(
                 (f"{each.distance} bits away", "kept" if each.kept else "dropped")
-                for each in guidance.alignment
+                for each in outline.alignment
             )
 
     def _origin(self, hint: WeighedHint) -> str:
@@ -54,8 +54,8 @@ class HintsTab(PageTab):
         return f"score {hint.score:.2f} · {seen}{lost}"
 
 
-def _verdict(step: Step, guidance: Guidance) -> str:
-    if not guidance.given and not guidance.routes:
+def _verdict(step: Step, outline: Outline) -> str:
+    if not outline.given and not outline.routes:
         return "The model had no hints in this step."
     answers = [call.answered for call in step.calls if call.answered]
     if not answers:

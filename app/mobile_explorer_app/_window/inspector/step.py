@@ -7,7 +7,7 @@ from mobile_explorer_app._window.presenters.probe_tree import hop_name
 from mobile_explorer_app._window.presenters.reply_facts import action_facts, usage_facts
 from mobile_explorer_app._window.widgets.page import Page
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._record.details import GUIDANCE
+from mobile_explorer_core._record.details import OUTLINE
 from mobile_explorer_core._record.state import ModelCall, Step
 
 FOLLOWED = {True: "yes", False: "no", None: None}
@@ -31,12 +31,12 @@ class StepTab(PageTab):
     def _write_step(self, page: Page, step: Step) -> None:
         screen = step.started.screen
         page.aside(f"Step {step.number} · {screen.title} · {screen.package}")
-        guidance = self.model.detail(GUIDANCE, step.hints.guidance) if step.hints else None
-        if guidance and (guidance.given or guidance.routes):
+        outline = self.model.detail(OUTLINE, step.hints.guidance) if step.hints else None
+        if outline and (outline.given or outline.routes):
             page.heading("Hints")
-            for hint in guidance.given:
+            for hint in outline.given:
                 page.text(hint.text)
-            for route in guidance.routes:
+            for route in outline.routes:
                 page.text(f"Route: {route.describe()}")
         for call in step.calls:
             self._write_call(page, call)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from mobile_explorer_app._window.presenters.event_text import narrate
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._record.details import ELEMENTS, GUIDANCE, PROMPT
+from mobile_explorer_core._record.details import ELEMENTS, OUTLINE, PROMPT
 from mobile_explorer_core._record.sink import Blobs
 
 _CONTEXT = 30
@@ -47,9 +47,9 @@ def _texts(event: ev.Event, blobs: Blobs) -> Iterator[tuple[str, str]]:
         case ev.ModelAsked():
             yield from (("Prompt: ", part.text) for part in PROMPT.load(blobs, event.prompt).parts)
         case ev.HintsChosen():
-            guidance = GUIDANCE.load(blobs, event.guidance)
-            yield from (("Hint: ", each.hint.text) for each in guidance.hints)
-            yield from (("Route: ", route.describe()) for route in guidance.routes)
+            outline = OUTLINE.load(blobs, event.guidance)
+            yield from (("Hint: ", each.hint.text) for each in outline.hints)
+            yield from (("Route: ", route.describe()) for route in outline.routes)
         case ev.StepStarted(screen=screen) | ev.InputFinished(screen=screen) if screen:
             for each in ELEMENTS.load(blobs, screen.elements):
                 yield "On screen: ", f"{each.label} {each.detail} {each.value}"

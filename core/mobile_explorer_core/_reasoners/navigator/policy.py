@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._app_map.place import Control
+from mobile_explorer_core._app_map.place import SCROLL, Control
 from mobile_explorer_core._exploration.findings import Scorer
 from mobile_explorer_core._reasoners.navigator.goal import Part
 from mobile_explorer_core._record.request import Request, Turn
@@ -152,12 +152,7 @@ class Policy:
 
     def _finish(self) -> Choice | None:
         part = self._part
-        if (
-            not self._turns
-            or self._to_type
-            or part.question
-            or self._turns[-1].result.startswith("the screen")
-        ):
+        if not self._turns or self._to_type or part.question or self._turns[-1].unchanged:
             return None
         last = self._turns[-1].action
         label = self._tapped[-1] if self._tapped and last.kind in ("tap", "route") else ""
@@ -274,13 +269,13 @@ class Policy:
 
     def _dead_end(self, first: Element) -> bool:
         """It has been followed from this screen twice already."""
-        name = "(scroll down)" if first.role == "list" else first.label
+        name = SCROLL if first.role == "list" else first.label
         return sum(_labels(turn)[:1] == [name] for turn in self._here) >= 2
 
     def _scroll(self) -> Action | None:
         lists = [each for each in self._request.elements if each.role == "list"]
         swipes = [turn for turn in self._here if turn.action.kind == "swipe"]
-        if not lists or len(swipes) >= 3 or any("screen did not" in turn.result for turn in swipes):
+        if not lists or len(swipes) >= 3 or any(turn.unchanged for turn in swipes):
             return None
         return _scroll_down(max(lists, key=lambda each: each.bounds[3] - each.bounds[1]))
 

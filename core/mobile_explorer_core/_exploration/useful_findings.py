@@ -5,7 +5,7 @@ A wrong hint costs more than a missing one: the model follows it, and then has t
 
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cache
 from itertools import islice
 
@@ -25,7 +25,7 @@ class GoalScorer(Scorer):
     """Scores by what the goal asks for, leaving out which app it says to do it in."""
 
     def __init__(self, goal: str, embedder: Embedder, apps: Iterable[str] = ()) -> None:
-        self._said = stems(goal)
+        self._whole_goal, self._said = goal, stems(goal)
         for app in apps:
             goal = re.sub(rf"\b(?:in|with|using) {re.escape(app)}\b,?", "", goal, flags=re.I)
         self._asked = [stems(word) for word in goal.split()]
@@ -33,6 +33,10 @@ class GoalScorer(Scorer):
 
     def _score(self, label: str, cosine: float) -> float:
         return round(super()._score(label, cosine) + NAMED_BONUS * self.names(label), 3)
+
+    def cosines(self, texts: Sequence[str]) -> list[float]:
+        """With the goal as it was given."""
+        return self._embedder.relevance(self._whole_goal, texts)
 
     def names(self, label: str) -> bool:
         """Whether the goal has every word of the label."""
@@ -51,7 +55,7 @@ class GoalScorer(Scorer):
         return stems(label) & self._said
 
 
-def prospects(
+def useful_findings(
     app_map: AppMap, view: Place, scorer: GoalScorer, visited: Container[str | None] = ()
 ) -> list[Finding]:
     """Best first. The model has been on the places in `visited`, and chose to leave."""

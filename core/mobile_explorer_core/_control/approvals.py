@@ -1,0 +1,48 @@
+"""Asking a person before a model's action that may do harm."""
+
+from collections.abc import Callable
+
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._control.debugger import Decision
+from mobile_explorer_core._control.early_exits import Stop
+from mobile_explorer_core._record.events import PersonIntervened
+from mobile_explorer_core._record.journal import Journal
+from mobile_explorer_core._safety.approval import is_blind, stakes
+from mobile_explorer_core._screens.screen import Screen
+
+
+class Approvals:
+    def __init__(
+        self,
+        journal: Journal,
+        pause: Callable[[str, Action, str], Decision],
+        attended: bool,
+        approve_all: bool,
+    ) -> None:
+        self._journal = journal
+        self._pause = pause
+        self._attended = attended
+        self._approve_all = approve_all
+        #: Where the person has agreed to go on with no tree, and so with no approvals.
+        self._blind_apps: set[str] = set()
+
+    def allow(self, action: Action, screen: Screen, thought: str) -> bool:
+        wish = f"The model wants to {action.describe()}"
+        if risk := stakes(action, screen, thought):
+            return self._ask(action, f"{wish}, which may {risk}.", "Allow it?")
+        if is_blind(action, screen) and screen.package not in self._blind_apps:
+            doubt = "With no usable accessibility tree, a payment or a deletion cannot be told."
+            if not self._ask(action, f"{wish}. {doubt}", "Go on in this app without approvals?"):
+                return False
+            self._blind_apps.add(screen.package)
+        return True
+
+    def _ask(self, action: Action, wish: str, question: str) -> bool:
+        if self._approve_all:
+            self._journal.note("approval", f"{wish} It was approved beforehand.")
+            return True
+        if not self._attended:
+            raise Stop(f"{wish} Nobody is there to ask: run in a terminal, or pass --yes.")
+        yes = self._pause("Waiting for approval", action, f"{wish} {question}").yes
+        self._journal.emit(PersonIntervened(what="approved" if yes else "declined", action=action))
+        return yes

@@ -1,0 +1,71 @@
+"""How long the model and the phone have been taking, and so how much probing there is time for."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Literal, Protocol
+
+from mobile_explorer_core._screens.element import Element
+
+#: Until a model has been timed, it is taken to be as slow as the paper's.
+_ASSUMED_LATENCY = 30.0
+#: An input and the looks until the screen has settled, on a phone over USB.
+_ASSUMED_COST = 0.9
+#: An input that took longer met a pop-up or a dropped cable, which says nothing of the next.
+_HIGHEST_COST = 10.0
+
+
+class Until(Protocol):
+    """What is awaited while the explorer probes."""
+
+    def done(self) -> bool: ...
+
+    def seconds_left(self) -> float: ...
+
+    def wants(self, element: Element) -> bool:
+        """Whether the next action is a tap on this element of the start screen."""
+
+
+class Deadline:
+    """For probes that no model is waiting on."""
+
+    def __init__(self, seconds_left: Callable[[], float] = lambda: float("inf")) -> None:
+        self.seconds_left = seconds_left
+
+    def done(self) -> bool:
+        return False
+
+    def wants(self, element: Element) -> bool:
+        return False
+
+
+class Latencies:
+    def __init__(self) -> None:
+        self._seconds: deque[float] = deque(maxlen=8)
+
+    def add(self, seconds: float) -> None:
+        self._seconds.append(seconds)
+
+    def window(self, budget: float | None, adaptive: bool) -> float:
+        """The seconds for probing: if `adaptive`, what the next answer will seldom beat."""
+        timed = self._seconds
+        if not adaptive:
+            usual = sum(timed) / len(timed) if timed else _ASSUMED_LATENCY
+            return usual if budget is None else budget
+        # The margin narrows as timings add up.
+        short = min(timed) * (1 - 0.25 / len(timed)) if timed else _ASSUMED_LATENCY
+        return short if budget is None else min(short, budget)
+
+
+class Pace:
+    def __init__(self, adaptive: bool) -> None:
+        """If not `adaptive`, as in the paper, no time is set aside for the way back."""
+        self._adaptive = adaptive
+        self._costs = {"hop": _ASSUMED_COST, "undo": _ASSUMED_COST}
+
+    def observe(self, operation: Literal["hop", "undo"], seconds: float) -> None:
+        """A moving average, which follows a change of pace within a few inputs."""
+        self._costs[operation] += 0.3 * (min(seconds, _HIGHEST_COST) - self._costs[operation])
+
+    def cost(self, undos: int) -> float:
+        """The seconds to set aside for one more hop, and this many inputs back."""
+        return self._costs["hop"] + undos * self._costs["undo"] if self._adaptive else 0.0
