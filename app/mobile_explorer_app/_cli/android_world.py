@@ -15,6 +15,7 @@ from mobile_explorer_core._errors import UsageError
 
 
 def android_world_command(
+    context: typer.Context,
     output: Annotated[
         Path, typer.Option(metavar="FOLDER", help="Where results go, and are resumed from.")
     ],
@@ -48,14 +49,12 @@ def android_world_command(
 ) -> None:
     """Compare agents on AndroidWorld's tasks. Run it again to resume after an interruption."""
     from mobile_explorer_app._android_world.results import Checkpoints, compare, overview
-    from mobile_explorer_app._experiments.tables import paired_table as paired_table
+    from mobile_explorer_app._experiments.tables import paired_table
     from mobile_explorer_core._evaluation.variants import parse_variant
     from mobile_explorer_core._paths import write_whole
     from mobile_explorer_core._reasoners.registry import open_reasoner
 
-    base = options.settings_from(
-        config, model=model, mmproj=mmproj, model_name=model_name, dialect=dialect, seed=seed
-    )
+    base = options.settings_of(context)
     named = (parse_variant(spec, base) for spec in agents or ["explorer", "sequential"])
     variants = {variant.name: variant for variant in named}.values()
     if any(variant.warm for variant in variants):

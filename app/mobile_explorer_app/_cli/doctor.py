@@ -17,6 +17,7 @@ _STYLES = {"ok": "green", "info": "cyan", "failed": "bold red", "skipped": "dim"
 
 
 def doctor_command(
+    context: typer.Context,
     device: options.Device = None,
     model: options.Model = None,
     mmproj: options.Mmproj = None,
@@ -26,9 +27,7 @@ def doctor_command(
     as_json: options.Json = False,
 ) -> None:
     """Check adb, the phone and the models, with a remedy for each failure. Taps nothing."""
-    settings = options.settings_from(
-        config, device=device, model=model, mmproj=mmproj, model_name=model_name, dialect=dialect
-    )
+    settings = options.settings_of(context)
     from mobile_explorer_core._doctor.checks import run_checks
 
     # A spinner shows only on a terminal, and is taken down before each result is printed.

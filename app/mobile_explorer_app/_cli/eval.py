@@ -10,6 +10,7 @@ from mobile_explorer_app._cli.output import print_json
 
 
 def eval_command(
+    context: typer.Context,
     suite: shared.SuiteName,
     agents: Annotated[
         list[str] | None,
@@ -65,20 +66,8 @@ def eval_command(
     from mobile_explorer_app._experiments.tables import tables
     from mobile_explorer_core._evaluation.variants import ABLATIONS, parse_variant, sweep
 
-    base = options.settings_from(
-        config,
-        shared.DEFAULTS,
-        device=devices[0] if devices else None,
-        mmproj=mmproj,
-        model_name=model_name,
-        dialect=dialect,
-        think_time=think_time,
-        depth=depth,
-        revisit_penalty=revisit_penalty,
-        delta=delta,
-        budget=budget,
-        seed=seed,
-    )
+    device = devices[0] if devices else None
+    base = options.settings_of(context, shared.DEFAULTS, device=device, max_steps=None)
     specs = [*(agents or ["explorer", "sequential"]), *(ABLATIONS if ablations else ())]
     rows = {variant.name: variant for variant in (parse_variant(spec, base) for spec in specs)}
     chosen = chosen_tasks(suite, tasks)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Context, Option
 
 if TYPE_CHECKING:
     from mobile_explorer_core._settings import Settings
@@ -70,6 +70,17 @@ Yes = Annotated[
     bool,
     Option("--yes", help="On a real phone, carry out payments, deletions and messages unasked."),
 ]
+
+
+def settings_of(
+    context: Context, defaults: dict[str, Any] | None = None, **instead: Any
+) -> "Settings":
+    """From --config and each option named like a setting. `instead` replaces options' values."""
+    from mobile_explorer_core._settings import Settings
+
+    given = {name: value for name, value in context.params.items() if name in Settings.model_fields}
+    config = context.params["config"]
+    return settings_from(config and Path(config), defaults, **given | instead)
 
 
 def settings_from(

@@ -12,6 +12,7 @@ from mobile_explorer_core._stopping import stopping_on_signals
 
 
 def run_command(
+    context: typer.Context,
     goal: Annotated[str, typer.Argument(help='What to do, such as "Turn on dark theme".')],
     device: options.Device = None,
     model: options.Model = None,
@@ -35,22 +36,7 @@ def run_command(
     yes: options.Yes = False,
 ) -> None:
     """Run the agent on one goal, and record it. Needs no display."""
-    settings = options.settings_from(
-        config,
-        device=device,
-        model=model,
-        mmproj=mmproj,
-        model_name=model_name,
-        dialect=dialect,
-        think_time=think_time,
-        agent=agent,
-        depth=depth,
-        revisit_penalty=revisit_penalty,
-        delta=delta,
-        budget=budget,
-        max_steps=max_steps,
-        seed=seed,
-    )
+    settings = options.settings_of(context)
     from mobile_explorer_app._cli.terminal_watcher import TerminalWatcher
     from mobile_explorer_app._common.headless_run import record_run
     from mobile_explorer_core._control.run_control import RunControl

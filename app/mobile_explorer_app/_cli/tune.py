@@ -17,6 +17,7 @@ _SHADES = " ░▒▓█"
 
 
 def tune_command(
+    context: typer.Context,
     suite: shared.SuiteName,
     depths: Annotated[
         list[int] | None, typer.Option("--depth", metavar="N", help="Repeat for each d (1, 2, 3).")
@@ -62,18 +63,8 @@ def tune_command(
 
     if save and (save.exists() or not save.parent.is_dir()):
         raise UsageError(f"--save: {save} must be a new file in a folder that exists.")
-    base = options.settings_from(
-        config,
-        shared.DEFAULTS,
-        device=devices[0] if devices else None,
-        model=model,
-        mmproj=mmproj,
-        model_name=model_name,
-        dialect=dialect,
-        think_time=think_time,
-        budget=budget,
-        seed=seed,
-    )
+    device = devices[0] if devices else None
+    base = options.settings_of(context, shared.DEFAULTS, device=device, agent=None)
     variant = parse_variant(agent or base.agent, base)
     plan = tuning.tuning_plan(
         tuning.spread(chosen_tasks(suite, tasks), sample),
@@ -119,23 +110,18 @@ def _print_points(points: list["Point"]) -> None:
         ]
         title = f"λ = {penalty}: success, time, side effects (fuller is faster)"
         shared.print_table(Table(title, ["", *(f"δ = {delta}" for delta in deltas)], rows))
-    shared.print_table(
-        Table(
-            "Points that no other beats",
-            ["d, λ, δ", "Success", "Time (s)", "Side effects", "False restores"],
-            [
-                [
-                    f"{each.depth}, {each.revisit_penalty}, {each.delta}",
-                    f"{each.success_rate:.0%}",
-                    f"{each.seconds:.0f}",
-                    str(each.side_effects),
-                    str(each.false_restores),
-                ]
-                for each in points
-                if each.pareto
-            ],
-        )
-    )
+    unbeaten = [
+        {
+            "d, λ, δ": f"{each.depth}, {each.revisit_penalty}, {each.delta}",
+            "Success": f"{each.success_rate:.0%}",
+            "Time (s)": f"{each.seconds:.0f}",
+            "Side effects": str(each.side_effects),
+            "False restores": str(each.false_restores),
+        }
+        for each in points
+        if each.pareto
+    ]
+    shared.print_table(Table.of("Points that no other beats", unbeaten))
     best = points[0]
     console.print(
         f"Best: --depth {best.depth} --revisit-penalty {best.revisit_penalty} --delta {best.delta}"

@@ -7,7 +7,6 @@ import tempfile
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from typing import Protocol
 
 import psutil
 
@@ -22,19 +21,6 @@ from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._spawning import shielding_children
 
 Played = Future[Outcome]
-
-
-class Pool(Protocol):
-    """Has numbered slots, each of which holds one episode at a time."""
-
-    slots: int
-
-    def submit(self, slot: int, episode_json: str) -> Played: ...
-
-    def stop(self) -> None:
-        """Have the episodes under way roll back and end. Returns at once."""
-
-    def close(self) -> None: ...
 
 
 class LocalPool:
@@ -64,6 +50,7 @@ class LocalPool:
             return self.submit(slot, episode_json)
 
     def stop(self) -> None:
+        """Have the episodes under way roll back and end. Returns at once."""
         self._held_end.close()
 
     def close(self) -> None:
@@ -107,3 +94,7 @@ class ClusterPool:
     def close(self) -> None:
         self._executor.shutdown(wait=False)
         self._client.close()
+
+
+#: Either has numbered `slots`, each of which holds one episode at a time.
+Pool = LocalPool | ClusterPool

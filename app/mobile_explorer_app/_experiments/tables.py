@@ -15,6 +15,11 @@ class Table:
     header: list[str]
     rows: list[list[str]]
 
+    @classmethod
+    def of(cls, title: str, rows: list[dict[str, str]]) -> "Table":
+        """From rows that map each heading to its cell."""
+        return cls(title, list(rows[0]) if rows else [], [list(row.values()) for row in rows])
+
 
 def shown(value: float | None, style: str = ".1f", interval: Any = None) -> str:
     if value is None:
@@ -36,52 +41,38 @@ def tables(report: Figures) -> list[Table]:
 
 
 def _overview(agents: dict[str, Figures]) -> Table:
-    return Table(
-        "Means per episode, with 95% intervals",
-        [
-            "Agent",
-            "Episodes",
-            "Success",
-            "Steps",
-            "Model calls",
-            "Time (s)",
-            "Side effects",
-            "False restores",
-        ],
-        [
-            [
-                name,
-                str(row["episodes"]) + (f", {row['crashes']} crashed" if row["crashes"] else ""),
-                shown(row["success_rate"], ".0%", row["intervals"]["success_rate"]),
-                shown(row["steps"]),
-                shown(row["model_calls"], ".1f", row["intervals"]["model_calls"]),
-                shown(row["seconds"], ".0f", row["intervals"]["seconds"]),
-                str(row["side_effects"]),
-                str(row["false_restores"]),
-            ]
-            for name, row in agents.items()
-        ],
-    )
+    rows = [
+        {
+            "Agent": name,
+            "Episodes": str(row["episodes"]) + (f", {n} crashed" if (n := row["crashes"]) else ""),
+            "Success": shown(row["success_rate"], ".0%", row["intervals"]["success_rate"]),
+            "Steps": shown(row["steps"]),
+            "Model calls": shown(row["model_calls"], ".1f", row["intervals"]["model_calls"]),
+            "Time (s)": shown(row["seconds"], ".0f", row["intervals"]["seconds"]),
+            "Side effects": str(row["side_effects"]),
+            "False restores": str(row["false_restores"]),
+        }
+        for name, row in agents.items()
+    ]
+    return Table.of("Means per episode, with 95% intervals", rows)
 
 
 def paired_table(report: Figures) -> Table:
-    styles = {"success": "+.1%", "model_calls": "+.2f", "seconds": "+.0f"}
-    return Table(
-        f"Paired differences from {report['baseline']}",
-        ["Agent", "Success", "Model calls", "Time (s)", "Time ratio", "Where both succeed"],
-        [
-            [
-                name,
-                *(
-                    shown(row[key]["difference"], style, row[key]["interval"])
-                    for key, style in styles.items()
-                ),
-                shown(row["time_ratio"], ".2f"),
-                shown(row["time_ratio_both_solved"], ".2f"),
-            ]
-            for name, row in report["paired"].items()
-        ],
-    )
+    def difference(figures: Figures, style: str) -> str:
+        return shown(figures["difference"], style, figures["interval"])
+
+    rows = [
+        {
+            "Agent": name,
+            "Success": difference(row["success"], "+.1%"),
+            "Model calls": difference(row["model_calls"], "+.2f"),
+            "Time (s)": difference(row["seconds"], "+.0f"),
+            "Time ratio": shown(row["time_ratio"], ".2f"),
+            "Where both succeed": shown(row["time_ratio_both_solved"], ".2f"),
+        }
+        for name, row in report["paired"].items()
+    ]
+    return Table.of(f"Paired differences from {report['baseline']}", rows)
 
 
 def _exploring(agents: dict[str, Figures]) -> Table:
@@ -89,29 +80,18 @@ def _exploring(agents: dict[str, Figures]) -> Table:
         ends = (shown(page[end], ".0%") for end in ("level1", "level2", "failed"))
         return " / ".join(ends) if page["count"] else "–"
 
-    return Table(
-        "Rollbacks by page (Level 1 / Level 2 / failed), and hints",
-        [
-            "Agent",
-            "Probes",
-            "Simple",
-            "Medium",
-            "Complicated",
-            "Waiting for rollback",
-            "Hints followed",
-        ],
-        [
-            [
-                name,
-                shown(row["probes"]),
-                *(shares(page) for page in row["rollbacks"].values()),
-                shown(row["rollback_wait_share"], ".1%"),
-                shown(row["hint_follow_rate"], ".0%"),
-            ]
-            for name, row in agents.items()
-            if row["probes"] or row["hint_follow_rate"] is not None
-        ],
-    )
+    rows = [
+        {
+            "Agent": name,
+            "Probes": shown(row["probes"]),
+            **{kind.capitalize(): shares(page) for kind, page in row["rollbacks"].items()},
+            "Waiting for rollback": shown(row["rollback_wait_share"], ".1%"),
+            "Hints followed": shown(row["hint_follow_rate"], ".0%"),
+        }
+        for name, row in agents.items()
+        if row["probes"] or row["hint_follow_rate"] is not None
+    ]
+    return Table.of("Rollbacks by page (Level 1 / Level 2 / failed), and hints", rows)
 
 
 def _categories(agents: dict[str, Figures]) -> Table:
@@ -135,18 +115,15 @@ def _categories(agents: dict[str, Figures]) -> Table:
 
 
 def _costs(agents: dict[str, Figures]) -> Table:
-    keys = {
-        "step_seconds": ".1f",
-        "crawl_seconds": ".0f",
-        "cpu_seconds": ".1f",
-        "peak_megabytes": ".0f",
-        "joules": ".0f",
-    }
-    return Table(
-        "Costs per episode",
-        ["Agent", "A step (s)", "Crawl beforehand (s)", "CPU (s)", "Memory (MB)", "Energy (J)"],
-        [
-            [name, *(shown(row[key], style) for key, style in keys.items())]
-            for name, row in agents.items()
-        ],
-    )
+    rows = [
+        {
+            "Agent": name,
+            "A step (s)": shown(row["step_seconds"]),
+            "Crawl beforehand (s)": shown(row["crawl_seconds"], ".0f"),
+            "CPU (s)": shown(row["cpu_seconds"]),
+            "Memory (MB)": shown(row["peak_megabytes"], ".0f"),
+            "Energy (J)": shown(row["joules"], ".0f"),
+        }
+        for name, row in agents.items()
+    ]
+    return Table.of("Costs per episode", rows)

@@ -1,18 +1,18 @@
 """Where the panels stand in the window."""
 
 from PySide6.QtCore import QObject, QSize, Qt
-from PySide6.QtWidgets import QDockWidget, QSplitter, QStackedWidget, QTabWidget, QToolBar, QWidget
+from PySide6.QtWidgets import QDockWidget, QStackedWidget, QTabWidget, QToolBar, QWidget
 
 from mobile_explorer_app._window.panels.all_panels import Panels
 from mobile_explorer_app._window.preferences import Preferences
-from mobile_explorer_app._window.widgets.basic import column, holding
+from mobile_explorer_app._window.widgets.basic import column, holding, splitter
 from mobile_explorer_app._window.workbench.parts import Workbench
 
 _Area = Qt.DockWidgetArea
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
-class Arrangement(QObject):
+class DockLayout(QObject):
     def __init__(self, bench: Workbench, panels: Panels, preferences: Preferences) -> None:
         super().__init__(bench.window)
         self._bench, self._panels, self._preferences = bench, panels, preferences
@@ -25,12 +25,14 @@ class Arrangement(QObject):
             window.addToolBar(bar)
             window.addToolBarBreak()
 
-        self._plots = _splitter(_DOWN, panels.tree, panels.distances)
+        self._plots = splitter(
+            panels.tree, panels.distances, orientation=_DOWN, childrenCollapsible=False
+        )
         self._middle = QStackedWidget()
         self._middle.addWidget(panels.welcome)
         self._middle.addWidget(self._plots)
         middle = holding(column(bench.notices, self._middle, spacing=0))
-        self._centre = _splitter(_ACROSS, panels.mirror, middle)
+        self._centre = splitter(panels.mirror, middle, childrenCollapsible=False)
         self._centre.setStretchFactor(1, 1)
         self._plots.setStretchFactor(0, 1)
         window.setCentralWidget(self._centre)
@@ -125,10 +127,3 @@ class Arrangement(QObject):
 
     def _choose_middle(self) -> None:
         self._middle.setCurrentIndex(self._bench.session.path is not None)
-
-
-def _splitter(direction: Qt.Orientation, *parts: QWidget) -> QSplitter:
-    splitter = QSplitter(direction, childrenCollapsible=False)
-    for part in parts:
-        splitter.addWidget(part)
-    return splitter

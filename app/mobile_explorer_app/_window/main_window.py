@@ -8,12 +8,12 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QMainWindow
 
 from mobile_explorer_app._common.error_messages import explain
-from mobile_explorer_app._window.background.reasoner_cache import Models
+from mobile_explorer_app._window.background.reasoner_cache import ReasonerCache
 from mobile_explorer_app._window.controllers.file_commands import FileCommands
-from mobile_explorer_app._window.controllers.pause_commands import Interventions
+from mobile_explorer_app._window.controllers.pause_commands import PauseCommands
 from mobile_explorer_app._window.controllers.run_commands import RunCommands
 from mobile_explorer_app._window.controllers.tool_commands import ToolCommands
-from mobile_explorer_app._window.dock_layout import Arrangement
+from mobile_explorer_app._window.dock_layout import DockLayout
 from mobile_explorer_app._window.models.runner import Runner
 from mobile_explorer_app._window.models.session_loader import Loader
 from mobile_explorer_app._window.models.session_model import SessionModel
@@ -52,17 +52,17 @@ class MainWindow(QMainWindow):
         QGuiApplication.setWindowIcon(QIcon(str(ROOT / "app-icon.png")))
         self.setAcceptDrops(True)
 
-        session, models = SessionModel(self), Models(reasoner)
+        session, models = SessionModel(self), ReasonerCache(reasoner)
         chosen = SettingsModel(settings or self._preferences.settings(), self)
         runner = Runner(session, chosen, models, device, new_clock)
         bench = self.bench = Workbench(
             self, Commands(self), session, chosen, models, runner, Loader(session), Notices()
         )
         panels = self.panels = Panels(bench)
-        self.arrangement = Arrangement(bench, panels, self._preferences)
+        self.arrangement = DockLayout(bench, panels, self._preferences)
         self._files = FileCommands(bench, panels)
         RunCommands(bench, panels)
-        Interventions(bench, panels.mirror)
+        PauseCommands(bench, panels.mirror)
         ToolCommands(bench, panels, self._files, self.closing)
 
         for choice in bench.commands.themes.actions():
@@ -77,13 +77,6 @@ class MainWindow(QMainWindow):
     def open_session(self, path: Path) -> None:
         """Returns at once. A file that cannot be read is reported in the window."""
         self._files.open(path)
-
-    def settings(self) -> Settings:
-        """What the next run would use."""
-        return self.bench.settings.value
-
-    def apply_settings(self, settings: Settings) -> None:
-        self.bench.settings.set(settings)
 
     def report(self, error: BaseException) -> None:
         self.bench.notices.complain(explain(error))
@@ -100,7 +93,7 @@ class MainWindow(QMainWindow):
             confirm(self, question, "Stop and quit", self.quit)
             return
         self.arrangement.remember()
-        self._preferences.keep(settings=self.settings().model_dump_json())
+        self._preferences.keep(settings=self.bench.settings.value.model_dump_json())
         self.hide()
         self.closing.emit()
         self.bench.runner.close()

@@ -19,7 +19,7 @@ from mobile_explorer_sessions._store.database import damaged, too_new
 from mobile_explorer_sessions._store.event_checks import EventChecker
 from mobile_explorer_sessions._store.opening import ready, real_path
 from mobile_explorer_sessions._store.session_file import check_tables, read_blob, reading
-from mobile_explorer_sessions._store.shared_values import Sharer, no_full_collections
+from mobile_explorer_sessions._store.shared_values import Sharer
 
 _BATCH = 2000
 _BATCH_BYTES = 16_000_000
@@ -71,13 +71,13 @@ class Session:
 
     def events(self, start: int = 0) -> list[Event]:
         """Those recorded so far, from the one whose `seq` is `start`."""
-        with self._checking, no_full_collections():
+        with self._checking:
             read = self._read(min(max(start, 0), self._checker.seq))
             return [event for event in read if event.seq >= start]
 
     def state(self) -> RunState:
         """The run so far, step by step."""
-        with self._checking, no_full_collections():
+        with self._checking:
             return fold(self._read(0))
 
     def summary(self) -> Summary:

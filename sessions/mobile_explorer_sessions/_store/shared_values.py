@@ -1,9 +1,6 @@
-"""Keeps the reading of a long run small and quick."""
+"""Saves memory in a long run by storing equal values once."""
 
-import gc
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any
@@ -29,10 +26,8 @@ _VALUES: dict[type, Callable[[Any], object]] = {
     kind: attrgetter(*(field.name for field in fields(kind)))
     for kind in (Action, ScreenRef, Verdict)
 }
+#: Repeats lie close together, so the table is emptied at this size rather than left to grow.
 _MOST_REMEMBERED = 10_000
-_NEVER = 2**30
-
-_postponing = threading.Lock()
 
 
 class Sharer:
@@ -50,18 +45,3 @@ class Sharer:
             values = _VALUES.get(type(part))
             # The event is frozen, but no one has seen it yet and its value stays the same.
             object.__setattr__(event, name, seen.setdefault(values(part) if values else part, part))
-
-
-@contextmanager
-def no_full_collections() -> Iterator[None]:
-    """Events hold no cycles, and searching all of them for one again and again doubles the time."""
-    if not _postponing.acquire(blocking=False):
-        yield
-        return
-    usual = gc.get_threshold()
-    gc.set_threshold(*usual[:2], _NEVER)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-        _postponing.release()

@@ -13,7 +13,7 @@ def stored(user, home):
     fixture = Path(__file__).parents[2] / "fixtures" / "maps" / "format-1"
     folder = shutil.copytree(fixture, home / "maps" / "virtual-phone")
     user.menu("App maps…")
-    user.wait(lambda: "transitions" in user.labels())
+    user.wait(lambda: " links" in user.labels())
     return folder
 
 
@@ -39,4 +39,4 @@ def test_a_map_is_exported_and_cleared(user, stored, tmp_path):
 
 def test_maps_can_be_turned_off(user, stored):
     user.press("Keep maps between runs")
-    assert not user.window.settings().resolved_agent().app_map
+    assert not user.window.bench.settings.value.resolved_agent().app_map

@@ -128,8 +128,8 @@ def test_a_tooltip_explains_each_slider(user, name, words):
     assert words in user.find(name).toolTip()
 
 
-def test_each_meaning_has_a_shape_of_its_own():
-    shapes = [shape(meaning) for meaning in COLOURS]
+def test_each_category_has_a_shape_of_its_own():
+    shapes = [shape(category) for category in COLOURS]
     assert all(shapes.count(each) == 1 for each in shapes)
 
 
@@ -146,7 +146,7 @@ def test_the_theme_the_docks_and_the_settings_are_remembered(open_window, explor
     first.choose("Agent", "paper")
     first.menu("Quit")
     second = open_window()
-    assert second.window.settings().agent == "paper"
+    assert second.window.bench.settings.value.agent == "paper"
     assert max(lightness(second.open(explored))) < 60
     assert not second.panels.library.isVisible()
     second.menu("Reset the layout")
@@ -156,7 +156,7 @@ def test_the_theme_the_docks_and_the_settings_are_remembered(open_window, explor
 def test_damaged_preferences_read_as_the_defaults(open_window, home):
     home.mkdir()
     (home / "window.ini").write_bytes(b"[General]\ntheme=7\ndocks=\xff\nsettings={\n")
-    assert open_window().window.settings().agent == "explorer"
+    assert open_window().window.bench.settings.value.agent == "explorer"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have a display")

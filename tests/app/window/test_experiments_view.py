@@ -34,7 +34,7 @@ def test_a_point_of_the_heat_map_goes_to_the_sliders_or_a_file(user, tmp_path):
     assert (grid.rowCount(), grid.columnCount(), grid.item(1, 4).text()) == (3, 9, "✓ 140 s")
     user.click(grid.viewport(), grid.visualItemRect(grid.item(2, 8)).center())
     user.press("Apply to the sliders")
-    settings = user.window.settings()
+    settings = user.window.bench.settings.value
     assert (settings.depth, settings.revisit_penalty, settings.delta) == (3, 0.6, 16)
     user.press("Save as a config")
     user.pick_file(tmp_path / "tuned.toml")

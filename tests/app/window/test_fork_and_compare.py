@@ -45,7 +45,7 @@ def test_another_model_gets_the_edited_hints_or_the_edited_prompt(open_window, e
         user.fill("Prompt text 1", "Answer in one word.")
         ask(user)
         assert chat.bodies[-1]["messages"][0]["content"] == "Answer in one word."
-    assert user.window.settings().model == "navigator"
+    assert user.window.bench.settings.value.model == "navigator"
 
 
 def test_a_fork_shares_the_past_goes_its_own_way_and_is_compared(open_window, explored):
@@ -102,7 +102,7 @@ def test_a_session_chooses_no_model_for_its_fork_unasked(user, tmp_path, closed_
     record(tmp_path / "theirs.mxs", [SETTINGS], model=f"http://127.0.0.1:{closed_port}/v1")
     user.open(tmp_path / "theirs.mxs").press("Fork…")
     assert user.find("model").isChecked()
-    assert user.window.settings().model == "navigator"
+    assert user.window.bench.settings.value.model == "navigator"
 
 
 def test_forking_waits_until_the_run_has_ended(open_window):

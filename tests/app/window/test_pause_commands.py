@@ -57,7 +57,7 @@ def test_a_new_target_is_picked_on_the_mirror(paused):
     assert titles(paused)[2] == "Battery"
     (change,) = paused.events(ev.PersonIntervened, what="changed_action")
     assert "person" in [
-        f.meaning for f in paused.panels.timeline.spans.flags if f.seq == change.seq
+        f.category for f in paused.panels.timeline.spans.flags if f.seq == change.seq
     ]
 
 

@@ -114,9 +114,9 @@ def test_the_window_says_when_screenshots_will_leave_the_machine(open_window, us
 
     distant = open_window(Distant(()))
     distant.wait(lambda: "will leave this machine, for models.example" in distant.notices())
-    local = user.window.settings().changed(
+    local = user.window.bench.settings.value.changed(
         model=f"http://127.0.0.1:{closed_port}/v1", model_name="m"
     )
-    user.window.apply_settings(local)
+    user.window.bench.settings.set(local)
     user.wait(lambda: user.find("Model").currentText() != local.model)
     assert not user.notices()

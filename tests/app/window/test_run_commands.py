@@ -55,7 +55,9 @@ def test_an_empty_goal_is_explained_and_starts_nothing(user):
 
 def test_a_missing_model_is_named_and_leaves_no_session(open_window, home, tmp_path):
     user = open_window()
-    user.window.apply_settings(user.window.settings().changed(model=str(tmp_path / "no.gguf")))
+    user.window.bench.settings.set(
+        user.window.bench.settings.value.changed(model=str(tmp_path / "no.gguf"))
+    )
     user.start()
     user.wait_for_end()
     assert user.notices().count("no.gguf") == 1

@@ -29,7 +29,7 @@ def test_delta_marks_the_first_verdict_that_changes(viewer):
     assert viewer.session.divergence == rejected[0].seq
     assert viewer.panels.timeline.grab().toImage() != before
     viewer.press("Reset")
-    assert (viewer.session.divergence, viewer.window.settings().delta) == (None, 8)
+    assert (viewer.session.divergence, viewer.window.bench.settings.value.delta) == (None, 8)
 
 
 def test_a_wider_delta_cannot_overrule_the_other_tests(viewer):
@@ -59,7 +59,11 @@ def test_the_suggested_delta_lies_between_the_same_and_the_different(viewer):
     distribution = viewer.panels.distances.histogram.distribution
     assert distribution.same.total() == sum(each.verdict.same for each in viewer.state.checks)
     viewer.press("Use the suggested δ")
-    assert max(distribution.same) <= viewer.window.settings().delta < min(distribution.different)
+    assert (
+        max(distribution.same)
+        <= viewer.window.bench.settings.value.delta
+        < min(distribution.different)
+    )
 
 
 def test_the_delta_line_can_be_dragged(viewer):
@@ -109,11 +113,11 @@ def test_settings_are_saved_and_loaded_as_the_file_that_config_reads(user, tmp_p
 def test_another_agent_begins_with_its_own_parts(open_window):
     user = open_window(agent="paper", switches={"explore": False})
     user.choose("Agent", "explorer")
-    assert user.window.settings().resolved_agent().explore
+    assert user.window.bench.settings.value.resolved_agent().explore
 
 
 def test_a_bad_setting_is_refused_and_nothing_changes(user, tmp_path):
-    before = user.window.settings()
+    before = user.window.bench.settings.value
     (tmp_path / "bad.toml").write_text("delta = 99")
     user.menu("Load settings…")
     user.pick_file(tmp_path / "bad.toml")
@@ -122,4 +126,4 @@ def test_a_bad_setting_is_refused_and_nothing_changes(user, tmp_path):
     user.fill("Seed", "lucky")
     user.press("Apply")
     assert user.find("Problem").text().startswith("seed")
-    assert user.window.settings() == before
+    assert user.window.bench.settings.value == before

@@ -1,6 +1,5 @@
 """Speed and memory are measured in tests/benchmarks/sessions.py. These show their causes."""
 
-import gc
 import tracemalloc
 
 import pytest
@@ -37,11 +36,3 @@ def test_frames_load_on_demand_and_are_not_held_on_to(long):
         finally:
             tracemalloc.stop()
         assert peak < len(frames) * len(session.blob(frames[0])) / 10
-
-
-def test_reading_leaves_the_garbage_collector_as_it_was(released):
-    usual = gc.get_threshold()
-    sql(released, "DELETE FROM events WHERE seq = 9")
-    with Session(released) as session, pytest.raises(UsageError):
-        session.state()
-    assert gc.get_threshold() == usual

@@ -4,17 +4,19 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 
-from mobile_explorer_app._window.background.reasoner_cache import Models
+from mobile_explorer_app._window.background.reasoner_cache import ReasonerCache
 from mobile_explorer_core._errors import ExplorerError
 from mobile_explorer_core._reasoners.interface.reasoner import Progress
 from mobile_explorer_core._record.request import ModelInfo, Prompt, Reply, Request
 from mobile_explorer_core._settings import Settings
 
 
-class SecondOpinion:
+class ModelQuestion:
     """`ask` takes as long as the model does. Any thread may `cancel` it."""
 
-    def __init__(self, models: Models, progress: Progress, on_text: Callable[[str], None]) -> None:
+    def __init__(
+        self, models: ReasonerCache, progress: Progress, on_text: Callable[[str], None]
+    ) -> None:
         self._models, self._progress, self._on_text = models, progress, on_text
         self._cancelled = threading.Event()
 

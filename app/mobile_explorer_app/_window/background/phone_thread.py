@@ -14,8 +14,8 @@ from mobile_explorer_core._errors import DeviceError, DisconnectedError
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._settings import Settings
 
-_FRAME_SECONDS = 1 / 15
-_RETRY_SECONDS = 2.0
+_FRAME_SECONDS = 1 / 15  # Smooth enough to watch, and leaves the processor to the window.
+_RETRY_SECONDS = 2.0  # A phone that is away needs some seconds to come back.
 
 
 class PhoneThread:

@@ -8,7 +8,7 @@ from mobile_explorer_core._record.request import ModelInfo
 from mobile_explorer_core._settings import Settings
 
 
-class Models:
+class ReasonerCache:
     """Not for the window's thread, since opening a model imports its libraries."""
 
     def __init__(self, plugged: Reasoner | None = None) -> None:

@@ -89,7 +89,7 @@ class FileCommands(QObject):
         self._bench.notices.withdraw("failure", "outcome")
 
     def _take_set_up(self) -> None:
-        """Only what the window shows, and never a device or a model that a file names."""
+        """Adopt the session's goal, agent and sliders. A file never picks the device or model."""
         bench, started = self._bench, self._bench.session.state.started
         if started:
             self._panels.run_bar.goal.setText(started.goal)

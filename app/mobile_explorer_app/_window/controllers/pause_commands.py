@@ -18,7 +18,7 @@ from mobile_explorer_core._record.details import OUTLINE
 from mobile_explorer_core._record.events import Noted, Paused
 
 
-class Interventions(QObject):
+class PauseCommands(QObject):
     def __init__(self, bench: Workbench, mirror: Mirror) -> None:
         super().__init__(bench.window)
         self._bench, self._mirror = bench, mirror
@@ -98,7 +98,7 @@ class Interventions(QObject):
     def _ask_approval(self, pause: Paused) -> None:
         bench = self._bench
         bench.session.seek_end()
-        frame = bench.runner.frame or read_frame(bench.session.blobs, bench.session.moment.frame)
+        frame = bench.runner.frame or read_frame(bench.session.blobs, bench.session.shown.frame)
         dialog = self._approval = ApprovalDialog(bench.window, pause, frame)
         dialog.decided.connect(self._decide)
         dialog.stop_wanted.connect(bench.commands.stop.trigger)
@@ -142,7 +142,7 @@ class Interventions(QObject):
         self._order_and_step(lambda control: control.edit_hints(lines))
 
     def _order_and_step(self, order: Order) -> None:
-        """So that the person sees what the model makes of it before anything is done."""
+        """Give the order, then pause at the model's next answer, before it is carried out."""
         if self._bench.runner.pause:
             self._bench.runner.order(order)
             self._bench.runner.leave_pause(RunControl.step)
@@ -169,6 +169,6 @@ class Interventions(QObject):
         self._mirror.view.send_text()
         pause = self._bench.runner.pause
         if pause and not pause.question:
-            # Only a run that was going freely goes on freely.
+            # A run that was paused when taken over pauses again at its next action.
             stride: Stride | None = "step" if self._taken_at_a_pause else None
             self._bench.runner.leave_pause(lambda control: control.hand_back(stride))

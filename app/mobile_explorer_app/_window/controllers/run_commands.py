@@ -14,7 +14,7 @@ from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._control.run_control import RunControl, Stride
 from mobile_explorer_core._credentials import MASK
 
-_LAST_STEP = 10_000
+_LAST_STEP = 10_000  # The highest step limit that the settings allow.
 
 
 class RunCommands(QObject):

@@ -5,12 +5,12 @@ from importlib.metadata import version
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from mobile_explorer_app._common.log_file import log_path
-from mobile_explorer_app._window.presenters.event_categories import NAMES, Meaning
+from mobile_explorer_app._window.presenters.event_categories import NAMES, Category
 from mobile_explorer_app._window.widgets.basic import button, column, label, row
 from mobile_explorer_app._window.widgets.dialogs import Dialog
 from mobile_explorer_app._window.widgets.marks import mark_icon
 
-_MARKS: dict[Meaning, str] = {
+_MARKS: dict[Category, str] = {
     "model": "The model thinks or answers",
     "probe": "A tap made only to see what lies behind a control",
     "level1": "Rollback by going back",
@@ -26,10 +26,10 @@ class AboutDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "About")
         legend = QGridLayout()
-        for line, (meaning, words) in enumerate(_MARKS.items()):
+        for line, (category, words) in enumerate(_MARKS.items()):
             mark = label()
-            mark.setPixmap(mark_icon(meaning).pixmap(18, 18))
-            for position, part in enumerate((mark, label(NAMES[meaning], "strong"), label(words))):
+            mark.setPixmap(mark_icon(category).pixmap(18, 18))
+            for position, part in enumerate((mark, label(NAMES[category], "strong"), label(words))):
                 legend.addWidget(part, line, position)
         self.setLayout(
             column(

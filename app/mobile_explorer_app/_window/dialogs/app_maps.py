@@ -6,7 +6,7 @@ from pathlib import Path
 import networkx as nx
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QSplitter, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QTreeWidgetItem, QWidget
 
 from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_app._window.widgets.basic import (
@@ -17,6 +17,7 @@ from mobile_explorer_app._window.widgets.basic import (
     flattened,
     named,
     row,
+    splitter,
 )
 from mobile_explorer_app._window.widgets.dialogs import choose_path, confirm
 from mobile_explorer_app._window.widgets.marks import mark_icon
@@ -50,13 +51,10 @@ class AppMapView(QWidget):
             "Keep maps between runs",
             "Off, each run starts with an empty map and stores none.",
         )
-        panes = QSplitter()
-        for pane in (self._apps, self._screens, self._contents):
-            panes.addWidget(pane)
+        panes = splitter(self._apps, self._screens, self._contents)
         panes.setSizes([300, 540, 200])
         footer = row(self._keep, self._status, self._export, self._clear, spacing=10)
-        self.setLayout(layout := column(panes, footer, margin=8))
-        layout.setStretch(0, 1)
+        self.setLayout(column(panes, footer, margin=8, shares=(1,)))
 
         self._apps.currentItemChanged.connect(self._load)
         self._screens.currentItemChanged.connect(self._show_contents)
@@ -92,7 +90,7 @@ class AppMapView(QWidget):
                 if self._apps.currentItem() is item:
                     self._show(graph)
                     self._status.say(
-                        f"{len(graph)} screens, {graph.number_of_edges()} transitions"
+                        f"{len(graph)} places, {graph.number_of_edges()} links"
                         if graph
                         else "This map cannot be read. Clear it to start a new one."
                     )
@@ -100,7 +98,7 @@ class AppMapView(QWidget):
             run_job(self, lambda: app_graph(store.open(), package), arrived, self._status.say)
 
     def _show(self, graph: "nx.MultiDiGraph[str]") -> None:
-        """Each screen stands under the shortest way to it, and later ways only point there."""
+        """Lists each place once, under the shortest path to it. Other links only name it."""
         self._graph = graph
         self._screens.clear()
         self._status.say("")

@@ -9,7 +9,7 @@ from mobile_explorer_app._window.widgets.frame_view import FrameView, Gesture, S
 from mobile_explorer_core._record.events import Paused
 from mobile_explorer_core._screens.frame import Frame
 
-_LONGEST = 800
+_LONGEST = 800  # More would push the buttons off a small screen.
 
 
 class ApprovalDialog(Dialog):

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QSizePolicy
 
 from mobile_explorer_app._window.background.jobs import poster, run_job
-from mobile_explorer_app._window.background.model_question import SecondOpinion
+from mobile_explorer_app._window.background.model_question import ModelQuestion
 from mobile_explorer_app._window.dialogs.question_editor import QuestionEditor
 from mobile_explorer_app._window.models.settings_model import SettingsModel
 from mobile_explorer_app._window.presenters.event_text import model_name
@@ -34,7 +34,7 @@ class AskAgainDialog(Dialog):
         super().__init__(bench.window, f"Ask step {step} again")
         self._models = bench.models
         self._recorded = calls[-1].answered if calls else None
-        self._asking: SecondOpinion | None = None
+        self._asking: ModelQuestion | None = None
         self._streamed = ""
         self._settings = SettingsModel(bench.settings.value, self)
         self._notices = Notices()
@@ -53,13 +53,9 @@ class AskAgainDialog(Dialog):
             self._question,
             row(before, self._after),
             row(label("The phone is not touched.", "muted"), None, button("Close", self.reject)),
+            shares=(0, 0, 1, 1),
         )
-        right.setStretch(2, 1)
-        right.setStretch(3, 1)
-        layout = row(self.view, right, margin=12, spacing=12)
-        layout.setStretch(0, 2)
-        layout.setStretch(1, 5)
-        self.setLayout(layout)
+        self.setLayout(row(self.view, right, margin=12, spacing=12, shares=(2, 5)))
         self.resize(940, 600)
         self.finished.connect(lambda: self._asking and self._asking.cancel())
         self._draw(None)
@@ -71,7 +67,7 @@ class AskAgainDialog(Dialog):
             return
         post, settings = poster(self), self._settings.value
         self._streamed = ""
-        self._asking = SecondOpinion(
+        self._asking = ModelQuestion(
             self._models,
             lambda what, done: post(partial(self._say, what + (f" ({done:.0%})" if done else "…"))),
             lambda piece: post(partial(self._stream, piece)),

@@ -61,9 +61,7 @@ class ForkDialog(Dialog):
             self.footer("Fork"),
             spacing=8,
         )
-        layout = row(self._view, options, margin=14, spacing=14)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(self._view, options, margin=14, spacing=14, shares=(0, 1)))
         self.setMinimumWidth(620)
         toggles = (box.toggled for _, box in self._changes)
         for signal in (self._step.valueChanged, self._secret.textChanged, *toggles):

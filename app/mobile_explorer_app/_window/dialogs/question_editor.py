@@ -32,8 +32,8 @@ class QuestionEditor(QTabWidget):
     def prompt(self) -> Prompt | None:
         """None unless it was edited."""
         edited = {
-            place: box.toPlainText()
-            for place, box in self._texts.items()
+            position: box.toPlainText()
+            for position, box in self._texts.items()
             if box.document().isModified()
         }
         if not (self._prompt and edited):

@@ -10,7 +10,7 @@ from mobile_explorer_app._experiments.tables import SIMULATED, Figures, tables
 from mobile_explorer_app._window.widgets.basic import Table, column, label, named, row
 from mobile_explorer_core._evaluation.episode import Result
 
-_MOST_ROWS = 2000
+_MOST_ROWS = 2000  # The table is refilled at every key of the filter.
 
 
 class ResultTables(QTextBrowser):

@@ -51,8 +51,8 @@ class SweepView(QWidget):
             self._plot,
             row(self._choice, save, apply),
             margin=4,
+            shares=(0, 0, 0, 1),
         )
-        layout.setStretch(3, 1)
         self.setLayout(layout)
         self._measure.currentIndexChanged.connect(self._draw)
         self._grid.currentItemChanged.connect(self._take_cell)
@@ -89,8 +89,8 @@ class SweepView(QWidget):
             item.setData(_KEY, position)
             item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
             item.setBackground(tint(colours().accent, 0.05 + 0.5 * merit(point, measure, points)))
-            place = depths.index(point.depth), columns.index((point.revisit_penalty, point.delta))
-            self._grid.setItem(*place, item)
+            cell = depths.index(point.depth), columns.index((point.revisit_penalty, point.delta))
+            self._grid.setItem(*cell, item)
         rows = self._grid.verticalHeader().length()
         self._grid.setFixedHeight(rows + self._grid.horizontalHeader().sizeHint().height() + 4)
         self._plot.setBackground(colours().surface)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, QUrl, Signal, SignalInstance
 from PySide6.QtGui import QDesktopServices, QShowEvent
-from PySide6.QtWidgets import QProgressBar, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QProgressBar, QTabWidget, QWidget
 
 from mobile_explorer_app._experiments import tuning
 from mobile_explorer_app._experiments.experiment import Experiment, Plan
@@ -16,7 +16,15 @@ from mobile_explorer_app._window.background.jobs import poster, run_job
 from mobile_explorer_app._window.experiments.plan_dialog import PlanDialog
 from mobile_explorer_app._window.experiments.results import EpisodeList, ResultTables
 from mobile_explorer_app._window.experiments.sweep import SweepView
-from mobile_explorer_app._window.widgets.basic import Line, Table, button, column, named, row
+from mobile_explorer_app._window.widgets.basic import (
+    Line,
+    Table,
+    button,
+    column,
+    named,
+    row,
+    splitter,
+)
 from mobile_explorer_app._window.widgets.dialogs import choose_path
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._evaluation.episode import Result, is_simulated_device
@@ -58,14 +66,11 @@ class ExperimentsView(QWidget):
         self._resume = button("Resume the experiment", lambda: self._start(self._current()))
         self._stop = button("Stop the experiment", self._cancelled.set)
         self._page = button("Open the report", self._open_page)
-        panes = QSplitter()
-        panes.addWidget(self._list)
-        panes.addWidget(self._tabs)
+        panes = splitter(self._list, self._tabs)
         panes.setSizes([300, 880])
         browse = button("Open a folder…", lambda: choose_path(self, "Experiment", self._open))
         controls = self._status, self._progress, self._resume, self._stop, self._page
-        self.setLayout(layout := column(row(self._new, browse, *controls), panes, margin=8))
-        layout.setStretch(1, 1)
+        self.setLayout(column(row(self._new, browse, *controls), panes, margin=8, shares=(0, 1)))
         self._refresh = QTimer(self, interval=_REFRESH_MILLISECONDS)
 
         self._refresh.timeout.connect(self._read)

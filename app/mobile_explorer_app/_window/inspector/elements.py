@@ -25,13 +25,10 @@ class ElementsTab(Panel):
         self.table.itemSelectionChanged.connect(self._pick)
         self.details = PageView("Element")
         probe = row(None, tool_button(commands.probe_element))
-        layout = column(self.table, self.details, probe, spacing=3)
-        layout.setStretch(0, 3)
-        layout.setStretch(1, 2)
-        self.setLayout(layout)
+        self.setLayout(column(self.table, self.details, probe, spacing=3, shares=(3, 2)))
 
     def refresh(self) -> None:
-        screen, picked = self._model.element or (self._model.moment.screen, None)
+        screen, picked = self._model.element or (self._model.shown.screen, None)
         with QSignalBlocker(self.table):
             if screen != self._screen:
                 self._screen, self._elements = screen, self._model.elements(screen)

@@ -39,10 +39,7 @@ class RollbackTab(Panel):
             sides.append(column(heading, view, spacing=0))
         self._frames = holding(row(*sides))
         self.view = PageView("Rollback")
-        layout = column(self._frames, self.view, spacing=3)
-        layout.setStretch(0, 6)
-        layout.setStretch(1, 5)
-        self.setLayout(layout)
+        self.setLayout(column(self._frames, self.view, spacing=3, shares=(6, 5)))
 
     def refresh(self) -> None:
         model, event = self._model, self._model.selected

@@ -10,7 +10,7 @@ from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import OUTLINE
 from mobile_explorer_core._record.state import ModelCall, Step
 
-FOLLOWED = {True: "yes", False: "no", None: None}
+_FOLLOWED = {True: "yes", False: "no", None: None}
 
 
 class StepTab(PageTab):
@@ -71,7 +71,7 @@ class StepTab(PageTab):
             [
                 ("Unusable", answer.problem),
                 *action_facts(answer.action),
-                ("Followed a hint", FOLLOWED[answer.followed_hint]),
+                ("Followed a hint", _FOLLOWED[answer.followed_hint]),
                 ("Answered in", f"{answer.seconds:.2f} s"),
                 *usage_facts(answer.usage),
             ]

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from mobile_explorer_app._common.error_messages import explain
 from mobile_explorer_app._window.background.jobs import poster
 from mobile_explorer_app._window.background.phone_thread import PhoneThread
-from mobile_explorer_app._window.background.reasoner_cache import Models
+from mobile_explorer_app._window.background.reasoner_cache import ReasonerCache
 from mobile_explorer_app._window.background.run_feed import Feed
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.models.settings_model import SettingsModel
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 Order = Callable[[RunControl], None]
 
-_EVENTS_PER_TICK = 500
+_EVENTS_PER_TICK = 500  # So that a run on the virtual clock cannot hold up the repaints.
 
 
 class Runner(QObject):
@@ -51,7 +51,7 @@ class Runner(QObject):
         self,
         model: SessionModel,
         settings: SettingsModel,
-        models: Models,
+        models: ReasonerCache,
         device: Device | None,
         new_clock: Callable[[], Clock],
     ) -> None:

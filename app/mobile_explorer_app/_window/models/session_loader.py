@@ -15,7 +15,7 @@ from mobile_explorer_core._record.state import RunState
 if TYPE_CHECKING:
     from mobile_explorer_sessions import Session
 
-_POLL_MS = 300
+_POLL_MS = 300  # Looks live, without reading the file all the time.
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from mobile_explorer_app._window.presenters.playhead_screen import Moment, moment_at
+from mobile_explorer_app._window.presenters.playhead_screen import PlayheadScreen, screen_at
 from mobile_explorer_core._errors import ExplorerError
 from mobile_explorer_core._record.details import ELEMENTS, Detail
 from mobile_explorer_core._record.events import Event, ScreenRef
@@ -17,7 +17,7 @@ from mobile_explorer_core._screens.element import Element
 
 T = TypeVar("T")
 
-_REST_MS = 60
+_REST_MS = 60  # Longer than the gap between two mouse moves of a drag.
 
 
 class SessionModel(QObject):
@@ -32,7 +32,7 @@ class SessionModel(QObject):
     moved = Signal()
     """The playhead moved to another event."""
     settled = Signal()
-    """As `moved`, but during a quick drag only once the hand rests: for views that are read."""
+    """As `moved`, but held back until a drag pauses. For views that are slow to redraw."""
     ticked = Signal()
     """`time` changed."""
     revealed = Signal()
@@ -55,7 +55,7 @@ class SessionModel(QObject):
         """The `seq` of the selected event."""
         self.time = 0.0
         """Where the playhead is drawn: at the selected event, or on the way to the next."""
-        self.moment = Moment()
+        self.shown = PlayheadScreen()
         self.element: tuple[ScreenRef, Element] | None = None
         self.reply = ""
         """What the model has said so far, while it is answering."""
@@ -160,4 +160,4 @@ class SessionModel(QObject):
             self.element = None
         self.playhead = seq
         self.time = self.state.events[seq].time if seq >= 0 else 0.0
-        self.moment = moment_at(self.state, seq)
+        self.shown = screen_at(self.state, seq)

@@ -17,7 +17,7 @@ class SettingsModel(QObject):
         super().__init__(parent)
         self.value = value
         self.marked = value
-        """The value when the shown run was opened or begun: the rest, the person has changed."""
+        """The value when the shown run was opened or begun, to tell what has changed since."""
         self.breakpoints = Breakpoints()
 
     def mark(self) -> None:

@@ -6,7 +6,7 @@ from mobile_explorer_app._window.panels.distance_plot import DistancePlot
 from mobile_explorer_app._window.panels.event_lists import Events, Problems
 from mobile_explorer_app._window.panels.library import LibraryPanel
 from mobile_explorer_app._window.panels.mirror import Mirror
-from mobile_explorer_app._window.panels.replay_bar import Transport
+from mobile_explorer_app._window.panels.replay_bar import ReplayBar
 from mobile_explorer_app._window.panels.run_bar import RunBar
 from mobile_explorer_app._window.panels.status_line import StatusLine
 from mobile_explorer_app._window.panels.timeline import Timeline
@@ -31,6 +31,6 @@ class Panels:
         self.inspector = Inspector(session, settings, commands)
         self.problems = Problems(session)
         self.events = Events(session)
-        self.transport = Transport(session, commands, self.problems.seqs)
+        self.transport = ReplayBar(session, commands, self.problems.seqs)
         self.timeline = Timeline(session, settings)
         commands.fit_timeline.triggered.connect(self.timeline.fit)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QBrush, QColor, QPen
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.models.settings_model import SettingsModel
 from mobile_explorer_app._window.panels.histogram import Histogram
-from mobile_explorer_app._window.presenters.event_categories import meaning_of
+from mobile_explorer_app._window.presenters.event_categories import category_of
 from mobile_explorer_app._window.widgets.basic import named, row
 from mobile_explorer_app._window.widgets.marks import COLOURS, shape
 from mobile_explorer_app._window.widgets.panel import Panel
@@ -49,10 +49,7 @@ class DistancePlot(Panel):
         for item in (self._playhead, self.delta_line, self.points):
             self.plot.addItem(item)
         self.histogram = Histogram()
-        layout = row(self.plot, self.histogram, spacing=4)
-        layout.setStretch(0, 3)
-        layout.setStretch(1, 2)
-        self.setLayout(layout)
+        self.setLayout(row(self.plot, self.histogram, spacing=4, shares=(3, 2)))
         self.setMinimumHeight(90)
         model.replaced.connect(self._start_over)
         model.grew.connect(self._count)
@@ -118,15 +115,15 @@ class DistancePlot(Panel):
         shown = max(len(page), 12) + 1
         room = shown * self.fontMetrics().horizontalAdvance("step 888") / max(self.plot.width(), 1)
         for position, check in enumerate(page, first):
-            meaning = meaning_of(model.state, check)
+            category = category_of(model.state, check)
             unsure = model.divergence is not None and check.seq > model.divergence
-            colour = colours().border if unsure else COLOURS[meaning]
+            colour = colours().border if unsure else COLOURS[category]
             same = same_under(check.verdict, delta) if tried else check.verdict.same
             spots.append(
                 {
                     "pos": (position, check.verdict.distance),
                     "data": check.seq,
-                    "symbol": shape(meaning),
+                    "symbol": shape(category),
                     "pen": _pen(colour),
                     "brush": _brush(colour if same else colours().surface),
                 }

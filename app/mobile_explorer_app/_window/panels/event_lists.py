@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
 from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_app._window.models.session_model import SessionModel
-from mobile_explorer_app._window.presenters.event_categories import meaning_of
+from mobile_explorer_app._window.presenters.event_categories import category_of
 from mobile_explorer_app._window.presenters.event_text import narrate
 from mobile_explorer_app._window.presenters.search import Found, search
 from mobile_explorer_app._window.widgets.basic import (
@@ -76,7 +76,7 @@ class _Rows(QAbstractTableModel):
             return None
         event = self._model.state.events[self.seq(index.row())]
         if role == roles.DecorationRole:
-            return mark_icon(meaning_of(self._model.state, event))
+            return mark_icon(category_of(self._model.state, event))
         text = narrate(event) if self.found is None else self.found[index.row()].text
         return tip(text) if role == roles.ToolTipRole else f"{event.step}  {flattened(text)}"
 

@@ -48,11 +48,8 @@ class Histogram(QWidget):
                     painter.fillRect(box.normalized(), colour)
             painter.fillRect(QRectF(area.left(), middle, area.width(), 1), look.border)
             painter.setPen(look.muted)
-            right, top, bottom = (
-                Qt.AlignmentFlag.AlignRight,
-                Qt.AlignmentFlag.AlignTop,
-                Qt.AlignmentFlag.AlignBottom,
-            )
+            align = Qt.AlignmentFlag
+            right, top, bottom = align.AlignRight, align.AlignTop, align.AlignBottom
             hashes = counts.untested.total() > counts.same.total() + counts.different.total()
             painter.drawText(area, right | top, "" if hashes else "same")
             scale = area.adjusted(0, 0, 0, line + 2)

@@ -67,9 +67,9 @@ class LibraryPanel(QWidget):
         self._again = self._scanning
         if not self._scanning:
             self._scanning = True
-            run_job(self, lambda: self._shelf().entries(), self._scanned, self._scanned)
+            run_job(self, lambda: self._open_library().entries(), self._scanned, self._scanned)
 
-    def _shelf(self) -> "Library":
+    def _open_library(self) -> "Library":
         from mobile_explorer_sessions import Library
 
         self._library = self._library or Library()
@@ -112,28 +112,23 @@ class LibraryPanel(QWidget):
             self.open_wanted.emit(entry.path)
 
     def _rename(self, entry: "LibraryEntry") -> None:
-        keep = partial(self._edit, self._shelf().rename, entry.path)
+        keep = partial(self._edit, self._open_library().rename, entry.path)
         ask_text(self, "Rename", "Name:", entry.name, keep)
 
     def _annotate(self, entry: "LibraryEntry") -> None:
-        keep = partial(self._edit, self._shelf().annotate, entry.path)
+        keep = partial(self._edit, self._open_library().annotate, entry.path)
         ask_text(self, "Notes", "Notes:", entry.notes, keep, lines=True)
 
     def _edit(self, change: Callable[[Path, str], None], path: Path, text: str) -> None:
-        run_job(
-            self,
-            partial(change, path, text),
-            lambda _: self.rescan(),
-            self.failed.emit,
-            must_finish=True,
-        )
+        work = partial(change, path, text)
+        run_job(self, work, lambda _: self.rescan(), self.failed.emit, must_finish=True)
 
     def _delete(self, entry: "LibraryEntry") -> None:
         def gone(_: None) -> None:
             self.deleted.emit(entry.path)
             self.rescan()
 
-        work = partial(self._shelf().delete, entry.path)
+        work = partial(self._open_library().delete, entry.path)
         question = f"Move “{entry.name[:200]}” to the trash?"
         confirm(
             self, question, "Move to the trash", lambda: run_job(self, work, gone, self.failed.emit)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 
 from mobile_explorer_app._window.models.runner import Runner
 from mobile_explorer_app._window.models.session_model import SessionModel
-from mobile_explorer_app._window.presenters.event_categories import meaning_of
+from mobile_explorer_app._window.presenters.event_categories import category_of
 from mobile_explorer_app._window.widgets.basic import Line, column, row, tool_button
 from mobile_explorer_app._window.widgets.frame_view import Gesture, Scene
 from mobile_explorer_app._window.widgets.icons import icon
@@ -21,6 +21,7 @@ from mobile_explorer_core._errors import CaptureError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._screens.tree import area
 
 PROTECTED = "Possibly protected: the picture is black, so this app may forbid screen capture."
 
@@ -73,7 +74,7 @@ class Mirror(Panel):
     def refresh(self) -> None:
         model, runner, view = self._model, self._runner, self.view
         taken = self._commands.take_over.isChecked()
-        phone_only = not model.moment.frame or (taken and not runner.control)
+        phone_only = not model.shown.frame or (taken and not runner.control)
         runner.mirror(phone_only and (runner.recording or not model.path or taken))
         view.empty = runner.trouble or ("No picture yet." if model.path else "Connecting…")
         if phone_only:
@@ -92,12 +93,12 @@ class Mirror(Panel):
         self.caption.say(self._caption(live, aiming))
 
     def _caption(self, live: bool, aiming: bool) -> str:
-        info, screen = self._runner.device_info, self._model.moment.screen
+        info, screen = self._runner.device_info, self._model.shown.screen
         if unsent := self.view.unsent:
             return f"Typing: {'•' * len(unsent) if self.view.secret else unsent}"
         if aiming:
             return "Click or drag the new target"
-        if live and self._runner.pause and self._model.moment.aimed and not self.controlling:
+        if live and self._runner.pause and self._model.shown.aimed and not self.controlling:
             return "As the model saw it · a probe is open"
         if live and info:
             return " · ".join(filter(None, ("Live", info.name, info.note)))
@@ -105,24 +106,24 @@ class Mirror(Panel):
 
     def _scene(self) -> Scene:
         model, runner = self._model, self._runner
-        moment, event = model.moment, model.selected
+        shown, event = model.shown, model.selected
         picked_on, picked = model.element or (None, None)
-        elsewhere = picked_on is not None and picked_on != moment.screen
-        screen = picked_on or moment.screen
+        elsewhere = picked_on is not None and picked_on != shown.screen
+        screen = picked_on or shown.screen
         if screen != self._screen:
             self._screen, self._elements = screen, model.elements(screen)
-        sha = screen.frame if screen and elsewhere else moment.frame
+        sha = screen.frame if screen and elsewhere else shown.frame
         if not self._recorded or self._recorded[0] != sha:
             self._recorded = sha, read_frame(model.blobs, sha)
         frame, boxes = self._recorded[1], self._commands.boxes.isChecked()
-        fresh = self.controlling or (runner.frame is not self._superseded and not moment.aimed)
+        fresh = self.controlling or (runner.frame is not self._superseded and not shown.aimed)
         if runner.recording and model.following and runner.frame and fresh and not elsewhere:
             frame = runner.frame
             boxes = boxes and not isinstance(event, ev.InputStarted)
         gestures: tuple[Gesture, ...] = ()
-        if moment.action and event and not elsewhere:
-            meaning = "action" if isinstance(event, ev.Paused) else meaning_of(model.state, event)
-            gestures = (Gesture(moment.action, meaning),)
+        if shown.action and event and not elsewhere:
+            category = "action" if isinstance(event, ev.Paused) else category_of(model.state, event)
+            gestures = (Gesture(shown.action, category),)
         return Scene(
             frame,
             self._elements if boxes else (),
@@ -152,8 +153,5 @@ def _black(frame: Frame | None) -> bool:
 
 
 def _smallest_at(elements: tuple[Element, ...], point: Point) -> Element | None:
-    def area(element: Element) -> int:
-        left, top, right, bottom = element.bounds
-        return (right - left) * (bottom - top)
-
-    return min((each for each in elements if each.contains(point)), key=area, default=None)
+    under = (each for each in elements if each.contains(point))
+    return min(under, key=lambda each: area(each.bounds), default=None)

@@ -18,7 +18,7 @@ from mobile_explorer_app._window.workbench.commands import Commands
 _SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16)
 
 
-class Transport(Panel):
+class ReplayBar(Panel):
     def __init__(
         self, model: SessionModel, commands: Commands, problems: Callable[[], Iterable[int]]
     ) -> None:
@@ -54,13 +54,13 @@ class Transport(Panel):
             commands.previous_event,
             commands.next_event,
         ]
-        for back, on, places, go in (
+        for back, on, targets, go in (
             (commands.previous_step, commands.next_step, self._steps, model.seek),
             (commands.previous_rollback, commands.next_rollback, self._rollbacks, model.reveal),
             (commands.previous_problem, commands.next_problem, problems, model.reveal),
         ):
-            back.triggered.connect(partial(self._jump, places, go, False))
-            on.triggered.connect(partial(self._jump, places, go, True))
+            back.triggered.connect(partial(self._jump, targets, go, False))
+            on.triggered.connect(partial(self._jump, targets, go, True))
             self._needing_events += [back, on]
         model.replaced.connect(lambda: commands.play.setChecked(False))
         for signal in (model.replaced, model.grew):
@@ -102,10 +102,10 @@ class Transport(Panel):
         return [(each.finished or each.started).seq for each in attempts]
 
     def _jump(
-        self, places: Callable[[], Iterable[int]], go: Callable[[int], None], forwards: bool
+        self, targets: Callable[[], Iterable[int]], go: Callable[[int], None], forwards: bool
     ) -> None:
-        """To the nearest place in that direction, going round at the ends."""
-        seqs = sorted(places(), reverse=not forwards)
+        """To the nearest target in that direction, going round at the ends."""
+        seqs = sorted(targets(), reverse=not forwards)
         here = self._model.playhead
         beyond = (seq for seq in seqs if (seq > here if forwards else seq < here))
         if seqs:

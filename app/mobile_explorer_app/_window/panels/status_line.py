@@ -41,7 +41,7 @@ class StatusLine(Panel):
 
     def refresh(self) -> None:
         model, runner = self._model, self._runner
-        loading = bool(runner.control) and not (runner.recording and model.moment.frame)
+        loading = bool(runner.control) and not (runner.recording and model.shown.frame)
         state, detail = ("Loading", runner.loading[0]) if loading else self._words()
         self.state.setText("Stopping" if runner.stopping else state)
         fraction = runner.loading[1] if loading else None

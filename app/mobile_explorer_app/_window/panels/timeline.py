@@ -4,6 +4,7 @@ import math
 import time
 from bisect import bisect_right
 from collections.abc import Iterator
+from operator import attrgetter
 
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import (
@@ -21,7 +22,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.models.settings_model import SettingsModel
-from mobile_explorer_app._window.presenters.event_categories import NAMES, Meaning
+from mobile_explorer_app._window.presenters.event_categories import NAMES, Category
 from mobile_explorer_app._window.presenters.event_text import clock_time
 from mobile_explorer_app._window.presenters.timeline_spans import LANES, Span, Spans
 from mobile_explorer_app._window.widgets.basic import flattened, named, tip
@@ -30,7 +31,8 @@ from mobile_explorer_app._window.widgets.theme import colours, small_font, tint
 
 _GUTTER, _HEADER, _AXIS, _RIGHT = 84, 17, 15, 8
 _SHORTEST_VIEW = 0.5
-_LANE_MARKS: tuple[Meaning, ...] = ("model", "probe", "level1", "action")
+_LANE_MARKS: tuple[Category, ...] = ("model", "probe", "level1", "action")
+_start = attrgetter("start")
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
@@ -162,7 +164,7 @@ class Timeline(QWidget):
         text = "Drag to scrub. Scroll to zoom, and with Shift to pan."
         if span := self._span_at(QPointF(event.pos())):
             seconds = (self._now if span.end is None else span.end) - span.start
-            text = f"{NAMES[span.meaning]}: {span.label}\n{seconds:.2f} s"
+            text = f"{NAMES[span.category]}: {span.label}\n{seconds:.2f} s"
         QToolTip.showText(event.globalPos(), tip(text), self)
         return True
 
@@ -207,10 +209,10 @@ class Timeline(QWidget):
         titles = thinker, "Probes", "Rollback", "Actions"
         painter.setPen(colours().muted)
         painter.drawText(QRectF(20, 0, _GUTTER, _HEADER), _MIDDLE, "Step")
-        for lane, title, meaning in zip(LANES, titles, _LANE_MARKS, strict=True):
+        for lane, title, category in zip(LANES, titles, _LANE_MARKS, strict=True):
             box = self.lane_box(lane)
             painter.fillRect(box.adjusted(0, 1, 0, -1), tint(colours().window, 0.7))
-            draw_mark(painter, meaning, QPointF(11, box.center().y()), 8)
+            draw_mark(painter, category, QPointF(11, box.center().y()), 8)
             painter.drawText(QRectF(20, box.top(), _GUTTER, box.height()), _MIDDLE, title)
         painter.setClipRect(QRectF(_GUTTER, 0, self.width(), self.height()))
         self._draw_steps(painter)
@@ -220,7 +222,7 @@ class Timeline(QWidget):
             for span in self._visible(self.spans.lanes[lane], 3):
                 self._draw_span(painter, span, box)
         for flag in self._visible(self.spans.flags, 6):
-            draw_mark(painter, flag.meaning, QPointF(self.x_of(flag.start), _HEADER - 3), 9)
+            draw_mark(painter, flag.category, QPointF(self.x_of(flag.start), _HEADER - 3), 9)
 
     def _visible(self, spans: list[Span], pixels: float) -> Iterator[Span]:
         """Those in view, at most one in so many pixels: drawing costs the same for any run."""
@@ -243,13 +245,13 @@ class Timeline(QWidget):
         if right < _GUTTER:
             return
         if box.width() < 7:
-            painter.fillRect(box, COLOURS[span.meaning])
+            painter.fillRect(box, COLOURS[span.category])
             return
-        painter.setPen(COLOURS[span.meaning])
-        painter.setBrush(tint(COLOURS[span.meaning], 0.25))
+        painter.setPen(COLOURS[span.category])
+        painter.setBrush(tint(COLOURS[span.category], 0.25))
         painter.drawRect(box)
         centre = box.center() + QPointF(0.5, 0.5)
-        draw_mark(painter, span.meaning, QPointF(min(box.left() + 7, centre.x()), centre.y()), 7)
+        draw_mark(painter, span.category, QPointF(min(box.left() + 7, centre.x()), centre.y()), 7)
         if box.width() > 32:
             room = box.adjusted(14, 0, -1, 0)
             words = flattened(span.label)
@@ -279,7 +281,3 @@ class Timeline(QWidget):
             painter.drawLine(QLineF(x, self.height() - _AXIS, x, self.height() - _AXIS + 4))
             if x + painter.fontMetrics().horizontalAdvance(text) < self.width():
                 painter.drawText(QPointF(x + 3, self.height() - 3), text.removesuffix(".0"))
-
-
-def _start(span: Span) -> float:
-    return span.start

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.models.settings_model import SettingsModel
 from mobile_explorer_app._window.panels.tree_drawing import TreeDrawing
-from mobile_explorer_app._window.presenters.event_categories import NAMES, probe_meaning
+from mobile_explorer_app._window.presenters.event_categories import NAMES, probe_category
 from mobile_explorer_app._window.presenters.probe_tree import Branch
 from mobile_explorer_app._window.presenters.tree_layout import Limb, TreeLayout, height_for
 from mobile_explorer_app._window.widgets.basic import (
@@ -105,9 +105,9 @@ class TreeView(QWidget):
         self._follow()
 
     def _follow(self) -> None:
-        place = self.tree.locate(self._model.playhead)
-        if place and self._commands.follow.isChecked():
-            limb, node = place
+        found = self.tree.locate(self._model.playhead)
+        if found and self._commands.follow.isChecked():
+            limb, node = found
             box, root = self.box_of(limb, node), self.box_of(limb, limb.root)
             right = root.left() + limb.width * self.zoom + _ROOM_AFTER
             # The whole step if it fits, and in any case the node.
@@ -138,8 +138,8 @@ class TreeView(QWidget):
         return self.tree.between(left, left + self.width() / self.zoom)
 
     def _node_at(self, position: QPointF) -> tuple[Limb, Branch] | None:
-        places = ((limb, node) for limb in self._in_sight() for node in limb.nodes())
-        return next((place for place in places if self.box_of(*place).contains(position)), None)
+        nodes = ((limb, node) for limb in self._in_sight() for node in limb.nodes())
+        return next((found for found in nodes if self.box_of(*found).contains(position)), None)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._follow()
@@ -180,14 +180,14 @@ class TreeView(QWidget):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         # The first click may have moved the tree, so the playhead says which step is meant.
-        place = self.tree.locate(self._model.playhead)
-        if place and self._node_at(event.position()):
-            self.tree.collapse(not place[0].collapsed, only=place[0])
+        found = self.tree.locate(self._model.playhead)
+        if found and self._node_at(event.position()):
+            self.tree.collapse(not found[0].collapsed, only=found[0])
             self._follow()
 
     def _select(self, position: QPointF) -> None:
-        if place := self._node_at(position):
-            limb, node = place
+        if found := self._node_at(position):
+            limb, node = found
             answered = limb.step.calls[0].answered if limb.step and limb.step.calls else None
             self._model.reveal(answered.seq if answered and not node.depth else node.seqs[0])
 
@@ -195,18 +195,18 @@ class TreeView(QWidget):
         if event.type() != QEvent.Type.ToolTip or not isinstance(event, QHelpEvent):
             return super().event(event)
         text = "Drag to pan, scroll to zoom. Double-click a step to collapse its probes."
-        if place := self._node_at(QPointF(event.pos())):
-            node = place[1]
+        if found := self._node_at(QPointF(event.pos())):
+            node = found[1]
             lines = [node.label]
             if node.depth and node.screen:
                 lines.append(f"led to '{node.screen.title}' in {node.screen.package}")
-            lines += [f"Ended with: {NAMES[probe_meaning(probe)]}" for probe in node.ended]
+            lines += [f"Ended with: {NAMES[probe_category(probe)]}" for probe in node.ended]
             text = "\n".join(lines)
         QToolTip.showText(event.globalPos(), tip(text), self)
         return True
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        place = self.tree.locate(self._model.playhead)
+        found = self.tree.locate(self._model.playhead)
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colours().surface)
             painter.setFont(small_font(self.font()))
@@ -214,6 +214,6 @@ class TreeView(QWidget):
             drawing = TreeDrawing(painter, self._view(), self._model, self.thumbnails)
             for limb in self._in_sight():
                 breaks = bool(limb.step and limb.step.number in self._settings.breakpoints.steps)
-                drawing.limb(limb, place[1] if place else None, breaks)
+                drawing.limb(limb, found[1] if found else None, breaks)
         if not self.tree.limbs:
             draw_empty_state(self, "Steps will run along the top, with their probes below them.")

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from mobile_explorer_app._window.models.session_model import SessionModel
-from mobile_explorer_app._window.presenters.event_categories import Meaning, probe_meaning
+from mobile_explorer_app._window.presenters.event_categories import Category, probe_category
 from mobile_explorer_app._window.presenters.event_text import OUTCOMES, PROBE_RESULTS, counted
 from mobile_explorer_app._window.presenters.probe_tree import Branch
 from mobile_explorer_app._window.presenters.tree_layout import COLUMN, Limb
@@ -114,13 +114,12 @@ class TreeDrawing:
     def _ending(self, probe: Probe, x: float, y: float, room: float) -> None:
         if probe.finished is None or probe.finished.seq > self._model.playhead:
             return
-        meaning: Meaning = probe_meaning(probe)
-        words = _SHORT.get(
-            meaning, PROBE_RESULTS[probe.finished.result].replace("no change", "same")
-        )
+        category: Category = probe_category(probe)
+        result = probe.finished.result
+        words = "same" if result == "unchanged" else _SHORT.get(category, PROBE_RESULTS[result])
         if any(probe.started.seq <= seq <= probe.finished.seq for seq in self._harmful):
-            meaning, words = "failure", "effect"
-        draw_mark(self._painter, meaning, QPointF(x, y), 9 if self._zoom >= _PICTURES else 6)
+            category, words = "failure", "effect"
+        draw_mark(self._painter, category, QPointF(x, y), 9 if self._zoom >= _PICTURES else 6)
         if self._zoom >= _LABELS:
             self._text(words, x + 7, y - self._line / 2, room, colours().muted)
 

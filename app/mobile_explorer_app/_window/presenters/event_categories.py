@@ -1,13 +1,13 @@
-"""What an event stands for. Each meaning has one colour and one shape in every view."""
+"""Sorts events into categories. Each has one colour and one shape in every view."""
 
 from typing import Literal
 
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.state import Probe, Rollback, RunState
 
-Meaning = Literal["model", "probe", "level1", "level2", "failure", "action", "person", "note"]
+Category = Literal["model", "probe", "level1", "level2", "failure", "action", "person", "note"]
 
-NAMES: dict[Meaning, str] = {
+NAMES: dict[Category, str] = {
     "model": "Model",
     "probe": "Probe",
     "level1": "Level 1",
@@ -18,7 +18,7 @@ NAMES: dict[Meaning, str] = {
     "note": "Note",
 }
 
-ROLE_MEANINGS: dict[ev.InputRole, Meaning] = {
+ROLE_CATEGORIES: dict[ev.InputRole, Category] = {
     "action": "action",
     "route": "action",
     "probe": "probe",
@@ -30,15 +30,15 @@ ROLE_MEANINGS: dict[ev.InputRole, Meaning] = {
 }
 
 
-def level_meaning(level: int) -> Meaning:
+def level_category(level: int) -> Category:
     return "level1" if level == 1 else "level2"
 
 
-def probe_meaning(probe: Probe) -> Meaning:
+def probe_category(probe: Probe) -> Category:
     """How a probe ended."""
     match probe.finished.result if probe.finished else None:
         case "restored" if probe.rollbacks:
-            return level_meaning(probe.rollbacks[-1].started.level)
+            return level_category(probe.rollbacks[-1].started.level)
         case "failed":
             return "failure"
         case "kept":
@@ -62,7 +62,7 @@ def rollback_at(state: RunState, event: ev.Event) -> Rollback | None:
     return next((each for each in attempts if each.started.seq <= event.seq), None)
 
 
-def meaning_of(state: RunState, event: ev.Event) -> Meaning:
+def category_of(state: RunState, event: ev.Event) -> Category:
     match event:
         case (
             ev.SideEffectFound()
@@ -77,12 +77,12 @@ def meaning_of(state: RunState, event: ev.Event) -> Meaning:
         case ev.ModelAsked() | ev.ModelAnswered() | ev.HintsChosen():
             return "model"
         case ev.InputStarted():
-            return ROLE_MEANINGS[event.role]
+            return ROLE_CATEGORIES[event.role]
         case ev.PersonIntervened() | ev.SettingsChanged() | ev.ProbeStarted(by_person=True):
             return "person"
         case ev.RollbackStarted() | ev.RollbackFinished() | ev.ScreenChecked():
             rollback = rollback_at(state, event)
-            return level_meaning(rollback.started.level) if rollback else "note"
+            return level_category(rollback.started.level) if rollback else "note"
         case ev.ProbeStarted() | ev.ProbeFinished() | ev.CandidatesRanked():
             return "probe"
         case ev.StepStarted():

@@ -9,7 +9,7 @@ from mobile_explorer_app._window.presenters.model_settings import MODEL_SETTINGS
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._settings import Settings
 
-#: A session file may be a stranger's, so it chooses no server, file or safety rule unasked.
+#: A session may come from anyone, so by default these come from the window and not the file.
 _GUARDED = MODEL_SETTINGS | {"allow", "deny"}
 
 

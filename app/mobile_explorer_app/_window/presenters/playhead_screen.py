@@ -9,7 +9,7 @@ from mobile_explorer_core._record.state import RunState
 
 
 @dataclass(frozen=True, slots=True)
-class Moment:
+class PlayheadScreen:
     screen: ev.ScreenRef | None = None
     """The last screen whose elements were recorded."""
     frame: str = ""
@@ -19,15 +19,15 @@ class Moment:
     """Whether `action` makes sense only on this frame, though the phone may show a newer one."""
 
 
-def moment_at(state: RunState, seq: int) -> Moment:
+def screen_at(state: RunState, seq: int) -> PlayheadScreen:
     if seq < 0:
-        return Moment()
+        return PlayheadScreen()
     event = state.events[seq]
     action = _coming(state, event)
     if _weighs_answer(state, event, action) and 0 < event.step <= len(state.steps):
         # An answer is about the screen that the model saw, wherever a probe now stands.
         seen = state.steps[event.step - 1].started.screen
-        return Moment(seen, seen.frame, action, aimed=probe_at(state, event) is not None)
+        return PlayheadScreen(seen, seen.frame, action, aimed=probe_at(state, event) is not None)
     sending = isinstance(event, ev.InputStarted)
     frame = ""
     for index in range(seq, -1, -1):
@@ -39,9 +39,9 @@ def moment_at(state: RunState, seq: int) -> Moment:
                 | ev.CandidatesRanked(screen=screen)
                 | ev.InputFinished(screen=screen)
             ) if screen:
-                return Moment(screen, frame or screen.frame, action, sending)
+                return PlayheadScreen(screen, frame or screen.frame, action, sending)
     first = state.steps[0].started.screen if state.steps and not frame else None
-    return Moment(first, first.frame if first else frame, action, sending)
+    return PlayheadScreen(first, first.frame if first else frame, action, sending)
 
 
 def pending_action(state: RunState) -> Action | None:

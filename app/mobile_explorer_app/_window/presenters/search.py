@@ -29,11 +29,11 @@ def search(
         if not wanted():
             break
         with suppress(UsageError):
-            for place, text in _texts(event, blobs):
+            for source, text in _texts(event, blobs):
                 if (position := text.casefold().find(needle)) >= 0:
-                    start = max(0, position - _CONTEXT) if place else 0
+                    start = max(0, position - _CONTEXT) if source else 0
                     excerpt = " ".join(text[start : position + len(needle) + 200].split())
-                    found.append(Found(event.seq, f"{place}{'…' if start else ''}{excerpt}"))
+                    found.append(Found(event.seq, f"{source}{'…' if start else ''}{excerpt}"))
                     break
     return found
 

@@ -4,10 +4,10 @@ from bisect import bisect_right
 from dataclasses import dataclass
 
 from mobile_explorer_app._window.presenters.event_categories import (
-    ROLE_MEANINGS,
-    Meaning,
-    level_meaning,
-    meaning_of,
+    ROLE_CATEGORIES,
+    Category,
+    category_of,
+    level_category,
 )
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.state import RunState
@@ -19,7 +19,7 @@ LANES = ("model", "probes", "rollback", "actions")
 class Span:
     seq: int
     start: float
-    meaning: Meaning
+    category: Category
     label: str
     end: float | None = None
     """None while it lasts."""
@@ -60,7 +60,7 @@ class Spans:
                 self._open("probes", event, "person" if event.by_person else "probe", event.label)
             case ev.RollbackStarted():
                 self._close("probes", event)
-                self._open("rollback", event, level_meaning(event.level), f"L{event.level}")
+                self._open("rollback", event, level_category(event.level), f"L{event.level}")
             case ev.RollbackFinished():
                 if span := self._close("rollback", event):
                     span.seq = event.seq
@@ -69,7 +69,7 @@ class Spans:
                 self._close("probes", event)
                 self._close("rollback", event)
             case ev.InputStarted(role="action" | "route" | "person" | "fork"):
-                self._open("actions", event, ROLE_MEANINGS[event.role], event.action.describe())
+                self._open("actions", event, ROLE_CATEGORIES[event.role], event.action.describe())
             case ev.InputFinished():
                 self._close("actions", event)
             case ev.StepStarted() | ev.RunFinished():
@@ -78,13 +78,13 @@ class Spans:
         if isinstance(event, ev.StepStarted):
             self.steps.append(Span(event.seq, event.time, "action", str(event.step), event.time))
         elif not isinstance(event, ev.RollbackStarted | ev.RollbackFinished | ev.ScreenChecked):
-            meaning = meaning_of(self._state, event)
-            if meaning in ("failure", "person"):
-                self.flags.append(Span(event.seq, event.time, meaning, "", event.time))
+            category = category_of(self._state, event)
+            if category in ("failure", "person"):
+                self.flags.append(Span(event.seq, event.time, category, "", event.time))
 
-    def _open(self, lane: str, event: ev.Event, meaning: Meaning, label: str) -> None:
+    def _open(self, lane: str, event: ev.Event, category: Category, label: str) -> None:
         self._close(lane, event)
-        self.lanes[lane].append(Span(event.seq, event.time, meaning, label))
+        self.lanes[lane].append(Span(event.seq, event.time, category, label))
 
     def _close(self, lane: str, event: ev.Event) -> Span | None:
         spans = self.lanes[lane]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from mobile_explorer_app._window.presenters.event_categories import probe_at
 from mobile_explorer_app._window.presenters.probe_tree import Branch, grow
 from mobile_explorer_core._record.state import RunState, Step
 
@@ -17,7 +18,7 @@ _ROW = 104
 
 @dataclass
 class Limb:
-    """A step with its probes. The crawl before the first step is a limb with no step."""
+    """A step with its probes. For the crawl before the first step, `step` is None."""
 
     step: Step | None
     root: Branch
@@ -102,9 +103,8 @@ class TreeLayout:
         if index < 0:
             return None
         limb = self.limbs[index]
-        probes = limb.step.probes if limb.step else self._state.crawl
-        probe = next((each for each in reversed(probes) if each.started.seq <= seq), None)
-        if probe is None or (probe.finished and probe.finished.seq < seq):
+        probe = probe_at(self._state, self._state.events[seq])
+        if probe is None:
             return limb, limb.root
         reached = [
             (arrival, node)

@@ -21,7 +21,7 @@ class AgentPicker(Picker):
         self.refresh()
 
     def choose(self, value: str) -> None:
-        """The parts that were switched on or off for the last agent would make this one another."""
+        """Also clears the switches, which were overrides for the previous agent."""
         if value != self._settings.value.agent:
             self._settings.change(agent=value, switches={})
 

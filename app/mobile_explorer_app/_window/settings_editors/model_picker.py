@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QTimer
 
 from mobile_explorer_app._window.background.jobs import run_job
-from mobile_explorer_app._window.background.reasoner_cache import Models
+from mobile_explorer_app._window.background.reasoner_cache import ReasonerCache
 from mobile_explorer_app._window.models.settings_model import SettingsModel
 from mobile_explorer_app._window.presenters.event_text import NOT_A_VLM, model_name
 from mobile_explorer_app._window.presenters.model_settings import model_part
@@ -18,7 +18,7 @@ _NAVIGATOR = Option("navigator", f"Navigator ({NOT_A_VLM})", "The built-in stand
 
 
 class ModelPicker(Picker):
-    def __init__(self, settings: SettingsModel, models: Models, notices: Notices) -> None:
+    def __init__(self, settings: SettingsModel, models: ReasonerCache, notices: Notices) -> None:
         super().__init__(settings, "model", 17)
         self._models, self._notices = models, notices
         self._named: list[Option] = []
@@ -40,7 +40,7 @@ class ModelPicker(Picker):
         return options
 
     def choose(self, value: str) -> None:
-        """What belonged to the last model would not suit this one."""
+        """Also clears the options that belonged to the previous model."""
         if value != self._settings.value.model:
             self._settings.change(
                 model=value, mmproj=None, model_name=None, dialect=None, prompt_file=None

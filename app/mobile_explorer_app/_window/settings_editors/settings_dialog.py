@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QTabWidget, QWidget
 
 from mobile_explorer_app._window.background.jobs import run_job
-from mobile_explorer_app._window.background.reasoner_cache import Models
+from mobile_explorer_app._window.background.reasoner_cache import ReasonerCache
 from mobile_explorer_app._window.models.settings_model import SettingsModel
 from mobile_explorer_app._window.presenters.model_settings import MODEL_SETTINGS, model_part
 from mobile_explorer_app._window.settings_editors.fields import FIELDS, editor
@@ -37,7 +37,7 @@ _OF_THE_MODEL = MODEL_SETTINGS | {"resolution"}
 
 class SettingsDialog(Dialog):
     def __init__(
-        self, parent: QWidget, settings: SettingsModel, models: Models, page: str = "Agent"
+        self, parent: QWidget, settings: SettingsModel, models: ReasonerCache, page: str = "Agent"
     ) -> None:
         super().__init__(parent, "Settings")
         self._settings, self._models = settings, models

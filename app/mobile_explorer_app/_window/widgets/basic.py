@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable, Sequence
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QSlider,
+    QSplitter,
     QStyle,
     QStyleOptionSlider,
     QToolButton,
@@ -31,7 +32,7 @@ W = TypeVar("W", bound=QWidget)
 #: In a row or a column, None is a stretch.
 Part = QWidget | QLayout | None
 
-_LONGEST_TIP = 1500
+_LONGEST_TIP = 1500  # A longer tooltip would cover the window.
 
 
 def tip(text: str) -> str:
@@ -122,12 +123,22 @@ def tool_button(action: QAction, with_text: bool = False) -> QToolButton:
     return named(result, action.iconText())
 
 
-def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
-    return _fill(QHBoxLayout(), parts, margin, spacing)
+def row(*parts: Part, margin: int = 0, spacing: int = 6, shares: Sequence[int] = ()) -> QBoxLayout:
+    """`shares` divide the spare room among the parts, in order."""
+    return _fill(QHBoxLayout(), parts, margin, spacing, shares)
 
 
-def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
-    return _fill(QVBoxLayout(), parts, margin, spacing)
+def column(
+    *parts: Part, margin: int = 0, spacing: int = 6, shares: Sequence[int] = ()
+) -> QBoxLayout:
+    return _fill(QVBoxLayout(), parts, margin, spacing, shares)
+
+
+def splitter(*parts: QWidget, **properties: Any) -> QSplitter:
+    result = QSplitter(**properties)
+    for part in parts:
+        result.addWidget(part)
+    return result
 
 
 def holding(layout: QLayout) -> QWidget:
@@ -136,7 +147,9 @@ def holding(layout: QLayout) -> QWidget:
     return widget
 
 
-def _fill(layout: QBoxLayout, parts: Iterable[Part], margin: int, spacing: int) -> QBoxLayout:
+def _fill(
+    layout: QBoxLayout, parts: Iterable[Part], margin: int, spacing: int, shares: Sequence[int]
+) -> QBoxLayout:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
     for part in parts:
@@ -148,6 +161,8 @@ def _fill(layout: QBoxLayout, parts: Iterable[Part], margin: int, spacing: int) 
             layout.addWidget(
                 part, 1 if isinstance(part, Line) and type(layout) is QHBoxLayout else 0
             )
+    for position, share in enumerate(shares):
+        layout.setStretch(position, share)
     return layout
 
 

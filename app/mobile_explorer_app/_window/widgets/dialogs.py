@@ -25,7 +25,7 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
     def footer(self, verb: str, drastic: bool = False) -> QDialogButtonBox:
-        """If the deed is `drastic`, the Enter key cancels."""
+        """For a `drastic` action, such as a deletion, the Enter key cancels."""
         box = QDialogButtonBox()
         # Both are kept here, since the box does not take a button made in Python for its own.
         self.go = button(verb, self.submit, primary=not drastic)

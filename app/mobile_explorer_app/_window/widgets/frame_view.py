@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from mobile_explorer_app._window.presenters.event_categories import Meaning
+from mobile_explorer_app._window.presenters.event_categories import Category
 from mobile_explorer_app._window.widgets.basic import draw_empty_state, flattened
 from mobile_explorer_app._window.widgets.marks import COLOURS, draw_mark
 from mobile_explorer_app._window.widgets.pictures import decode
@@ -21,7 +21,7 @@ from mobile_explorer_core._screens.tree import Bounds
 @dataclass(frozen=True, slots=True)
 class Gesture:
     action: Action
-    meaning: Meaning
+    category: Category
     caption: str = ""
 
 
@@ -125,7 +125,7 @@ class FrameView(QWidget):
             painter.drawRect(box(self.scene.selected.bounds))
 
     def _draw_gesture(self, painter: QPainter, gesture: Gesture, line: int) -> None:
-        action, colour = gesture.action, COLOURS[gesture.meaning]
+        action, colour = gesture.action, COLOURS[gesture.category]
         if action.point:
             start = self.to_view(action.point)
             painter.setPen(QPen(QColor(colour), 2.5, c=Qt.PenCapStyle.RoundCap))
@@ -134,7 +134,7 @@ class FrameView(QWidget):
             painter.drawEllipse(start, 12 + 6 * line, 12 + 6 * line)
             if action.end:
                 draw_arrow(painter, QLineF(start, self.to_view(action.end)))
-            draw_mark(painter, gesture.meaning, start, 9)
+            draw_mark(painter, gesture.category, start, 9)
         area, metrics = self._area(), painter.fontMetrics()
         words = flattened(gesture.caption or action.describe())
         words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, int(area.width()) - 34)
@@ -146,7 +146,7 @@ class FrameView(QWidget):
         painter.setPen(QPen(QColor(colour), 1.5))
         painter.setBrush(QColor(colours().surface))
         painter.drawRoundedRect(pill, pill.height() / 2, pill.height() / 2)
-        draw_mark(painter, gesture.meaning, QPointF(pill.left() + 12, pill.center().y()), 8)
+        draw_mark(painter, gesture.category, QPointF(pill.left() + 12, pill.center().y()), 8)
         painter.setPen(colours().text)
         painter.drawText(pill.adjusted(20, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, words)
 

@@ -1,4 +1,4 @@
-"""The colour and the shape of each meaning, the same in both themes."""
+"""The colour and the shape of each category, the same in both themes."""
 
 import math
 from functools import cache
@@ -6,10 +6,10 @@ from functools import cache
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
-from mobile_explorer_app._window.presenters.event_categories import Meaning
+from mobile_explorer_app._window.presenters.event_categories import Category
 from mobile_explorer_app._window.widgets.theme import colours, tint
 
-COLOURS: dict[Meaning, str] = {
+COLOURS: dict[Category, str] = {
     "model": "#9268ee",
     "probe": "#2f8fe8",
     "level1": "#1fa368",
@@ -21,7 +21,7 @@ COLOURS: dict[Meaning, str] = {
 }
 
 #: The radii of each shape's corners, which are evenly spaced, and the angle of the first.
-_OUTLINES: dict[Meaning, tuple[list[float], float]] = {
+_OUTLINES: dict[Category, tuple[list[float], float]] = {
     "model": ([0.52] * 6, 0),
     "probe": ([0.46] * 24, 0),
     "level1": ([0.58] * 3, 180),
@@ -34,9 +34,9 @@ _OUTLINES: dict[Meaning, tuple[list[float], float]] = {
 
 
 @cache
-def shape(meaning: Meaning) -> QPainterPath:
+def shape(category: Category) -> QPainterPath:
     """About one unit across, centred on the origin."""
-    radii, first = _OUTLINES[meaning]
+    radii, first = _OUTLINES[category]
     angles = (math.radians(first + 360 * corner / len(radii)) for corner in range(len(radii)))
     corners = zip(radii, angles, strict=True)
     path = QPainterPath()
@@ -46,22 +46,22 @@ def shape(meaning: Meaning) -> QPainterPath:
 
 
 def draw_mark(
-    painter: QPainter, meaning: Meaning, centre: QPointF, size: float, colour: str = ""
+    painter: QPainter, category: Category, centre: QPointF, size: float, colour: str = ""
 ) -> None:
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.translate(centre)
     painter.scale(size, size)
-    painter.fillPath(shape(meaning), QColor(colour or COLOURS[meaning]))
+    painter.fillPath(shape(category), QColor(colour or COLOURS[category]))
     painter.restore()
 
 
 @cache
-def mark_icon(meaning: Meaning) -> QIcon:
+def mark_icon(category: Category) -> QIcon:
     pixmap = QPixmap(64, 64)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
-        draw_mark(painter, meaning, QPointF(32, 32), 42)
+        draw_mark(painter, category, QPointF(32, 32), 42)
     return QIcon(pixmap)
 
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from mobile_explorer_app._window.presenters.event_categories import Meaning
+from mobile_explorer_app._window.presenters.event_categories import Category
 from mobile_explorer_app._window.widgets.basic import (
     button,
     column,
@@ -22,17 +22,17 @@ from mobile_explorer_app._window.widgets.icons import icon
 from mobile_explorer_app._window.widgets.marks import COLOURS, mark_icon
 
 Choice = tuple[str, Callable[[], object]]
-_LONGEST = 600
+_LONGEST = 600  # A few lines. The tooltip has more.
 
 
 class Notice(QFrame):
-    def __init__(self, text: str, meaning: Meaning, choices: Sequence[Choice]) -> None:
+    def __init__(self, text: str, category: Category, choices: Sequence[Choice]) -> None:
         super().__init__()
         self.text = text
         self.setProperty("card", True)
-        self.setStyleSheet(f'QFrame[card="true"] {{ border-color: {COLOURS[meaning]}; }}')
+        self.setStyleSheet(f'QFrame[card="true"] {{ border-color: {COLOURS[category]}; }}')
         mark = label()
-        mark.setPixmap(mark_icon(meaning).pixmap(16, 16))
+        mark.setPixmap(mark_icon(category).pixmap(16, 16))
         words = label(flattened(text, _LONGEST) + "…" * (len(text) > _LONGEST), wrap=True)
         words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -59,7 +59,7 @@ class Notices(QWidget):
         self,
         topic: str,
         text: str,
-        meaning: Meaning = "note",
+        category: Category = "note",
         choices: Sequence[Choice] = (),
         lasting: bool = False,
     ) -> None:
@@ -68,7 +68,7 @@ class Notices(QWidget):
             return
         self.withdraw(topic)
         if text and all(each.text != text for each in self.shown.values()):
-            notice = self.shown[topic] = Notice(text, meaning, choices)
+            notice = self.shown[topic] = Notice(text, category, choices)
             if not lasting:
                 dismiss = QAction(icon("close"), "Dismiss", notice)
                 dismiss.triggered.connect(partial(self.withdraw, topic))

@@ -15,10 +15,13 @@ from mobile_explorer_core._screens.frame import Frame
 _THUMBNAIL = (135, 300)
 #: A picture that is shrunk by less than this comes out blurred.
 _SHARPNESS = 1.25
+#: Several screenfuls of the tree, and under 50 MB.
 _KEPT = 300
-#: Older wishes are dropped, since they have been scrolled out of sight.
+#: Older requests are dropped, since they have been scrolled out of sight.
 _WAITING = 120
+#: Few enough that pictures appear while the rest are decoded.
 _BATCH = 12
+#: Longer than the gap between two repaints of a scrub.
 _CALM_MS = 80
 
 
@@ -51,9 +54,9 @@ def read_frame(blobs: Blobs, sha: str) -> Frame:
 
 
 class Thumbnails(QObject):
-    """Decodes on another thread, newest wish first, and keeps a bounded number.
+    """Decodes on another thread, newest request first, and keeps a bounded number.
 
-    While new wishes keep coming, as in a scrub, that thread rests: it would slow the repaints.
+    While requests keep coming, as in a scrub, decoding waits, so as not to slow the repaints.
     """
 
     arrived = Signal()
@@ -61,9 +64,9 @@ class Thumbnails(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._images: OrderedDict[str, QImage] = OrderedDict()
-        self._wishes: OrderedDict[str, Blobs] = OrderedDict()
+        self._requests: OrderedDict[str, Blobs] = OrderedDict()
         self._decoding: dict[str, Blobs] = {}
-        self._wished = 0
+        self._requested = 0
         self._calm = QTimer(self, singleShot=True, interval=_CALM_MS)
         self._calm.timeout.connect(self._decode_some)
 
@@ -72,24 +75,24 @@ class Thumbnails(QObject):
         if sha in self._images:
             self._images.move_to_end(sha)
             return self._images[sha]
-        if sha in self._wishes:
-            self._wishes.move_to_end(sha)
+        if sha in self._requests:
+            self._requests.move_to_end(sha)
         elif sha not in self._decoding:
-            self._wishes[sha] = blobs
-            self._wished += 1
+            self._requests[sha] = blobs
+            self._requested += 1
             self._calm.start()
-            while len(self._wishes) > _WAITING:
-                self._wishes.popitem(last=False)
+            while len(self._requests) > _WAITING:
+                self._requests.popitem(last=False)
         return None
 
     def _decode_some(self) -> None:
-        if self._decoding or not self._wishes or self._calm.isActive():
+        if self._decoding or not self._requests or self._calm.isActive():
             return
-        batch = dict(self._wishes.popitem() for _ in range(min(len(self._wishes), _BATCH)))
-        self._decoding, wished = batch, self._wished
+        batch = dict(self._requests.popitem() for _ in range(min(len(self._requests), _BATCH)))
+        self._decoding, requested = batch, self._requested
 
         def work() -> dict[str, QImage]:
-            wanted = takewhile(lambda _: self._wished == wished, batch.items())
+            wanted = takewhile(lambda _: self._requested == requested, batch.items())
             return {sha: decode(read_frame(blobs, sha), _THUMBNAIL) for sha, blobs in wanted}
 
         run_job(self, work, self._keep, lambda _: self._keep(dict.fromkeys(batch, QImage())))
@@ -97,8 +100,8 @@ class Thumbnails(QObject):
     def _keep(self, images: dict[str, QImage]) -> None:
         self._images |= images
         for sha in self._decoding.keys() - images.keys():
-            self._wishes[sha] = self._decoding[sha]
-            self._wishes.move_to_end(sha, last=False)
+            self._requests[sha] = self._decoding[sha]
+            self._requests.move_to_end(sha, last=False)
         self._decoding = {}
         while len(self._images) > _KEPT:
             self._images.popitem(last=False)

@@ -9,9 +9,9 @@ from mobile_explorer_app._window.widgets.frame_view import FrameView
 from mobile_explorer_core._actions import Action, Point
 from mobile_explorer_core._screens.frame import Frame
 
-_DRAG_PIXELS = 8
-_LONG_PRESS_SECONDS = 0.6
-_TYPING_MS = 700
+_DRAG_PIXELS = 8  # A mouse slips less than this during a click.
+_LONG_PRESS_SECONDS = 0.6  # Over Android's own delay, so that a slow click stays a tap.
+_TYPING_MS = 700  # Longer than the gap between keys, so that a word is sent whole.
 
 
 class TouchScreen(FrameView):

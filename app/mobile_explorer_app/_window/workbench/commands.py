@@ -8,7 +8,7 @@ from mobile_explorer_app._window.widgets.icons import icon
 
 
 class Commands:
-    """Says what there is. Whoever carries a command out connects it and enables it."""
+    """Only creates the actions. Controllers and panels connect and enable them."""
 
     def __init__(self, window: QMainWindow) -> None:
         self._window = window

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QMainWindow
 
-from mobile_explorer_app._window.background.reasoner_cache import Models
+from mobile_explorer_app._window.background.reasoner_cache import ReasonerCache
 from mobile_explorer_app._window.models.runner import Runner
 from mobile_explorer_app._window.models.session_loader import Loader
 from mobile_explorer_app._window.models.session_model import SessionModel
@@ -19,7 +19,7 @@ class Workbench:
     commands: Commands
     session: SessionModel
     settings: SettingsModel
-    models: Models
+    models: ReasonerCache
     runner: Runner
     loader: Loader
     notices: Notices
