@@ -30,7 +30,7 @@ def diff_command(first: SessionFile, second: SessionFile, as_json: options.Json 
         lines = [_verdict(diff), "", _row("", first.name, second.name), *_figures(diff)]
         lines += ["", *_steps(diff, ours, theirs)]
         imported = any(run.started and run.started.inferred for run in (ours, theirs))
-        # What the two models were told when they parted is the likeliest cause.
+        # The prompts of the first step that differs are the likeliest cause.
         if (
             (step := diff.first_divergence)
             and step <= min(diff.a.steps, diff.b.steps)

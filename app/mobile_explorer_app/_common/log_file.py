@@ -15,7 +15,7 @@ def log_path() -> Path:
 
 
 def without_secrets(text: str) -> str:
-    """Less the passwords typed so far, the server's key, and whatever an address holds."""
+    """Masks the passwords typed so far, the server's key, and credentials in addresses."""
     from mobile_explorer_sessions._secrets.masking import Masker, typed_passwords
 
     return without_credentials(Masker(typed_passwords).text(text))

@@ -18,7 +18,7 @@ from mobile_explorer_core._paths import write_whole
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._stopping import STOPPING_SECONDS
 
-_MOST_DEFAULT_WORKERS = 8
+_MOST_DEFAULT_WORKERS = 8  # Each one loads its own embedding model.
 
 #: The slot, the file name and the episode of each that is under way.
 _Running = dict[Played, tuple[int, str, Episode]]

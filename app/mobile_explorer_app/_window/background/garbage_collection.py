@@ -1,4 +1,8 @@
-"""Keeps the interpreter's own housekeeping from holding up the window."""
+"""Collects garbage on the window's thread, in short pieces.
+
+Python's own collector runs on any thread, where deleting a Qt object is unsafe, and stalls the
+window while it walks a long session. docs/benchmarks.md has the figures.
+"""
 
 import gc
 import sys
@@ -9,8 +13,8 @@ from PySide6.QtCore import QTimer
 
 #: How long the window's thread waits, at most, each time it wants the interpreter back.
 _SWITCH_SECONDS = 0.0005
-_COLLECT_MS = 250
-_BURST = 10_000
+_COLLECT_MS = 250  # Often enough that each collection has few objects to walk.
+_BURST = 10_000  # So many new objects mean an import or a session, which are there to stay.
 
 
 @contextmanager
@@ -32,7 +36,7 @@ def keeping_responsive() -> Iterator[None]:
 
 
 def _collect() -> None:
-    """Never the oldest generation, nor a burst such as an import: walking either is a stall."""
+    """Skips old objects and bursts, which are slow to walk. Reference counts still free them."""
     new, collections, _ = gc.get_count()
     if new > _BURST:
         gc.freeze()
