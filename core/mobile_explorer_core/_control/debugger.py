@@ -11,7 +11,7 @@ from mobile_explorer_core._control import run_control as commands
 from mobile_explorer_core._control.breakpoints import hit_by_event, hits_by_screen
 from mobile_explorer_core._control.early_exits import StopCheck
 from mobile_explorer_core._control.run_control import Command, RunControl, Stride
-from mobile_explorer_core._record.events import Event, Paused, PersonIntervened, Resumed
+from mobile_explorer_core._record.events import ON_REQUEST, Event, Paused, PersonIntervened, Resumed
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._screens.screen import Screen
 
@@ -109,7 +109,7 @@ class Debugger:
         marked = {"action": points.before_action, "probe": points.before_probe}.get(point)
         if marked or (point in _PAUSES_AT[self._stride] and not announced):
             return _BEFORE[point]
-        return "Paused" if self._control.pause_wanted.is_set() else ""
+        return ON_REQUEST if self._control.pause_wanted.is_set() else ""
 
     def _take_early_commands(self) -> None:
         """Those sent while running: a stride takes effect, and a person's input forces a pause."""

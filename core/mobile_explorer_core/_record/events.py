@@ -12,6 +12,9 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record.request import ModelInfo, Usage
 from mobile_explorer_core._screens.verdict import Verdict
 
+#: The reason for a pause that a person asked for.
+ON_REQUEST = "Paused"
+
 Outcome = Literal["done", "gave_up", "step_limit", "stopped", "error", "interrupted"]
 
 #: Why an input was sent: the model's `action` or a hop of its `route`; a `probe`; Level 1's

@@ -11,7 +11,7 @@ from mobile_explorer_app._window.widgets.basic import Line, label, named, row, t
 from mobile_explorer_app._window.widgets.panel import Panel
 from mobile_explorer_app._window.workbench.commands import Commands
 from mobile_explorer_core._analysis.summary import summarise
-from mobile_explorer_core._record.events import RunStarted
+from mobile_explorer_core._record.events import ON_REQUEST, RunStarted
 from mobile_explorer_core._record.state import RunState
 
 
@@ -68,7 +68,7 @@ class StatusLine(Panel):
             return "Ready", f"Type a goal and press Run, or open a session{device}"
         if pause := runner.pause:
             action = pending_action(state)
-            why = "" if pause.reason == "Paused" else pause.reason.rstrip(".")
+            why = "" if pause.reason == ON_REQUEST else pause.reason.rstrip(".")
             coming = f"Next: {action.describe()}" if action else ""
             parts = f"Step {state.events[-1].step}", why, coming
             return "Paused", " · ".join(filter(None, parts))
