@@ -1,0 +1,275 @@
+"""Android's commands and the uiautomator2 service, both answered from a simulated phone."""
+
+import base64
+import io
+import struct
+import threading
+import time
+import uuid
+from functools import lru_cache
+
+from PIL import Image
+
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._devices.adb_server import reports
+from mobile_explorer_core._devices.adb_server.meaning import (
+    Meaning,
+    key_code,
+    meaning_of_call,
+    meaning_of_command,
+    option,
+    plain_words,
+)
+from mobile_explorer_core._devices.adb_server.shell import Output, complaint, run_line, said
+from mobile_explorer_core._devices.adb_server.storage import Storage
+from mobile_explorer_core._devices.interface.device import Device
+from mobile_explorer_core._devices.virtual.dump import dump_hierarchy
+from mobile_explorer_core._errors import ExplorerError, InputRefusedError
+from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._screens.screen import Screen
+
+JAR = "/data/local/tmp/u2.jar"
+#: Agents look for ADB Keyboard before they start, and type through it.
+KEYBOARDS = ("com.google.android.inputmethod.latin/.LatinIME", "com.android.adbkeyboard/.AdbIME")
+_DELETE = 67
+
+
+class JavaError(Exception):
+    """The class thrown, and its trace."""
+
+
+class Android:
+    """Any thread may call it. One at a time reaches the phone."""
+
+    def __init__(self, phone: Device) -> None:
+        self.phone = phone
+        self.files = Storage()
+        self.clipboard: str | None = None
+        self.properties = dict(reports.PROPERTIES)
+        self.settings = {
+            "default_input_method": KEYBOARDS[0],
+            "accelerometer_rotation": "0",
+            "android_id": uuid.uuid4().hex[:16],
+        }
+        self.lock = threading.RLock()
+
+    def shell(self, line: str) -> Output:
+        with self.lock:
+            try:
+                return run_line(line, self.files, self.command)
+            except ExplorerError as error:
+                return complaint(str(error))
+
+    def call(self, method: str, params: object) -> object:
+        """Raises JavaError as the service would."""
+        with self.lock:
+            try:
+                return self.answer(method, params)
+            except ExplorerError as error:
+                raise JavaError("java.lang.IllegalStateException", str(error)) from error
+
+    def start_service(self) -> str:
+        """What the service prints as it fails, if it does."""
+        return "" if JAR in self.files else "Aborted\n"
+
+    def screen(self) -> Screen:
+        return self.phone.capture()
+
+    def frame(self) -> Frame:
+        return self.phone.screenshot()
+
+    def tree(self) -> str:
+        """Every window, as uiautomator2 gives them."""
+        return dump_hierarchy(self.screen().windows)
+
+    def perform(self, action: Action) -> None:
+        self.phone.perform(action)
+
+    def refusal(self, *actions: Action) -> str:
+        """Perform them. Gives the reason if the phone refuses one."""
+        try:
+            for action in actions:
+                self.perform(action)
+        except InputRefusedError as error:
+            return str(error)
+        return ""
+
+    def answer(self, method: str, params: object) -> object:
+        if (meaning := meaning_of_call(method, params, self.clipboard)).actions:
+            return not self.refusal(*meaning.actions)
+        match method, params:
+            case "takeScreenshot", _:
+                return base64.encodebytes(self.frame().data).decode()
+            case "dumpWindowHierarchy", _:
+                return self.tree()
+            case "deviceInfo", _:
+                return reports.device_info(self.screen())
+            case "getUiObject", [{"focused": True}]:
+                return "focused"
+            case "setText", ["focused", str(text)]:
+                return not self.refusal(Action("type", text=text, clear=True))
+            case "getClipboard", _:
+                return self.clipboard
+            case "setClipboard", [_, str(text)]:
+                self.clipboard = text
+            case ("pressKey", ["del" | "delete"]) | ("pressKeyCode", [67]):
+                return not self._backspace(1)
+            case "removeUiObject" | "pasteClipboard" | "waitForIdle" | "wakeUp", _:
+                pass
+            case _:
+                raise JavaError("java.lang.NoSuchMethodException", f"{method} is not simulated")
+        return None
+
+    def command(self, words: list[str]) -> Output:
+        words, meaning = plain_words(words), meaning_of_command(words)
+        if meaning.kind == "screenshot":
+            return self._screencap(words, meaning)
+        if meaning.kind == "tree":
+            return self._dump(meaning)
+        if meaning.actions:
+            return self._input(words, meaning)
+        return (
+            self._keys(words)
+            or self._about_apps(words)
+            or self._about_settings(words)
+            or self._about_screen(words)
+            or complaint(f"/system/bin/sh: {words[0]}: inaccessible or not found", 127)
+        )
+
+    def _screencap(self, words: list[str], meaning: Meaning) -> Output:
+        frame = self.frame()
+        picture = png(frame) if "-p" in words or meaning.path.endswith(".png") else _raw(frame)
+        if not meaning.path:
+            return Output(picture)
+        self.files.write(meaning.path, picture)
+        return Output()
+
+    def _dump(self, meaning: Meaning) -> Output:
+        if not (xml := reports.active_window_xml(self.screen())):
+            return complaint("ERROR: null root node returned by UiTestAutomationBridge.", 0)
+        # Android's own spelling, which agents search for.
+        notice = said(f"UI hierchary dumped to: {meaning.path or '/dev/tty'}")
+        if not meaning.path:
+            return Output(xml.encode() + notice.data)
+        self.files.write(meaning.path, xml.encode())
+        return notice
+
+    def _input(self, words: list[str], meaning: Meaning) -> Output:
+        first = meaning.actions[0]
+        # Only by its package, as on a phone, though ours would also take a name.
+        missing = first.kind == "open_app" and first.text not in self._packages()
+        refusal = "no such package" if missing else self.refusal(*meaning.actions)
+        match words:
+            case ["monkey", *_] if refusal:
+                return Output(b"** No activities found to run, monkey aborted.\n", status=252)
+            case ["monkey", *_]:
+                return said("Events injected: 1")
+            case ["am", "broadcast", *_]:
+                intent = f"Intent {{ act={option(words, '-a')} }}"
+                return said(f"Broadcasting: {intent}", "Broadcast completed: result=-1")
+            case ["am", *_] if refusal:
+                return complaint(f"Error type 3\nError: Activity not started: {refusal}")
+            case ["am", *_]:
+                return said("Starting: Intent { }", *["Status: ok", "Complete"] * ("-W" in words))
+        # A phone takes any input without a word, so a refusal is no failure.
+        return complaint(refusal, 0) if refusal else Output()
+
+    def _keys(self, words: list[str]) -> Output | None:
+        """The keys for which there is no action."""
+        match words:
+            case ["input", "keyevent", *keys] if deletes := list(map(key_code, keys)).count(
+                _DELETE
+            ):
+                refusal = self._backspace(deletes)
+                return complaint(refusal, 0) if refusal else Output()
+            case ["input", "keyevent" | "keycombination", *_] | ["am", "force-stop", _]:
+                return complaint(f"Ignored: this {words[1]} is not simulated.", 0)
+            case ["input" | "am" | "monkey", *_]:
+                return complaint(f"Error: this use of {words[0]} is malformed, or not simulated.")
+        return None
+
+    def _backspace(self, count: int) -> str:
+        nodes = (node for window in self.screen().layers.front for node in window.walk())
+        field = next((node for node in nodes if node.focused), None)
+        if field is None or field.text in ("", field.hint):
+            return ""
+        if field.password and count < len(field.text):
+            return "Ignored: deleting part of a password is not simulated."
+        return self.refusal(Action("type", text=field.text[:-count], clear=True))
+
+    def _packages(self) -> list[str]:
+        return [app.package for app in self.phone.apps()]
+
+    def _about_apps(self, words: list[str]) -> Output | None:
+        match words:
+            case ["pm", "list", "packages", *rest]:
+                part = "".join(word for word in rest if not word.startswith("-"))
+                return said(*(f"package:{each}" for each in self._packages() if part in each))
+            case ["pm", "path", package]:
+                found = package in self._packages()
+                return said(f"package:{reports.apk(package)}") if found else Output(status=1)
+            case ["pm", "resolve-activity", *_, package] if package in self._packages():
+                return said(*reports.brief_activity(package))
+            case ["pm", "resolve-activity", *_]:
+                return said("No activity found")
+            case ["pm", "query-activities", *_] if "android.intent.category.HOME" in words:
+                return said("No activities found")
+            case ["pm", "query-activities", *_] if "--brief" in words:
+                briefs = map(reports.brief_activity, self._packages())
+                return said(*(f"    {line}" for brief in briefs for line in brief))
+            case ["pm", "query-activities", *_]:
+                return said(*(reports.activity(app.package, app.name) for app in self.phone.apps()))
+            case ["pm", "install" | "uninstall", *_]:
+                return complaint("Failure [a simulated phone's apps cannot be changed]")
+            case ["content", *_]:
+                return complaint("Error while accessing provider: Could not find provider", 0)
+        return None
+
+    def _about_settings(self, words: list[str]) -> Output | None:
+        match words:
+            case ["settings", "get", _, name]:
+                return said(self.settings.get(name, "null"))
+            case ["settings", "put", _, name, value]:
+                self.settings[name] = value
+                return Output()
+            case ["ime", "list", *_]:
+                return said(*KEYBOARDS)
+            case ["ime", "set", keyboard] if keyboard in KEYBOARDS:
+                self.settings["default_input_method"] = keyboard
+                return said(f"Input method {keyboard} selected for user #0")
+            case ["ime", "enable" | "disable" as verb, keyboard] if keyboard in KEYBOARDS:
+                return said(f"Input method {keyboard}: now {verb}d for user #0")
+            case ["ime", _, keyboard]:
+                return complaint(f"Unknown input method {keyboard}", 255)
+            case ["getprop"]:
+                return said(*(f"[{name}]: [{value}]" for name, value in self.properties.items()))
+            case ["getprop", name]:
+                return said(self.properties.get(name, ""))
+            case ["date"]:
+                return said(time.strftime("%a %b %d %H:%M:%S %Z %Y"))
+        return None
+
+    def _about_screen(self, words: list[str]) -> Output | None:
+        match words:
+            case ["wm", "size"]:
+                return said("Physical size: {}x{}".format(*self.frame().size))
+            case ["wm", "density"]:
+                return said(f"Physical density: {reports.density(self.frame().size)}")
+            case ["dumpsys", *section] if lines := reports.dumpsys(section, self.screen):
+                return said(*lines)
+            case ["dumpsys", service, *_]:
+                return complaint(f"Can't find service: {service}", 0)
+        return None
+
+
+@lru_cache(maxsize=4)
+def png(frame: Frame) -> bytes:
+    picture = io.BytesIO()
+    frame.image().save(picture, "PNG", compress_level=1)
+    return picture.getvalue()
+
+
+def _raw(frame: Frame) -> bytes:
+    """The width, height, pixel format and colour space, and then the pixels."""
+    image: Image.Image = frame.image().convert("RGBA")
+    return struct.pack("<4I", *image.size, 1, 1) + image.tobytes()

@@ -1,0 +1,113 @@
+"""What Android prints about itself: only the lines that agents and their libraries look for."""
+
+import re
+from collections.abc import Callable
+
+from mobile_explorer_core._devices.virtual.dump import dump_hierarchy
+from mobile_explorer_core._screens.screen import Screen
+
+SDK = 34
+PROPERTIES = {
+    "ro.serialno": "0123456789ABCDEF",
+    "ro.build.version.release": "14",
+    "ro.build.version.sdk": str(SDK),
+    "ro.product.brand": "simulated",
+    "ro.product.manufacturer": "simulated",
+    "ro.product.model": "Loopback Phone",
+    "ro.product.name": "loop",
+    "ro.product.device": "loop",
+    "ro.product.cpu.abi": "arm64-v8a",
+    "sys.boot_completed": "1",
+}
+#: Every app is opened through an activity of this name.
+ACTIVITY = ".MainActivity"
+
+#: A usual phone is this wide in Android's own units, which are pixels at a density of 160.
+_WIDTH_DP = 411
+
+
+def density(size: tuple[int, int]) -> int:
+    return round(160 * min(size) / _WIDTH_DP)
+
+
+def apk(package: str) -> str:
+    return f"/data/app/{package}/base.apk"
+
+
+def brief_activity(package: str, name: str = ACTIVITY) -> tuple[str, str]:
+    return "priority=0 preferredOrder=0 match=0x108000 isDefault=true", f"{package}/{name}"
+
+
+def activity(package: str, label: str, resource: int = 0) -> str:
+    return (
+        f"    ActivityInfo:\n      packageName={package}\n      ApplicationInfo:\n"
+        f"        labelRes={resource:#x} nonLocalizedLabel={label} icon=0x0 banner=0x0\n"
+        f"        sourceDir={apk(package)}"
+    )
+
+
+def active_window_xml(screen: Screen) -> str:
+    """As the `uiautomator` command dumps it: the top window alone, on one line. Empty if none."""
+    if not screen.layers.front:
+        return ""
+    return re.sub(r">\s+", ">", dump_hierarchy(screen.layers.front[-1:]))
+
+
+def device_info(screen: Screen) -> dict[str, object]:
+    width, height = screen.size
+    return {
+        "currentPackageName": screen.package,
+        "displayWidth": width,
+        "displayHeight": height,
+        "displayRotation": 0,
+        "displaySizeDpX": width * 160 // density(screen.size),
+        "displaySizeDpY": height * 160 // density(screen.size),
+        "productName": PROPERTIES["ro.product.name"],
+        "naturalOrientation": True,
+        "screenOn": True,
+        "sdkInt": SDK,
+    }
+
+
+def focus(component: str, title: str = "") -> list[str]:
+    return [
+        f"  mCurrentFocus=Window{{1f u0 {title or component}}}",
+        f"  mFocusedApp=ActivityRecord{{2e u0 {component} t7}}",
+    ]
+
+
+def dumpsys(section: list[str], look: Callable[[], Screen]) -> list[str]:
+    """Nothing for a service that is not simulated."""
+    match section:
+        case ["window", "policy"]:
+            return ["    KeyguardServiceDelegate", "      showing=false"]
+        case ["window", *_]:
+            return focus(_component(look()))
+        case ["activity", *_]:
+            component = _component(look())
+            return [
+                f"  ACTIVITY {component} 2e pid=1000",
+                f"    mResumedActivity: ActivityRecord{{2e u0 {component} t7}}",
+                f"  topResumedActivity=ActivityRecord{{2e u0 {component} t7}}",
+            ]
+        case ["input_method"]:
+            return [f"  mInputShown={str(look().keyboard_shown).lower()}"]
+        case ["input"]:
+            return ["      SurfaceOrientation: 0"]
+        case ["power"]:
+            return ["  mWakefulness=Awake", "Display Power: state=ON"]
+        case ["display"]:
+            width, height = look().size
+            return [
+                "  mViewports=[DisplayViewport{type=INTERNAL, valid=true, isActive=true, "
+                "displayId=0, uniqueId='local:0', physicalPort=0, orientation=0, "
+                f"deviceWidth={width}, deviceHeight={height}}}]",
+                "  mCurrentOrientation=0",
+            ]
+        case ["SurfaceFlinger", "--display-id"]:
+            return ['Display 0 (HWC display 0): port=0 pnpId=SIM displayName="Simulated"']
+    return []
+
+
+def _component(screen: Screen) -> str:
+    return f"{screen.package}/{screen.activity or ACTIVITY}"

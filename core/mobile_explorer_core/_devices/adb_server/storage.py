@@ -1,0 +1,106 @@
+"""A simulated phone's files, which are kept in memory, and adb's `sync:` service for them."""
+
+import errno
+import posixpath
+import stat
+import struct
+from collections import UserDict
+from io import BufferedIOBase
+
+from mobile_explorer_core._devices.adb_server import wire
+
+#: Room for an agent's tools and some hundreds of screenshots that it never deletes.
+MAX_BYTES = 256_000_000
+MAX_FILES = 10_000
+
+_FOLDERS = ("/", "/sdcard", "/sdcard/Download", "/data/local/tmp")
+
+
+class StorageFullError(Exception):
+    def __init__(self) -> None:
+        super().__init__(
+            f"No space left on device: a simulated phone holds {MAX_BYTES // 10**6} MB "
+            f"in {MAX_FILES:,} files"
+        )
+
+
+class Storage(UserDict[str, bytes]):
+    def __contains__(self, path: object) -> bool:
+        return _tidy(str(path)) in self.data
+
+    def read(self, path: str) -> bytes:
+        if (content := self.data.get(_tidy(path))) is None:
+            raise FileNotFoundError(path)
+        return content
+
+    def write(self, path: str, content: bytes) -> None:
+        others = [len(each) for name, each in self.data.copy().items() if name != _tidy(path)]
+        if sum(others) + len(content) > MAX_BYTES or len(others) >= MAX_FILES:
+            raise StorageFullError
+        self.data[_tidy(path)] = content
+
+    def remove(self, path: str) -> None:
+        self.data.pop(_tidy(path), None)
+
+    def names_in(self, folder: str) -> list[str]:
+        split = map(posixpath.split, self.data.copy())
+        names = sorted(name for parent, name in split if parent == _tidy(folder))
+        if not names and _tidy(folder) not in _FOLDERS:
+            raise FileNotFoundError(folder)
+        return names
+
+    def mode_and_size(self, path: str) -> tuple[int, int]:
+        if path in self:
+            return stat.S_IFREG | 0o644, len(self.read(path))
+        return (stat.S_IFDIR | 0o755 if _tidy(path) in _FOLDERS else 0), 0
+
+
+def answer_sync(files: Storage, requests: BufferedIOBase, answers: BufferedIOBase) -> None:
+    """Until the client quits, or a request fails."""
+    try:
+        while (frame := wire.read_sync_frame(requests))[0] != b"QUIT":
+            answers.write(_answer(files, frame[0], frame[1].decode(errors="replace"), requests))
+    except FileNotFoundError:
+        answers.write(wire.sync_frame(b"FAIL", b"open failed: No such file or directory"))
+    except (wire.ProtocolError, StorageFullError) as error:
+        answers.write(wire.sync_frame(b"FAIL", str(error).encode()))
+
+
+def _answer(files: Storage, tag: bytes, path: str, requests: BufferedIOBase) -> bytes:
+    mode, size = files.mode_and_size(path)
+    match tag:
+        case b"STAT":
+            return struct.pack("<4sIII", tag, mode, size, bool(mode))
+        case b"STA2" | b"LST2":
+            error = 0 if mode else errno.ENOENT
+            return struct.pack("<4sIQQIIIIQqqq", tag, error, 0, 0, mode, 1, 0, 0, size, 1, 1, 1)
+        case b"LIST":
+            entries = [
+                struct.pack("<4sIIII", b"DENT", *files.mode_and_size(f"{path}/{name}"), 1, len(raw))
+                + raw
+                for name in (files.names_in(path) if stat.S_ISDIR(mode) else ())
+                for raw in [name.encode(errors="replace")]
+            ]
+            return b"".join(entries) + struct.pack("<4s16x", b"DONE")
+        case b"RECV":
+            frames = [wire.sync_frame(b"DATA", chunk) for chunk in wire.chunks(files.read(path))]
+            return b"".join(frames) + wire.sync_frame(b"DONE")
+        case b"SEND":
+            files.write(path.rpartition(",")[0], _receive(requests))
+            return wire.sync_frame(wire.OKAY)
+    raise wire.ProtocolError(f"There is no sync request {tag!r}.")
+
+
+def _receive(requests: BufferedIOBase) -> bytes:
+    content = bytearray()
+    while (frame := wire.read_sync_frame(requests))[0] == b"DATA":
+        content += frame[1]
+        if len(content) > MAX_BYTES:
+            raise StorageFullError
+    if frame[0] != b"DONE":
+        raise wire.ProtocolError("A file that is sent ends with DONE.")
+    return bytes(content)
+
+
+def _tidy(path: str) -> str:
+    return posixpath.normpath("/" + path.lstrip("/")).replace("/storage/emulated/0", "/sdcard")
