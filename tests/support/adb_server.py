@@ -1,4 +1,4 @@
-"""The virtual phone, served over the adb wire protocol on a free loopback port.
+"""The virtual phone behind our adb server, with faults to inject.
 
     with serve_phone() as server:
         device = open_device("adb", WallClock())
@@ -9,22 +9,18 @@
 Faults of the link are here; those of the phone are attributes of `server.android`.
 """
 
-import json
 import os
 import select
 import socket
-import socketserver
-import struct
 import sys
-import threading
 from collections import defaultdict, deque
-from contextlib import contextmanager, suppress
-from http.client import parse_headers
+from contextlib import contextmanager
 from unittest import mock
 
-from tests.support.android import Android, JavaError
-
-SERVICE_PORT = 9008
+from mobile_explorer_core._devices.adb_server import wire
+from mobile_explorer_core._devices.adb_server.android import JavaError
+from mobile_explorer_core._devices.adb_server.server import AdbServer, Session, rpc_answer
+from tests.support.android import Android
 
 #: These strike once the call has taken effect, which is when sending it again would do harm.
 AFTER = {"http_500", "dead_object", "hang_up", "stall", "drop", "crash"}
@@ -35,25 +31,14 @@ INSTEAD = {"false", "null", "garbage", "security"}
 @contextmanager
 def serve_phone(phone=None, clock=None, **options):
     """Serve `phone`, by default a fresh virtual one on `clock`, and point the environment at it."""
-    with AdbServer(Android(phone, clock), **options) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            with mock.patch.dict(os.environ, server.environment):
-                yield server
-        finally:
-            server.closing.set()
-            server.shutdown()
+    server = FaultyServer(Android(phone, clock), **options)
+    with server.running(), mock.patch.dict(os.environ, server.environment):
+        yield server
 
 
-class AdbServer(socketserver.ThreadingTCPServer):
-    daemon_threads = True
-    request_queue_size = 64
-
-    def __init__(self, android, serial="LOOP0001", version=41):
-        super().__init__(("127.0.0.1", 0), _Session)
-        self.android = android
-        self.serial = serial
-        self.version = version
+class FaultyServer(AdbServer):
+    def __init__(self, android, **options):
+        super().__init__(android, session=_FaultySession, **options)
         self.state = "device"
         """As `adb devices` prints it; None when unplugged."""
         self.others = {}
@@ -65,9 +50,6 @@ class AdbServer(socketserver.ThreadingTCPServer):
         self.ports = {}
         """Ports on the phone, each leading to a loopback port of the test's own."""
         self.requests = []
-        self.closing = threading.Event()
-        self.service = None
-        """Who runs the automation service: a token of the shell that started it."""
         self._faults = defaultdict(deque)
         self._back_at = None
 
@@ -105,102 +87,57 @@ class AdbServer(socketserver.ThreadingTCPServer):
         return self._faults[method].popleft() if self._faults[method] else None
 
 
-class _Session(socketserver.StreamRequestHandler):
-    disable_nagle_algorithm = True
-
-    def handle(self):
-        with suppress(OSError):
-            if self.to_host(self.read_request()):
-                self.to_phone(self.read_request())
-
+class _FaultySession(Session):
     def read_request(self):
-        if not (length := self.rfile.read(4)):
-            raise ConnectionResetError
-        request = self.rfile.read(int(length, 16)).decode()
+        request = super().read_request()
         self.server.requests.append(request)
         return request
 
-    def reply(self, text, status=b"OKAY"):
-        self.wfile.write(b"%s%04x%s" % (status, len(text.encode()), text.encode()))
-
-    def to_host(self, request):
-        """Returns true if the socket now leads to the phone."""
+    def to_host(self, text):
         server = self.server
-        verb, _, argument = request.removeprefix("host:").partition(":")
-        if verb == "version":
-            self.reply(f"{server.version:04x}")
-        elif verb in ("devices", "devices-l"):
-            self.reply("".join(self.listing(*each) for each in server.states().items()))
-        elif verb == "disconnect":
-            if argument == server.serial and server.state == "offline":
+        verb, _, address = text.removeprefix("host:").partition(":")
+        if verb == "disconnect":
+            if address == server.serial and server.state == "offline":
                 server.state = None
-            self.reply(f"disconnected {argument}")
-        elif verb == "connect":
-            if argument == server.serial and server.state:
-                self.reply(f"already connected to {argument}")
-            elif argument in server.states(dialled=argument == server.serial):
-                self.reply(f"connected to {argument}")
-            else:
-                self.reply(f"failed to connect to '{argument}': Connection refused")
-        elif verb == "transport" or (verb == "tport" and server.version >= 41):
-            serial = argument.removeprefix("serial:")
-            state = server.states().get(serial)
-            if state == "device":
-                self.wfile.write(b"OKAY" + (struct.pack("<Q", 1) if verb == "tport" else b""))
-                return True
-            self.reply(f"device {state}" if state else f"device '{serial}' not found", b"FAIL")
+            answer = f"disconnected {address}"
+        elif verb != "connect":
+            return super().to_host(text)
+        elif address == server.serial and server.state:
+            answer = f"already connected to {address}"
+        elif address in server.states(dialled=address == server.serial):
+            answer = f"connected to {address}"
         else:
-            self.reply("unknown host service", b"FAIL")
+            answer = f"failed to connect to '{address}': Connection refused"
+        self.wfile.write(wire.okay(answer))
         return False
 
-    def listing(self, serial, state):
-        model = " product:loop model:Loopback_Phone device:loop" if state == "device" else ""
-        return f"{serial:22} {state}{model} transport_id:1\n"
-
     def to_phone(self, request):
-        server = self.server
-        kind, _, argument = request.partition(":")
-        if server.silent:
+        kind, _, port = request.partition(":")
+        if self.server.silent:
             self.wait(lambda: True)
-        elif kind == "shell" and "app_process" in argument:
-            self.hold_service()
-        elif kind == "shell":
-            self.run_shell(argument)
-        elif kind == "sync":
-            self.receive_file()
-        elif request == f"tcp:{SERVICE_PORT}" and server.service:
-            self.answer_http()
-        elif kind == "tcp" and int(argument) in server.ports:
-            self.pass_through(server.ports[int(argument)])
+        elif kind == "tcp" and int(port) in self.server.ports:
+            self.pass_through(self.server.ports[int(port)])
         else:
-            self.reply("closed", b"FAIL")
+            super().to_phone(request)
 
-    def wait(self, condition):
-        """Until the condition fails, the client hangs up or the server closes."""
-        while condition() and not self.server.closing.is_set():
-            if select.select([self.request], [], [], 0.02)[0]:
-                return
+    def run_shell(self, shell):
+        fault = self.server.next_fault(shell.line.split()[0].rstrip(";"))
+        if fault is None:
+            super().run_shell(shell)
+        elif fault in INSTEAD:
+            self.wfile.write(wire.shell_answer(shell.v2, b"\x89PNG\r\n\x1a\n?"))
+        else:
+            output = self.server.android.shell(shell.line)
+            if not self.cut_off(fault):
+                self.wfile.write(wire.shell_answer(shell.v2, output.data))
 
-    def hold_service(self):
-        server = self.server
-        if complaint := server.android.start_service():
-            self.wfile.write(b"OKAY" + complaint.encode())
-            return
-        server.service = token = object()
-        self.wfile.write(b"OKAY[server] INFO: [UiAutomator2Server] Starting Server\n")
-        try:
-            self.wait(lambda: server.service is token)
-        finally:
-            if server.service is token:
-                server.service = None
-
-    def run_shell(self, line):
-        command, marked, _ = line.partition("; echo X4EXIT:")
-        fault = self.server.next_fault(command.split()[0])
-        self.wfile.write(b"OKAY")
-        output = b"\x89PNG\r\n\x1a\n?" if fault in INSTEAD else self.server.android.shell(command)
-        if not self.cut_off(fault):
-            self.wfile.write(output + (b"X4EXIT:0\n" if marked else b""))
+    def answer_call(self, method, params):
+        fault = self.server.next_fault(method)
+        answer = rpc_answer(lambda: self.result(method, params, fault))
+        if fault == "http_500":
+            self.respond(b"Internal Server Error!!!", "500 Internal Server Error")
+        elif not self.cut_off(fault):
+            self.respond(answer)
 
     def cut_off(self, fault):
         if fault == "stall":
@@ -211,51 +148,15 @@ class _Session(socketserver.StreamRequestHandler):
             self.server.service = None
         return fault in ("stall", "drop", "crash", "hang_up")
 
-    def receive_file(self):
-        files = self.server.android.files
-        self.wfile.write(b"OKAY")
-        tag, length = struct.unpack("<4sI", self.rfile.read(8))
-        path = self.rfile.read(length).decode()
-        if tag == b"STAT":
-            stat = (0o100644, len(files[path]), 1) if path in files else (0, 0, 0)
-            self.wfile.write(struct.pack("<4sIII", b"STAT", *stat))
-            return
-        content = bytearray()
-        while (frame := struct.unpack("<4sI", self.rfile.read(8)))[0] == b"DATA":
-            content += self.rfile.read(frame[1])
-        files[path.rpartition(",")[0]] = bytes(content)
-        self.wfile.write(b"OKAY\0\0\0\0")
-
-    def answer_http(self):
-        self.wfile.write(b"OKAY")
-        first_line = self.rfile.readline()
-        length = int(parse_headers(self.rfile).get("Content-Length", 0))
-        if first_line.startswith(b"GET /ping"):
-            self.respond(b"pong")
-            return
-        call = json.loads(self.rfile.read(length))
-        fault = self.server.next_fault(call["method"])
-        try:
-            answer = {"result": self.result(call, fault)}
-        except JavaError as error:
-            answer = {"error": {"code": -32001, "message": error.args[0], "data": error.args[1]}}
-        if fault == "http_500":
-            self.respond(b"Internal Server Error!!!", b"500 Internal Server Error")
-        elif not self.cut_off(fault):
-            self.respond(json.dumps({"jsonrpc": "2.0", "id": 1, **answer}).encode())
-
-    def result(self, call, fault):
+    def result(self, method, params, fault):
         if fault == "security":
             raise JavaError("java.lang.SecurityException", "requires INJECT_EVENTS permission")
         if fault in INSTEAD:
             return {"false": False, "null": None, "garbage": "/9j/AAAA"}[fault]
-        result = self.server.android.call(call["method"], call["params"] or [])
+        result = self.server.android.call(method, params)
         if fault == "dead_object":
             raise JavaError("android.os.DeadObjectException", "")
         return result
-
-    def respond(self, body, status=b"200 OK"):
-        self.wfile.write(b"HTTP/1.1 %s\r\nContent-Length: %d\r\n\r\n%s" % (status, len(body), body))
 
     def pass_through(self, port):
         with socket.create_connection(("127.0.0.1", port)) as inner:

@@ -4,6 +4,7 @@ Where AndroidWorld is installed, it is the real `AsyncAndroidEnv`, and only its 
 Elsewhere a few lines stand in for the part of the package that the adapter calls.
 """
 
+import shlex
 import sys
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -12,24 +13,20 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._screens.tree import parse_hierarchy
 from tests.support.android import Android
 
 INSTALLED = find_spec("android_world") is not None
 needs_android_world = pytest.mark.skipif(not INSTALLED, reason="AndroidWorld is not installed")
 
-_KEYS = {"HOME": "home", "BACK": "back", "ENTER": "enter"}
-
 
 class Emulator(Android):
-    """Adds the shell's `input`, and the commands with which AndroidWorld sets a task up."""
+    """Adds the commands with which AndroidWorld sets a task up."""
 
     def __init__(self):
         super().__init__()
         self.settings["pointer_location"] = "1"
         self.broken = False
-        self._selected = False
 
     def pixels(self):
         """Upright however the phone is turned, as the emulator gives them."""
@@ -37,31 +34,22 @@ class Emulator(Android):
         return np.asarray(self.phone.capture().frame.image())
 
     def forest(self):
-        return {"windows": [window(root) for root in parse_hierarchy(self._tree())]}
+        return {"windows": [window(root) for root in parse_hierarchy(self.tree())]}
 
     def _check(self):
         if self.broken:
             raise RuntimeError(f"adb failed on {self.commands[-1:]}")
 
-    def _shell(self, words):
+    def shell(self, line):
         self._check()
+        words = shlex.split(line)
+        if (text := self._for_android_world(words)) is None:
+            return super().shell(line).data
+        self.commands.append(words)
+        return text.encode()
+
+    def _for_android_world(self, words):
         match words:
-            case ["input", "tap", x, y]:
-                self._perform(Action("tap", self._upright(int(x), int(y))))
-            case ["input", "swipe" | "draganddrop" as verb, *numbers]:
-                x, y, to_x, to_y, lasts = map(int, numbers)
-                kind = "long_press" if (x, y) == (to_x, to_y) else "swipe"
-                hold = verb == "draganddrop"
-                self._perform(Action(kind, (x, y), (to_x, to_y), seconds=lasts / 1000, hold=hold))
-            case ["input", "text", text]:
-                self._type(text.replace("%s", " "), clear=False)
-            case ["input", "keycombination", "113", "29"]:
-                self._selected = True
-            case ["input", "keyevent", "67"] if self._selected:
-                self._selected = False
-                self._type("", clear=True)
-            case ["input", "keyevent", key]:
-                self._perform(Action(_KEYS[key]))
             case ["dumpsys", "input", *_]:
                 return "logicalFrame=[0, 0, 1080, 2400]"
             case ["dumpsys", "window", "|", *_]:
@@ -73,7 +61,7 @@ class Emulator(Android):
             case ["settings", "get", "global", "bluetooth_on"]:
                 return str(int(self.phone.truth.app("settings")["bluetooth"]))
             case _:
-                return super()._shell(words)
+                return None
         return ""
 
 

@@ -4,11 +4,10 @@ import base64
 import io
 import struct
 import threading
-import time
 import uuid
+from dataclasses import replace
+from datetime import UTC, datetime
 from functools import lru_cache
-
-from PIL import Image
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._devices.adb_server import reports
@@ -23,7 +22,9 @@ from mobile_explorer_core._devices.adb_server.meaning import (
 from mobile_explorer_core._devices.adb_server.shell import Output, complaint, run_line, said
 from mobile_explorer_core._devices.adb_server.storage import Storage
 from mobile_explorer_core._devices.interface.device import Device
+from mobile_explorer_core._devices.virtual.android.times import EPOCH
 from mobile_explorer_core._devices.virtual.dump import dump_hierarchy
+from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._errors import ExplorerError, InputRefusedError
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
@@ -32,6 +33,7 @@ JAR = "/data/local/tmp/u2.jar"
 #: Agents look for ADB Keyboard before they start, and type through it.
 KEYBOARDS = ("com.google.android.inputmethod.latin/.LatinIME", "com.android.adbkeyboard/.AdbIME")
 _DELETE = 67
+_SELECT_ALL = [113, 29]
 
 
 class JavaError(Exception):
@@ -52,13 +54,12 @@ class Android:
             "android_id": uuid.uuid4().hex[:16],
         }
         self.lock = threading.RLock()
+        self._all_selected = False
+        self._made = datetime.now(UTC)
 
-    def shell(self, line: str) -> Output:
+    def shell(self, line: str, merged: bool = True) -> Output:
         with self.lock:
-            try:
-                return run_line(line, self.files, self.command)
-            except ExplorerError as error:
-                return complaint(str(error))
+            return run_line(line, self.files, self.command, merged)
 
     def call(self, method: str, params: object) -> object:
         """Raises JavaError as the service would."""
@@ -87,9 +88,11 @@ class Android:
 
     def refusal(self, *actions: Action) -> str:
         """Perform them. Gives the reason if the phone refuses one."""
+        selected, self._all_selected = self._all_selected, False
         try:
-            for action in actions:
-                self.perform(action)
+            for at, action in enumerate(actions):
+                replaces = selected and at == 0 and action.kind == "type"
+                self.perform(replace(action, clear=True) if replaces else action)
         except InputRefusedError as error:
             return str(error)
         return ""
@@ -107,7 +110,7 @@ class Android:
             case "getUiObject", [{"focused": True}]:
                 return "focused"
             case "setText", ["focused", str(text)]:
-                return not self.refusal(Action("type", text=text, clear=True))
+                return not self.refusal(*meaning_of_call(method, [{"focused": True}, text]).actions)
             case "getClipboard", _:
                 return self.clipboard
             case "setClipboard", [_, str(text)]:
@@ -182,6 +185,9 @@ class Android:
             ):
                 refusal = self._backspace(deletes)
                 return complaint(refusal, 0) if refusal else Output()
+            case ["input", "keycombination", *keys] if list(map(key_code, keys)) == _SELECT_ALL:
+                self._all_selected = True
+                return Output()
             case ["input", "keyevent" | "keycombination", *_] | ["am", "force-stop", _]:
                 return complaint(f"Ignored: this {words[1]} is not simulated.", 0)
             case ["input" | "am" | "monkey", *_]:
@@ -189,6 +195,8 @@ class Android:
         return None
 
     def _backspace(self, count: int) -> str:
+        if self._all_selected:
+            return self.refusal(Action("type"))
         nodes = (node for window in self.screen().layers.front for node in window.walk())
         field = next((node for node in nodes if node.focused), None)
         if field is None or field.text in ("", field.hint):
@@ -245,9 +253,17 @@ class Android:
                 return said(*(f"[{name}]: [{value}]" for name, value in self.properties.items()))
             case ["getprop", name]:
                 return said(self.properties.get(name, ""))
+            case ["date", "+%s" | "+%s%3N" as form]:
+                return said(str(int(self._now().timestamp() * (1 if form == "+%s" else 1000))))
             case ["date"]:
-                return said(time.strftime("%a %b %d %H:%M:%S %Z %Y"))
+                return said(f"{self._now():%a %b %d %H:%M:%S} UTC {self._now():%Y}")
         return None
+
+    def _now(self) -> datetime:
+        """The virtual phone has a date of its own, from which its calendar counts "tomorrow"."""
+        now = datetime.now(UTC)
+        virtual = isinstance(self.phone, VirtualPhone)
+        return EPOCH.replace(tzinfo=UTC) + (now - self._made) if virtual else now
 
     def _about_screen(self, words: list[str]) -> Output | None:
         match words:
@@ -271,5 +287,5 @@ def png(frame: Frame) -> bytes:
 
 def _raw(frame: Frame) -> bytes:
     """The width, height, pixel format and colour space, and then the pixels."""
-    image: Image.Image = frame.image().convert("RGBA")
+    image = frame.image().convert("RGBA")
     return struct.pack("<4I", *image.size, 1, 1) + image.tobytes()

@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -23,7 +23,7 @@ _STEPS_A_SECOND = 200
 _LARGEST_NUMBER = 1e9
 
 _NAMED_KEYS = {"HOME": 3, "BACK": 4, "SPACE": 62, "ENTER": 66, "DEL": 67, "FORWARD_DEL": 112}
-_NAMED_KEYS |= {"ESCAPE": 111, "MOVE_HOME": 122, "MOVE_END": 123, "NUMPAD_ENTER": 160}
+_NAMED_KEYS |= {"CTRL_LEFT": 113, "MOVE_HOME": 122, "MOVE_END": 123, "NUMPAD_ENTER": 160}
 _KEY_ACTIONS: dict[int, ActionKind] = {3: "home", 4: "back", 66: "enter", 160: "enter"}
 _DELETES, _CURSOR_JUMPS = {67, 112}, {122, 123}
 _CHARACTERS = {(code, bool(meta)): character for character, (code, meta) in KEYS.items()}
@@ -65,6 +65,9 @@ def meaning_of_line(line: str) -> Meaning:
         return UNKNOWN
     meanings = [meaning_of_command(command.words) for command in commands]
     if not meanings or UNKNOWN in meanings:
+        return UNKNOWN
+    if any(c.joint == "||" and m.actions for c, m in zip(commands, meanings, strict=True)):
+        # Only the phone knows whether it will run.
         return UNKNOWN
     if actions := [action for meaning in meanings for action in meaning.actions]:
         return _input(*actions)
@@ -162,7 +165,9 @@ def option(words: Sequence[str], *names: str) -> str:
 
 
 def _input(*actions: Action) -> Meaning:
-    return Meaning("input", actions)
+    # Bytes that are not UTF-8 arrive as lone surrogates, which can be neither drawn nor stored.
+    sound = (replace(each, text=each.text.encode(errors="replace").decode()) for each in actions)
+    return Meaning("input", tuple(sound))
 
 
 def _input_command(words: Sequence[str]) -> Meaning:
@@ -175,7 +180,7 @@ def _input_command(words: Sequence[str]) -> Meaning:
             return _input(_stroke(_point(x, y), _point(to_x, to_y), seconds, how != "swipe"))
         case ["text", text, *_]:
             return _input(Action("type", text=text.replace("%s", " ")))
-        case ["keyevent", *keys] if keys:
+        case ["keyevent", "--delay", _, *keys] | ["keyevent", *keys] if keys:
             return _keys(keys)
     return UNKNOWN
 

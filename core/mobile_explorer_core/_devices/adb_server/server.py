@@ -156,7 +156,7 @@ class Session(socketserver.StreamRequestHandler):
             raise wire.ProtocolError("A simulated phone only runs commands and copies files.")
 
     def run_shell(self, shell: wire.ShellRequest) -> None:
-        output = self.server.android.shell(shell.line)
+        output = self.server.android.shell(shell.line, merged=not shell.v2)
         self.wfile.write(wire.shell_answer(shell.v2, output.data, output.errors, output.status))
 
     def wait(self, condition: Callable[[], bool]) -> None:

@@ -13,6 +13,7 @@ from mobile_explorer_core._devices.adb_server.shell_line import (
     split_line,
 )
 from mobile_explorer_core._devices.adb_server.storage import Storage, StorageFullError
+from mobile_explorer_core._errors import ExplorerError
 
 #: Agents join two or three. Each may take a screenshot, so a line of thousands would take hours.
 MAX_COMMANDS = 100
@@ -35,8 +36,11 @@ def complaint(text: str, status: int = 1) -> Output:
     return Output(errors=_encode((text,)), status=status)
 
 
-def run_line(line: str, files: Storage, run: Callable[[list[str]], Output]) -> Output:
-    """`run` gets each command that is Android's own, and not a tool for text or files."""
+def run_line(line: str, files: Storage, run: Callable[[list[str]], Output], merged: bool) -> Output:
+    """`run` gets each command that is Android's own, and not a tool for text or files.
+
+    Without shell v2 there is one stream, into which errors are `merged` as they come.
+    """
     try:
         commands = split_line(line)
     except ShellSyntaxError as error:
@@ -55,10 +59,10 @@ def run_line(line: str, files: Storage, run: Callable[[list[str]], Output]) -> O
             last = _redirect(_tool(plain_words(words), piped, files) or run(words), command, files)
         except FileNotFoundError as error:
             last = complaint(f"{words[0]}: {error}: No such file or directory")
-        except StorageFullError as error:
+        except (StorageFullError, ExplorerError) as error:
             last = complaint(f"{words[0]}: {error}")
         data += b"" if joint == "|" else last.data
-        errors += last.errors
+        (data if merged else errors).extend(last.errors)
         if len(data) > MAX_OUTPUT:
             return complaint(f"/system/bin/sh: the output is over {MAX_OUTPUT // 10**6} MB")
     return Output(bytes(data), bytes(errors), last.status)

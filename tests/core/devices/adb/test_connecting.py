@@ -14,10 +14,11 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._clock import WallClock
 from mobile_explorer_core._devices.adb.discovery import find_phone, list_phones
 from mobile_explorer_core._devices.adb.tunnel import forward_port
+from mobile_explorer_core._devices.adb_server.android import JAR
+from mobile_explorer_core._devices.adb_server.shell import said
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._errors import DeviceError, DisconnectedError, UsageError
 from tests.support.adb_server import serve_phone
-from tests.support.android import JAR
 
 WIFI = "phone.invalid:5555"
 
@@ -72,7 +73,7 @@ def test_a_locked_phone_says_so_and_is_left_alone(android):
     ],
 )
 def test_older_phones_and_always_on_displays_are_seen_to_be_locked(android, policy):
-    android.shell = lambda command: policy.encode()
+    android.command = lambda words: said(policy)
     assert "Unlock" in list_phones()[0].explanation
 
 
@@ -90,7 +91,7 @@ def test_any_serial_that_wireless_debugging_lists_works(serial):
 def test_one_phone_that_is_listed_twice_is_reached_by_its_cable(server):
     server.others = {WIFI: "device"}
     assert find_phone().serial == "LOOP0001"
-    server.android.serial_number = server.android.settings["android_id"] = ""
+    server.android.properties["ro.serialno"] = server.android.settings["android_id"] = ""
     with pytest.raises(UsageError, match="Several phones"):
         find_phone()
 
@@ -168,11 +169,13 @@ def test_a_service_that_another_program_started_is_left_running(server):
     assert server.service == "theirs"
 
 
-def test_another_tool_holding_the_automation_service_is_named_and_not_killed(android):
+def test_another_tool_holding_the_automation_service_is_named_and_not_killed(server, android):
     android.other_tool = True
     with pytest.raises(UsageError, match=r"Another tool holds.*Close Appium"):
         opened()
-    assert {words[0] for words in android.commands} == {"dumpsys", "getprop", "settings", "toybox"}
+    programs = {each.split()[0] for each in server.requests if each.startswith("shell:")}
+    service = f"CLASSPATH={JAR}"
+    assert programs == {f"shell:{x}" for x in ("dumpsys", "getprop", "settings", "toybox", service)}
 
 
 def test_a_conflict_that_arises_later_is_named_too(server, phone):

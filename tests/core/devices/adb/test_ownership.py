@@ -57,7 +57,7 @@ def test_two_phones_with_one_serial_number_are_two_phones(phone):
 
 def test_copies_of_an_emulator_are_told_apart_by_their_ports():
     with serve_phone(serial="emulator-5554") as server, opened():
-        server.android.serial_number = "EMULATOR35X1X4X0"
+        server.android.properties["ro.serialno"] = "EMULATOR35X1X4X0"
         server.others = {"emulator-5556": "device", "127.0.0.1:5555": "device"}
         opened("adb:emulator-5556").thing.close()
         with pytest.raises(UsageError, match="in use"):
