@@ -129,6 +129,10 @@ class Android:
             return self._screencap(words, meaning)
         if meaning.kind == "tree":
             return self._dump(meaning)
+        if words[:2] == ["am", "broadcast"]:
+            taken = meaning.kind != "unknown" and not self.refusal(*meaning.actions)
+            intent = f"Intent {{ act={option(words, '-a')} }}"
+            return said(f"Broadcasting: {intent}", f"Broadcast completed: result={-taken}")
         if meaning.actions:
             return self._input(words, meaning)
         return (
@@ -167,9 +171,6 @@ class Android:
                 return Output(b"** No activities found to run, monkey aborted.\n", status=252)
             case ["monkey", *_]:
                 return said("Events injected: 1")
-            case ["am", "broadcast", *_]:
-                intent = f"Intent {{ act={option(words, '-a')} }}"
-                return said(f"Broadcasting: {intent}", "Broadcast completed: result=-1")
             case ["am", *_] if refusal:
                 return complaint(f"Error type 3\nError: Activity not started: {refusal}")
             case ["am", *_]:

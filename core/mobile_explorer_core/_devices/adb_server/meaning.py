@@ -213,6 +213,9 @@ def _broadcast(words: Sequence[str]) -> Meaning:
     """The broadcasts of ADB Keyboard, and of uiautomator2's keyboard."""
     text = option(words, "msg", "text")
     match option(words, "-a"):
+        case "ADB_INPUT_TEXT" | "ADB_INPUT_B64" if not text:
+            # Open-AutoGLM wakes the keyboard this way.
+            return CHORE
         case "ADB_INPUT_TEXT":
             return _input(Action("type", text=text))
         case "ADB_INPUT_B64" | "ADB_KEYBOARD_INPUT_TEXT":

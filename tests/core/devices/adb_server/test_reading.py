@@ -90,7 +90,7 @@ def test_joints_and_redirects():
 
 
 @quick
-@given(texts | awkward)
+@given((texts | awkward).filter(bool))
 def test_typed_text_is_read_exactly(text):
     coded = base64.b64encode(text.encode()).decode()
     for line in (f"ADB_INPUT_B64 --es msg {coded}", f"ADB_INPUT_TEXT --es msg {shlex.quote(text)}"):
@@ -133,6 +133,7 @@ def test_an_input_is_read_as_an_action(line, action):
         ("uiautomator dump /dev/tty", "tree", ""),
         ("uiautomator dump --compressed", "tree", "/sdcard/window_dump.xml"),
         ("dumpsys input | grep SurfaceOrientation", "read", ""),
+        ("am broadcast -a ADB_INPUT_B64 --es msg ", "chore", ""),
         ("ime set com.android.adbkeyboard/.AdbIME", "chore", ""),
     ],
 )
