@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from mobile_explorer_sessions._export.export import export_session
+    from mobile_explorer_sessions._importers.batch import import_runs
     from mobile_explorer_sessions._importers.mobilerun import import_mobilerun
-    from mobile_explorer_sessions._library import Library, LibraryEntry
+    from mobile_explorer_sessions._library.entry import LibraryEntry
+    from mobile_explorer_sessions._library.library import Library
     from mobile_explorer_sessions._recorder import Recorder
     from mobile_explorer_sessions._store.creation import new_session_path
     from mobile_explorer_sessions._store.session import Session
@@ -20,18 +22,20 @@ __all__ = [
     "SessionWriter",
     "export_session",
     "import_mobilerun",
+    "import_runs",
     "new_session_path",
 ]
 
 # Imported on first use, so that `--help` does not wait for SQLAlchemy.
 _MODULES = {
-    "Library": "_library",
-    "LibraryEntry": "_library",
+    "Library": "_library.library",
+    "LibraryEntry": "_library.entry",
     "Recorder": "_recorder",
     "Session": "_store.session",
     "SessionWriter": "_store.writer",
     "export_session": "_export.export",
     "import_mobilerun": "_importers.mobilerun",
+    "import_runs": "_importers.batch",
     "new_session_path": "_store.creation",
 }
 

@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,14 +11,19 @@ from PIL import Image
 
 from mobile_explorer_core._actions import Action, ActionKind, Point
 from mobile_explorer_core._errors import ExplorerError, UsageError
+from mobile_explorer_core._record.annotations import RunVerdict
 from mobile_explorer_core._record.events import DeviceInfo, Outcome, RunFinished, RunStarted
 from mobile_explorer_core._record.request import Message, ModelInfo, Usage
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import area, parse_hierarchy
-from mobile_explorer_sessions._importers.transcript import Transcript, checked_frame
+from mobile_explorer_sessions._importers.transcript import Transcript, check_points, checked_frame
+from mobile_explorer_sessions._secrets.masking import Masker
+from mobile_explorer_sessions._store import annotations
 from mobile_explorer_sessions._store.creation import new_session_path
 from mobile_explorer_sessions._store.database import refusing
+from mobile_explorer_sessions._store.editing import annotate
+from mobile_explorer_sessions._store.event_checks import MAX_SECONDS
 from mobile_explorer_sessions._store.writer import SessionWriter
 
 Picture = bytes | bytearray | str | os.PathLike[str] | Image.Image
@@ -41,7 +47,11 @@ class Recorder:
         settings: Mapping[str, Any] | None = None,
         simulated: bool = False,
         overwrite: bool = False,
+        tags: Iterable[str] = (),
+        task: str = "",
     ) -> None:
+        labels = [*map(annotations.tag_row, annotations.as_tags(tags))]
+        labels += [annotations.task_row(str(task))] if task else []
         started = RunStarted(
             goal=str(goal),
             settings={**(settings or {}), "agent": agent},
@@ -55,6 +65,7 @@ class Recorder:
         self._finished = False
         try:
             self._transcript = Transcript(self._writer, started, time.time())
+            self._writer.annotate(*labels)
         except ExplorerError:
             self._writer.close()
             self.path.unlink()
@@ -75,16 +86,34 @@ class Recorder:
         seconds: float | None = None,
         prompt_tokens: int | None = None,
         reply_tokens: int | None = None,
+        system: str = "",
+        pictures: Sequence[Picture] = (),
     ) -> None:
-        """Log a call that has just returned. By default it took all the time since the last log."""
+        """Log a call that has just returned. By default it took all the time since the last log.
+
+        `system` and `pictures` are the rest of what the model was sent, for a recheck to send.
+        """
+        messages = [Message("system", (str(system),))] if system else []
+        messages.append(Message("user", (str(prompt), *map(_frame, pictures))))
         before = self._transcript.time
         transcript = self._now()
-        transcript.model_call(
-            [Message("user", (str(prompt),))],
-            reply,
-            transcript.time - before if seconds is None else seconds,
-            usage=Usage(prompt_tokens=prompt_tokens, reply_tokens=reply_tokens),
+        passed = transcript.time - before
+        # A run that is logged afterwards states more time than passes here.
+        extra = (
+            seconds - passed if isinstance(seconds, Real) and passed < seconds < MAX_SECONDS else 0
         )
+        transcript.time += extra
+        try:
+            transcript.model_call(
+                messages,
+                reply,
+                passed if seconds is None else seconds,
+                usage=Usage(prompt_tokens=prompt_tokens, reply_tokens=reply_tokens),
+            )
+        except UsageError:
+            transcript.time = before
+            raise
+        self._origin -= extra
 
     def action(
         self,
@@ -99,11 +128,20 @@ class Recorder:
 
         Text that is `secret`, or typed into a password field, is masked in the whole session.
         """
-        if kind in ("tap", "long_press") and point is None:
-            raise UsageError(f"A {kind.replace('_', ' ')} needs a point.")
-        if kind == "swipe" and (point is None or end is None):
-            raise UsageError("A swipe needs a point and an end.")
-        self._now().action(Action(kind, _pixel(point), _pixel(end), text), secret=secret)
+        action = Action(kind, _pixel(point), _pixel(end), text)
+        check_points(action)
+        self._now().action(action, secret=secret)
+
+    def verdict(self, passed: bool, reason: str = "") -> None:
+        """Say whether your own check found the goal reached. It may also come after `finish`."""
+        row = annotations.verdict_row(RunVerdict(bool(passed), str(reason), "recorder"))
+        if self._finished:
+            kind, key, payload = row
+            annotate(
+                self.path, (kind, key, Masker(self._writer.secrets).document(payload or "", {}))
+            )
+        else:
+            self._writer.annotate(row)
 
     def finish(self, outcome: Outcome = "done", answer: str = "", error: str | None = None) -> None:
         """Record how the run ended, and close the file."""

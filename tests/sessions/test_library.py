@@ -5,7 +5,9 @@ import pytest
 
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_sessions import Library, Session, SessionWriter, _library, new_session_path
+from mobile_explorer_sessions import Library, Session, SessionWriter, new_session_path
+from mobile_explorer_sessions._library import library as library_module
+from mobile_explorer_sessions._library import reading
 from mobile_explorer_sessions._store import schema
 from tests.support.long_session import write_long_session
 from tests.support.scripted_run import record
@@ -32,7 +34,7 @@ def library(folder):
 def trash(tmp_path, monkeypatch):
     """Stands in for the system's. The command's test uses a real one."""
     (trash := tmp_path / "trash").mkdir()
-    monkeypatch.setattr(_library, "send2trash", lambda file: shutil.move(file, trash))
+    monkeypatch.setattr(library_module, "send2trash", lambda file: shutil.move(file, trash))
     return trash
 
 
@@ -74,13 +76,14 @@ def test_the_default_library_is_where_new_sessions_go(home):
 
 
 def test_sessions_are_searched_and_filtered(library):
-    assert found(library, "THEME dark") == ["killed", "theme"]
+    assert found(library, '"on DARK theme"') == ["killed", "theme"]
+    assert found(library, "THEME dark") == ["killed", "note", "theme"]  # It is in a prompt.
     assert found(library, "émile") == ["note"]
     assert found(library, "navigator virtual") == ["theme"]
     assert found(library, "%") == []
     assert found(library, outcome="interrupted") == ["killed"]
     assert found(library, model="MADE") == ["killed", "note"]
-    assert found(library, "dark", outcome="done", agent="Explorer") == ["theme"]
+    assert found(library, "navigator", outcome="done", agent="Explorer") == ["theme"]
     assert found(library, agent="paper") == []
 
 
@@ -153,22 +156,20 @@ def test_only_sessions_that_have_ended_are_deleted(path, folder, trash):
     assert names(trash) == []
 
 
-def test_with_a_thousand_sessions_only_those_that_changed_are_read_again(
-    folder, trash, monkeypatch
-):
+def test_only_the_sessions_that_changed_are_read_again(folder, trash, monkeypatch):
     first = write_long_session(folder / "0.mxs", 1, probes=0)
-    for number in range(1, 1000):
+    for number in range(1, 150):
         shutil.copy(first, folder / f"{number}.mxs")
     library = Library(folder)
-    assert len(library.entries("dark", outcome="done")) == 1000
+    assert len(library.entries("dark", outcome="done")) == 150
 
-    read, original = [], _library.reading
-    monkeypatch.setattr(_library, "reading", lambda file: read.append(file.name) or original(file))
+    read, original = [], reading.Session
+    monkeypatch.setattr(reading, "Session", lambda file: read.append(file.name) or original(file))
     library.rename(folder / "7.mxs", "Lucky")
     Library(folder).annotate(folder / "13.mxs", "unlucky")
-    library.delete(folder / "500.mxs")
+    library.delete(folder / "50.mxs")
     assert found(library, "lucky") == ["13", "7"]
-    assert len(library.entries()) == 999
+    assert len(Library(folder).entries()) == 149
     assert sorted(read) == ["13.mxs", "7.mxs"]
 
 

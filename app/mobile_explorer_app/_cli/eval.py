@@ -1,12 +1,13 @@
 """`eval`: agents × tasks × paired seeds."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from mobile_explorer_app._cli import experiment_options as shared
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.output import print_json
+from mobile_explorer_core._errors import ExplorerError, UsageError
 
 
 def eval_command(
@@ -59,6 +60,12 @@ def eval_command(
     scheduler: shared.Scheduler = None,
     as_json: options.Json = False,
     yes: options.Yes = False,
+    min_success: Annotated[
+        float | None,
+        typer.Option(
+            metavar="FRACTION", help="Exit with 1 if a row's success rate is below this, 0 to 1."
+        ),
+    ] = None,
 ) -> None:
     """Compare agents on a suite of tasks. Run it again to resume after an interruption."""
     from mobile_explorer_app._experiments.experiment import Plan
@@ -67,6 +74,8 @@ def eval_command(
     from mobile_explorer_core._evaluation.variants import ABLATIONS, parse_variant, sweep
 
     device = devices[0] if devices else None
+    if min_success is not None and not 0 <= min_success <= 1:
+        raise UsageError("--min-success is a fraction from 0 to 1, such as 0.8 for 80%.")
     base = options.settings_of(context, shared.DEFAULTS, device=device, max_steps=None)
     specs = [*(agents or ["explorer", "sequential"]), *(ABLATIONS if ablations else ())]
     rows = {variant.name: variant for variant in (parse_variant(spec, base) for spec in specs)}
@@ -92,7 +101,18 @@ def eval_command(
     )
     if as_json:
         print_json(report)
-        return
-    for table in tables(report):
-        shared.print_table(table)
-    shared.print_closing(report)
+    else:
+        for table in tables(report):
+            shared.print_table(table)
+        shared.print_closing(report)
+    if min_success is not None:
+        _require(min_success, report["agents"])
+
+
+def _require(least: float, rows: dict[str, Any]) -> None:
+    # Rates are rounded to four places, and two of three must meet 0.66666.
+    rates = {name: row["success_rate"] for name, row in rows.items()}
+    if below := [
+        f"{name} has {rate:.1%}" for name, rate in rates.items() if rate < round(least, 4)
+    ]:
+        raise ExplorerError(f"Success is below {least:.1%}: {', '.join(below)}.")

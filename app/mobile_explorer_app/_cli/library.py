@@ -1,28 +1,28 @@
 """`sessions`: the library of recorded runs."""
 
-import time
-from dataclasses import asdict
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
-from rich.filesize import decimal
 
-from mobile_explorer_app._cli import options
-from mobile_explorer_app._cli.output import console, one_line, print_json
+from mobile_explorer_app._cli.output import console, one_line
+from mobile_explorer_app._cli.runs_table import compare_batches, list_sessions
 from mobile_explorer_core._errors import UsageError
 
 if TYPE_CHECKING:
-    from mobile_explorer_sessions import LibraryEntry
+    from mobile_explorer_core import Action
 
-sessions_app = typer.Typer(help="List, search, rename, annotate and delete recorded sessions.")
+sessions_app = typer.Typer(help="List, search, compare, judge and tidy recorded sessions.")
 
 _FILE_HELP = "A session file (.mxs), or a name that 'sessions' lists."
 SessionFile = Annotated[Path, typer.Argument(metavar="FILE", help=_FILE_HELP)]
+SessionFiles = Annotated[list[Path], typer.Argument(metavar="FILE...", help=_FILE_HELP)]
+_ACTIONS = (
+    "tap or long_press with X Y or a control's label; swipe X Y X Y; type, open_app or answer "
+    "with text; back, home, enter, wait or finish; or none, to take a mark back."
+)
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
-State = Literal[
-    "done", "gave_up", "step_limit", "stopped", "error", "interrupted", "running", "unreadable"
-]
 
 
 def locate(file: Path) -> Path:
@@ -42,39 +42,8 @@ def list_by_default(context: typer.Context) -> None:
         list_sessions()
 
 
-@sessions_app.command("list")
-def list_sessions(
-    search: Annotated[
-        list[str] | None,
-        typer.Argument(help="Words to find in goals, titles, notes, models and phones."),
-    ] = None,
-    outcome: Annotated[
-        State | None, typer.Option(case_sensitive=False, help="Only runs that ended so.")
-    ] = None,
-    agent: Annotated[str | None, typer.Option(metavar="NAME", help="Only this agent's.")] = None,
-    model: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="Only those of a model with this in its name."),
-    ] = None,
-    folder: Annotated[
-        Path | None,
-        typer.Option(exists=True, file_okay=False, help="Look here, not in the library."),
-    ] = None,
-    as_json: options.Json = False,
-) -> None:
-    """The sessions, newest first."""
-    from mobile_explorer_sessions import Library
-
-    library = Library(folder)
-    found = library.entries(" ".join(search or ()), outcome=outcome, agent=agent, model=model)
-    if as_json:
-        print_json({"sessions": [asdict(each) | {"path": str(each.path)} for each in found]})
-    elif found:
-        _print_table([_cells(entry) for entry in found])
-    elif library.entries():
-        console.print("No session matches.")
-    else:
-        console.print(one_line(f"There is no session in {library.folder} yet. 'run' records one."))
+sessions_app.command("list")(list_sessions)
+sessions_app.command("compare")(compare_batches)
 
 
 @sessions_app.command("rename")
@@ -98,10 +67,48 @@ def annotate_session(
     Library().annotate(locate(file), notes)
 
 
-@sessions_app.command("delete")
-def delete_sessions(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help=_FILE_HELP)],
+@sessions_app.command("judge")
+def judge_session(
+    file: SessionFile,
+    verdict: Annotated[
+        Literal["passed", "failed", "none"],
+        typer.Argument(case_sensitive=False, help="none takes your verdict back."),
+    ],
+    reason: Annotated[str, typer.Argument(help="Why.")] = "",
 ) -> None:
+    """Say whether a run reached its goal. Your verdict stands above a check's."""
+    from mobile_explorer_sessions import Library
+
+    Library().judge(locate(file), None if verdict == "none" else verdict == "passed", reason)
+
+
+@sessions_app.command("tag")
+def tag_sessions(
+    tag: Annotated[str, typer.Argument(help="Such as the name of a batch.")],
+    files: SessionFiles,
+    remove: Annotated[bool, typer.Option("--remove", help="Take the tag off.")] = False,
+) -> None:
+    """Put a tag on sessions."""
+    from mobile_explorer_sessions import Library
+
+    for file in map(locate, files):
+        Library().tag(file, add=() if remove else tag, remove=tag if remove else ())
+
+
+@sessions_app.command("mark")
+def mark_step(
+    file: SessionFile,
+    step: Annotated[int, typer.Argument(help="From 1.")],
+    action: Annotated[list[str], typer.Argument(metavar="ACTION...", help=_ACTIONS)],
+) -> None:
+    """Mark the right action on a step, for a recheck to hold answers against."""
+    from mobile_explorer_sessions import Library
+
+    Library().mark(locate(file), step, _action(*action))
+
+
+@sessions_app.command("delete")
+def delete_sessions(files: SessionFiles) -> None:
     """Move sessions to the trash."""
     from mobile_explorer_sessions import Library
 
@@ -110,24 +117,22 @@ def delete_sessions(
         console.print(one_line(f"Moved {file} to the trash."))
 
 
-def _cells(entry: "LibraryEntry") -> dict[str, str]:
-    fork = f" (fork at step {entry.fork_step})" if entry.fork_step else ""
-    return {
-        "Session": entry.path.stem,
-        "Started": time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.started)),
-        "Outcome": entry.outcome,
-        "Steps": str(entry.steps),
-        "Agent": entry.agent[:16],
-        "Model": entry.model[:28],
-        "Size": decimal(entry.size),
-        "Title or goal": entry.problem or entry.name[:100] + fork,
-    }
+def _action(kind: str, *words: str) -> "Action | None":
+    from mobile_explorer_core import Action
 
-
-def _print_table(rows: list[dict[str, str]]) -> None:
-    """One line a session, so that it can be piped to grep."""
-    widths = [max(len(name), *(len(row[name]) for row in rows)) for name in rows[0]]
-    lines = (
-        "  ".join(map(str.ljust, cells, widths)) for cells in (rows[0], *map(dict.values, rows))
-    )
-    console.print("\n".join(one_line(line).rstrip() for line in lines))
+    given = " ".join(words)
+    pixels = re.fullmatch(r"\(?\d{1,6}([, ]+\d{1,6})+\)?", given)
+    match kind.lower(), [int(each) for each in re.findall(r"\d+", given)] if pixels else []:
+        case "none", [] if not words:
+            return None
+        case ("tap" | "long_press") as press, [x, y]:
+            return Action(press, (x, y))
+        case ("tap" | "long_press") as press, [] if words:
+            return Action(press, label=given)
+        case "swipe", [x, y, to_x, to_y]:
+            return Action("swipe", (x, y), (to_x, to_y))
+        case ("type" | "open_app" | "answer") as worded, _ if words:
+            return Action(worded, text=given)
+        case ("back" | "home" | "enter" | "wait" | "finish") as plain, _ if not words:
+            return Action(plain)
+    raise UsageError(f"That is no action. Give {_ACTIONS}")

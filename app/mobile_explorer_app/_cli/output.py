@@ -4,6 +4,8 @@ import io
 import json
 import re
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -47,6 +49,26 @@ def one_line(text: object) -> str:
 
 def print_json(value: Any) -> None:
     print(json.dumps(value))
+
+
+@contextmanager
+def progress_bar(what: str) -> Iterator[Callable[[float], None]]:
+    """Takes the fraction done. It shows on a terminal only, and not until it is first told."""
+    from rich.progress import Progress
+
+    bar = Progress(console=errors, transient=True, redirect_stdout=False)
+    row = bar.add_task(what, total=1)
+
+    def show(done: float) -> None:
+        if errors.is_terminal:
+            bar.start()
+            bar.update(row, completed=done)
+
+    try:
+        yield show
+    finally:
+        if bar.live.is_started:
+            bar.stop()
 
 
 def print_summary(summary: "Summary", session: Path, as_json: bool = False) -> None:

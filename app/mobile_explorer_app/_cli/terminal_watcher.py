@@ -48,7 +48,7 @@ class TerminalWatcher(Watcher):
             case _:
                 for problem in problems([event]):
                     self._say(
-                        f"  {problem.kind}: {problem.message}",
+                        f"  {problem.title}: {problem.message}",
                         isinstance(event, ev.SideEffectFound),
                     )
 

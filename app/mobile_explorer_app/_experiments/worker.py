@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import threading
 from collections import defaultdict
-from contextlib import closing
+from contextlib import closing, suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
@@ -15,11 +15,13 @@ from mobile_explorer_core._credentials import without_credentials
 from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._evaluation.episode import Episode, Result, run_episode
 from mobile_explorer_core._reasoners.registry import open_reasoner
+from mobile_explorer_core._record.annotations import RunVerdict
 from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._spawning import prepare_child
 from mobile_explorer_core._stopping import STOPPING_SECONDS
 from mobile_explorer_sessions import SessionWriter
 from mobile_explorer_sessions._secrets.masking import Masker
+from mobile_explorer_sessions._store import annotations
 
 #: The result as JSON, the session, and the passwords that were typed.
 Outcome = tuple[str, bytes, set[str]]
@@ -80,6 +82,19 @@ def play(episode_json: str, pool: str, scratch: str | None = None) -> Outcome:
                 raise
             except Exception as error:
                 result = Result.of_crash(episode, error)
+            result.reason = Masker(writer.secrets).text(result.reason)
+            # An episode that was stopped is run again, and a full disk is in its error already.
+            if not control.stop_wanted.is_set():
+                with suppress(ExplorerError):
+                    _label(writer, result)
         if result.error:
             result.error = without_credentials(Masker(writer.secrets).text(result.error))
         return result.model_dump_json(), writer.path.read_bytes(), writer.secrets
+
+
+def _label(writer: SessionWriter, result: Result) -> None:
+    writer.annotate(
+        annotations.verdict_row(RunVerdict(result.success, result.reason, "check")),
+        annotations.task_row(result.task),
+        annotations.tag_row(result.agent[: annotations.MAX_TAG]),
+    )

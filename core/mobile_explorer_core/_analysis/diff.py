@@ -2,30 +2,23 @@
 
 import difflib
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from mobile_explorer_core._actions import Action, Point
+from mobile_explorer_core._actions import Point
+from mobile_explorer_core._analysis.same_action import SAME_SPOT, intent, steady, target
 from mobile_explorer_core._analysis.step_actions import actions_of, describe_step
 from mobile_explorer_core._analysis.summary import Summary, summarise
 from mobile_explorer_core._record.details import ELEMENTS, PROMPT
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState, Step
 from mobile_explorer_core._screens.element import Element
-from mobile_explorer_core._screens.extraction import without_digits
 from mobile_explorer_core._screens.frame import hamming
-from mobile_explorer_core._screens.tree import area
 
 #: Bits by which the pHashes of one screen may differ, where there are no elements to go by.
 _SAME_PICTURE = 4
-#: The share of the screen's width within which two points on no element are the same spot.
-_SAME_SPOT = 0.05
-_DAY = r"(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?"
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
-_CLOCK_WORDS = re.compile(rf"(?<=#)\s?[AaPp][Mm]\b|\b{_DAY},? (?:{_MONTH} #|# {_MONTH})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,10 +52,7 @@ class RunDiff:
 
 
 def diff_runs(a: RunState, a_blobs: Blobs, b: RunState, b_blobs: Blobs) -> RunDiff:
-    # Elements guessed by an importer would differ from real ones on every screen.
-    by_elements = _imported(a) == _imported(b)
-    left = [_Seen(step, a_blobs, by_elements) for step in a.steps]
-    right = [_Seen(step, b_blobs, by_elements) for step in b.steps]
+    left, right = _seen(a, a_blobs, b, b_blobs)
     first, reason = _first_divergence(left, right)
     shared = len(left) if first is None else first - 1
     rows = [*zip(left[:shared], right, strict=False), *_align(left[shared:], right[shared:])]
@@ -84,6 +74,13 @@ def diff_runs(a: RunState, a_blobs: Blobs, b: RunState, b_blobs: Blobs) -> RunDi
     )
 
 
+def first_divergence(
+    a: RunState, a_blobs: Blobs, b: RunState, b_blobs: Blobs
+) -> tuple[int | None, str]:
+    """The step at which two runs part, and how."""
+    return _first_divergence(*_seen(a, a_blobs, b, b_blobs))
+
+
 def prompt_diff(a: Step, a_blobs: Blobs, b: Step, b_blobs: Blobs) -> list[str]:
     """How the text of two steps' prompts differs, as the lines of a unified diff."""
     lines = difflib.unified_diff(_prompt(a, a_blobs), _prompt(b, b_blobs), lineterm="", n=2)
@@ -98,7 +95,7 @@ class _Seen:
         elements = self.elements()
         self.by_elements = by_elements and bool(elements)
         self.look = hash((self.screen.package, *map(_shown, elements)))
-        labels = (_steady(element.label) for element in elements)
+        labels = (steady(element.label) for element in elements)
         self.place = hash(tuple(labels)) if self.by_elements else self.screen.phash
         """Unlike `look`, the same however its switches stand and whatever is typed."""
         self.actions = actions_of(step)
@@ -115,7 +112,7 @@ class _Seen:
         if len(self.actions) != len(other.actions):
             return False
         return all(
-            _intent(ours) == _intent(theirs)
+            intent(ours) == intent(theirs)
             and (ours.kind == "swipe" or self._same_aim(ours.point, other, theirs.point))
             for ours, theirs in zip(self.actions, other.actions, strict=True)
         )
@@ -126,49 +123,35 @@ class _Seen:
         here, there = self.elements(), other.elements()
         theirs_here = self._scaled(theirs, other)
         if self.by_elements and other.by_elements:
-            readings = [(_target(ours, here), _target(theirs, there))]
+            readings = [(target(ours, here), target(theirs, there))]
         else:
             # Either screen's controls may tell that the two points mean the same.
             readings = [
-                (_target(ours, here), _target(theirs_here, here)),
-                (_target(other._scaled(ours, self), there), _target(theirs, there)),
+                (target(ours, here), target(theirs_here, here)),
+                (target(other._scaled(ours, self), there), target(theirs, there)),
             ]
         if verdicts := [one == another for one, another in readings if one and another]:
             return all(verdicts)
-        return math.dist(ours, theirs_here) <= _SAME_SPOT * self.screen.size[0]
+        return math.dist(ours, theirs_here) <= SAME_SPOT * self.screen.size[0]
 
     def _scaled(self, point: Point, source: "_Seen") -> Point:
         factor = self.screen.size[0] / source.screen.size[0]
         return round(point[0] * factor), round(point[1] * factor)
 
 
-def _steady(text: str) -> str:
-    """Without whatever a clock or a counter could have changed."""
-    return _CLOCK_WORDS.sub("", without_digits(text))
+def _seen(
+    a: RunState, a_blobs: Blobs, b: RunState, b_blobs: Blobs
+) -> tuple[list[_Seen], list[_Seen]]:
+    # Elements guessed by an importer would differ from real ones on every screen.
+    by_elements = _imported(a) == _imported(b)
+    left = [_Seen(step, a_blobs, by_elements) for step in a.steps]
+    return left, [_Seen(step, b_blobs, by_elements) for step in b.steps]
 
 
 def _shown(element: Element) -> tuple[object, ...]:
     typed = element.value if element.role == "input" else ""
-    text = _steady(f"{element.label} {element.detail}")
+    text = steady(f"{element.label} {element.detail}")
     return element.role, text, typed, element.checked, element.selected
-
-
-def _intent(action: Action) -> tuple[object, ...]:
-    text = action.text.casefold() if action.kind == "open_app" else action.text
-    route = (_steady(action.label), action.stop_short) if action.kind == "route" else None
-    manner = (action.direction, action.taps, action.clear, action.submit, action.success)
-    # Parting words are no action.
-    return action.kind, "" if action.kind == "finish" else text, route, manner
-
-
-def _target(point: Point, elements: tuple[Element, ...]) -> tuple[str, int] | None:
-    """The control under a point: its label, and which of those with that label."""
-    under = [each for each in elements if each.contains(point)]
-    hit = min((each for each in under if each.tappable), key=lambda e: area(e.bounds), default=None)
-    if hit is None or hit.role == "slider":
-        return None
-    label = _steady(hit.label)
-    return label, sum(_steady(each.label) == label for each in elements if each.index < hit.index)
 
 
 def _first_divergence(left: list[_Seen], right: list[_Seen]) -> tuple[int | None, str]:
@@ -186,7 +169,7 @@ def _first_divergence(left: list[_Seen], right: list[_Seen]) -> tuple[int | None
 def _screen_difference(ours: _Seen, theirs: _Seen) -> str:
     if not (ours.by_elements and theirs.by_elements):
         return "the pictures differ"
-    if _steady(ours.screen.title) == _steady(theirs.screen.title):
+    if steady(ours.screen.title) == steady(theirs.screen.title):
         for one, other in zip_longest(ours.elements(), theirs.elements()):
             if one is None or other is None or _shown(one) != _shown(other):
                 return f"the screens differ: {_state(one)} against {_state(other)}"

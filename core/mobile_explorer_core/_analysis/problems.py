@@ -1,14 +1,29 @@
-"""What went wrong in a run."""
+"""The kinds of problem, and those that one event states by itself. `diagnosis` finds the rest."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from mobile_explorer_core._record import events as ev
 
-_NOTES = {
+#: Each kind, as scripts name it and as people read it.
+TITLES = {
+    "no_change": "Nothing changed",
+    "no_control": "Tap on no control",
+    "no_field": "Typed with no field",
+    "not_recorded": "Not in the recording",
+    "loop": "Loop",
+    "unusable_reply": "Unusable reply",
+    "refused": "Input refused",
+    "wrong_action": "Wrong action",
+    "false_finish": "False finish",
+    "step_limit": "Step limit",
+    "gave_up": "Gave up",
+    "error": "Error",
+    "stopped": "Stopped",
+    "failed_rollback": "Failed rollback",
+    "side_effect": "Side effect",
     "untrusted_tree": "Untrusted tree",
     "protected": "Possibly protected",
-    "loop": "Loop",
     "dropped": "Action dropped",
     "route_left": "Route left",
     "disconnected": "Disconnected",
@@ -21,8 +36,12 @@ class Problem:
     seq: int
     step: int
     kind: str
-    """A few words, fit to show."""
+    """One of TITLES."""
     message: str
+
+    @property
+    def title(self) -> str:
+        return TITLES[self.kind]
 
 
 def problems(events: Iterable[ev.Event]) -> Iterator[Problem]:
@@ -34,20 +53,20 @@ def problems(events: Iterable[ev.Event]) -> Iterator[Problem]:
 def _problem(event: ev.Event) -> tuple[str, str] | None:
     match event:
         case ev.ProbeFinished(result="failed"):
-            return "Failed rollback", "The probe's start screen was not restored."
+            return "failed_rollback", "The probe's start screen was not restored."
         case ev.SideEffectFound():
             undone = "It was undone." if event.undone else "It was not undone."
-            return "Side effect", f"After probing '{event.label}', {event.change}. {undone}"
+            return "side_effect", f"After probing '{event.label}', {event.change}. {undone}"
         case ev.ModelAnswered() if event.problem:
-            return "Unusable reply", event.problem
+            return "unusable_reply", event.problem
         case ev.InputFinished(status="refused"):
-            return "Input refused", event.message
-        case ev.Noted() if event.kind in _NOTES:
-            return _NOTES[event.kind], event.message
+            return "refused", event.message
+        case ev.Noted() if event.kind in TITLES:
+            return event.kind, event.message
         case ev.RunFinished(outcome="step_limit"):
-            return "Step limit", "The run reached its step limit."
+            return "step_limit", "The run reached its step limit."
         case ev.RunFinished(outcome="gave_up"):
-            return "Gave up", "The model gave up."
+            return "gave_up", "The model gave up."
         case ev.RunFinished() if event.error:
-            return "Error" if event.outcome == "error" else "Stopped", event.error
+            return "error" if event.outcome == "error" else "stopped", event.error
     return None

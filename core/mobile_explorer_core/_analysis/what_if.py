@@ -37,32 +37,24 @@ class Distribution:
     same: Counter[int] = field(default_factory=Counter)
     different: Counter[int] = field(default_factory=Counter)
     untested: Counter[int] = field(default_factory=Counter)
+    misjudged: set[int] = field(default_factory=set)
+    """The distances at which δ alone rejected a screen that both other tests accepted."""
 
     def add(self, verdict: Verdict) -> None:
         groups = {True: self.same, False: self.different, None: self.untested}
         groups[other_tests(verdict)][verdict.distance] += 1
+        if other_tests(verdict) and verdict.distance > verdict.delta:
+            self.misjudged.add(verdict.distance)
 
     def largest(self) -> int:
         return max((*self.same, *self.different, *self.untested), default=0)
 
-    def mistakes(self, delta: int) -> int:
-        """The checks in which pHash alone would contradict the other tests."""
-        rejected = sum(count for distance, count in self.same.items() if distance > delta)
-        accepted = sum(count for distance, count in self.different.items() if distance <= delta)
-        return rejected + accepted
-
     def suggestion(self) -> int | None:
-        """The middle of the lowest range of δ with the fewest mistakes.
+        """The least δ that mends what δ decided wrongly. None if it decided nothing wrongly.
 
-        None unless the other tests have given both verdicts.
+        A screen that δ lets through is still rejected if its tree or its pixels differ.
         """
-        if not self.same or not self.different:
-            return None
-        mistakes = [self.mistakes(delta) for delta in range(65)]
-        low = high = mistakes.index(min(mistakes))
-        while high < 64 and mistakes[high + 1] == mistakes[low]:
-            high += 1
-        return (low + high) // 2
+        return max(self.misjudged, default=None)
 
 
 def other_tests(verdict: Verdict) -> bool | None:

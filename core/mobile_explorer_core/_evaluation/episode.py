@@ -7,18 +7,19 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from mobile_explorer_core._agent.engine import Engine
-from mobile_explorer_core._analysis.summary import summarise
+from mobile_explorer_core._analysis.summary import Summary, summarise
 from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._clock import VirtualClock, WallClock
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._credentials import without_credentials
+from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._evaluation.audit import Audit
 from mobile_explorer_core._evaluation.resources import Meter
-from mobile_explorer_core._evaluation.suite import Task
+from mobile_explorer_core._evaluation.suite import Task, TaskInstance
 from mobile_explorer_core._evaluation.variants import Variant
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.events import Event, Outcome
@@ -68,6 +69,8 @@ class Result(BaseModel):
     joules: float | None = None
     session: str = ""
     """The file's name in the experiment's folder."""
+    reason: str = ""
+    """Why it failed: the check that did not hold, or how the run ended."""
 
     @classmethod
     def of(cls, episode: Episode) -> "Result":
@@ -79,7 +82,8 @@ class Result(BaseModel):
     @classmethod
     def of_crash(cls, episode: Episode, error: Exception) -> "Result":
         cause = without_credentials(f"{type(error).__name__}: {error}")
-        return cls.of(episode).model_copy(update={"crashed": True, "error": cause})
+        crashed = {"crashed": True, "error": cause, "reason": "The episode crashed."}
+        return cls.of(episode).model_copy(update=crashed)
 
 
 def is_simulated_device(spec: str) -> bool:
@@ -127,7 +131,7 @@ def _play(
         if engine.refusal:
             raise engine.refusal
         summary = summarise(observer.state)
-        success = summary.outcome == "done" and instance.judge(device, summary.answer)
+        reason = failure_of(instance, device, summary)
     shared = {
         name: getattr(summary, name) for name in Result.model_fields if hasattr(summary, name)
     }
@@ -136,7 +140,8 @@ def _play(
         update=shared
         | {
             "agent": episode.variant.name,
-            "success": success,
+            "success": not reason,
+            "reason": reason,
             "side_effects": audit.side_effects if audit else summary.side_effects,
             "false_restores": audit.false_restores if audit else 0,
             "rollbacks": _rollbacks_by_complexity(observer.state),
@@ -145,6 +150,16 @@ def _play(
             "joules": meter.joules(),
         }
     )
+
+
+def failure_of(instance: TaskInstance, device: Device, summary: Summary) -> str:
+    """Why an episode failed, or nothing if it passed."""
+    ending = "" if summary.outcome == "done" else f"The run ended as {summary.outcome}."
+    # After an error or a stop, the phone may not be there to look at.
+    if summary.outcome not in ("done", "gave_up", "step_limit"):
+        return ending
+    unmet = instance.unmet(device, summary.answer)
+    return f"{ending} This check failed: {unmet.describe()}".strip() if unmet else ending
 
 
 class _Observer(Watcher):

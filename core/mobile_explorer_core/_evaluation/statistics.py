@@ -15,28 +15,49 @@ from mobile_explorer_core._evaluation.episode import COMPLEXITY, Result
 
 Interval = tuple[float, float] | None
 
+#: The normal quantile for 95%.
+_Z = 1.96
 _MEANS = ("steps", "model_calls", "seconds", "probes", "crawl_seconds", "cpu_seconds")
 _COMPARED = ("success", "steps", "model_calls", "seconds")
 
 
 def interval(values: Iterable[tuple[str, float]]) -> Interval:
     """From (task, value) pairs. None if there are too few."""
-    by_task: dict[str, list[float]] = defaultdict(list)
-    for task, value in values:
-        by_task[task].append(value)
-    groups = list(by_task.values())
-    units = [fmean(group) for group in groups] if len(groups) != 1 else groups[0]
+    units = _units(values)
     if len(units) < 2:
         return None
     half = float(student.ppf(0.975, len(units) - 1)) * stdev(units) / len(units) ** 0.5
     return round(fmean(units) - half, 3), round(fmean(units) + half, 3)
 
 
+def bounded_interval(values: Sequence[tuple[str, float]], lowest: float) -> Interval:
+    """For a success rate, or a difference of two, which lies between `lowest` and 1.
+
+    Where all units agree, a t interval has no width, though 0 of 3 proves little. Wilson's bound
+    then gives the share of tasks that might still go another way.
+    """
+    if (spread := interval(values)) is None:
+        return None
+    low, high = spread
+    if low == high:
+        other = _Z**2 / (len(_units(values)) + _Z**2)
+        low, high = low - other * (low - lowest), high + other * (1 - high)
+    return round(max(low, lowest), 3), round(min(high, 1.0), 3)
+
+
+def _units(values: Iterable[tuple[str, float]]) -> list[float]:
+    by_task: dict[str, list[float]] = defaultdict(list)
+    for task, value in values:
+        by_task[task].append(value)
+    groups = list(by_task.values())
+    return [fmean(group) for group in groups] if len(groups) != 1 else groups[0]
+
+
 def figures(results: Sequence[Result]) -> dict[str, Any]:
     """One row: means per episode, and totals for side effects and false restores."""
     ran = [each for each in results if not each.crashed]
     joules = [each.joules for each in ran if each.joules is not None]
-    success = interval((each.task, each.success) for each in results)
+    success = bounded_interval([(each.task, each.success) for each in results], lowest=0)
     categories = sorted({each.category for each in results})
     return {
         "episodes": len(results),
@@ -60,7 +81,7 @@ def figures(results: Sequence[Result]) -> dict[str, Any]:
         "peak_megabytes": max((each.peak_megabytes for each in ran), default=None),
         "joules": _mean(joules),
         "intervals": {
-            "success_rate": success and (max(success[0], 0.0), min(success[1], 1.0)),
+            "success_rate": success,
             **{
                 name: interval((each.task, getattr(each, name)) for each in ran)
                 for name in _COMPARED[1:]
@@ -83,7 +104,9 @@ def paired(results: Sequence[Result], baseline: Sequence[Result]) -> dict[str, A
         differences = [(a.task, float(getattr(a, name) - getattr(b, name))) for a, b in chosen]
         comparison[name] = {
             "difference": _mean(value for _, value in differences),
-            "interval": interval(differences),
+            "interval": bounded_interval(differences, lowest=-1)
+            if name == "success"
+            else interval(differences),
         }
     for name, chosen in (("time_ratio", ran), ("time_ratio_both_solved", solved)):
         comparison[name] = _share(

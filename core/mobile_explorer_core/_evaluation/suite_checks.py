@@ -1,5 +1,6 @@
 """What a task requires of the screen, the answer or the virtual phone's true state."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -63,6 +64,11 @@ class Check(Table):
         if self.answer is not None and not (self._answers and all(self._answers)):
             raise ValueError("'answer' is empty")
         return self
+
+    def describe(self) -> str:
+        """As a suite file would have it."""
+        given = self.model_dump(mode="json", exclude_none=True).items()
+        return ", ".join(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in given)
 
     @property
     def _answers(self) -> list[str]:

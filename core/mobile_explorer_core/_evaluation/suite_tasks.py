@@ -54,6 +54,10 @@ class TaskInstance(_Conditions):
 
     def judge(self, device: Device, answer: str) -> bool:
         """Whether every check holds, for the device as it is now and the agent's answer."""
+        return self.unmet(device, answer) is None
+
+    def unmet(self, device: Device, answer: str) -> Check | None:
+        """The first check that does not hold."""
         screen = None
         for check in self.checks:
             if check.answer is not None:
@@ -64,8 +68,8 @@ class TaskInstance(_Conditions):
                 screen = screen or device.capture()
                 holds = check.holds_on_screen(screen, device)
             if not holds:
-                return False
-        return True
+                return check
+        return None
 
 
 class Task(_Conditions):

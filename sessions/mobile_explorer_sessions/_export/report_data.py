@@ -141,7 +141,7 @@ def _rollback(rollback: Rollback, step_end: float) -> Data:
 
 def _remark(event: ev.Event) -> tuple[str, str] | None:
     for problem in problems([event]):
-        return "failure", f"{problem.kind}. {problem.message}"
+        return "failure", f"{problem.title}. {problem.message}"
     match event:
         case ev.InputFinished() if event.status != "ok":
             return "note", event.message or f"Input {event.status.replace('_', ' ')}"

@@ -3,15 +3,11 @@
 import os
 import re
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from pathlib import Path
 
-from PIL import Image
-
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._record.events import DeviceInfo, RunFinished, RunStarted
-from mobile_explorer_core._record.request import ModelInfo, Usage
-from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._record.events import RunFinished
+from mobile_explorer_core._record.request import Usage
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import Node, centre
 from mobile_explorer_sessions._importers.mobilerun_actions import Sent, from_macro, from_tool
@@ -24,10 +20,14 @@ from mobile_explorer_sessions._importers.mobilerun_folder import (
     TrajectoryFolder,
     UiElement,
 )
+from mobile_explorer_sessions._importers.outside_run import (
+    USUAL_SIZE,
+    OutsideRun,
+    grey_screen,
+    imported_start,
+)
 from mobile_explorer_sessions._importers.transcript import Transcript
-from mobile_explorer_sessions._store.creation import make_way, new_session_path
-from mobile_explorer_sessions._store.database import refusing
-from mobile_explorer_sessions._store.drafts import drafting
+from mobile_explorer_sessions._store.creation import new_session_path
 from mobile_explorer_sessions._store.writer import SessionWriter
 
 _ALWAYS_INFERRED = (
@@ -39,7 +39,6 @@ _TIMED = "Only inputs are timed. The time between two of them is shown as the mo
 _UNTIMED = "Times are made up, at one second for each model call and each action."
 _TAPPABLE = re.compile(r"Button|Switch|Check|Chip|Tab|Spinner")
 _PASSWORD = re.compile(r"passw|passcode|pwd|(?<![a-z])pin(?![a-z])", re.IGNORECASE)
-_USUAL_SIZE = (1080, 2400)
 
 
 @dataclass(slots=True)
@@ -68,13 +67,16 @@ def import_mobilerun(
     overwrite: bool = False,
 ) -> Path:
     """Make a session of a trajectory folder, at `path` or in the library. Returns its path."""
-    source = TrajectoryFolder(Path(folder).expanduser())
-    target = Path(path).expanduser() if path else new_session_path()
-    with refusing(target, "write"):
-        make_way(target, overwrite)
-    with drafting(target, overwrite) as draft, SessionWriter(draft, overwrite=True) as writer:
-        _Import(source, writer).run()
-    return target
+    run = read_folder(Path(folder).expanduser())
+    return run.save(Path(path).expanduser() if path else new_session_path(), overwrite)
+
+
+def read_folder(folder: Path) -> OutsideRun:
+    source = TrajectoryFolder(folder)
+    named = source.path.resolve()
+    # Nothing in its events says when it ran, and its folder's name does.
+    content = repr((named.name, source.events, source.macro))
+    return OutsideRun(named.name, content, lambda to: _Import(source, to).run(), named.parent.name)
 
 
 class _Import:
@@ -85,17 +87,10 @@ class _Import:
         self._guess = 0.1 if self._sent.timed else 1.0
         """Seconds for whatever was not timed."""
         first = source.screenshot(0)
-        self._size = first.size if first else _USUAL_SIZE
+        self._size = first.size if first else USUAL_SIZE
         self._normalised = _is_normalised(source.elements(0), self._size)
-        started = RunStarted(
-            goal=source.macro.description or source.path.resolve().name,
-            settings={"agent": "mobilerun"},
-            device=DeviceInfo("unknown", note="imported from mobilerun"),
-            model=ModelInfo("unknown", dialect="", takes_routes=False),
-            versions={},
-            virtual_time=True,
-            inferred=self._inferred(),
-        )
+        goal = source.macro.description or source.path.resolve().name
+        started = imported_start("mobilerun", goal, "", self._inferred())
         self._transcript = Transcript(writer, started, source.started())
 
     def run(self) -> None:
@@ -121,7 +116,7 @@ class _Import:
     def _scale(self) -> tuple[float, float]:
         return (self._size[0] / 1000, self._size[1] / 1000) if self._normalised else (1, 1)
 
-    def _inferred(self) -> tuple[str, ...]:
+    def _inferred(self) -> list[str]:
         source = self._source
         inferred = [*_ALWAYS_INFERRED, _TIMED if self._sent.timed else _UNTIMED]
         if not source.macro.description:
@@ -132,10 +127,10 @@ class _Import:
             inferred.append(f"{missing} of the steps have no screenshot, and show plain grey.")
         if source.has_screenshot(len(self._turns) + 1):
             inferred.append("There are more screenshots than steps, so they may be out of step.")
-        return tuple(inferred)
+        return inferred
 
     def _screen(self, number: int, elements: list[UiElement]) -> Screen:
-        frame = self._source.screenshot(number) or _grey(self._size)
+        frame = self._source.screenshot(number) or grey_screen(self._size).frame
         self._size = frame.size
         packages = (each.resource_id.partition(":id/") for each in elements)
         package = next((name for name, found, _ in packages if found and name != "android"), "")
@@ -232,11 +227,6 @@ def _ending(events: list[LoggedEvent], last: Action | None) -> RunFinished | Non
 
 def _finished(success: bool, answer: str) -> RunFinished:
     return RunFinished(outcome="done" if success else "gave_up", answer=answer)
-
-
-@lru_cache(maxsize=1)
-def _grey(size: tuple[int, int]) -> Frame:
-    return Frame.from_image(Image.new("RGB", size, "grey"))
 
 
 def _own_text(element: UiElement) -> str:

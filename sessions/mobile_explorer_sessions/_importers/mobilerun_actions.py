@@ -10,12 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from mobile_explorer_core._actions import Action, ActionKind, Point
 from mobile_explorer_core._credentials import MASK
-from mobile_explorer_sessions._importers.mobilerun_folder import (
-    LoggedEvent,
-    MacroAction,
-    Number,
-    Text,
-)
+from mobile_explorer_sessions._importers.mobilerun_folder import LoggedEvent, MacroAction
+from mobile_explorer_sessions._importers.source_files import Number, Text
 
 _BUTTONS: dict[str, ActionKind] = {"back": "back", "home": "home", "enter": "enter"}
 _LONGEST_RUN_MS = 1e9

@@ -5,9 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     TypeAdapter,
     ValidationError,
@@ -17,15 +15,19 @@ from pydantic import (
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.tree import MAX_NODES, TOO_LARGE, Bounds
+from mobile_explorer_sessions._importers.source_files import (
+    MAX_ENTRIES,
+    Number,
+    Record,
+    Text,
+    decoded,
+    misshapen,
+    read_inside,
+)
 from mobile_explorer_sessions._importers.transcript import checked_frame
 from mobile_explorer_sessions._store.database import refusing
 
-MAX_FILE_BYTES = 64_000_000
-MAX_ENTRIES = 100_000
-
 T = TypeVar("T")
-Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
-Number = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 #: Replies that follow a fresh look at the phone, and those that act on a manager's look.
 LOOKING = ("FastAgentResponseEvent", "ManagerResponseEvent")
@@ -34,16 +36,12 @@ ENDING = ("FastAgentEndEvent", "ManagerPlanDetailsEvent", "FinalizeEvent")
 _KINDS = (*LOOKING, *EXECUTING, *ENDING, "ToolExecutionEvent")
 
 
-class _Record(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-
-class Tokens(_Record):
+class Tokens(Record):
     request_tokens: int | None = None
     response_tokens: int | None = None
 
 
-class LoggedEvent(_Record):
+class LoggedEvent(Record):
     """The fields that we use, from the kinds of event that we use."""
 
     type: str
@@ -53,7 +51,7 @@ class LoggedEvent(_Record):
     action_json: Text = ""
     usage: Tokens | None = None
     tool_name: Text = ""
-    tool_args: dict[str, Any] = {}
+    tool_args: dict[str, Any] = Field({})
     success: bool | None = None
     summary: Text = ""
     reason: Text = ""
@@ -68,7 +66,7 @@ class LoggedEvent(_Record):
         return fields
 
 
-class MacroAction(_Record):
+class MacroAction(Record):
     action_type: str
     x: Number = 0
     y: Number = 0
@@ -85,7 +83,7 @@ class MacroAction(_Record):
     recorded_at_ms: float = Field(0, ge=0, le=1e13)
 
 
-class Macro(_Record):
+class Macro(Record):
     description: Text = ""
     actions: list[MacroAction] = Field(default=[], max_length=MAX_ENTRIES)
 
@@ -94,7 +92,7 @@ def _corners(value: object) -> object:
     return (value.split(",") if isinstance(value, str) else value) if value else (0, 0, 0, 0)
 
 
-class UiElement(_Record):
+class UiElement(Record):
     index: int | None = None
     resource_id: Text = Field("", alias="resourceId")
     class_name: Text = Field("", alias="className")
@@ -103,7 +101,7 @@ class UiElement(_Record):
     corners: Annotated[tuple[Number, Number, Number, Number], BeforeValidator(_corners)] = Field(
         (0, 0, 0, 0), alias="bounds"
     )
-    children: list["UiElement"] = []
+    children: list["UiElement"] = Field([])
 
     def bounds(self, scale: tuple[float, float]) -> Bounds:
         left, top, right, bottom = self.corners
@@ -145,7 +143,7 @@ class TrajectoryFolder:
 
     def screenshot(self, number: int) -> Frame | None:
         name = _screenshot_name(number)
-        data = self._read(name)
+        data = read_inside(self.path, name)
         return None if data is None else checked_frame(data, str(self.path / name))
 
     def elements(self, number: int) -> list[UiElement]:
@@ -160,29 +158,12 @@ class TrajectoryFolder:
         return found
 
     def _json(self, name: str, shape: TypeAdapter[T]) -> T | None:
-        if (data := self._read(name)) is None:
+        if (data := read_inside(self.path, name)) is None:
             return None
         try:
-            return shape.validate_json(data.decode("utf-8-sig"))
-        except UnicodeDecodeError as error:
-            raise UsageError(f"{self.path / name} is not UTF-8 text. Save it as UTF-8.") from error
+            return shape.validate_json(decoded(data, self.path / name))
         except ValidationError as error:
-            first = error.errors()[0]
-            problem = ": ".join(filter(None, (".".join(map(str, first["loc"])), first["msg"])))
-            raise UsageError(
-                f"{self.path / name} is not as mobilerun writes it: {problem}."
-            ) from error
-
-    def _read(self, name: str) -> bytes | None:
-        file = self.path / name
-        with refusing(file):
-            if not file.is_file():
-                return None
-            if not file.resolve().is_relative_to(self.path.resolve()):
-                raise UsageError(f"{file} is a link that leads out of the folder.")
-            if file.stat().st_size > MAX_FILE_BYTES:
-                raise UsageError(f"{file} is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
-            return file.read_bytes()
+            raise misshapen(error, self.path / name, "mobilerun") from error
 
 
 def _screenshot_name(number: int) -> str:

@@ -49,13 +49,14 @@ class Transcript:
         seconds: float,
         thought: str = "",
         usage: Usage | None = None,
+        problem: str = "",
     ) -> None:
-        """A call that has just ended."""
+        """A call that has just ended. `problem` is why its reply could not be used."""
         self.current_screen()
         answer = ev.ModelAnswered(
             time=self.time, raw=reply, action=None, seconds=seconds, thought=thought, usage=usage
         )
-        answer = _checked(answer)
+        answer = _checked(replace(answer, problem=problem))
         self._settle()
         asked = ev.ModelAsked(prompt=self._journal.prompt(Prompt(tuple(messages))))
         self._emit(asked, at=self.time - seconds)
@@ -132,6 +133,13 @@ class _Dated:
 
     def append(self, event: ev.Event) -> None:
         self._writer.append(replace(event, wall=self._wall + event.time))
+
+
+def check_points(action: Action) -> None:
+    if action.kind in ("tap", "long_press") and action.point is None:
+        raise UsageError(f"A {action.kind.replace('_', ' ')} needs a point.")
+    if action.kind == "swipe" and (action.point is None or action.end is None):
+        raise UsageError("A swipe needs a point and an end.")
 
 
 def checked_frame(data: bytes, where: str) -> Frame:

@@ -16,7 +16,7 @@ DETAIL_FIELDS = frozenset({"elements", "guidance", "prompt", "candidates"})
 # Tags, and names from an app's code. Nothing that a person typed gets into these.
 _FIXED = frozenset(
     {"type", "kind", "role", "purpose", "result", "status", "what", "outcome", "agent", "dialect"}
-    | {"package", "resource_id", "class_name", "versions", "picture"}
+    | {"package", "resource_id", "class_name", "versions", "picture", "source"}
 )
 # Text that code reads back. A short secret is there by chance, and masking would only break it.
 _READ_BACK = frozenset({"grammar", "settings", "changes", "device", "model", "forked_from"})

@@ -38,7 +38,7 @@ def check_values(event: ev.Event) -> None:
     if not (-1 < event.time < MAX_SECONDS and 0 <= event.wall < _LAST_DATE):
         raise ValueError("has an impossible time")
     if event.type == "input_started":
-        _check_action(event.action)
+        check_action(event.action)
     elif event.type == "screen_checked":
         verdict = event.verdict
         if not (0 <= verdict.distance <= 64 and 0 <= verdict.delta <= 64):
@@ -52,14 +52,14 @@ def check_values(event: ev.Event) -> None:
     elif event.type == "model_answered":
         if not 0 <= event.seconds < MAX_SECONDS:
             raise ValueError("has an impossible time")
-        _check_action(event.action)
+        check_action(event.action)
     elif event.type == "person_intervened":
-        _check_action(event.action)
+        check_action(event.action)
     elif event.type == "paused":
-        _check_action(event.pending)
+        check_action(event.pending)
 
 
-def _check_action(action: Action | None) -> None:
+def check_action(action: Action | None) -> None:
     for point in (action.point, action.end) if action else ():
         if point and (abs(point[0]) > _LARGEST or abs(point[1]) > _LARGEST):
             raise ValueError("has an impossible point")

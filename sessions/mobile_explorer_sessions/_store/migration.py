@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+import stat
 from pathlib import Path
 
 from alembic import command
@@ -34,7 +35,8 @@ def migrate(path: Path, version: int, scratch: Path) -> Path:
         with reading(copy) as upgraded:
             check_tables(upgraded, path)
     # A log that could not be folded in belongs to the old tables.
-    return path if not side_files.present(path) and _replace(path, copy, version) else copy
+    replaceable = not side_files.present(path) and path.stat().st_mode & stat.S_IWUSR
+    return path if replaceable and _replace(path, copy, version) else copy
 
 
 def run_scripts(path: Path) -> None:

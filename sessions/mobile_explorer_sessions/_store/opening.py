@@ -19,8 +19,11 @@ def real_path(path: str | os.PathLike[str]) -> Path:
 
 
 @contextmanager
-def ready(file: Path) -> Iterator[Path]:
-    """`file`, or a passing copy if it needs work that its folder or its disk does not allow."""
+def ready(file: Path, upgrade: bool = False) -> Iterator[Path]:
+    """`file`, or a passing copy if it needs work that its folder or its disk does not allow.
+
+    Without `upgrade`, an older file that can be read as it lies is left as it is.
+    """
     version = identify(file)
     with ExitStack() as stack:
 
@@ -32,7 +35,10 @@ def ready(file: Path) -> Iterator[Path]:
             side_files.recover(file)
             if side_files.present(file) and not _readable(file):
                 file = _recovered_copy(file, scratch())
-        if version < schema.FORMAT_VERSION:
+        later = set(range(version + 1, schema.FORMAT_VERSION + 1))
+        if later and (upgrade or not later <= schema.ADDED_TABLES.keys()):
+            if side_files.writer_alive(file):
+                raise UsageError(f"An older release is still recording {file}. Let it finish.")
             # Alembic is slow to import, and seldom needed.
             from mobile_explorer_sessions._store.migration import migrate
 

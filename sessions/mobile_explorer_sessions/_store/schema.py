@@ -6,12 +6,16 @@ SUFFIX = ".mxs"
 APPLICATION_ID = int.from_bytes(b"MXS1")
 #: Also the newest Alembic revision. Raising it takes a script in migrations/versions, and a real
 #: file of the new version in tests/fixtures/sessions.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+#: The formats that only added a table. A file that lacks no more is read as it lies, and is
+#: upgraded when it first needs that table.
+ADDED_TABLES = {2: "annotations"}
 
 MAX_EVENTS = 2_000_000
 MAX_EVENT_BYTES = 4_000_000
 MAX_BLOB_BYTES = 64_000_000
 MAX_NOTES = 100_000
+MAX_ANNOTATIONS = 200_000
 
 metadata = MetaData()
 
@@ -38,6 +42,14 @@ about = Table(
     Column("title", Text, nullable=False),
     Column("notes", Text, nullable=False),
     Column("rewrites", Integer, nullable=False),
+)
+
+annotations = Table(
+    "annotations",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("payload", Text, nullable=False),
 )
 
 alembic_version = Table(

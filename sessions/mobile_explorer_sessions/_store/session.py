@@ -12,9 +12,11 @@ from sqlalchemy import bindparam, func, select
 
 from mobile_explorer_core._analysis.summary import Summary, summarise
 from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._record.events import Event, Outcome
+from mobile_explorer_core._record.annotations import Annotations, KeptAnswer
+from mobile_explorer_core._record.events import Event, Outcome, RunStarted
 from mobile_explorer_core._record.state import RunState, fold
 from mobile_explorer_sessions._store import payloads, schema, side_files
+from mobile_explorer_sessions._store.annotations import read_annotations, read_rechecks
 from mobile_explorer_sessions._store.database import damaged, too_new
 from mobile_explorer_sessions._store.event_checks import EventChecker
 from mobile_explorer_sessions._store.opening import ready, real_path
@@ -25,10 +27,10 @@ _BATCH = 2000
 _BATCH_BYTES = 16_000_000
 
 _events = schema.events.c
-EVENT_ROWS = select(_events.seq, _events.version, _events.payload)
-_FROM = EVENT_ROWS.where(_events.seq >= bindparam("start")).order_by(_events.seq).limit(_BATCH)
+_EVENT_ROWS = select(_events.seq, _events.version, _events.payload)
+_FROM = _EVENT_ROWS.where(_events.seq >= bindparam("start")).order_by(_events.seq).limit(_BATCH)
 _LAST_SEQ = select(func.max(_events.seq))
-ABOUT = select(schema.about).limit(1)
+_ABOUT = select(schema.about).limit(1)
 
 
 class Session:
@@ -61,6 +63,13 @@ class Session:
         return self._about()[0]
 
     @property
+    def goal(self) -> str:
+        with reading(self._file) as connection:
+            row = connection.execute(_EVENT_ROWS.where(_events.seq == 0)).first()
+        first = row and _parse_row(self.path, row)
+        return first.goal if isinstance(first, RunStarted) else ""
+
+    @property
     def notes(self) -> str:
         return self._about()[1]
 
@@ -85,6 +94,16 @@ class Session:
         live = self.live
         return summary_of(self.state(), live)
 
+    def annotations(self) -> Annotations:
+        """Its verdict, tags, task, and the actions that are marked as right."""
+        with reading(self._file) as connection:
+            return read_annotations(connection, self.path)
+
+    def kept_answers(self) -> list[KeptAnswer]:
+        """What rechecks got from their models, oldest first."""
+        with reading(self._file) as connection:
+            return read_rechecks(connection, self.path)
+
     def blob(self, sha: str) -> bytes:
         """A picture or a JSON detail that an event names."""
         return read_blob(self._file, sha)
@@ -105,7 +124,7 @@ class Session:
         sharer = Sharer()
         while rows := self._rows(start):
             for row in rows:
-                event = parse_row(self.path, row)
+                event = _parse_row(self.path, row)
                 try:
                     if not start == row[0] == event.seq:
                         raise ValueError("is missing or out of order")
@@ -134,7 +153,7 @@ class Session:
 
     def _about(self) -> tuple[str, str, int]:
         with reading(self._file) as connection:
-            return parse_about(self.path, connection.execute(ABOUT).first())
+            return _parse_about(self.path, connection.execute(_ABOUT).first())
 
 
 def summary_of(state: RunState, live: bool) -> Summary:
@@ -144,7 +163,7 @@ def summary_of(state: RunState, live: bool) -> Summary:
     return replace(summary, outcome=cast(Outcome, "running")) if running else summary
 
 
-def parse_row(path: Path, row: Sequence[Any]) -> Event:
+def _parse_row(path: Path, row: Sequence[Any]) -> Event:
     seq, version, payload = row
     if not (isinstance(version, int) and version >= 1 and isinstance(payload, str)):
         raise damaged(path, f"event {seq} cannot be read")
@@ -158,7 +177,7 @@ def parse_row(path: Path, row: Sequence[Any]) -> Event:
         raise damaged(path, f"event {seq} cannot be read") from error
 
 
-def parse_about(path: Path, row: Sequence[Any] | None) -> tuple[str, str, int]:
+def _parse_about(path: Path, row: Sequence[Any] | None) -> tuple[str, str, int]:
     match tuple(row or ()):
         case (str(title), str(notes), int(rewrites)):
             return title[: schema.MAX_NOTES], notes[: schema.MAX_NOTES], rewrites

@@ -25,7 +25,7 @@ _CODE = """
     OR type = 'index' AND sql IS NOT NULL OR sql LIKE '%CHECK%'
 """
 _COLUMNS = """
-    SELECT t.name, c.name, c.pk, c.hidden FROM sqlite_master t, pragma_table_xinfo(t.name) c
+    SELECT t.name, c.name, c.pk > 0, c.hidden FROM sqlite_master t, pragma_table_xinfo(t.name) c
     WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%'
 """
 
@@ -74,13 +74,22 @@ def check_inert(connection: Connection, path: Path) -> None:
 
 def check_tables(connection: Connection, path: Path) -> None:
     check_inert(connection, path)
+    lacking = lacking_tables(connection)
     expected = {
         (table.name, column.name, column.primary_key, False)
         for table in schema.metadata.tables.values()
+        if table.name not in lacking
         for column in table.columns
     }
     if {tuple(row) for row in connection.exec_driver_sql(_COLUMNS)} != expected:
         raise damaged(path, "its tables are not those of a session")
+
+
+def lacking_tables(connection: Connection) -> set[str]:
+    """Those that came with a later format than this file's."""
+    version = pragma(connection, "user_version")
+    assert isinstance(version, int)
+    return {name for since, name in schema.ADDED_TABLES.items() if since > version}
 
 
 def read_blob(path: Path, sha: str) -> bytes:

@@ -14,7 +14,7 @@ from mobile_explorer_core._credentials import MASK, without_credentials
 from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_sessions._secrets.masking import Masker, typed_passwords
-from mobile_explorer_sessions._store import payloads, schema, side_files
+from mobile_explorer_sessions._store import annotations, payloads, schema, side_files
 from mobile_explorer_sessions._store.creation import create
 from mobile_explorer_sessions._store.database import FAILURES, connect, pragma, reason, refusing
 from mobile_explorer_sessions._store.opening import real_path
@@ -88,6 +88,14 @@ class SessionWriter:
                 self._batching = event.virtual_time
             if not self._batching or isinstance(event, _MILESTONES):
                 self._commit()
+
+    def annotate(self, *rows: annotations.Row) -> None:
+        """Store a verdict, a tag or the like, with the passwords typed so far masked."""
+        with self._writing():
+            mask = self._masker.document if self._masker else lambda text, _: text
+            masked = [(kind, key, text and mask(text, {})) for kind, key, text in rows]
+            annotations.store(self._connection, masked)
+            self._commit()
 
     def conceal(self, secret: str) -> None:
         """Mask `secret` in all the text recorded so far, and in all that follows."""
@@ -186,9 +194,15 @@ class SessionWriter:
         ]
         for seq, masked in changed:
             execute(events.update().where(events.c.seq == seq).values(payload=masked))
+        said = [
+            (kind, key, masked)
+            for kind, key, payload in execute(select(schema.annotations))
+            if (masked := masker.document(payload, {})) != payload
+        ]
+        annotations.store(self._connection, said)
         title, notes, rewrites = execute(select(schema.about)).one()
         written = (masker.text(title), masker.text(notes))
-        rewritten = bool(renamed or changed) or written != (title, notes)
+        rewritten = bool(renamed or changed or said) or written != (title, notes)
         if rewritten:
             execute(schema.about.update().values((*written, rewrites + 1)))
         self._connection.commit()

@@ -54,7 +54,7 @@ def test_a_fork_is_told_from_its_original(command, folder):
 
 
 def test_sessions_are_searched_and_filtered(command, folder, tmp_path):
-    assert listed(command, "DARK", "theme") == listed(command, "--model", "navi") == ["theme"]
+    assert listed(command, "DARK", "navigator") == listed(command, "--model", "navi") == ["theme"]
     assert listed(command, "--outcome", "DONE", "--agent", "explorer") == ["note", "theme"]
     assert command.text("sessions", "list", "--agent", "paper") == "No session matches.\n"
     released_session(tmp_path / "elsewhere" / "far.mxs")

@@ -19,7 +19,7 @@ QUICK = ("--think-time", "0", "--agent", "sequential", "--max-steps", "1")
 def test_the_first_run_probes_and_turns_the_setting_on(command):
     summary = command.json("run", GOAL, "--think-time", "4")
     assert (summary["outcome"], summary["simulated"]) == ("done", True) and summary["probes"]
-    assert command.json("show", summary["session"]) == summary
+    assert command.json("show", summary["session"]).items() >= summary.items()
     with Session(summary["session"]) as session:
         last = ELEMENTS.load(session, session.state().steps[-1].started.screen.elements)
     assert next(each.checked for each in last if each.label == "Dark theme") is True

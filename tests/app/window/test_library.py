@@ -74,7 +74,7 @@ def test_a_session_is_renamed_and_annotated(reader):
 def test_a_session_goes_to_the_trash_only_after_a_yes(reader, tmp_path, monkeypatch):
     (trash := tmp_path / "trash").mkdir()
     monkeypatch.setattr(
-        "mobile_explorer_sessions._library.send2trash", lambda f: shutil.move(f, trash)
+        "mobile_explorer_sessions._library.library.send2trash", lambda f: shutil.move(f, trash)
     )
     reader.click_row("Sessions", 0)
     reader.wait(lambda: reader.session.path)

@@ -1,10 +1,13 @@
 """What the sliders say about a recording, and the settings as a file."""
 
+import shutil
+
 import pytest
 from PySide6.QtCore import QPointF
 
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._settings import Rule, load_settings
+from tests.support.session_files import sql
 
 
 def study(user, path):
@@ -55,15 +58,17 @@ def test_less_depth_cuts_probes_and_more_claims_nothing(viewer):
     assert viewer.session.divergence is None
 
 
-def test_the_suggested_delta_lies_between_the_same_and_the_different(viewer):
+def test_a_delta_is_suggested_only_where_it_decided_wrongly(viewer, troubled, tmp_path):
     distribution = viewer.panels.distances.histogram.distribution
     assert distribution.same.total() == sum(each.verdict.same for each in viewer.state.checks)
-    viewer.press("Use the suggested δ")
-    assert (
-        max(distribution.same)
-        <= viewer.window.bench.settings.value.delta
-        < min(distribution.different)
-    )
+    assert distribution.different and viewer.panels.tuning.suggestion.isHidden()
+
+    seq = next(check.seq for check in viewer.state.checks if check.verdict.same)
+    too_far = "json_set(payload, '$.verdict.distance', 11, '$.verdict.same', json('false'))"
+    strict = shutil.copy(troubled, tmp_path / "strict.mxs")
+    sql(strict, f"UPDATE events SET payload = {too_far} WHERE seq = ?", seq)
+    study(viewer, strict).press("Use the suggested δ")
+    assert viewer.window.bench.settings.value.delta == 11
 
 
 def test_the_delta_line_can_be_dragged(viewer):

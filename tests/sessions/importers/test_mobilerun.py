@@ -14,7 +14,7 @@ from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._record.details import ELEMENTS
 from mobile_explorer_sessions import Library, Session, import_mobilerun
-from mobile_explorer_sessions._importers import mobilerun_folder
+from mobile_explorer_sessions._importers import source_files
 from tests.support.scripted_run import record
 from tests.support.session_files import names, read_whole, state_of, summary_of, trajectories
 
@@ -215,6 +215,6 @@ def test_a_folder_that_cannot_be_used_is_refused_and_leaves_no_file(
 def test_a_file_over_the_limit_and_an_impossible_name_are_refused(theme, path, monkeypatch):
     with pytest.raises(UsageError, match="too long"):
         import_mobilerun(theme / ("x" * 300), path)
-    monkeypatch.setattr(mobilerun_folder, "MAX_FILE_BYTES", 1000)
+    monkeypatch.setattr(source_files, "MAX_FILE_BYTES", 1000)
     with pytest.raises(UsageError, match="over the limit"):
         import_mobilerun(theme, path)

@@ -139,13 +139,14 @@ def test_random_damage_is_either_harmless_or_refused(path, original, tmp_path, r
     def use():
         with Session(path) as session:
             diff_runs(session.state(), session, session.state(), session)
+            session.annotations()
         form = chance.choice(["jsonl", "otlp", "html"])
         export_session(path, tmp_path / "export", form, overwrite=True)
 
     chance, refusals = random.Random(rounds), 0
     # The pages that hold the header, the tables and the events. Pictures have their checksums.
     marks = re.finditer(rb'SQLite format|CREATE TABLE|\{"seq"', original)
-    pages = sorted({mark.start() // 8192 for mark in marks} | {1, 2, 3, 4, 5})
+    pages = sorted({mark.start() // 8192 for mark in marks} | set(range(1, 8)))
     for _ in range(rounds):
         data, page = bytearray(original), chance.choice(pages) * 8192
         for _ in range(chance.choice([1, 3, 30])):

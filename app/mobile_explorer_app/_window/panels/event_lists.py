@@ -158,8 +158,8 @@ class Problems(Panel):
 
 
 def _worded(problem: Problem) -> str:
-    names_its_kind = problem.kind.casefold() in problem.message.casefold()
-    return problem.message if names_its_kind else f"{problem.kind}: {problem.message}"
+    names_its_kind = problem.title.casefold() in problem.message.casefold()
+    return problem.message if names_its_kind else f"{problem.title}: {problem.message}"
 
 
 class Events(Panel):

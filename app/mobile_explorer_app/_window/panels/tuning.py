@@ -135,13 +135,9 @@ class Tuning(QWidget):
     def _suggest(self, distribution: Distribution) -> None:
         self._suggested = distribution.suggestion()
         if self._suggested is not None:
-            checks = distribution.same.total() + distribution.different.total()
             self.suggestion.setText(f"Try δ = {self._suggested}")
             self.suggestion.setToolTip(
-                tip(
-                    "At this δ, pHash alone disagrees least with the tree and pixel tests: "
-                    f"in {distribution.mistakes(self._suggested)} of {checks} checks."
-                )
+                tip("The least δ that accepts each screen whose tree and pixels matched.")
             )
 
     def _take_suggestion(self) -> None:

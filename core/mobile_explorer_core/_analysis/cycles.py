@@ -1,0 +1,138 @@
+"""Finds where a recorded run went round in circles, with or without screenshots."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._analysis.same_action import same_action
+from mobile_explorer_core._analysis.step_actions import actions_of
+from mobile_explorer_core._analysis.views import Views, is_blank
+from mobile_explorer_core._record.state import RunState, Step
+
+#: Twice may be a second try, or the same work on a second item.
+_ROUNDS = 3
+#: Three rounds of a longer cycle are found as a stretch with nothing new.
+_LONGEST_CYCLE = 6
+#: Repeated work, such as filling in a second form, brings something new sooner than this.
+_NOTHING_NEW = 8
+#: How many different moves a step is held against, so that a long run takes linear time.
+_REMEMBERED = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Cycle:
+    first: Step
+    last: Step
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Move:
+    step: Step
+    actions: list[Action]
+    blind: bool
+    """Its screen is not in the record."""
+
+    @property
+    def idle(self) -> bool:
+        """Scrolling or waiting again and again is only known to be in vain from the screen."""
+        return all(each.kind in ("swipe", "wait") for each in self.actions)
+
+    @property
+    def waits(self) -> bool:
+        return all(each.kind in ("wait", "ask") for each in self.actions)
+
+
+def cycles(state: RunState, views: Views) -> list[Cycle]:
+    """In order, and none overlapping another."""
+    moves = [
+        _Move(step, actions, is_blank(step.started.screen, state))
+        for step in state.steps
+        if (actions := actions_of(step))
+    ]
+    firsts = _first_occurrences(moves, views)
+    found = [*_repeats(moves, firsts), *_retracing(moves, firsts), *_shuttling(moves, views)]
+    kept: list[Cycle] = []
+    for cycle in sorted(found, key=lambda each: (each.first.number, -each.last.number)):
+        if not kept or cycle.first.number > kept[-1].last.number:
+            kept.append(cycle)
+    return kept
+
+
+def _first_occurrences(moves: list[_Move], views: Views) -> list[int]:
+    """For each move, where the same was first done on the same screen."""
+    firsts: list[int] = []
+    recent: list[int] = []
+    for position, move in enumerate(moves):
+        first = next((at for at in recent if _same(moves[at], move, views)), position)
+        recent = [first, *(at for at in recent[:_REMEMBERED] if at != first)]
+        firsts.append(first)
+    return firsts
+
+
+def _same(one: _Move, other: _Move, views: Views) -> bool:
+    here, there = one.step.started.screen, other.step.started.screen
+    return (
+        len(one.actions) == len(other.actions)
+        and all(
+            same_action(a, b, here.size[0]) or _same_control(a, b)
+            for a, b in zip(one.actions, other.actions, strict=True)
+        )
+        and views.same(here, there) is not False
+    )
+
+
+def _same_control(one: Action, other: Action) -> bool:
+    taps = one.kind == other.kind == "tap"
+    return taps and one.element is not None and one.element == other.element
+
+
+def _repeats(moves: list[_Move], firsts: list[int]) -> Iterator[Cycle]:
+    for length in range(1, _LONGEST_CYCLE + 1):
+        again = [at >= length and first == firsts[at - length] for at, first in enumerate(firsts)]
+        for start, end in _stretches(again):
+            turn, rounds = moves[start - length : start], (end - start) // length + 1
+            if all(move.waits or (move.blind and move.idle) for move in turn):
+                continue
+            # Screens that come back as they were prove it a round sooner.
+            proven = length > 1 and not any(move.blind for move in turn)
+            if rounds >= _ROUNDS - proven:
+                what = ", ".join(action.describe() for move in turn for action in move.actions)
+                yield _cycle(turn[0], moves[end - 1], f"{what}, {rounds} times running")
+
+
+def _retracing(moves: list[_Move], firsts: list[int]) -> Iterator[Cycle]:
+    inputs = [(move, firsts[at] < at) for at, move in enumerate(moves) if not move.idle]
+    for start, end in _stretches([known for _, known in inputs]):
+        if end - start >= _NOTHING_NEW:
+            what = f"{end - start} actions in a row that it had all tried before"
+            yield _cycle(inputs[start][0], inputs[end - 1][0], what)
+
+
+def _shuttling(moves: list[_Move], views: Views) -> Iterator[Cycle]:
+    """The same screens in the same order, whichever actions lead from one to the next."""
+    screens = [move.step.started.screen for move in moves]
+    for length in range(2, _LONGEST_CYCLE + 1):
+        again = [
+            at >= length and bool(views.same(screen, screens[at - length]))
+            for at, screen in enumerate(screens)
+        ]
+        for start, end in _stretches(again):
+            rounds, turn = (end - start) // length + 1, screens[start - length : start]
+            if rounds >= _ROUNDS and not all(views.same(turn[0], each) for each in turn):
+                what = f"the same {length} screens, {rounds} times running"
+                yield _cycle(moves[start - length], moves[end - 1], what)
+
+
+def _stretches(flags: list[bool]) -> Iterator[tuple[int, int]]:
+    """Where each unbroken row of true flags starts and stops."""
+    start = 0
+    for position, flag in enumerate([*flags, False]):
+        if not flag:
+            if position > start:
+                yield start, position
+            start = position + 1
+
+
+def _cycle(first: _Move, last: _Move, what: str) -> Cycle:
+    return Cycle(first.step, last.step, f"Steps {first.step.number} to {last.step.number}: {what}.")

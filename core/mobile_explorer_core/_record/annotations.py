@@ -1,0 +1,48 @@
+"""What is said of a run afterwards. Unlike its events, this can be changed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from mobile_explorer_core._actions import Action
+
+VerdictSource = Literal["check", "import", "recorder", "person"]
+
+
+@dataclass(frozen=True, slots=True)
+class RunVerdict:
+    """Whether the goal was reached, which the agent's own `done` does not prove."""
+
+    passed: bool
+    reason: str = ""
+    source: VerdictSource = "person"
+
+    @property
+    def word(self) -> Literal["passed", "failed"]:
+        return "passed" if self.passed else "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Annotations:
+    verdict: RunVerdict | None = None
+    """A person's, if there is one. It hides any other until it is taken back."""
+    tags: tuple[str, ...] = ()
+    task: str = ""
+    """The name of its task in a suite or a benchmark."""
+    right_actions: Mapping[int, Action] = field(default_factory=dict)
+    """By step."""
+
+
+@dataclass(frozen=True, slots=True)
+class KeptAnswer:
+    """What a model said when a recheck put one step to it."""
+
+    trial: str
+    """Equal for rechecks with the same model, dialect and instructions."""
+    step: int
+    model: str
+    raw: str
+    action: Action | None
+    problem: str = ""
+    seconds: float = 0.0
+    wall: float = 0.0

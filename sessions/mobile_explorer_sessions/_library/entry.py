@@ -1,0 +1,58 @@
+"""One row of the table of runs."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from mobile_explorer_core._record.events import Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class LibraryEntry:
+    path: Path
+    outcome: Outcome | Literal["running", "unreadable"]
+    started: float
+    """Seconds since the Unix epoch."""
+    size: int
+    """In bytes."""
+    title: str = ""
+    notes: str = ""
+    goal: str = ""
+    problem: str = ""
+    """Why the file is unreadable."""
+    steps: int = 0
+    seconds: float = 0.0
+    agent: str = ""
+    model: str = ""
+    device: str = ""
+    simulated: bool = False
+    fork_step: int = 0
+    """For a fork, the first step that it took anew."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    verdict: Literal["passed", "failed"] | None = None
+    reason: str = ""
+    """Why it passed or failed."""
+    problems: tuple[str, ...] = ()
+    """The kinds of what went wrong in the run, in the order of their first showing."""
+    first_wrong_step: int | None = None
+    model_calls: int = 0
+    error: str = ""
+    tags: tuple[str, ...] = ()
+    task: str = ""
+    """The name of its task in a suite or a benchmark."""
+
+    @property
+    def name(self) -> str:
+        return self.title or self.goal or self.path.stem
+
+    def matches(self, search: str) -> bool:
+        """Whether every word is somewhere in what describes it, in any letter case."""
+        text = description(self)
+        return all(word in text for word in search.casefold().split())
+
+
+def description(entry: LibraryEntry) -> str:
+    """In lower case."""
+    said = (entry.title, entry.notes, entry.goal, entry.task, entry.path.name, *entry.tags)
+    ending = (entry.outcome, entry.verdict or "", entry.reason, entry.error, *entry.problems)
+    return " ".join((*said, *ending, entry.agent, entry.model, entry.device)).casefold()

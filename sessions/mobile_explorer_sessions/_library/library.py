@@ -1,0 +1,150 @@
+"""The sessions in a folder: listing, searching and tidying them."""
+
+import os
+import threading
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from send2trash import send2trash
+
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._analysis.same_action import control_at
+from mobile_explorer_core._credentials import MASK
+from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._record.annotations import RunVerdict
+from mobile_explorer_core._record.details import ELEMENTS
+from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.tree import inside
+from mobile_explorer_sessions._importers.transcript import check_points
+from mobile_explorer_sessions._library.entry import LibraryEntry
+from mobile_explorer_sessions._library.scan import Progress, Scan
+from mobile_explorer_sessions._store import annotations, schema, side_files
+from mobile_explorer_sessions._store.creation import library_folder
+from mobile_explorer_sessions._store.database import refusing
+from mobile_explorer_sessions._store.editing import annotate, edit
+from mobile_explorer_sessions._store.opening import real_path
+from mobile_explorer_sessions._store.session import Session
+from mobile_explorer_sessions._store.session_file import identify
+
+
+class Library:
+    """The sessions in `folder`, by default the user's own. It rereads only files that changed.
+
+    Any thread may use it.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        self.folder = library_folder() if folder is None else Path(folder).expanduser()
+        self._scan = Scan(self.folder)
+        self._scanning = threading.Lock()
+
+    def entries(
+        self,
+        search: str = "",
+        *,
+        outcome: str | None = None,
+        agent: str | None = None,
+        model: str | None = None,
+        verdict: str | None = None,
+        problem: str | None = None,
+        tag: str | None = None,
+        progress: Progress | None = None,
+    ) -> list[LibraryEntry]:
+        """Newest first. `search` also goes through errors, prompts and replies.
+
+        `model` may be part of a name, and `verdict` is `passed`, `failed` or `none`. `progress` is
+        told how many of the new and changed files have been read, and how many there are.
+        """
+        with self._scanning:
+            self._scan.refresh(progress)
+            matching = self._scan.found(search)
+        found = [
+            entry
+            for entry in matching
+            if (not outcome or entry.outcome == outcome)
+            and (not agent or entry.agent.casefold() == agent.casefold())
+            and (not model or model.casefold() in entry.model.casefold())
+            and (not verdict or (entry.verdict or "none") == verdict)
+            and (not problem or problem in entry.problems)
+            and (not tag or tag.casefold() in map(str.casefold, entry.tags))
+        ]
+        return sorted(found, key=lambda entry: (entry.started, entry.path.name), reverse=True)
+
+    def rename(self, path: str | os.PathLike[str], title: str) -> None:
+        """Give it a name to show in place of its goal. The file keeps its own, which forks cite."""
+        edit(real_path(path), "title", " ".join(title.split()))
+        self._changed(path)
+
+    def annotate(self, path: str | os.PathLike[str], notes: str) -> None:
+        """Replace a session's notes."""
+        edit(real_path(path), "notes", notes)
+        self._changed(path)
+
+    def judge(self, path: str | os.PathLike[str], passed: bool | None, reason: str = "") -> None:
+        """Give a person's verdict. None takes it back, and any earlier one holds again."""
+        verdict = None if passed is None else RunVerdict(passed, reason)
+        annotate(path, annotations.verdict_row(verdict))
+        self._changed(path)
+
+    def tag(
+        self, path: str | os.PathLike[str], add: Iterable[str] = (), remove: Iterable[str] = ()
+    ) -> None:
+        """Add and remove tags. Their letter case does not count."""
+        removed = (annotations.tag_row(tag, present=False) for tag in annotations.as_tags(remove))
+        annotate(path, *removed, *map(annotations.tag_row, annotations.as_tags(add)))
+        self._changed(path)
+
+    def mark(self, path: str | os.PathLike[str], step: int, action: Action | None) -> None:
+        """Say which action is right at a step, from 1. None takes the mark back."""
+        with Session(path) as session:
+            steps = session.state().steps
+            if not 1 <= step <= len(steps):
+                raise UsageError(f"There is no step {step}: {path} has {len(steps)}.")
+            if action:
+                screen = steps[step - 1].started.screen
+                action = _on_screen(action, screen.size, ELEMENTS.load(session, screen.elements))
+        annotate(path, annotations.right_action_row(step, action))
+        self._changed(path)
+
+    def delete(self, path: str | os.PathLike[str]) -> None:
+        """Move a session to the system's trash."""
+        path = Path(path).expanduser()
+        if side_files.writer_alive(path):
+            raise UsageError(f"{path} is still being recorded. Stop that run first.")
+        with refusing(path, "move to the trash"):
+            # A damaged session can go too, but nothing that is not a session even by its name.
+            if path.suffix.lower() != schema.SUFFIX or not path.is_file():
+                identify(path)
+            if side_files.present(path):
+                side_files.recover(path)
+            for file in (path, *side_files.present(path)):
+                send2trash(file)
+
+    def __reduce__(self) -> tuple[type["Library"], tuple[Path]]:
+        # A copy for another process has no use for this one's lock and connection.
+        return type(self), (self.folder,)
+
+    def _changed(self, path: str | os.PathLike[str]) -> None:
+        # A file's date may be too coarse to tell.
+        self._scan.doubt(Path(path).name)
+
+
+def _on_screen(action: Action, size: tuple[int, int], elements: tuple[Element, ...]) -> Action:
+    """With the control that it means filled in, and a password masked."""
+    if action.point is None and action.label and action.kind in ("tap", "long_press"):
+        wanted = action.label.casefold()
+        named = [each for each in elements if each.tappable and each.label.casefold() == wanted]
+        if len(named) != 1:
+            found = f"{len(named) or 'no'} controls called {action.label!r}"
+            raise UsageError(f"That screen has {found}. Give a point.")
+        action = replace(action, point=named[0].centre)
+    check_points(action)
+    if not all(inside(point, (0, 0, *size)) for point in (action.point, action.end) if point):
+        raise UsageError(f"That is off the screen, which is {size[0]} by {size[1]} pixels.")
+    hit = control_at(action.point, elements) if action.point and action.kind != "swipe" else None
+    if hit:
+        action = replace(action, element=hit.index, label=hit.label)
+    field = hit or next((each for each in elements if each.focused), None)
+    secret = action.kind == "type" and field and field.password
+    return replace(action, text=MASK) if secret else action

@@ -1,0 +1,125 @@
+"""Brings the rows of a folder up to date, reading only the files that changed."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from mobile_explorer_sessions._library import words
+from mobile_explorer_sessions._library.entry import LibraryEntry, description
+from mobile_explorer_sessions._library.index import Index, packed, stamp_of, unpacked
+from mobile_explorer_sessions._library.reading import read_entry
+from mobile_explorer_sessions._store import schema, side_files
+from mobile_explorer_sessions._store.database import refusing
+
+#: Told how many files have been read, and of how many. It may raise, to stop the work.
+Progress = Callable[[int, int], None]
+
+#: Files to a transaction. An interrupted first scan loses no more.
+_BATCH = 100
+
+
+@dataclass(frozen=True, slots=True)
+class _Row:
+    stamp: str
+    entry: LibraryEntry
+    description: str
+
+
+class Scan:
+    """One thread at a time."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._rows: dict[str, _Row] = {}
+        self._kept = Index.of(folder)
+        # A run that goes on may yet mask a password, so its text stays off the disk. And a file
+        # may be unreadable only for now.
+        self._passing = Index()
+        self._loaded = False
+        self._doubted: set[str] = set()
+
+    def doubt(self, name: str) -> None:
+        """Have this file read again. Any thread may call it."""
+        self._doubted.add(name)
+
+    def refresh(self, progress: Progress | None = None) -> None:
+        stale = self.stale()
+        for start in range(0, len(stale), _BATCH):
+            read = []
+            for done, path in enumerate(stale[start : start + _BATCH], start):
+                if progress:
+                    progress(done, len(stale))
+                with suppress(OSError):
+                    status = path.stat()
+                    read.append(
+                        (stamp_of(status), *read_entry(path, status.st_mtime, status.st_size))
+                    )
+            self._keep(read)
+        if self._kept.lost:
+            self._kept.lost, self._rows = False, {}
+            self.refresh(progress)
+
+    def stale(self) -> list[Path]:
+        """The files that have to be read. It drops their rows, and those of files now gone."""
+        with refusing(self._folder):
+            names = set(os.listdir(self._folder)) if self._folder.exists() else set()  # noqa: PTH208
+        if not self._loaded:
+            self._load()
+        unsettled = {name.rpartition("-")[0] for name in names if name.endswith(side_files.ALL)}
+        while self._doubted:
+            unsettled.add(self._doubted.pop())
+        current, stale = {}, []
+        for name in sorted(name for name in names if name.lower().endswith(schema.SUFFIX)):
+            try:
+                stamp = stamp_of(os.stat(f"{self._folder}{os.sep}{name}"))  # noqa: PTH116
+            except OSError:
+                continue
+            row = self._rows.get(name)
+            if (
+                row
+                and row.stamp == stamp
+                and name not in unsettled
+                and row.entry.outcome != "running"
+            ):
+                current[name] = row
+            else:
+                stale.append(self._folder / name)
+        for index in (self._kept, self._passing):
+            index.update((), gone=self._rows.keys() - current.keys())
+        self._rows = current
+        return stale
+
+    def found(self, search: str = "") -> list[LibraryEntry]:
+        rows = self._rows
+        for term in words.terms(search):
+            inside = self._kept.matching(term) | self._passing.matching(term)
+            rows = {
+                name: row for name, row in rows.items() if name in inside or term in row.description
+            }
+        if self._kept.lost:
+            self.refresh()
+            return self.found(search)
+        return [row.entry for row in rows.values()]
+
+    def _load(self) -> None:
+        self._loaded = True
+        for name, stamp, data in self._kept.rows():
+            # A row that another release wrote is read anew.
+            with suppress(ValueError, TypeError, KeyError):
+                self._add(stamp, unpacked(data, self._folder / name))
+
+    def _keep(self, read: list[tuple[str, LibraryEntry, str]]) -> None:
+        kept: list[tuple[str, str, bytes, str]] = []
+        passing: list[tuple[str, str, bytes, str]] = []
+        for stamp, entry, text in read:
+            rows = passing if entry.outcome in ("running", "unreadable") else kept
+            rows.append((entry.path.name, stamp, packed(entry), text))
+        self._kept.update(kept)
+        self._passing.update(passing)
+        for stamp, entry, _ in read:
+            self._add(stamp, entry)
+
+    def _add(self, stamp: str, entry: LibraryEntry) -> None:
+        self._rows[entry.path.name] = _Row(stamp, entry, description(entry))

@@ -1,0 +1,120 @@
+"""Sorting and grouping the table of runs, and comparing two batches of them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from mobile_explorer_sessions._library.entry import LibraryEntry
+
+Change = Literal["broken", "fixed", "failing", "passing", "unjudged", "only_before", "only_after"]
+
+#: What each column is sorted by.
+SORT_KEYS: dict[str, Callable[[LibraryEntry], Any]] = {
+    "started": lambda entry: entry.started,
+    "name": lambda entry: entry.name.casefold(),
+    "verdict": lambda entry: entry.verdict or "unjudged",
+    "outcome": lambda entry: entry.outcome,
+    "problems": lambda entry: (len(entry.problems), entry.problems),
+    "steps": lambda entry: entry.steps,
+    "calls": lambda entry: entry.model_calls,
+    "time": lambda entry: entry.seconds,
+    "agent": lambda entry: entry.agent.casefold(),
+    "model": lambda entry: entry.model.casefold(),
+    "tags": lambda entry: [tag.casefold() for tag in entry.tags],
+    "size": lambda entry: entry.size,
+}
+
+#: The groups that a run belongs to. It may have several problems or tags, or none.
+GROUP_KEYS: dict[str, Callable[[LibraryEntry], Sequence[str | None]]] = {
+    "problem": lambda entry: entry.problems,
+    "verdict": lambda entry: [entry.verdict],
+    "reason": lambda entry: [entry.reason],
+    "error": lambda entry: [entry.error],
+    "outcome": lambda entry: [entry.outcome],
+    "agent": lambda entry: [entry.agent],
+    "model": lambda entry: [entry.model],
+    "tag": lambda entry: entry.tags,
+    "task": lambda entry: [entry.task or entry.goal],
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    name: str
+    """Empty for the runs that have no such value."""
+    entries: tuple[LibraryEntry, ...]
+
+    def count(self, verdict: str) -> int:
+        return sum(entry.verdict == verdict for entry in self.entries)
+
+
+@dataclass(frozen=True, slots=True)
+class TaskChange:
+    """One task's runs in two batches."""
+
+    task: str
+    before: Group
+    after: Group
+
+    @property
+    def change(self) -> Change:
+        """Where a task was run several times, by the share of its runs that passed."""
+        if not (self.before.entries and self.after.entries):
+            return "only_before" if self.before.entries else "only_after"
+        before, after = _success(self.before), _success(self.after)
+        if before is None or after is None:
+            return "unjudged"
+        if before != after:
+            return "fixed" if after > before else "broken"
+        return "passing" if after == 1 else "failing"
+
+
+def ordered(
+    entries: Iterable[LibraryEntry], by: str, descending: bool = False
+) -> list[LibraryEntry]:
+    """`by` is one of SORT_KEYS. Equal rows stay in their order."""
+    return sorted(entries, key=SORT_KEYS[by], reverse=descending)
+
+
+def grouped(entries: Iterable[LibraryEntry], by: str) -> list[Group]:
+    """`by` is one of GROUP_KEYS. The largest group comes first, and that with no value last."""
+    members: dict[str, list[LibraryEntry]] = defaultdict(list)
+    for entry in entries:
+        for name in GROUP_KEYS[by](entry) or [""]:
+            members[name or ""].append(entry)
+    groups = (Group(name, tuple(found)) for name, found in members.items())
+    return sorted(groups, key=lambda group: (not group.name, -len(group.entries), group.name))
+
+
+def batch(entries: Iterable[LibraryEntry], name: str) -> list[LibraryEntry]:
+    """The runs with this tag, or failing any, those of this model or agent."""
+    entries, wanted = list(entries), name.strip().casefold()
+    tagged = [each for each in entries if wanted in map(str.casefold, each.tags)]
+    return tagged or [x for x in entries if wanted in (x.model.casefold(), x.agent.casefold())]
+
+
+def compared(before: Sequence[LibraryEntry], after: Sequence[LibraryEntry]) -> list[TaskChange]:
+    """What broke comes first, then what was fixed. A run with no task's name goes by its goal."""
+    names = {same_goal(each.goal): each.task for each in (*before, *after) if each.task}
+    sides: dict[str, tuple[list[LibraryEntry], list[LibraryEntry]]] = defaultdict(lambda: ([], []))
+    for side, entries in enumerate((before, after)):
+        for entry in entries:
+            if entry.outcome != "unreadable":
+                goal = same_goal(entry.goal)
+                sides[entry.task or names.setdefault(goal, entry.goal)][side].append(entry)
+    changes = (
+        TaskChange(task, Group(task, tuple(old)), Group(task, tuple(new)))
+        for task, (old, new) in sides.items()
+    )
+    return sorted(changes, key=lambda each: (get_args(Change).index(each.change), each.task))
+
+
+def same_goal(goal: str) -> str:
+    """Equal for goals that differ only in case or spacing."""
+    return " ".join(goal.casefold().split())
+
+
+def _success(group: Group) -> float | None:
+    passed, failed = group.count("passed"), group.count("failed")
+    return passed / (passed + failed) if passed + failed else None
