@@ -11,10 +11,10 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QLabel,
     QLineEdit,
+    QListView,
     QPlainTextEdit,
     QTabBar,
     QTextEdit,
-    QTreeWidget,
     QWidget,
 )
 
@@ -69,7 +69,8 @@ class User:
 
     def rows(self, name):
         view = self.find(name)
-        model, columns = view.model(), view.columnCount() if isinstance(view, QTreeWidget) else 1
+        model = view.model()
+        columns = 1 if isinstance(view, QListView) else model.columnCount()
         return [
             [model.index(row, column).data() for column in range(columns)]
             for row in range(model.rowCount())

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mobile_explorer_app._cli.output import console, errors, one_line
+from mobile_explorer_app._experiments.defaults import THINK_TIME
 from mobile_explorer_core._errors import ExplorerError
 from mobile_explorer_core._stopping import stopping_on_signals
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from mobile_explorer_app._experiments.experiment import Plan
     from mobile_explorer_app._experiments.tables import Table
 
-DEFAULTS = {"think_time": 30}
+DEFAULTS = {"think_time": THINK_TIME}
 
 SuiteName = Annotated[str, typer.Argument(metavar="SUITE", help="builtin, or a TOML file.")]
 Seeds = Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Seeds for each task.")]

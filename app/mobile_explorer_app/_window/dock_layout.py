@@ -1,15 +1,19 @@
 """Where the panels stand in the window."""
 
-from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtCore import QMargins, QObject, QRect, QSize, Qt
 from PySide6.QtWidgets import QDockWidget, QStackedWidget, QTabWidget, QToolBar, QWidget
 
+from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.panels.all_panels import Panels
 from mobile_explorer_app._window.preferences import Preferences
 from mobile_explorer_app._window.widgets.basic import column, holding, splitter
 from mobile_explorer_app._window.workbench.parts import Workbench
+from mobile_explorer_core._switches import AGENTS
 
 _Area = Qt.DockWidgetArea
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+#: Room for the title bar and the borders, whose size is known only once the window is shown.
+_FRAME = QMargins(8, 48, 8, 12)
 
 
 class DockLayout(QObject):
@@ -25,8 +29,13 @@ class DockLayout(QObject):
             window.addToolBar(bar)
             window.addToolBarBreak()
 
+        self._below = QTabWidget(tabBarAutoHide=True)
+        self._below.addTab(panels.steps, "Steps")
+        self._probing, self._tuning_put_away = True, False
+        self._below.addTab(panels.distances, "Distances")
+        self._below.setCurrentWidget(panels.distances)
         self._plots = splitter(
-            panels.tree, panels.distances, orientation=_DOWN, childrenCollapsible=False
+            panels.tree, self._below, orientation=_DOWN, childrenCollapsible=False
         )
         self._middle = QStackedWidget()
         self._middle.addWidget(panels.welcome)
@@ -50,7 +59,8 @@ class DockLayout(QObject):
         self.docks = {name: self._dock(name, content) for name, content in contents.items()}
         self._show_titles(False)
         if not window.restoreGeometry(preferences.layout("geometry")):
-            window.resize(window.screen().availableSize().boundedTo(QSize(1600, 960)))
+            room = window.screen().availableGeometry().marginsRemoved(_FRAME)
+            window.setGeometry(QRect(room.topLeft(), room.size().boundedTo(QSize(1600, 960))))
         self.reset()
         window.restoreState(preferences.layout("docks"))
         self._centre.restoreState(preferences.layout("centre"))
@@ -63,6 +73,8 @@ class DockLayout(QObject):
             jump.triggered.connect(self.docks["Problems"].raise_)
         panels.problems.counted.connect(self._count_problems)
         bench.session.replaced.connect(self._choose_middle)
+        for signal in (bench.session.replaced, bench.session.grew):
+            signal.connect(self._suit_the_run)
 
     def reset(self) -> None:
         window, docks = self._bench.window, self.docks
@@ -79,7 +91,7 @@ class DockLayout(QObject):
             window.tabifyDockWidget(docks[front], docks[behind])
             docks[front].raise_()
         width, height = window.width(), window.height()
-        left, right = max(200, width // 7), max(370, width // 4)
+        left, right = max(200, width // 7), max(400, width // 4)
         window.resizeDocks([docks["Sessions"], docks["Inspector"]], [left, right], _ACROSS)
         body = height - 240
         heights = {"Sessions": body - 310, "Tuning": 310, "Timeline": 140}
@@ -87,10 +99,11 @@ class DockLayout(QObject):
         window.resizeDocks([docks[name] for name in heights], list(heights.values()), _DOWN)
         phone = round((body - 50) * 0.45) + 12
         self._centre.setSizes([phone, width - left - right - phone])
-        self._plots.setSizes([body * 3 // 4, body // 4])
+        self._plots.setSizes([body * 2 // 3, body // 3])
 
     def remember(self) -> None:
         window = self._bench.window
+        self._bring_back_tuning()
         self._preferences.keep(
             geometry=window.saveGeometry(),
             docks=window.saveState(),
@@ -127,3 +140,34 @@ class DockLayout(QObject):
 
     def _choose_middle(self) -> None:
         self._middle.setCurrentIndex(self._bench.session.path is not None)
+
+    def _suit_the_run(self) -> None:
+        """Plots and sliders say nothing about a run that does not probe."""
+        probing = not self._bench.session.state.started or _probes(self._bench.session)
+        if probing == self._probing:
+            return
+        self._probing, distances = probing, self._panels.distances
+        if probing:
+            self._below.setCurrentIndex(self._below.addTab(distances, "Distances"))
+        else:
+            self._below.removeTab(self._below.indexOf(distances))
+        tuning = self.docks["Tuning"]
+        if not probing:
+            self._tuning_put_away = not tuning.isHidden()
+            tuning.hide()
+        else:
+            self._bring_back_tuning()
+
+    def _bring_back_tuning(self) -> None:
+        if self._tuning_put_away:
+            self._tuning_put_away = False
+            self.docks["Tuning"].show()
+            self.docks["Tuning"].raise_()
+
+
+def _probes(session: SessionModel) -> bool:
+    """Whether it has probed, or still may."""
+    state = session.state
+    name = session.settings.get("agent")
+    explores = any(agent.explore for known, agent in AGENTS.items() if known == name)
+    return bool(state.crawl or any(state.probes()) or (session.live and explores))

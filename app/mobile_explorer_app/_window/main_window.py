@@ -3,9 +3,17 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QIcon,
+    QKeyEvent,
+    QKeySequence,
+)
+from PySide6.QtWidgets import QLineEdit, QMainWindow
 
 from mobile_explorer_app._common.error_messages import explain
 from mobile_explorer_app._window.background.reasoner_cache import ReasonerCache
@@ -72,6 +80,8 @@ class MainWindow(QMainWindow):
         bench.commands.quit.triggered.connect(self.close)
         session.replaced.connect(self._retitle)
         self._retitle()
+        for field in self.findChildren(QLineEdit):
+            field.installEventFilter(self)
         panels.run_bar.goal.setFocus()
 
     def open_session(self, path: Path) -> None:
@@ -85,6 +95,13 @@ class MainWindow(QMainWindow):
         """Close without asking. A run is stopped, and so rolled back, first."""
         self._quitting = True
         self.close()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """On Linux a text field takes Ctrl+E, Ctrl+D and others for itself, unless kept from it."""
+        if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
+            return False
+        keys = QKeySequence(event.keyCombination())
+        return any(each.shortcut() == keys for each in self.bench.commands.with_ctrl)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.bench.runner.control and not self._quitting:

@@ -1,11 +1,11 @@
 """The App maps window."""
 
 import shutil
+from itertools import combinations
 from pathlib import Path
 
 import networkx as nx
 import pytest
-from PySide6.QtCore import Qt
 
 
 @pytest.fixture
@@ -18,12 +18,16 @@ def stored(user, home):
 
 
 def test_a_map_shows_where_controls_lead_and_which_did_harm(user, stored):
-    screens = user.find("Screens")
-    assert user.rows("Screens") == [["Opening the app", "Audio Recorder", ""]]
-    (channels,) = screens.findItems("Channels", Qt.MatchFlag.MatchRecursive)
-    assert channels.text(2) == "Had a side effect"
-    user.click(screens.viewport(), screens.visualItemRect(channels.parent()).center())
-    assert ["Sample rate"] in user.rows("Contents")
+    graph = user.find("Graph of the map")
+    boxes = [each.sceneBoundingRect() for each in graph.places.values()]
+    assert len(boxes) > 2 and not any(a.intersects(b) for a, b in combinations(boxes, 2))
+    listed = []
+    for place in graph.places.values():
+        graph.ensureVisible(place)
+        user.click(graph.viewport(), graph.mapFromScene(place.sceneBoundingRect().center()))
+        listed.append(dict(user.rows("Contents")))
+    (settings,) = (each for each in listed if each.get("Channels") == "Had a side effect")
+    assert "Sample rate" in settings
 
 
 def test_a_map_is_exported_and_cleared(user, stored, tmp_path):

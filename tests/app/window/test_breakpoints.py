@@ -57,6 +57,11 @@ def test_before_each_probe(open_window):
     user = open_window(BY_TAPS)
     assert break_on(user, "Before each probe").reason == "Before a probe"
     assert not user.events(ev.InputStarted)
+    (coming,) = user.scene().gestures
+    assert f"Next probe: {coming.action.describe()}" in user.status()
+    user.press("Resume")
+    user.wait(lambda: user.events(ev.InputStarted))
+    assert (coming.category, coming.action) == ("probe", user.events(ev.InputStarted)[0].action)
 
 
 def test_on_level_2(open_window):
@@ -69,6 +74,7 @@ def test_on_level_2(open_window):
 def test_on_a_failed_rollback(open_window):
     user = open_window(BY_TAPS, Awkward("back", "home"))
     assert break_on(user, "On a failed rollback").reason == "A rollback failed"
+    assert "Not restored" in user.read("Rollback")
     assert "not restored" in user.rows("Problems")[0][0]
 
 

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from mobile_explorer_app._cli.experiment_options import DEFAULTS
 from mobile_explorer_core import load_settings
 from tests.support import made_up_experiment
 
@@ -45,6 +46,7 @@ def test_a_point_of_the_heat_map_goes_to_the_sliders_or_a_file(user, tmp_path):
 def test_a_plan_that_cannot_run_is_explained_in_its_dialog(user):
     user.menu("Experiments…")
     user.press("New experiment")
+    assert user.find("Navigator's think time").value() == DEFAULTS["think_time"]
     user.fill("Tasks", "nothing")
     user.press("Start")
     assert "'nothing'" in user.labels()

@@ -5,6 +5,7 @@ import json
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record import events as ev
 from tests.support.chat_server import ChatServer, says
+from tests.support.other_agent import record_other_agent
 from tests.support.scripted_run import DARK_THEME, SETTINGS, TO_PASSWORD, record
 
 
@@ -80,8 +81,12 @@ def test_two_sessions_of_the_library_are_compared_with_their_prompts(open_window
     user = open_window().open(folder / "b.mxs")
     user.wait(lambda: len(user.panels.library.entries) == 2)
     user.press("Compare…")
+    user.fill("Search", "purple")
+    assert not user.find("Compare").isEnabled()
+    user.fill("Search", "DARK")
     user.press("Compare")
     user.wait(lambda: "same screens and actions" in user.find("First divergence").text())
+    assert user.find("Name of A").text() == "A · Make it dark\nsequential · Script"
     changed = [line for line in user.read("Prompts").splitlines() if "Make it" in line]
     assert [(line[0], line.split()[-1]) for line in changed] == [("-", "dark"), ("+", "black")]
 
@@ -111,3 +116,10 @@ def test_forking_waits_until_the_run_has_ended(open_window):
     user.wait_for_pause()
     user.key("Ctrl+B")
     assert user.dialog is None
+
+
+def test_a_fork_of_another_agents_run_says_whose_agent_goes_on_and_where(user, tmp_path):
+    user.open(record_other_agent(tmp_path / "real.mxs", ["Display"], device="Pixel"))
+    user.press("Fork…")
+    assert "made by my-agent" in user.labels() and "as recorded" not in user.labels()
+    assert "real phone (Pixel)" in user.labels() and not user.find("Fork").isEnabled()

@@ -1,5 +1,7 @@
 """What a person can do at a pause, and how it is recorded."""
 
+import re
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -55,6 +57,8 @@ def test_a_new_target_is_picked_on_the_mirror(paused):
     assert paused.scene().gestures[0].action.label == "Battery"
     finish(paused)
     assert titles(paused)[2] == "Battery"
+    assert paused.panels.timeline.spans.lanes["actions"][1].category == "person"
+    assert paused.rows("Steps")[1][1] == "tap 'Battery' · you stepped in"
     (change,) = paused.events(ev.PersonIntervened, what="changed_action")
     assert "person" in [
         f.category for f in paused.panels.timeline.spans.flags if f.seq == change.seq
@@ -123,8 +127,10 @@ def test_a_click_reaches_the_phone_only_after_taking_over(paused, phone):
     paused.press("Take over")
     paused.tap("Battery")
     paused.wait(lambda: phone.truth.position().screen == "battery")
-    paused.press("Take over")
+    paused.press("Hand back")
     paused.wait_for_pause()
+    assert paused.find("Take over")
+    assert re.fullmatch(r"tap \(\d+, \d+\) · you stepped in", paused.rows("Steps")[1][1])
     assert finish(paused).outcome == "done"
     assert [each.kind for each in by_person(paused)] == ["tap"]
     assert titles(paused)[2] == "Battery"
@@ -135,7 +141,7 @@ def test_handing_back_a_stepped_run_pauses_before_the_next_action(paused):
     paused.press("Take over")
     paused.press("Home")
     paused.wait(lambda: by_person(paused))
-    paused.press("Take over")
+    paused.press("Hand back")
     assert paused.wait_for_pause().reason == "Before the action"
     assert len(paused.events(ev.InputStarted, role="action")) == 1
 

@@ -32,6 +32,7 @@ class PauseCommands(QObject):
         commands.edit_hints.triggered.connect(self._edit_hints)
         commands.probe_element.triggered.connect(self._probe)
         commands.take_over.triggered.connect(self._take_over)
+        commands.take_over.toggled.connect(self._name_take_over)
         mirror.aimed.connect(self._aim)
         runner.changed.connect(self._follow_pause)
         for signal in (runner.changed, bench.session.picked, bench.session.moved):
@@ -150,6 +151,11 @@ class PauseCommands(QObject):
     def _probe(self) -> None:
         if (index := self._element_to_probe()) is not None:
             self._bench.runner.order(lambda control: control.probe(index))
+
+    def _name_take_over(self, on: bool) -> None:
+        command = self._bench.commands.take_over
+        command.setText("Hand b&ack" if on else "Take &over")
+        command.setIconText("Hand back" if on else "Take over")
 
     def _take_over(self, on: bool) -> None:
         runner = self._bench.runner

@@ -13,6 +13,7 @@ from mobile_explorer_app._window.dialogs.ask_again import AskAgainDialog
 from mobile_explorer_app._window.dialogs.choose_session import ChooseSessionDialog
 from mobile_explorer_app._window.dialogs.compare import CompareDialog
 from mobile_explorer_app._window.dialogs.fork import ForkDialog
+from mobile_explorer_app._window.dialogs.reader import Reader
 from mobile_explorer_app._window.panels.all_panels import Panels
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._errors import ExplorerError
@@ -30,6 +31,7 @@ class ToolCommands(QObject):
         commands.ask_again.triggered.connect(self._ask_again)
         commands.fork.triggered.connect(lambda: self._fork(self._step()))
         commands.compare.triggered.connect(self._choose_other)
+        commands.read.triggered.connect(lambda: Reader(bench).show())
         commands.experiments.triggered.connect(lambda: self._show(self._experiments))
         commands.app_maps.triggered.connect(lambda: self._show(self._app_maps))
         commands.about.triggered.connect(lambda: AboutDialog(bench.window).open())

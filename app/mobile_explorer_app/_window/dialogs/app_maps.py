@@ -1,12 +1,11 @@
 """The stored app maps: view, export, clear, and turn them off."""
 
-from collections import deque
 from pathlib import Path
 
 import networkx as nx
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_app._window.widgets.basic import (
@@ -14,12 +13,12 @@ from mobile_explorer_app._window.widgets.basic import (
     Table,
     button,
     column,
-    flattened,
     named,
     row,
     splitter,
 )
 from mobile_explorer_app._window.widgets.dialogs import choose_path, confirm
+from mobile_explorer_app._window.widgets.map_graph import MapGraph
 from mobile_explorer_app._window.widgets.marks import mark_icon
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._app_map.storage import MapStore, app_graph, write_graphml
@@ -31,18 +30,18 @@ class AppMapView(QWidget):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench.window, Qt.WindowType.Window)
         self.setWindowTitle("App maps")
-        self.resize(1040, 600)
+        self.resize(1240, 660)
         self._bench = bench
         self._graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
         self._apps = Table(
             "Apps", ["App", "Phone"], 0, "No app has a map yet. Runs of explorer make them."
         )
         self._apps.setColumnWidth(1, 110)
-        self._screens = Table("Screens", ["Control", "Leads to", "Note"], 0)
-        self._screens.setRootIsDecorated(True)
-        self._screens.setColumnWidth(1, 150)
-        self._screens.setColumnWidth(2, 130)
-        self._contents = Table("Contents", ["On that screen"], 0, "Choose a screen.")
+        self._drawing = MapGraph()
+        self._contents = Table(
+            "Contents", ["On that screen", "Leads to"], 0, "Click a place in the graph."
+        )
+        self._contents.setColumnWidth(1, 140)
         self._status = Line("muted")
         self._export = button("Export as GraphML…", self._ask_where)
         self._clear = button("Clear this map…", self._ask_to_clear)
@@ -51,13 +50,13 @@ class AppMapView(QWidget):
             "Keep maps between runs",
             "Off, each run starts with an empty map and stores none.",
         )
-        panes = splitter(self._apps, self._screens, self._contents)
-        panes.setSizes([300, 540, 200])
+        panes = splitter(self._apps, self._drawing, self._contents)
+        panes.setSizes([250, 700, 290])
         footer = row(self._keep, self._status, self._export, self._clear, spacing=10)
         self.setLayout(column(panes, footer, margin=8, shares=(1,)))
 
         self._apps.currentItemChanged.connect(self._load)
-        self._screens.currentItemChanged.connect(self._show_contents)
+        self._drawing.chosen.connect(self._show_contents)
         self._keep.clicked.connect(self._set_keeping)
         bench.runner.ended.connect(self._list_apps)
 
@@ -98,50 +97,26 @@ class AppMapView(QWidget):
             run_job(self, lambda: app_graph(store.open(), package), arrived, self._status.say)
 
     def _show(self, graph: "nx.MultiDiGraph[str]") -> None:
-        """Lists each place once, under the shortest path to it. Other links only name it."""
         self._graph = graph
-        self._screens.clear()
+        self._drawing.display(graph)
+        self._contents.clear()
         self._status.say("")
         self._export.setEnabled(bool(graph))
         self._clear.setEnabled(self._chosen() is not None)
-        placed: set[str] = set()
-        for root in sorted(graph, key=lambda node: not graph.nodes[node]["entry"]):
-            if root in placed:
-                continue
-            placed.add(root)
-            way_in = "Opening the app" if graph.nodes[root]["entry"] else "No known way in"
-            top = self._screens.add(way_in, graph.nodes[root]["title"], "", key=root)
-            waiting = deque([(root, top)])
-            while waiting:
-                node, parent = waiting.popleft()
-                for _, target, link in graph.out_edges(node, data=True):
-                    item = self._add_link(parent, target, link, known=target in placed)
-                    if target not in placed:
-                        placed.add(target)
-                        waiting.append((target, item))
-        self._screens.expandToDepth(1)
 
-    def _add_link(
-        self, parent: QTreeWidgetItem, target: str, link: dict[str, object], known: bool
-    ) -> QTreeWidgetItem:
-        if link["side_effect"]:
-            note = "Had a side effect"
-        elif not link["navigates"]:
-            note = "Not just navigation"
-        else:
-            note = "Listed elsewhere" if known else ""
-        cells = (str(link["label"]), self._graph.nodes[target]["title"], note)
-        item = QTreeWidgetItem(parent, [flattened(cell) for cell in cells])
-        item.setData(0, _KEY, target)
-        if link["side_effect"]:
-            item.setIcon(2, mark_icon("failure"))
-        return item
-
-    def _show_contents(self, item: QTreeWidgetItem | None) -> None:
+    def _show_contents(self, node: str) -> None:
         self._contents.clear()
-        if item and (node := item.data(0, _KEY)) in self._graph:
-            for text in self._graph.nodes[node]["elements"].splitlines():
-                self._contents.add(text)
+        if node not in self._graph:
+            return
+        links = self._graph.out_edges(node, data=True)
+        for _, target, link in links:
+            harm = "Had a side effect" if link["side_effect"] else ""
+            item = self._contents.add(link["label"], harm or self._graph.nodes[target]["title"])
+            item.setIcon(0, mark_icon("failure" if harm else "probe"))
+        linked = {link["label"] for _, _, link in links}
+        for text in self._graph.nodes[node]["elements"].splitlines():
+            if text not in linked:
+                self._contents.add(text, "")
 
     def _ask_where(self) -> None:
         if chosen := self._chosen():

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mobile_explorer_app._window.models.session_model import SessionModel
-from mobile_explorer_app._window.widgets.basic import button, column, label, row
+from mobile_explorer_app._window.widgets.basic import button, column, label, named, row
 from mobile_explorer_app._window.widgets.dialogs import Dialog, choose_path
 from mobile_explorer_app._window.widgets.session_list import SESSION_FILES, SessionList
 
@@ -30,18 +30,27 @@ class ChooseSessionDialog(Dialog):
         others = [each for each in entries if each.path != shown.path and not each.problem]
         others.sort(key=lambda each: (each.path.name != origin, each.goal != goal))
         self._list = SessionList("There is no other session in the library.")
-        self._list.display(others)
-        self._list.select(others[0].path if others else None)
+        self._others = others
+        query = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
+        query.textChanged.connect(self._filter)
         self._list.doubleClicked.connect(self.submit)
         browse = button(
             "Another file…", lambda: choose_path(self, "Open", self._take, SESSION_FILES)
         )
         buttons = row(browse, self.footer("Compare"))
-        self.go.setEnabled(bool(others))
+        self._filter("")
         self.setLayout(
-            column(label("Compare the open session with:"), self._list, buttons, margin=12)
+            column(label("Compare the open session with:"), query, self._list, buttons, margin=12)
         )
-        self.resize(480, 380)
+        self.resize(480, 480)
+
+    def _filter(self, search: str) -> None:
+        found = [each for each in self._others if each.matches(search)]
+        if self._others:
+            self._list.empty = "No session matches."
+        self._list.display(found)
+        self._list.select(found[0].path if found else None)
+        self.go.setEnabled(bool(found))
 
     def submit(self) -> None:
         if entry := self._list.chosen:

@@ -4,12 +4,20 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QWidget
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QWidget
 
 from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_app._window.models.session_loader import Loaded, load
 from mobile_explorer_app._window.presenters.event_text import OUTCOMES, setting_value
-from mobile_explorer_app._window.widgets.basic import Line, Table, column, label, named, row
+from mobile_explorer_app._window.widgets.basic import (
+    Table,
+    column,
+    flattened,
+    label,
+    named,
+    row,
+    tip,
+)
 from mobile_explorer_app._window.widgets.dialogs import Dialog
 from mobile_explorer_app._window.widgets.frame_view import FrameView, Gesture, Scene
 from mobile_explorer_app._window.widgets.marks import mark_icon
@@ -34,10 +42,11 @@ class CompareDialog(Dialog):
         self.totals, self.prompts = PageView("Totals and settings"), PageView("Prompts")
         self.frames = [FrameView(f"Run {side}", "No such step in this run.") for side in "AB"]
         pictures = []
-        for side, path, view in zip("AB", (a, b), self.frames, strict=True):
-            name = Line("muted")
-            name.say(f"{side} · {path.name}")
-            name.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._names = [named(label(tone="muted", wrap=True), f"Name of {side}") for side in "AB"]
+        for name, view in zip(self._names, self.frames, strict=True):
+            name.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom)
+            name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            name.setFixedHeight(4 * name.fontMetrics().lineSpacing())
             pictures.append(column(name, view, spacing=2))
         left = column(self.steps, row(self.totals, self.prompts), shares=(2, 3))
         body = row(left, *pictures, spacing=10, shares=(3, 1, 1))
@@ -48,6 +57,14 @@ class CompareDialog(Dialog):
     def _show(self, result: tuple[list[Loaded], RunDiff]) -> None:
         self._runs, diff = result
         self._pairs, first = diff.pairs, diff.first_divergence
+        for side, name, run, summary in zip(
+            "AB", self._names, self._runs, (diff.a, diff.b), strict=True
+        ):
+            title = flattened(run.session.title or summary.goal, 60)
+            fork = run.state.started and run.state.started.fork_step
+            facts = summary.agent, summary.model, f"fork at {fork}" if fork else ""
+            name.setText(f"{side} · {title}\n{flattened(' · '.join(filter(None, facts)), 60)}")
+            name.setToolTip(tip(f"{summary.goal}\n{run.session.path}"))
         self.verdict.setText(
             f"The runs part at step {first}: {diff.reason[:400]}."
             if first

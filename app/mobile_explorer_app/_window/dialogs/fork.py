@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox
 from mobile_explorer_app._window.presenters.event_text import setting_value
 from mobile_explorer_app._window.presenters.fork_settings import (
     Change,
+    by_another_agent,
     changes,
     recorded_settings,
     with_changes,
@@ -24,6 +25,11 @@ _REAL = (
     "The earlier actions are replayed on {device} and checked. "
     "You are asked before any that could repeat a side effect."
 )
+_FOREIGN = (
+    "This run was made by {theirs}, which cannot be started from here. The fork goes on with this "
+    "window's agent, {agent}, and its model, {model}."
+)
+_WRONG_PHONE = "It ran on a real phone ({device}). Choose that phone in the window to fork it."
 
 
 class ForkDialog(Dialog):
@@ -34,7 +40,8 @@ class ForkDialog(Dialog):
         super().__init__(bench.window, "Fork")
         self._bench = bench
         state, chosen = bench.session.state, bench.settings.value
-        self._recorded = recorded_settings(bench.session.settings, chosen)
+        self._foreign = by_another_agent(state)
+        self._recorded = recorded_settings({} if self._foreign else bench.session.settings, chosen)
         self._view = FrameView("The step's screen")
         self._view.setMinimumSize(160, 340)
         self._step = named(QSpinBox(minimum=1, maximum=len(state.steps), value=step), "Step")
@@ -49,11 +56,14 @@ class ForkDialog(Dialog):
             (each, _box(each)) for each in changes(self._recorded, chosen, bench.settings.marked)
         ]
         heading = "Settings to change" if self._changes else "The settings are as recorded"
+        if self._foreign:
+            theirs = flattened(str(bench.session.settings.get("agent") or "another agent"), 60)
+            heading = _FOREIGN.format(theirs=theirs, agent=chosen.agent, model=chosen.model)
         self._paused = named(QCheckBox("Pause before its first action"), "Start paused")
         self._how = label(tone="muted", wrap=True)
         options = column(
             self._form,
-            label(heading, "strong"),
+            label(heading, "strong", wrap=True),
             *(box for _, box in self._changes),
             None,
             self._how,
@@ -88,7 +98,14 @@ class ForkDialog(Dialog):
             real, device = info.real, info.name
         else:
             real = device.partition(":")[0] not in ("virtual", "recording")
-        self._how.setText(_REAL.format(device=f"the phone ({device[:80]})") if real else _SIMULATED)
+        started = fork.state.started
+        if self._foreign and started and started.device.real and not real:
+            self._how.setText(_WRONG_PHONE.format(device=started.device.name[:80]))
+            self.go.setEnabled(False)
+        elif real or self._foreign:
+            self._how.setText(_REAL.format(device=f"the phone ({device[:80]})"))
+        else:
+            self._how.setText(_SIMULATED)
 
     def submit(self) -> None:
         control = RunControl()

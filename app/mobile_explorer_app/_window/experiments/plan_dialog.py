@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
+    QDoubleSpinBox,
     QFormLayout,
     QGridLayout,
     QLineEdit,
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from mobile_explorer_app._experiments import tuning
+from mobile_explorer_app._experiments.defaults import THINK_TIME
 from mobile_explorer_app._experiments.experiment import Plan
 from mobile_explorer_app._experiments.selection import chosen_tasks
 from mobile_explorer_app._window.widgets.basic import button, column, holding, label, named, row
@@ -39,6 +41,11 @@ class PlanDialog(Dialog):
         self._tasks = named(QLineEdit(), "Tasks", "Ids or categories, with spaces between.")
         self._tasks.setPlaceholderText(f"All, or {tuning.TASKS} for tuning. * matches any text.")
         self._seeds = named(QSpinBox(minimum=1, maximum=1000), "Seeds")
+        self._think = named(
+            QDoubleSpinBox(maximum=3600, value=THINK_TIME, decimals=1, suffix=" s"),
+            "Navigator's think time",
+            "As in 'mobile-explorer eval', it starts at about what a local VLM takes.",
+        )
         self._agents = {name: QCheckBox(name) for name in (*AGENTS, "explorer:warm")}
         boxes = QGridLayout()
         boxes.setContentsMargins(0, 0, 0, 0)
@@ -52,8 +59,10 @@ class PlanDialog(Dialog):
         form.addRow("Suite", row(self._suite, button("Browse…", self._browse)))
         form.addRow("Tasks", self._tasks)
         form.addRow("Seeds", self._seeds)
+        form.addRow("Think time", self._think)
+        form.setRowVisible(self._think, settings.model == "navigator")
         form.addRow("Agents", agents)
-        using = f"Uses the main window's settings: {settings.device}, {settings.model}."
+        using = f"Uses the main window's other settings: {settings.device}, {settings.model}."
         parts = form, label(using, "muted", wrap=True), self._problem, self.footer("Start")
         self.setLayout(column(*parts, margin=12, spacing=10))
         self.setMinimumWidth(520)
@@ -69,7 +78,7 @@ class PlanDialog(Dialog):
         self.accept()
 
     def _plan(self) -> Plan:
-        settings = self._settings
+        settings = self._settings.changed(think_time=self._think.value())
         if not is_simulated_device(settings.device):
             raise UsageError(
                 "The window is using that phone. Close it, and run 'mobile-explorer eval' instead."

@@ -1,5 +1,7 @@
 """The inspector's tabs."""
 
+from itertools import takewhile
+
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QTabWidget
 
@@ -11,6 +13,7 @@ from mobile_explorer_app._window.inspector.rollback import RollbackTab
 from mobile_explorer_app._window.inspector.step import StepTab
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.models.settings_model import SettingsModel
+from mobile_explorer_app._window.widgets.basic import tool_button
 from mobile_explorer_app._window.workbench.commands import Commands
 from mobile_explorer_core._record import events as ev
 
@@ -27,13 +30,15 @@ class Inspector(QTabWidget):
         self.rollback = RollbackTab(model)
         for name in ("Step", "Prompt", "Hints", "Candidates", "Elements", "Rollback"):
             self.addTab(getattr(self, name.lower()), name)
+        self.setCornerWidget(tool_button(commands.read))
         self.setAccessibleName("Inspector")
         model.replaced.connect(self._leave_rollback)
         model.revealed.connect(self._turn_to_event)
+        model.grew.connect(self._turn_to_trouble)
         model.picked.connect(self._turn_to_element)
 
     def sizeHint(self) -> QSize:
-        return QSize(380, 400)
+        return QSize(400, 400)
 
     def _turn_to_event(self) -> None:
         match self._model.selected:
@@ -54,6 +59,14 @@ class Inspector(QTabWidget):
             case _:
                 self._leave_rollback()
 
+    def _turn_to_trouble(self) -> None:
+        """A breakpoint on a failed rollback pauses a few events after it."""
+        state = self._model.state
+        if state.paused and state.paused is state.events[-1]:
+            since = takewhile(lambda each: not isinstance(each, ev.Resumed), reversed(state.events))
+            if any(map(_is_trouble, since)):
+                self.setCurrentWidget(self.rollback)
+
     def _leave_rollback(self) -> None:
         """Someone comparing prompts or hints from step to step stays on their tab."""
         if self.currentWidget() is self.rollback:
@@ -62,3 +75,8 @@ class Inspector(QTabWidget):
     def _turn_to_element(self) -> None:
         if self._model.element and self.currentWidget() is not self.candidates:
             self.setCurrentWidget(self.elements)
+
+
+def _is_trouble(event: ev.Event) -> bool:
+    failed = isinstance(event, ev.ProbeFinished) and event.result == "failed"
+    return failed or isinstance(event, ev.SideEffectFound)

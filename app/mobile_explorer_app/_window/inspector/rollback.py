@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 
 from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_app._window.models.session_model import SessionModel
-from mobile_explorer_app._window.presenters.event_categories import probe_at
+from mobile_explorer_app._window.presenters.event_categories import probe_in_question
 from mobile_explorer_app._window.presenters.event_text import narrate
 from mobile_explorer_app._window.widgets.basic import column, holding, label, row
 from mobile_explorer_app._window.widgets.frame_view import FrameView, Scene
@@ -43,7 +43,7 @@ class RollbackTab(Panel):
 
     def refresh(self) -> None:
         model, event = self._model, self._model.selected
-        probe = probe_at(model.state, event) if event else None
+        probe = probe_in_question(model.state, event) if event else None
         check = event if isinstance(event, ScreenChecked) else self._check_of(probe)
         if check and check is not self._check:
             self._show_frames(check)

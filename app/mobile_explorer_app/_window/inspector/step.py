@@ -2,6 +2,7 @@
 
 from mobile_explorer_app._window.inspector.page_tab import PageTab
 from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.presenters.event_categories import events_of
 from mobile_explorer_app._window.presenters.event_text import PROBE_RESULTS, model_name, narrate
 from mobile_explorer_app._window.presenters.probe_tree import hop_name
 from mobile_explorer_app._window.presenters.reply_facts import action_facts, usage_facts
@@ -39,7 +40,7 @@ class StepTab(PageTab):
             for route in outline.routes:
                 page.text(f"Route: {route.describe()}")
         for call in step.calls:
-            self._write_call(page, call)
+            write_reply(page, self.model, call)
         if step.probes:
             page.heading("Probes")
         for probe in step.probes:
@@ -48,34 +49,33 @@ class StepTab(PageTab):
             result = PROBE_RESULTS[probe.finished.result] if probe.finished else unfinished
             level = f", Level {probe.rollbacks[-1].started.level}" if probe.rollbacks else ""
             page.text(f"{path or probe.started.label} ({result}{level})")
-        steps, events = self.model.state.steps, self.model.state.events
-        end = steps[step.number].started.seq if step.number < len(steps) else len(events)
-        remarks = [narrate(each) for each in events[step.started.seq : end] if _remarkable(each)]
+        remarks = [narrate(each) for each in events_of(self.model.state, step) if _remarkable(each)]
         if remarks:
             page.heading("Also in this step")
         for remark in remarks:
             page.text(remark)
 
-    def _write_call(self, page: Page, call: ModelCall) -> None:
-        page.heading("Summary" if call.asked.purpose == "summarise" else "Reply")
-        answer = call.answered
-        if answer is None:
-            page.aside("Thinking…" if self.model.live else "No answer was taken up.")
-            if self.model.reply:
-                page.code(self.model.reply)
-            return
-        if answer.thought not in answer.raw:
-            page.text(answer.thought)
-        page.code(answer.raw or "(empty)")
-        page.facts(
-            [
-                ("Unusable", answer.problem),
-                *action_facts(answer.action),
-                ("Followed a hint", _FOLLOWED[answer.followed_hint]),
-                ("Answered in", f"{answer.seconds:.2f} s"),
-                *usage_facts(answer.usage),
-            ]
-        )
+
+def write_reply(page: Page, model: SessionModel, call: ModelCall) -> None:
+    page.heading("Summary" if call.asked.purpose == "summarise" else "Reply")
+    answer = call.answered
+    if answer is None:
+        page.aside("Thinking…" if model.live else "No answer was taken up.")
+        if model.reply:
+            page.code(model.reply)
+        return
+    if answer.thought not in answer.raw:
+        page.text(answer.thought)
+    page.code(answer.raw or "(empty)")
+    page.facts(
+        [
+            ("Unusable", answer.problem),
+            *action_facts(answer.action),
+            ("Followed a hint", _FOLLOWED[answer.followed_hint]),
+            ("Answered in", f"{answer.seconds:.2f} s"),
+            *usage_facts(answer.usage),
+        ]
+    )
 
 
 def _remarkable(event: ev.Event) -> bool:

@@ -2,15 +2,17 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from mobile_explorer_app._window.presenters.playhead_screen import PlayheadScreen, screen_at
+from mobile_explorer_core._actions import Action
 from mobile_explorer_core._errors import ExplorerError
 from mobile_explorer_core._record.details import ELEMENTS, Detail
-from mobile_explorer_core._record.events import Event, ScreenRef
+from mobile_explorer_core._record.events import CandidatesRanked, Event, Paused, ScreenRef
 from mobile_explorer_core._record.sink import Blobs, MemorySink
 from mobile_explorer_core._record.state import RunState, Step
 from mobile_explorer_core._screens.element import Element
@@ -138,6 +140,25 @@ class SessionModel(QObject):
     def reveal(self, seq: int) -> None:
         self.seek(seq)
         self.revealed.emit()
+
+    def reveal_step(self, step: Step) -> None:
+        """Where its screen is shown with the action that was chosen on it."""
+        answers = (call.answered for call in step.calls if call.answered and call.answered.action)
+        sent = (each.started for each in step.inputs)
+        self.reveal(next(chain(answers, sent), step.started).seq)
+
+    def coming_probe(self, seq: int) -> Action | None:
+        """At a pause that holds a probe back, what that probe will do."""
+        ranked = self.state.events[seq - 1] if seq > 0 else None
+        if not (
+            isinstance(ranked, CandidatesRanked) and isinstance(self.state.events[seq], Paused)
+        ):
+            return None
+        element = next((e for e in self.elements(ranked.screen) if e.index == ranked.chosen), None)
+        if element is None or element.tappable:
+            return element.tap() if element else None
+        x, y = element.centre
+        return Action("swipe", (x, y), (x, (y + element.bounds[1]) // 2))
 
     def pick(self, screen: ScreenRef | None, element: Element | None) -> None:
         chosen = (screen, element) if screen and element else None

@@ -9,6 +9,7 @@ from mobile_explorer_app._window.panels.mirror import Mirror
 from mobile_explorer_app._window.panels.replay_bar import ReplayBar
 from mobile_explorer_app._window.panels.run_bar import RunBar
 from mobile_explorer_app._window.panels.status_line import StatusLine
+from mobile_explorer_app._window.panels.step_list import StepList
 from mobile_explorer_app._window.panels.timeline import Timeline
 from mobile_explorer_app._window.panels.tree import TreeView
 from mobile_explorer_app._window.panels.tuning import Tuning
@@ -27,6 +28,7 @@ class Panels:
         self.mirror = Mirror(session, bench.runner, commands)
         self.welcome = Welcome(with_examples=not bench.runner.plugged)
         self.tree = TreeView(session, settings, commands)
+        self.steps = StepList(session)
         self.distances = DistancePlot(session, settings)
         self.inspector = Inspector(session, settings, commands)
         self.problems = Problems(session)

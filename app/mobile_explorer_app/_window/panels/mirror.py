@@ -56,8 +56,9 @@ class Mirror(Panel):
         self.home.triggered.connect(lambda: self.view.send(Action("home")))
         commands.take_over.setIcon(mark_icon("person"))
         commands.take_over.setIconVisibleInMenu(False)
+        self._take_over = tool_button(commands.take_over, with_text=True)
         tools = row(
-            tool_button(commands.take_over, with_text=True),
+            self._take_over,
             None,
             *(tool_button(action) for action in (self.back, self.home, commands.boxes)),
             spacing=1,
@@ -90,6 +91,7 @@ class Mirror(Panel):
         aiming = self._commands.pick_target.isChecked()
         cursor = Qt.CursorShape.PointingHandCursor if taken else Qt.CursorShape.ArrowCursor
         view.setCursor(Qt.CursorShape.CrossCursor if aiming else cursor)
+        self._take_over.setAccessibleName(self._commands.take_over.iconText())
         self.caption.say(self._caption(live, aiming))
 
     def _caption(self, live: bool, aiming: bool) -> str:
@@ -124,6 +126,8 @@ class Mirror(Panel):
         if shown.action and event and not elsewhere:
             category = "action" if isinstance(event, ev.Paused) else category_of(model.state, event)
             gestures = (Gesture(shown.action, category),)
+        elif not elsewhere and (probe := model.coming_probe(model.playhead)):
+            gestures = (Gesture(probe, "probe", f"probe: {probe.describe()}"),)
         return Scene(
             frame,
             self._elements if boxes else (),

@@ -70,6 +70,8 @@ class StatusLine(Panel):
             action = pending_action(state)
             why = "" if pause.reason == ON_REQUEST else pause.reason.rstrip(".")
             coming = f"Next: {action.describe()}" if action else ""
+            if probe := model.coming_probe(pause.seq):
+                coming = f"Next probe: {probe.describe()}"
             parts = f"Step {state.events[-1].step}", why, coming
             return "Paused", " · ".join(filter(None, parts))
         if model.live and (outage := _outage(state)):
@@ -89,11 +91,12 @@ class StatusLine(Panel):
             summary.answer and f"answer: {summary.answer}",
             counted(summary.steps, "step"),
             counted(summary.model_calls, "call"),
-            f"{counted(summary.probes, 'probe')} "
+            summary.probes
+            and f"{counted(summary.probes, 'probe')} "
             f"(L1 {undone.level1}, L2 {undone.level2}, failed {undone.failed})",
             f"{summary.seconds:.1f} s",
         )
-        return OUTCOMES[summary.outcome], " · ".join(filter(None, facts))
+        return OUTCOMES[summary.outcome], " · ".join(str(fact) for fact in facts if fact)
 
 
 def _outage(state: RunState) -> str:

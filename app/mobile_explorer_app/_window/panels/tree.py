@@ -1,6 +1,6 @@
 """The exploration tree: pans, zooms, collapses, and follows the playhead."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import (
     QHelpEvent,
     QKeyEvent,
@@ -16,9 +16,10 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.models.settings_model import SettingsModel
 from mobile_explorer_app._window.panels.tree_drawing import TreeDrawing
+from mobile_explorer_app._window.presenters.deeds import deed_of
 from mobile_explorer_app._window.presenters.event_categories import NAMES, probe_category
 from mobile_explorer_app._window.presenters.probe_tree import Branch
-from mobile_explorer_app._window.presenters.tree_layout import Limb, TreeLayout, height_for
+from mobile_explorer_app._window.presenters.tree_layout import Limb, TreeLayout
 from mobile_explorer_app._window.widgets.basic import (
     column,
     draw_empty_state,
@@ -31,9 +32,11 @@ from mobile_explorer_app._window.widgets.pictures import Thumbnails
 from mobile_explorer_app._window.widgets.theme import colours, small_font
 from mobile_explorer_app._window.workbench.commands import Commands
 
-_LEAST_ZOOM, _MOST_ZOOM = 0.15, 3.0
+_LEAST_ZOOM, _MOST_ZOOM = 0.25, 3.0
+#: From where thumbnails would blur, down to where labels would no longer fit.
+_READABLE_ZOOMS = [twentieths / 20 for twentieths in range(40, 13, -1)]
 _ORIGIN = QPointF(16, 26)
-_ROOM_AFTER = 80
+_MARGINS = QSizeF(24, 52)
 
 
 class TreeView(QWidget):
@@ -44,8 +47,9 @@ class TreeView(QWidget):
         self._model, self._settings, self._commands = model, settings, commands
         self.thumbnails = Thumbnails(self)
         self.tree = TreeLayout(model.state)
-        self._zoom: float | None = None
-        """None while it is chosen to fit the probes' depth."""
+        self.zoom = 1.0
+        self._fitting = True
+        """Whether the zoom is chosen to fit, and not by hand."""
         self._offset = QPointF(_ORIGIN)
         self._pressed = self._dragged_to = QPointF()
         named(self, "Exploration tree")
@@ -67,14 +71,6 @@ class TreeView(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(500, 340)
 
-    @property
-    def zoom(self) -> float:
-        if self._zoom is not None:
-            return self._zoom
-        depth = self._model.settings.get("depth")
-        needed = height_for(min(max(depth, 1), 3) if isinstance(depth, int) else 2)
-        return min(max((self.height() - _ORIGIN.y() - 20) / needed, 0.62), 1.1)
-
     def box_of(self, limb: Limb, node: Branch) -> QRectF:
         return self._view().mapRect(QRectF(*limb.box(node)))
 
@@ -84,70 +80,93 @@ class TreeView(QWidget):
 
     def _start_over(self) -> None:
         self.tree = TreeLayout(self._model.state, self._commands.collapse.isChecked())
-        self._offset, self._zoom = QPointF(_ORIGIN), None
+        self._offset, self._fitting = QPointF(_ORIGIN), True
         self._commands.follow.setChecked(True)
         self._catch_up()
 
     def _catch_up(self) -> None:
         self.tree.catch_up()
-        self.update()
+        self._arrange()
 
     def _collapse_all(self, collapsed: bool) -> None:
         self.tree.collapse(collapsed)
-        self._follow()
+        self._arrange()
 
     def _fit(self) -> None:
-        """All of a short run; of a long one, as much as can still be told apart."""
-        self._zoom = None
-        across = (self.width() - _ORIGIN.x() - _ROOM_AFTER) / max(self.tree.width, 1)
-        self._zoom = max(across, _LEAST_ZOOM) if across < self.zoom else None
-        self._offset = QPointF(_ORIGIN)
+        """Probes are collapsed sooner than the tree is made unreadable."""
+        self._offset, self._fitting = QPointF(_ORIGIN), True
+        if not self._fits(_READABLE_ZOOMS[-1]) and any(self._model.state.probes()):
+            self._commands.collapse.setChecked(True)
+        self._arrange()
+
+    def _room(self) -> QSizeF:
+        return QSizeF(self.size()) - _MARGINS
+
+    def _fits(self, zoom: float) -> bool:
+        room = self._room() / zoom
+        return self.tree.fits(room.width(), room.height())
+
+    def _arrange(self) -> None:
+        if self._fitting:
+            self.zoom = next(filter(self._fits, _READABLE_ZOOMS), _READABLE_ZOOMS[-1])
+        self.tree.wrap(self._room().width() / self.zoom)
         self._follow()
 
     def _follow(self) -> None:
         found = self.tree.locate(self._model.playhead)
         if found and self._commands.follow.isChecked():
             limb, node = found
-            box, root = self.box_of(limb, node), self.box_of(limb, limb.root)
-            right = root.left() + limb.width * self.zoom + _ROOM_AFTER
+            sight = QRectF(_ORIGIN, self._room())
             # The whole step if it fits, and in any case the node.
-            shift = min(0.0, self.width() - right)
-            shift = max(shift, _ORIGIN.x() - root.left())
-            shift = min(shift, self.width() - box.right() - _ROOM_AFTER)
-            lift = max(min(0.0, self.height() - 18 - box.bottom()), _ORIGIN.y() - box.top())
-            self._offset += QPointF(shift, lift)
+            whole = QRectF(limb.left, limb.top, limb.width, limb.height)
+            for wanted in (whole, QRectF(*limb.box(node))):
+                box = self._view().mapRect(wanted)
+                self._offset += QPointF(
+                    max(min(0.0, sight.right() - box.right()), sight.left() - box.left()),
+                    max(min(0.0, sight.bottom() - box.bottom()), sight.top() - box.top()),
+                )
         self._pan(QPointF())
 
     def _pan(self, by: QPointF) -> None:
         """Never so far that the tree is lost."""
-        moved = self._offset + by
-        leftmost = min(_ORIGIN.x(), self.width() - _ROOM_AFTER - self.tree.width * self.zoom)
-        highest = min(_ORIGIN.y(), self.height() / 2 - height_for(5) * self.zoom)
-        self._offset = QPointF(
-            min(max(moved.x(), leftmost), _ORIGIN.x()), min(max(moved.y(), highest), _ORIGIN.y())
+        moved = self._offset + by - _ORIGIN
+        spare = self._room() - QSizeF(self.tree.width, self.tree.height) * self.zoom
+        self._offset = _ORIGIN + QPointF(
+            min(max(moved.x(), spare.width()), 0), min(max(moved.y(), spare.height()), 0)
         )
         self.update()
 
     def _zoom_by(self, factor: float, anchor: QPointF) -> None:
-        before = self.zoom
-        self._zoom = min(max(before * factor, _LEAST_ZOOM), _MOST_ZOOM)
-        self._pan((anchor - self._offset) * (1 - self._zoom / before))
+        """The rows are filled anew, and the step nearest to `anchor` stays at its height."""
+
+        def corner(limb: Limb) -> QPointF:
+            return self.box_of(limb, limb.root).topLeft()
+
+        near = min(
+            self._in_sight(), key=lambda x: (corner(x) - anchor).manhattanLength(), default=None
+        )
+        if near is None:
+            return
+        before = corner(near)
+        self.zoom, self._fitting = min(max(self.zoom * factor, _LEAST_ZOOM), _MOST_ZOOM), False
+        self.tree.wrap(self._room().width() / self.zoom)
+        self._pan(before - corner(near))
 
     def _in_sight(self) -> list[Limb]:
-        left = -self._offset.x() / self.zoom
-        return self.tree.between(left, left + self.width() / self.zoom)
+        top = -self._offset.y() / self.zoom
+        return self.tree.between(top, top + self.height() / self.zoom)
 
     def _node_at(self, position: QPointF) -> tuple[Limb, Branch] | None:
         nodes = ((limb, node) for limb in self._in_sight() for node in limb.nodes())
         return next((found for found in nodes if self.box_of(*found).contains(position)), None)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._follow()
+        self._arrange()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         turn = event.angleDelta()
         if turn.x() or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._pan(QPointF(turn.x() or turn.y(), 0))
+            self._pan(QPointF(turn))
         else:
             self._zoom_by(1.0015 ** turn.y(), event.position())
 
@@ -183,13 +202,15 @@ class TreeView(QWidget):
         found = self.tree.locate(self._model.playhead)
         if found and self._node_at(event.position()):
             self.tree.collapse(not found[0].collapsed, only=found[0])
-            self._follow()
+            self._arrange()
 
     def _select(self, position: QPointF) -> None:
         if found := self._node_at(position):
             limb, node = found
-            answered = limb.step.calls[0].answered if limb.step and limb.step.calls else None
-            self._model.reveal(answered.seq if answered and not node.depth else node.seqs[0])
+            if limb.step and not node.depth:
+                self._model.reveal_step(limb.step)
+            else:
+                self._model.reveal(node.seqs[0])
 
     def event(self, event: QEvent) -> bool:
         if event.type() != QEvent.Type.ToolTip or not isinstance(event, QHelpEvent):
@@ -200,6 +221,9 @@ class TreeView(QWidget):
             lines = [node.label]
             if node.depth and node.screen:
                 lines.append(f"led to '{node.screen.title}' in {node.screen.package}")
+            elif found[0].step and not node.depth:
+                deed = deed_of(self._model.state, found[0].step)
+                lines += [deed.words, *deed.remarks]
             lines += [f"Ended with: {NAMES[probe_category(probe)]}" for probe in node.ended]
             text = "\n".join(lines)
         QToolTip.showText(event.globalPos(), tip(text), self)
@@ -216,4 +240,4 @@ class TreeView(QWidget):
                 breaks = bool(limb.step and limb.step.number in self._settings.breakpoints.steps)
                 drawing.limb(limb, found[1] if found else None, breaks)
         if not self.tree.limbs:
-            draw_empty_state(self, "Steps will run along the top, with their probes below them.")
+            draw_empty_state(self, "Steps will appear here, with their probes below them.")

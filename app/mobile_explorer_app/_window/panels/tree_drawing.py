@@ -7,8 +7,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from mobile_explorer_app._window.models.session_model import SessionModel
+from mobile_explorer_app._window.presenters.deeds import deed_of
 from mobile_explorer_app._window.presenters.event_categories import Category, probe_category
-from mobile_explorer_app._window.presenters.event_text import OUTCOMES, PROBE_RESULTS, counted
+from mobile_explorer_app._window.presenters.event_text import PROBE_RESULTS, counted
 from mobile_explorer_app._window.presenters.probe_tree import Branch
 from mobile_explorer_app._window.presenters.tree_layout import COLUMN, Limb
 from mobile_explorer_app._window.widgets.basic import flattened
@@ -136,20 +137,31 @@ class TreeDrawing:
             self._text(f"+ {hidden}", box.left(), box.bottom() + 5, width, look.muted)
         if step is None:
             return
-        state = self._model.state
-        ending = state.finished if step is state.steps[-1] else None
-        if step is state.steps[-1] and not ending and not step.action:
+        deed = deed_of(self._model.state, step)
+        if not deed.words:
             return
-        by_person = any(each.started.role == "person" for each in step.inputs)
         y, gap = box.center().y(), 5 * min(self._zoom, 1)
         arrow = QLineF(box.right() + gap, y, box.left() + width - gap, y)
-        self._painter.setPen(QPen(QColor(COLOURS["person" if by_person else "action"]), 2))
+        self._painter.setPen(QPen(QColor(COLOURS[deed.category]), 2))
         with self._smoothing():
             draw_arrow(self._painter, arrow, 7 * min(self._zoom, 1))
         if self._zoom >= _LABELS:
-            words = step.action.describe() if step.action else ""
-            self._text(words, arrow.x1() + 2, y - self._line - 3, arrow.length() - 4, look.text)
-            if by_person:
-                self._text("you stepped in", arrow.x1() + 2, y + 4, arrow.length(), look.muted)
-        if ending:
-            self._text(OUTCOMES[ending.outcome], arrow.x2() + 6, y - self._line / 2, 100, look.text)
+            left, room = arrow.x1() + 2, arrow.length() - 2
+            most = max(1, int(box.height() / 2) // self._line)
+            lines = self._wrapped(deed.words, room, most)
+            for line, words in enumerate(lines, -len(lines)):
+                self._text(words, left, y - 3 + line * self._line, room, look.text)
+            for line, words in enumerate(deed.remarks):
+                self._text(words, left, y + 4 + line * self._line, room, look.muted)
+
+    def _wrapped(self, text: str, width: float, most: int) -> list[str]:
+        """The last line takes whatever is left."""
+        first, *words = flattened(text).split(" ")
+        lines = [first]
+        for word in words:
+            longer = f"{lines[-1]} {word}"
+            if len(lines) < most and self._metrics.horizontalAdvance(longer) > width:
+                lines.append(word)
+            else:
+                lines[-1] = longer
+        return lines

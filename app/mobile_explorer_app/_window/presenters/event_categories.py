@@ -3,7 +3,7 @@
 from typing import Literal
 
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._record.state import Probe, Rollback, RunState
+from mobile_explorer_core._record.state import Probe, Rollback, RunState, Step
 
 Category = Literal["model", "probe", "level1", "level2", "failure", "action", "person", "note"]
 
@@ -55,11 +55,37 @@ def probe_at(state: RunState, event: ev.Event) -> Probe | None:
     return probe if probe and (not probe.finished or event.seq <= probe.finished.seq) else None
 
 
+def probe_in_question(state: RunState, event: ev.Event) -> Probe | None:
+    """At a pause, that may be one that has just ended, even in the step before."""
+    if not isinstance(event, ev.Paused):
+        return probe_at(state, event)
+    recent = (
+        probe for step in state.steps[max(event.step - 2, 0) : event.step] for probe in step.probes
+    )
+    earlier = [each for each in (*state.crawl[-1:], *recent) if each.started.seq < event.seq]
+    return earlier[-1] if earlier else None
+
+
 def rollback_at(state: RunState, event: ev.Event) -> Rollback | None:
     """The latest attempt to roll back the probe that an event is part of."""
     probe = probe_at(state, event)
     attempts = reversed(probe.rollbacks) if probe else ()
     return next((each for each in attempts if each.started.seq <= event.seq), None)
+
+
+def events_of(state: RunState, step: Step) -> list[ev.Event]:
+    later = state.steps[step.number : step.number + 1]
+    return state.events[step.started.seq : later[0].started.seq if later else None]
+
+
+def overruled(state: RunState, step: Step, seq: int) -> bool:
+    """Whether, by that event, a person had changed or skipped the step's action."""
+    return any(
+        isinstance(each, ev.PersonIntervened)
+        and each.what in ("changed_action", "skipped_action")
+        and each.seq <= seq
+        for each in events_of(state, step)
+    )
 
 
 def category_of(state: RunState, event: ev.Event) -> Category:
@@ -76,6 +102,10 @@ def category_of(state: RunState, event: ev.Event) -> Category:
             return "failure"
         case ev.ModelAsked() | ev.ModelAnswered() | ev.HintsChosen():
             return "model"
+        case ev.InputStarted(role="action") if 0 < event.step <= len(state.steps):
+            return (
+                "person" if overruled(state, state.steps[event.step - 1], event.seq) else "action"
+            )
         case ev.InputStarted():
             return ROLE_CATEGORIES[event.role]
         case ev.PersonIntervened() | ev.SettingsChanged() | ev.ProbeStarted(by_person=True):

@@ -4,7 +4,6 @@ from bisect import bisect_right
 from dataclasses import dataclass
 
 from mobile_explorer_app._window.presenters.event_categories import (
-    ROLE_CATEGORIES,
     Category,
     category_of,
     level_category,
@@ -69,7 +68,8 @@ class Spans:
                 self._close("probes", event)
                 self._close("rollback", event)
             case ev.InputStarted(role="action" | "route" | "person" | "fork"):
-                self._open("actions", event, ROLE_CATEGORIES[event.role], event.action.describe())
+                category = category_of(self._state, event)
+                self._open("actions", event, category, event.action.describe())
             case ev.InputFinished():
                 self._close("actions", event)
             case ev.StepStarted() | ev.RunFinished():

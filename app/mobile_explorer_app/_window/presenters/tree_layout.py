@@ -1,9 +1,10 @@
-"""Where the exploration tree's nodes stand: steps run rightwards, and probes hang below."""
+"""Where the exploration tree's nodes stand: steps run in rows, and probes hang below them."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 
 from mobile_explorer_app._window.presenters.event_categories import probe_at
 from mobile_explorer_app._window.presenters.probe_tree import Branch, grow
@@ -12,8 +13,9 @@ from mobile_explorer_core._record.state import RunState, Step
 COLUMN = 84
 STEP_SIZE = (44, 96)
 PROBE_SIZE = (34, 74)
-_NARROWEST_STEP = 164
-_ROW = 104
+_NARROWEST_STEP = 136
+_LEVEL = 104
+_BETWEEN_ROWS = 48  # For the labels under one row and the titles over the next.
 
 
 @dataclass
@@ -22,14 +24,23 @@ class Limb:
 
     step: Step | None
     root: Branch
-    left: float
     collapsed: bool
     same_as: int | None
     """An earlier step on the same screen."""
+    left: float = 0.0
+    top: float = 0.0
 
     @cached_property
     def _columns(self) -> int:
         return self.root.columns
+
+    @cached_property
+    def _depth(self) -> int:
+        return max(node.depth for node in self.root.walk())
+
+    @property
+    def height(self) -> float:
+        return _height_for(0 if self.collapsed else self._depth)
 
     @property
     def width(self) -> float:
@@ -47,23 +58,20 @@ class Limb:
         """Left, top, width and height."""
         width, height = PROBE_SIZE if node.depth else STEP_SIZE
         left = self.left + node.column * COLUMN + (STEP_SIZE[0] - width) / 2
-        return left, height_for(node.depth) - height, width, height
+        return left, self.top + _height_for(node.depth) - height, width, height
 
 
-def height_for(depth: int) -> float:
-    return STEP_SIZE[1] + depth * _ROW
+def _height_for(depth: int) -> float:
+    return STEP_SIZE[1] + depth * _LEVEL
 
 
 class TreeLayout:
     def __init__(self, state: RunState, collapsed: bool = False) -> None:
         self.limbs: list[Limb] = []
+        self.width = self.height = 0.0
         self._state = state
         self._collapsed = collapsed
         self._first_seen: dict[str, int] = {}
-
-    @property
-    def width(self) -> float:
-        return self.limbs[-1].left + self.limbs[-1].width if self.limbs else 0
 
     def catch_up(self) -> None:
         """Only the last limb can have changed."""
@@ -78,24 +86,43 @@ class TreeLayout:
                 same_as = first if first != step.number else None
             else:
                 root, same_as = grow("Crawl", None, state.crawl[0].started.seq, state.crawl), None
-            self.limbs.append(Limb(step, root, self.width, collapsed, same_as))
+            self.limbs.append(Limb(step, root, collapsed, same_as))
             collapsed = self._collapsed
 
     def collapse(self, collapsed: bool, only: Limb | None = None) -> None:
         if only is None:
             self._collapsed = collapsed
-        left = 0.0
-        for limb in self.limbs:
-            if only is None or limb is only:
-                limb.collapsed = collapsed
-            limb.left = left
-            left += limb.width
+        for limb in [only] if only else self.limbs:
+            limb.collapsed = collapsed
 
-    def between(self, left: float, right: float) -> list[Limb]:
-        first, last = (
-            bisect_right(self.limbs, x, key=lambda limb: limb.left) for x in (left, right)
+    def wrap(self, width: float) -> None:
+        """Place the limbs in rows of that width."""
+        self.width = self.height = 0.0
+        for limb, left, top in self._places(width):
+            limb.left, limb.top = left, top
+            self.width = max(self.width, left + limb.width)
+            self.height = max(self.height, top + limb.height)
+
+    def fits(self, width: float, height: float) -> bool:
+        return all(
+            left + limb.width <= width and top + limb.height <= height
+            for limb, left, top in self._places(width)
         )
-        return self.limbs[max(first - 1, 0) : last]
+
+    def _places(self, width: float) -> Iterator[tuple[Limb, float, float]]:
+        left = top = bottom = 0.0
+        for limb in self.limbs:
+            if left and left + limb.width > width:
+                left, top = 0.0, bottom + _BETWEEN_ROWS
+            yield limb, left, top
+            left, bottom = left + limb.width, max(bottom, top + limb.height)
+
+    def between(self, top: float, bottom: float) -> list[Limb]:
+        """The limbs of the rows that reach into that band."""
+        top_of = attrgetter("top")
+        above = bisect_right(self.limbs, top, key=top_of)
+        first = bisect_left(self.limbs, self.limbs[above - 1].top, key=top_of) if above else 0
+        return self.limbs[first : bisect_right(self.limbs, bottom + _BETWEEN_ROWS, key=top_of)]
 
     def locate(self, seq: int) -> tuple[Limb, Branch] | None:
         """The node that the phone was on, or was being brought back from, at an event."""

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QTransform
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPolygonF, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mobile_explorer_app._window.presenters.event_categories import Category
@@ -153,7 +153,13 @@ class FrameView(QWidget):
 
 def draw_arrow(painter: QPainter, line: QLineF, head: float = 9) -> None:
     painter.drawLine(line)
+    painter.drawPolyline(arrow_head(line, head))
+
+
+def arrow_head(line: QLineF, length: float) -> QPolygonF:
     backwards = math.atan2(-line.dy(), -line.dx())
-    for turn in (-0.5, 0.5):
-        barb = QPointF(math.cos(backwards + turn), math.sin(backwards + turn)) * head
-        painter.drawLine(line.p2(), line.p2() + barb)
+    left, right = (
+        line.p2() + QPointF(math.cos(backwards + turn), math.sin(backwards + turn)) * length
+        for turn in (-0.5, 0.5)
+    )
+    return QPolygonF([left, line.p2(), right])

@@ -37,6 +37,7 @@ _DRAWINGS: dict[str, tuple[str, str, bool]] = {
     "fork": ("M5 2v12M5 10c0-3 6.5-1 6.5-6.5M9 5l2.5-2.5L14 5", _GREY, False),
     "compare": ("M2 3h4.5v10H2zM9.5 3H14v10H9.5z", _GREY, False),
     "ask": ("M2.5 3h11v7.5H8L5 13.5v-3H2.5z", _GREY, False),
+    "widen": ("M2 8h12M5 5L2 8l3 3M11 5l3 3l-3 3", _GREY, False),
     "close": ("M4.5 4.5l7 7M11.5 4.5l-7 7", _GREY, False),
 }
 

@@ -12,6 +12,7 @@ class Commands:
 
     def __init__(self, window: QMainWindow) -> None:
         self._window = window
+        self.with_ctrl: list[QAction] = []
         self._add_file_menu()
         self._add_run_menu()
         self._add_intervene_menu()
@@ -119,6 +120,12 @@ class Commands:
         self.collapse = self._add("&Collapse all probes", icon_name="collapse", checkable=True)
         self.fit_tree = self._add("Fit the &tree", icon_name="fit")
         self.fit_timeline = self._add("Fit the ti&meline", icon_name="fit")
+        self.read = self._add(
+            "Prompt and reply at full &width",
+            "F4",
+            "widen",
+            "Read the prompt and reply at full width",
+        )
         self.boxes.setChecked(True)
         self.follow.setChecked(True)
         self._menu.addSeparator()
@@ -147,5 +154,7 @@ class Commands:
         if icon_name:
             action.setIcon(icon(icon_name))
             action.setIconVisibleInMenu(not checkable)
+        if keys.startswith("Ctrl+"):
+            self.with_ctrl.append(action)
         self._menu.addAction(action)
         return action

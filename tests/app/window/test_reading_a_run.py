@@ -1,0 +1,70 @@
+"""Making out a run: the tree's use of its room, the list of steps, and prompts at full width."""
+
+import pytest
+
+from mobile_explorer_app._window.main_window import MainWindow
+from tests.support.other_agent import record_other_agent
+
+
+@pytest.fixture(scope="module")
+def ten_steps(tmp_path_factory):
+    path = tmp_path_factory.mktemp("sessions") / "theirs.mxs"
+    return record_other_agent(path, ["Display", *[(540, 200)] * 8])
+
+
+def test_ten_steps_are_all_in_sight_and_readable(user, ten_steps):
+    user.window.resize(1600, 900)
+    user.menu("Reset the layout")
+    tree = user.open(ten_steps).panels.tree
+    user.press("Fit the tree")
+    boxes = [tree.box_of(limb, limb.root) for limb in tree.tree.limbs]
+    assert len(boxes) == 10 and all(tree.rect().toRectF().contains(box) for box in boxes)
+    assert min(box.height() for box in boxes) > 70
+    assert max(box.bottom() for box in boxes) > tree.height() * 0.6
+
+
+def test_fit_collapses_probes_sooner_than_it_shrinks_them(user, troubled):
+    tree = user.open(troubled).panels.tree
+    user.press("Fit the tree")
+    assert tree.zoom >= 0.7 and all(limb.collapsed for limb in tree.tree.limbs)
+
+
+def test_a_step_in_the_list_is_shown_with_its_action(user, ten_steps):
+    rows = user.open(ten_steps).rows("Steps")
+    assert rows[1] == ["2", "tap (540, 200)", "Action: tap 540 200"]
+    assert rows[9][1] == "finish · Done"
+    user.click_row("Steps", 1)
+    assert user.session.step.number == 2
+    assert user.scene().gestures[0].action.point == (540, 200)
+
+
+def test_plots_and_sliders_show_only_for_a_run_with_probes(user, ten_steps, explored):
+    panels = user.panels.distances, user.panels.tuning
+    for path, shown in ((ten_steps, False), (explored, True), (ten_steps, False)):
+        user.open(path)
+        assert [each.isVisible() for each in panels] == [shown, shown]
+    user.menu("Close session")
+    assert user.panels.tuning.isVisible()
+
+
+def test_the_prompt_and_the_reply_are_read_at_full_width_step_by_step(user, ten_steps):
+    user.open(ten_steps).key("F4")
+    assert user.find("Prompt").width() > user.window.width() * 0.9
+    assert "You drive a phone" in user.read("Prompt") and "That is done" in user.read("Reply")
+    user.press("Previous step")
+    user.press("Previous step")
+    assert "tap 540 200" in user.read("Reply")
+
+
+def test_a_shortcut_works_while_a_text_field_has_the_focus(user, ten_steps):
+    user.open(ten_steps).key("Ctrl+E", user.find("Goal"))
+    assert user.dialog.windowTitle() == "Export"
+
+
+def test_the_first_launch_leaves_room_for_the_title_bar(qtbot):
+    window = MainWindow()
+    screen = window.screen().availableGeometry()
+    assert window.geometry().top() - screen.top() >= 40
+    assert window.geometry().bottom() < screen.bottom()
+    window.quit()
+    window.deleteLater()
