@@ -20,7 +20,8 @@ def test_ten_steps_are_all_in_sight_and_readable(user, ten_steps):
     boxes = [tree.box_of(limb, limb.root) for limb in tree.tree.limbs]
     assert len(boxes) == 10 and all(tree.rect().toRectF().contains(box) for box in boxes)
     assert min(box.height() for box in boxes) > 70
-    assert max(box.bottom() for box in boxes) > tree.height() * 0.6
+    assert max(box.bottom() for box in boxes) > tree.height() / 2
+    assert max(box.right() for box in boxes) > tree.width() * 0.7
 
 
 def test_fit_collapses_probes_sooner_than_it_shrinks_them(user, troubled):

@@ -31,7 +31,7 @@ class StepTab(PageTab):
 
     def _write_step(self, page: Page, step: Step) -> None:
         screen = step.started.screen
-        page.aside(f"Step {step.number} · {screen.title} · {screen.package}")
+        page.aside(" · ".join(filter(None, (f"Step {step.number}", screen.title, screen.package))))
         outline = self.model.detail(OUTLINE, step.hints.guidance) if step.hints else None
         if outline and (outline.given or outline.routes):
             page.heading("Hints")

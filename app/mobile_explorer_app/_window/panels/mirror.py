@@ -104,7 +104,7 @@ class Mirror(Panel):
             return "As the model saw it · a probe is open"
         if live and info:
             return " · ".join(filter(None, ("Live", info.name, info.note)))
-        return f"Recorded · {screen.title}" if screen and not live else ""
+        return " · ".join(filter(None, ("Recorded", screen.title))) if screen and not live else ""
 
     def _scene(self) -> Scene:
         model, runner = self._model, self._runner

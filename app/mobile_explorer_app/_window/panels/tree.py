@@ -108,7 +108,9 @@ class TreeView(QWidget):
 
     def _arrange(self) -> None:
         if self._fitting:
-            self.zoom = next(filter(self._fits, _READABLE_ZOOMS), _READABLE_ZOOMS[-1])
+            # A run that has only begun would start large, and shrink at every probe.
+            zooms = (each for each in _READABLE_ZOOMS if each <= 1 or not self._model.live)
+            self.zoom = next(filter(self._fits, zooms), _READABLE_ZOOMS[-1])
         self.tree.wrap(self._room().width() / self.zoom)
         self._follow()
 

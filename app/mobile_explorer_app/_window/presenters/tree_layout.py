@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from mobile_explorer_app._window.presenters.event_categories import probe_at
 from mobile_explorer_app._window.presenters.probe_tree import Branch, grow
+from mobile_explorer_core._analysis.views import has_elements
 from mobile_explorer_core._record.state import RunState, Step
 
 COLUMN = 84
@@ -83,7 +84,7 @@ class TreeLayout:
                 screen = step.started.screen
                 root = grow(screen.title, screen, step.started.seq, step.probes)
                 first = self._first_seen.setdefault(screen.key, step.number)
-                same_as = first if first != step.number else None
+                same_as = first if first != step.number and has_elements(screen) else None
             else:
                 root, same_as = grow("Crawl", None, state.crawl[0].started.seq, state.crawl), None
             self.limbs.append(Limb(step, root, collapsed, same_as))
