@@ -10,6 +10,7 @@ import typer
 
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.android_world import android_world_command
+from mobile_explorer_app._cli.attach import attach_command
 from mobile_explorer_app._cli.diff import diff_command
 from mobile_explorer_app._cli.doctor import doctor_command
 from mobile_explorer_app._cli.eval import eval_command
@@ -72,6 +73,7 @@ def open_command(file: Annotated[Path, typer.Argument(help="A session file (.mxs
 
 cli.command("open")(open_command)
 cli.command("run")(run_command)
+cli.command("attach", context_settings={"allow_interspersed_args": False})(attach_command)
 cli.command("show")(show_command)
 cli.command("diff")(diff_command)
 cli.command("export")(export_command)

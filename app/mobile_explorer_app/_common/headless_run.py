@@ -10,8 +10,10 @@ from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._devices.registry import open_device
+from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._reasoners.registry import open_reasoner
+from mobile_explorer_core._record.events import RunFinished
 from mobile_explorer_core._settings import Settings
 from mobile_explorer_sessions import Session, SessionWriter, new_session_path
 
@@ -47,11 +49,15 @@ def record_run(
             approve_all=approve_all,
         )
         engine.run()
-    if engine.refusal:
-        writer.path.unlink()
-        raise engine.refusal
-    with Session(writer.path) as recorded:
+    return summary_of(writer.path, engine.finished, engine.refusal), writer.path
+
+
+def summary_of(session: Path, finished: RunFinished | None, refusal: UsageError | None) -> Summary:
+    """Of a run that has just ended. If it could not begin, its file goes and that is raised."""
+    if refusal:
+        session.unlink()
+        raise refusal
+    with Session(session) as recorded:
         state = recorded.state()
-    if state.finished is None and engine.finished:
-        state.finished = engine.finished  # The disk was full.
-    return summarise(state), writer.path
+    state.finished = state.finished or finished  # The disk may have been full.
+    return summarise(state)

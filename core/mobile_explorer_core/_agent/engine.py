@@ -1,10 +1,7 @@
 """One run, from loading the models to its last event."""
 
 import logging
-import platform
 from collections.abc import Generator
-from functools import cache
-from importlib.metadata import PackageNotFoundError, version
 
 from mobile_explorer_core._agent.crawl import crawl
 from mobile_explorer_core._agent.fork import Fork
@@ -29,6 +26,7 @@ from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.events import Outcome, RunFinished, RunStarted, SettingsChanged
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.sink import Sink
+from mobile_explorer_core._record.versions import versions
 from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._safety.rules import stray_rules
 from mobile_explorer_core._settings import Settings, tunable_changes
@@ -36,13 +34,6 @@ from mobile_explorer_core._settings import Settings, tunable_changes
 MAX_GOAL_CHARACTERS = 10_000
 
 _log = logging.getLogger(__name__)
-_LIBRARIES = (
-    "mobile-explorer",
-    "sentence-transformers",
-    "imagehash",
-    "uiautomator2",
-    "llama-cpp-python",
-)
 
 
 def check_goal(goal: str) -> str:
@@ -168,7 +159,7 @@ class Engine:
                     settings=self._settings.model_dump(mode="json"),
                     device=phone.device.info,
                     model=self._model.reasoner.info,
-                    versions=_versions(),
+                    versions=versions(),
                     virtual_time=phone.time.clock.virtual,
                     forked_from=fork.name if fork else "",
                     fork_step=fork.step if fork else 0,
@@ -186,14 +177,3 @@ class Engine:
                 return ending
             yield
         return Ending("step_limit")
-
-
-@cache
-def _versions() -> dict[str, str]:
-    versions = {"python": platform.python_version()}
-    for library in _LIBRARIES:
-        try:
-            versions[library] = version(library)
-        except PackageNotFoundError:
-            continue
-    return versions

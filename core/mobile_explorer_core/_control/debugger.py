@@ -10,14 +10,14 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._control import run_control as commands
 from mobile_explorer_core._control.breakpoints import hit_by_event, hits_by_screen
 from mobile_explorer_core._control.early_exits import StopCheck
-from mobile_explorer_core._control.run_control import Command, RunControl, Stride
+from mobile_explorer_core._control.run_control import Breakpoints, Command, RunControl, Stride
 from mobile_explorer_core._record.events import ON_REQUEST, Event, Paused, PersonIntervened, Resumed
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._screens.screen import Screen
 
 #: Where the engine stands: at a step's start, before a probe, the action or any one input, or
-#: waiting for the model.
-PausePoint = Literal["step", "probe", "action", "operation", "waiting"]
+#: waiting for the model. An outside agent is also held before it gets the model's reply.
+PausePoint = Literal["step", "probe", "action", "operation", "waiting", "reply"]
 
 _PAUSES_AT: dict[Stride | None, tuple[PausePoint, ...]] = {
     None: (),
@@ -57,6 +57,14 @@ class Debugger:
         """Whether the next decision outside a probe will bring new hints."""
         return self._journal.step in self._hints_by_step
 
+    @property
+    def may_pause(self) -> bool:
+        """Whether anything is set that could lead to a pause. Any thread may ask."""
+        control = self._control
+        stepping = self._stride or self._until_step or not control.commands.empty()
+        wanted = self._paused or self._hit or control.pause_wanted.is_set()
+        return bool(stepping or wanted or control.breakpoints != Breakpoints())
+
     def reason_to_pause(self, point: PausePoint, screen: Screen, app_name: str) -> str:
         """Empty unless a person or a breakpoint wants a pause here."""
         if self._paused or self._stop.wanted:
@@ -74,9 +82,9 @@ class Debugger:
         self._hit = ""
         if self._until_step and self._journal.step >= self._until_step:
             self._until_step = None
+        self._paused = True
         self._control.pause_wanted.clear()
         self._journal.emit(paused)
-        self._paused = True
         try:
             return self._serve(Decision(paused.pending), bool(paused.question), attend)
         finally:
@@ -106,6 +114,8 @@ class Debugger:
             return self._hit
         if point == "step" and self._until_step and step >= self._until_step:
             return f"Reached step {step}"
+        if point == "reply" and points.before_reply:
+            return "Before the reply"
         marked = {"action": points.before_action, "probe": points.before_probe}.get(point)
         if marked or (point in _PAUSES_AT[self._stride] and not announced):
             return _BEFORE[point]

@@ -68,19 +68,17 @@ class Phone(Viewer):
         seen: Screen | None = None,
         thought: str = "",
         shown: Frame | None = None,
-        deliver: Callable[[Action], None] | None = None,
     ) -> Sent:
         """Send an action whose effect is meant to stay, as one input or several.
 
         A model's action needs approval, going by the screen that it has `seen` and its `thought`.
-        With `deliver`, another process is sending it whole, and that call lets it through.
         """
         self.keep_secret(action, self.screen)
         if seen and self.device.info.real and not self._approvals.allow(action, seen, thought):
             return Sent(self.screen, "declined", "the person did not allow it")
         moves: tuple[Move, ...] = ()
-        for single in [action] if deliver else single_inputs(action, self.screen):
-            sent = self.send(single, role, shown=shown, deliver=deliver)
+        for single in single_inputs(action, self.screen):
+            sent = self.send(single, role, shown=shown)
             moves, shown = moves + sent.moves, None
             if sent.status != "ok":
                 break
@@ -94,22 +92,13 @@ class Phone(Viewer):
         settle: bool = True,
         expected: Callable[[Screen], bool] | None = None,
         shown: Frame | None = None,
-        deliver: Callable[[Action], None] | None = None,
     ) -> Sent:
         """Send one input, once, and look at where it led. Seeing the `expected` ends the wait."""
         self.hold("operation")
         before = self.screen
         self.keep_secret(action, before)
-        target = (
-            before.element_at(action.point) if action.point and action.kind != "swipe" else None
-        )
-        frame = self.journal.frame(shown or before.frame)
-        self.journal.emit(
-            InputStarted(
-                role=role, action=action, frame=frame, element_key=target.key if target else ""
-            )
-        )
-        done, after = self._perform(deliver or self.device.perform, action), before
+        self._record_start(action, role, shown)
+        done, after = self._perform(self.device.perform, action), before
         if done.status in ("ok", "unknown"):
             after = self.settle(before, expected) if settle else self._look_later()
         self.journal.emit(replace(done, screen=self.journal.screen(after)))
@@ -129,6 +118,8 @@ class Phone(Viewer):
 
         def attend(command: Command | None) -> None:
             nonlocal moved
+            if self._attended(command):
+                return
             match command:
                 case None:
                     self.mirror(_MIRROR_SECONDS)
@@ -141,11 +132,11 @@ class Phone(Viewer):
                     moves.extend(self.act(command.action, "person", shown=command.shown).moves)
 
         with self.time.held():
-            paused = Paused(reason=reason, pending=pending, question=question)
+            paused = self._paused(Paused(reason=reason, pending=pending, question=question))
             decision = self.debugger.pause(paused, attend)
             # The person may also have touched the phone itself.
             could_differ = not (moved or self.clock.virtual or self.control.abort_wanted.is_set())
-            if could_differ and (moved := not same_layout(seen, self.settle())):
+            if could_differ and (moved := self._has_left(seen)):
                 self.verifier.check(seen, "resume")
         if moved:
             raise LookAfresh("The phone was moved on during the pause.", moves)
@@ -163,13 +154,36 @@ class Phone(Viewer):
 
     def keep_secret(self, action: Action, screen: Screen) -> None:
         """Keep out of the record text that is about to go into what may be a password field."""
-        if action.kind != "type" or not action.text:
-            return
+        if action.kind == "type" and action.text and self._may_be_password(action, screen):
+            self.journal.conceal(action.text)
+
+    def _may_be_password(self, action: Action, screen: Screen) -> bool:
         fields = [each for each in screen.elements if each.role == "input"]
         aimed = [each for each in fields if action.point and each.contains(action.point)]
         meant = aimed or [each for each in fields if each.focused] or fields
-        if not screen.elements or any(each.password for each in meant):
-            self.journal.conceal(action.text)
+        return not screen.elements or any(each.password for each in meant)
+
+    def _paused(self, paused: Paused) -> Paused:
+        """This and `_attended` are for a door that holds more than our own agent's inputs."""
+        return paused
+
+    def _attended(self, command: Command | None) -> bool:
+        return False
+
+    def _has_left(self, seen: Screen) -> bool:
+        return not same_layout(seen, self.settle())
+
+    def _record_start(self, action: Action, role: InputRole, shown: Frame | None = None) -> None:
+        before = self.screen
+        target = (
+            before.element_at(action.point) if action.point and action.kind != "swipe" else None
+        )
+        frame = self.journal.frame(shown or before.frame)
+        self.journal.emit(
+            InputStarted(
+                role=role, action=action, frame=frame, element_key=target.key if target else ""
+            )
+        )
 
     def _probe_for_person(self, index: int) -> bool:
         if self._probes_from is None:

@@ -2,6 +2,7 @@
 
 import queue
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -30,6 +31,8 @@ class Breakpoints:
     """Text that appears on the screen, in any letter case."""
     steps: frozenset[int] = frozenset()
     """Steps to pause at the start of."""
+    before_reply: bool = False
+    """Before an outside agent gets its model's reply."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +57,16 @@ class EditHints:
 
 
 @dataclass(frozen=True, slots=True)
+class EditPrompt:
+    texts: Mapping[int, str]
+
+
+@dataclass(frozen=True, slots=True)
+class EditReply:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class ProbeElement:
     index: int
 
@@ -69,7 +82,17 @@ class Decide:
     yes: bool
 
 
-Command = Resume | HandBack | ChangeAction | EditHints | ProbeElement | Perform | Decide
+Command = (
+    Resume
+    | HandBack
+    | ChangeAction
+    | EditHints
+    | EditPrompt
+    | EditReply
+    | ProbeElement
+    | Perform
+    | Decide
+)
 
 
 class RunControl:
@@ -128,6 +151,17 @@ class RunControl:
     def edit_hints(self, lines: tuple[str, ...]) -> None:
         """At a pause: give these hints for this step, asking again if the model was asked."""
         self.commands.put(EditHints(lines))
+
+    def edit_prompt(self, texts: Mapping[int, str]) -> None:
+        """While an outside agent's reply is held: ask its model again, at once.
+
+        `texts` replace parts of the latest recorded prompt, by their position in its `parts`.
+        """
+        self.commands.put(EditPrompt(dict(texts)))
+
+    def edit_reply(self, text: str) -> None:
+        """While an outside agent's reply is held: give it this one when the run goes on."""
+        self.commands.put(EditReply(text))
 
     def probe(self, index: int) -> None:
         """At a pause outside a probe: probe this element of the step's screen, and roll back."""

@@ -67,16 +67,19 @@ class Viewer:
     def look(self) -> Screen:
         while True:
             try:
-                seen = held_against_package(self.device.capture())
+                return self.see(self.device.capture())
             except DisconnectedError as error:
                 self.reconnect(error)
-            else:
-                self._looked = self.clock.now()
-                earlier, self._screen = self._screen, self._persistence.apply(seen, self._looked)
-                if earlier is not None:
-                    self._screen.reuse(earlier)
-                self._watcher.frame(self._screen.frame)
-                return self._screen
+
+    def see(self, seen: Screen) -> Screen:
+        """Take this for the latest look."""
+        self._looked = self.clock.now()
+        seen = self._persistence.apply(held_against_package(seen), self._looked)
+        earlier, self._screen = self._screen, seen
+        if earlier is not None:
+            seen.reuse(earlier)
+        self._watcher.frame(seen.frame)
+        return seen
 
     def mirror(self, every: float) -> None:
         """Show the watcher a fresh picture, if it is due one."""

@@ -94,6 +94,8 @@ class RecordedPrompt:
     """This and `apps` are in sessions that have no `made_from`."""
     apps: tuple[str, ...] = ()
     made_from: RecordedRequest | None = None
+    options: str = ""
+    """The rest of an outside agent's request, such as its model and its tools, as JSON."""
 
 
 class Detail(Generic[T]):

@@ -3,7 +3,7 @@
 Events stay small: pictures and bulky details are blobs, which events name by SHA-256.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -65,6 +65,15 @@ class ScreenRef:
     """The picture is black, so the app may forbid capture."""
 
 
+@dataclass(frozen=True, slots=True)
+class Hold:
+    """What an outside agent is kept waiting for."""
+
+    kind: Literal["reply", "input"]
+    seconds: float | None = None
+    """How long after the pause began it gives up; None if no such limit is known."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BaseEvent:
     seq: int = 0
@@ -91,6 +100,11 @@ class RunStarted(BaseEvent):
     fork_step: int = 0
     inferred: tuple[str, ...] = ()
     """For an imported run, what its source did not state and had to be inferred."""
+    attached: bool = False
+    """The agent is another program, heard through proxies."""
+    unavailable: dict[str, str] = field(default_factory=dict)
+    """Why something cannot work in this run, by the name of its `RunControl` method or its
+    breakpoint, or `fork`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -135,6 +149,8 @@ class ModelAnswered(BaseEvent):
     usage: Usage | None = None
     followed_hint: bool | None = None
     """None if there was no hint or route to follow."""
+    asked: int | None = None
+    """The `seq` of its `ModelAsked`, as an outside agent's calls may overlap. None: the latest."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -231,6 +247,9 @@ class Paused(BaseEvent):
     """The model's action, if it waits to be carried out."""
     question: str = ""
     """Set if the run waits for a yes or a no."""
+    hold: Hold | None = None
+    unavailable: dict[str, str] = field(default_factory=dict)
+    """Why a `RunControl` method cannot work at this pause, by its name."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -241,8 +260,18 @@ class Resumed(BaseEvent):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PersonIntervened(BaseEvent):
     type: Literal["person_intervened"] = "person_intervened"
-    what: Literal["changed_action", "skipped_action", "edited_hints", "approved", "declined"]
+    what: Literal[
+        "changed_action",
+        "skipped_action",
+        "edited_hints",
+        "approved",
+        "declined",
+        "edited_prompt",
+        "edited_reply",
+    ]
     action: Action | None = None
+    text: str = ""
+    """The reply that an outside agent was given in place of its model's."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -44,6 +44,10 @@ class Journal:
         self._history: tuple[Turn, ...] = ()
         self._refs: WeakKeyDictionary[Screen, ScreenRef] = WeakKeyDictionary()
 
+    @property
+    def next_seq(self) -> int:
+        return self._seq
+
     def emit(self, event: Event) -> None:
         self.copy(replace(event, seq=self._seq, step=self.step, time=self._now(), wall=time.time()))
 
@@ -85,15 +89,17 @@ class Journal:
         return self._refs[screen]
 
     def prompt(self, prompt: Prompt, request: Request | None = None) -> str:
-        parts = tuple(
+        parts, made_from = self.prompt_parts(prompt), self._request(request) if request else None
+        return self.detail(PROMPT, RecordedPrompt(parts, prompt.grammar, made_from=made_from))
+
+    def prompt_parts(self, prompt: Prompt) -> tuple[PromptPart, ...]:
+        return tuple(
             PromptPart(message.role, text=part, message=position)
             if isinstance(part, str)
             else PromptPart(message.role, image=self.frame(part), message=position)
             for position, message in enumerate(prompt.messages)
             for part in message.parts
         )
-        made_from = self._request(request) if request else None
-        return self.detail(PROMPT, RecordedPrompt(parts, prompt.grammar, made_from=made_from))
 
     def _request(self, request: Request) -> RecordedRequest:
         shared = sum(takewhile(bool, map(is_, self._history, request.history)))

@@ -11,6 +11,9 @@ from typing import Any
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record import events as ev
 
+#: An outside agent may leave a call open while it goes on, but not for longer than this.
+_OPEN_STEPS = 10
+
 
 @dataclass(slots=True)
 class Input:
@@ -113,6 +116,12 @@ class RunState:
                 self._probe.rollbacks.append(self._rollback)
             case ev.RollbackFinished() if self._rollback:
                 self._rollback.finished, self._rollback = event, None
+            case ev.ModelAnswered(asked=int(asked)):
+                calls = (
+                    call for step in reversed(self.steps[-_OPEN_STEPS:]) for call in step.calls
+                )
+                if call := next((each for each in calls if each.asked.seq == asked), None):
+                    call.answered = event
             case ev.StepStarted():
                 self.steps.append(Step(event))
             case ev.SideEffectFound():

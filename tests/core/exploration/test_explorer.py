@@ -33,13 +33,7 @@ def test_it_probes_one_element_on_request(explorer):
 
 def test_it_learns_from_an_input_that_somebody_else_sends(explorer):
     phone = explorer.phone
-    start, delivered = phone.settle(), []
-
-    def deliver(action):
-        delivered.append(action)
-        phone.device.perform(action)
-
+    start = phone.settle()
     tap = next(each for each in start.elements if each.label == "Display").tap()
-    explorer.observe(*phone.act(tap, "action", deliver=deliver).moves)
-    assert delivered == [tap]
+    explorer.observe(*phone.act(tap, "action").moves)
     assert explorer.outline(start).routes[0].labels == ("Display", "Dark theme")

@@ -1,0 +1,87 @@
+"""`attach`: record and debug an agent that runs as a command of its own."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mobile_explorer_app._cli import options
+from mobile_explorer_app._cli.output import errors, print_summary
+from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._stopping import stopping_on_signals
+
+_STANDARD_ERROR = 2
+
+
+def attach_command(
+    command: Annotated[
+        list[str],
+        typer.Argument(
+            help="The agent's command, after --. {model_url} in it is filled in.",
+            metavar="-- COMMAND...",
+        ),
+    ],
+    device: Annotated[
+        str, typer.Option(help="adb, adb:SERIAL, virtual or recording:FOLDER.", metavar="SPEC")
+    ] = "adb",
+    model: Annotated[
+        str | None,
+        typer.Option(help="The OpenAI-compatible server to pass calls on to.", metavar="URL"),
+    ] = None,
+    preset: Annotated[
+        str | None,
+        typer.Option(help="open-autoglm, midscene, mobilerun or mobile-agent.", metavar="NAME"),
+    ] = None,
+    goal: Annotated[
+        str | None,
+        typer.Option(help="What the agent is to do, if its command does not say.", metavar="TEXT"),
+    ] = None,
+    explore: Annotated[
+        bool,
+        typer.Option("--explore", help="Probe while its model thinks, and add to its prompts."),
+    ] = False,
+    window: Annotated[
+        bool, typer.Option("--window", help="Watch and steer the run in the window.")
+    ] = False,
+    session: Annotated[
+        Path | None,
+        typer.Option(help="A new file to record to, not in the library.", metavar="FILE"),
+    ] = None,
+    yes: options.Yes = False,
+    as_json: options.Json = False,
+) -> None:
+    """Run anybody's agent, unchanged, behind proxies for adb and its model, and record it."""
+    from mobile_explorer_app._cli.attach_watcher import AttachWatcher
+    from mobile_explorer_app._common.headless_run import summary_of
+    from mobile_explorer_core._agent.engine import check_goal
+    from mobile_explorer_core._attach.adb.target import open_target
+    from mobile_explorer_core._attach.command import OutsideAgent
+    from mobile_explorer_core._attach.presets import find_preset
+    from mobile_explorer_core._attach.run import AttachedRun
+    from mobile_explorer_core._clock import WallClock
+    from mobile_explorer_core._control.run_control import RunControl
+    from mobile_explorer_sessions import SessionWriter, new_session_path
+
+    output = _STANDARD_ERROR if as_json else None
+    agent = OutsideAgent(command, model or "", find_preset(preset), output)
+    agent.check()
+    goal = "" if goal is None else check_goal(goal)
+    if window:
+        raise UsageError("The window cannot steer an attached run. Leave out --window.")
+    clock = WallClock()
+    control = RunControl(attended=sys.stdin is not None and sys.stdin.isatty())
+    watcher = AttachWatcher(control, quiet=as_json and not errors.is_terminal)
+    with (
+        stopping_on_signals(control.stop, control.abort),
+        closing(open_target(device, clock, explore)) as phone,
+        SessionWriter(session or new_session_path()) as writer,
+    ):
+        run = AttachedRun(
+            goal, agent, phone, writer, clock, control, watcher, explore=explore, approve_all=yes
+        )
+        run.run()
+    summary = summary_of(writer.path, run.finished, run.refusal)
+    print_summary(summary, writer.path, as_json)
+    raise typer.Exit(0 if summary.outcome == "done" else 1)

@@ -1,0 +1,1 @@
+"""The adb proxy, and the phone behind it."""

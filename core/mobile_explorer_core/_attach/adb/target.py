@@ -1,0 +1,111 @@
+"""The phone that an outside agent drives, and the adb server by which it is reached."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._attach.adb.link import Upstream, ask
+from mobile_explorer_core._attach.adb.shell_lines import rewritten
+from mobile_explorer_core._attach.heard.inbox import LOOPBACK
+from mobile_explorer_core._clock import Clock
+from mobile_explorer_core._devices.adb.discovery import adb_server, find_phone
+from mobile_explorer_core._devices.adb_server import reports, wire
+from mobile_explorer_core._devices.adb_server.meaning import meaning_of_command
+from mobile_explorer_core._devices.adb_server.server import SERIAL, serve_device
+from mobile_explorer_core._devices.interface.device import App, Device
+from mobile_explorer_core._devices.registry import open_device
+from mobile_explorer_core._errors import DeviceError
+from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._screens.screen import Screen
+
+_ADB = "adb:"
+#: Where a tree waits for a `cat`, when the agent wants it printed.
+_PRINTED_TREE = "/data/local/tmp/mobile-explorer-tree.xml"
+_FILE_MODE = 0o100644
+
+
+def open_target(spec: str, clock: Clock, explore: bool, seed: int = 0) -> Device:
+    """As `open_device`, but an adb phone gets our service only if it is to be explored."""
+    name, _, serial = (part.strip() for part in spec.partition(":"))
+    if explore or name.lower() != "adb":
+        return open_device(spec, clock, seed)
+    found = find_phone(serial or None)
+    # Only now, since adbutils reads the port variable as it is imported.
+    from mobile_explorer_core._attach.adb.listening_phone import ListeningPhone
+
+    return ListeningPhone(found)
+
+
+def is_on_adb(device: Device) -> bool:
+    return device.info.real and device.info.note.startswith(_ADB)
+
+
+@contextmanager
+def reached(device: Device) -> Iterator[Upstream]:
+    """The computer's own adb server, or one of ours for a phone that is not on adb."""
+    if is_on_adb(device):
+        server = adb_server()
+        yield Upstream(server.host, server.port, device.info.note.removeprefix(_ADB))
+    else:
+        with serve_device(device) as port:
+            yield Upstream(LOOPBACK, port, SERIAL)
+
+
+class SharedDevice(Device):
+    """Lets the run and the agent take turns at a device that is made for one thread."""
+
+    def __init__(self, device: Device) -> None:
+        self.info = device.info
+        self._device = device
+        self._turn = threading.RLock()
+
+    def capture(self) -> Screen:
+        with self._turn:
+            return self._device.capture()
+
+    def screenshot(self) -> Frame:
+        with self._turn:
+            return self._device.screenshot()
+
+    def perform(self, action: Action) -> None:
+        with self._turn:
+            self._device.perform(action)
+
+    def apps(self) -> tuple[App, ...]:
+        with self._turn:
+            return self._device.apps()
+
+    def reconnect(self) -> bool:
+        with self._turn:
+            return self._device.reconnect()
+
+
+def with_our_tree(line: str, device: Device, upstream: Upstream) -> str:
+    """The line without its `uiautomator dump`, which Android refuses while our service runs."""
+
+    def served(words: Sequence[str]) -> Sequence[str]:
+        if (meaning := meaning_of_command(words)).kind != "tree":
+            return words
+        try:
+            xml = reports.active_window_xml(device.capture())
+        except DeviceError:
+            xml = ""
+        # Android's own words and spelling, which agents search for.
+        if not xml:
+            return "echo", "ERROR: null root node returned by UiTestAutomationBridge."
+        notice = f"UI hierchary dumped to: {meaning.path or '/dev/tty'}"
+        _push(upstream, meaning.path or _PRINTED_TREE, xml if meaning.path else f"{xml}{notice}\n")
+        return ("echo", notice) if meaning.path else ("cat", _PRINTED_TREE)
+
+    served_line = rewritten(line, served)
+    return f"{served_line} ; rm {_PRINTED_TREE}" if _PRINTED_TREE in served_line else served_line
+
+
+def _push(upstream: Upstream, path: str, text: str) -> None:
+    frames = [wire.sync_frame(b"SEND", f"{path},{_FILE_MODE}".encode(errors="surrogateescape"))]
+    frames += [wire.sync_frame(b"DATA", chunk) for chunk in wire.chunks(text.encode())]
+    with closing(ask(upstream.phone(), "sync:")) as phone:
+        phone.send(b"".join([*frames, wire.sync_frame(b"DONE")]))
+        wire.read_sync_frame(phone.stream)
+        phone.send(wire.sync_frame(b"QUIT"))

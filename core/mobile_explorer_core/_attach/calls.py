@@ -1,0 +1,165 @@
+"""The agent's model calls: recorded, held, changed and let go."""
+
+import os
+import time
+from dataclasses import dataclass, replace
+
+from mobile_explorer_core._attach.model import chat
+from mobile_explorer_core._attach.model.exchange import Exchange, Over
+from mobile_explorer_core._credentials import KEY_VARIABLES, MASK
+from mobile_explorer_core._record.details import PROMPT, RecordedPrompt
+from mobile_explorer_core._record.events import ModelAnswered, ModelAsked, PersonIntervened
+from mobile_explorer_core._record.journal import Journal
+from mobile_explorer_core._record.request import Message, Prompt
+from mobile_explorer_core._screens.frame import Frame
+
+#: Well above a million tokens, and well within what a session can keep of one prompt.
+_MOST_CHARACTERS = 8_000_000
+_MOST_PARTS = 20_000
+_MOST_REPLY_CHARACTERS = 500_000
+#: A shorter key is a placeholder such as "EMPTY".
+_SHORTEST_KEY = 8
+#: Enough of a prompt's beginning to tell an agent's main call from its errands.
+_OPENING_CHARACTERS = 60
+
+NO_CALL = "The agent is not waiting for its model."
+BEGUN = "The agent has part of this reply already. Pause earlier, or set a breakpoint."
+
+
+@dataclass(eq=False)
+class Call:
+    exchange: Exchange
+    own_body: chat.Body
+    """As the agent sent it, or a person edited it: without our outline."""
+    messages: tuple[Message, ...]
+    asked: int = 0
+    """The `seq` of its latest ModelAsked."""
+    answered: bool = False
+    shown: bool = False
+    """A person has had the chance to see the reply."""
+
+    @property
+    def picture(self) -> Frame | None:
+        parts = (part for message in reversed(self.messages) for part in reversed(message.parts))
+        return next((part for part in parts if isinstance(part, Frame)), None)
+
+    @property
+    def opening(self) -> str:
+        return next(iter(self.texts()), "")[:_OPENING_CHARACTERS]
+
+    def texts(self, role: str = "") -> list[str]:
+        messages = (each for each in self.messages if role in ("", each.role))
+        return [part for message in messages for part in message.parts if isinstance(part, str)]
+
+
+class Calls:
+    def __init__(self, journal: Journal, goal: str) -> None:
+        self.open: list[Call] = []
+        """Those whose reply has not been let go, oldest first."""
+        self._journal = journal
+        self._goal = goal
+        self._reader = chat.PromptReader()
+        self._keys = {os.environ.get(name, "").strip() for name in KEY_VARIABLES}
+
+    def read(self, exchange: Exchange) -> Call:
+        for key in set(exchange.keys) - self._keys:
+            self._keys.add(key)
+            if len(key) >= _SHORTEST_KEY and key in self._goal:
+                self._journal.conceal(key)
+        return Call(exchange, exchange.body, self._reader.messages(exchange.body))
+
+    def ask(self, call: Call, outline: str = "") -> None:
+        """Record the call, and send it on unless the proxy has done so."""
+        exchange = call.exchange
+        if exchange.attempt is None:
+            exchange.ask(chat.with_text_added(call.own_body, outline) if outline else None)
+        self.open.append(call)
+        self._record_prompt(call)
+
+    def ask_again(self, body: chat.Body, what: PersonIntervened | None = None) -> None:
+        call = self.held
+        if call is None or not call.exchange.ask(body):
+            self._journal.note("info", f"The model was not asked again. {self.why_fixed()}")
+            return
+        if what:
+            self._journal.emit(what)
+        call.answered = call.shown = False
+        self._record_prompt(call)
+
+    def edit_prompt(self, texts: dict[int, str]) -> None:
+        body = chat.with_texts_replaced(self.held.exchange.body, texts) if self.held else {}
+        self.ask_again(body, PersonIntervened(what="edited_prompt"))
+
+    def edit_reply(self, text: str) -> None:
+        if self.held is None or not self.held.exchange.rewrite(text):
+            self._journal.note("info", f"The reply was not changed. {self.why_fixed()}")
+            return
+        self._journal.emit(PersonIntervened(what="edited_reply", text=self._reply_text(text)))
+
+    @property
+    def held(self) -> Call | None:
+        """The latest that the agent still waits for."""
+        return next((each for each in reversed(self.open) if not each.exchange.closed), None)
+
+    def why_fixed(self) -> str:
+        """Why no prompt or reply can be edited now; empty if one can."""
+        return NO_CALL if self.held is None else BEGUN if self.held.exchange.begun else ""
+
+    def seconds_left(self, patience: float | None) -> float | None:
+        """Until the agent gives up on the held call, if it is known to."""
+        if self.held is None or not (limit := self.held.exchange.patience or patience):
+            return None
+        return max(0.0, limit - (time.monotonic() - self.held.exchange.made))
+
+    def record_answer(self, over: Over) -> Call | None:
+        """Returns the call, unless a person has had it asked again since."""
+        attempt = over.attempt
+        call = next((each for each in self.open if each.exchange is over.exchange), None)
+        if call is None or attempt is not call.exchange.attempt:
+            return None
+        call.answered = True
+        text, usage = attempt.reader.result()
+        self._journal.emit(
+            ModelAnswered(
+                raw=self._reply_text(text),
+                action=None,
+                seconds=attempt.seconds or 0.0,
+                problem=self.scrubbed(attempt.reader.problem),
+                usage=usage,
+                asked=call.asked,
+            )
+        )
+        return call
+
+    def release(self, call: Call) -> None:
+        call.exchange.release()
+        if call.answered or call.exchange.attempt is None:
+            self.open.remove(call)
+
+    def scrubbed(self, text: str) -> str:
+        """Fit to store. A server's error, or even a prompt, may quote the key."""
+        for key in self._keys:
+            text = text.replace(key, MASK) if len(key) >= _SHORTEST_KEY else text
+        return text.encode(errors="replace").decode()
+
+    def _reply_text(self, text: str) -> str:
+        return self.scrubbed(text)[:_MOST_REPLY_CHARACTERS]
+
+    def _record_prompt(self, call: Call) -> None:
+        journal, body = self._journal, call.exchange.body
+        room, cut = _MOST_CHARACTERS, False
+
+        def fitted(text: str) -> str:
+            nonlocal room, cut
+            kept = self.scrubbed(text)[:room]
+            room, cut = room - len(kept), cut or len(text) > room
+            return kept
+
+        messages = call.messages if body is call.own_body else self._reader.messages(body)
+        parts = journal.prompt_parts(Prompt(messages))
+        kept = tuple(replace(part, text=fitted(part.text)) for part in parts[:_MOST_PARTS])
+        prompt = RecordedPrompt(kept, options=fitted(chat.options_of(body)))
+        call.asked = journal.next_seq
+        journal.emit(ModelAsked(prompt=journal.detail(PROMPT, prompt)))
+        if cut or len(parts) > _MOST_PARTS:
+            journal.note("warning", "This prompt went to the model whole, but is recorded in part.")

@@ -1,0 +1,167 @@
+"""The door, for inputs that another process sends and whose effects it looks at itself."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, cast
+
+from mobile_explorer_core._actions import Action
+from mobile_explorer_core._attach.heard.looks import Looks
+from mobile_explorer_core._control.debugger import Decision
+from mobile_explorer_core._control.phone import Phone
+from mobile_explorer_core._control.run_control import Command
+from mobile_explorer_core._credentials import MASK
+from mobile_explorer_core._record.events import InputFinished, Paused
+from mobile_explorer_core._screens.comparison import moving_regions
+from mobile_explorer_core._screens.gestures import Move, used_element
+from mobile_explorer_core._screens.pixels import changed_regions, not_the_app, patched
+from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._screens.tree import Bounds, area
+
+if TYPE_CHECKING:
+    from mobile_explorer_core._attach.adb.listening_phone import ListeningPhone
+
+#: With no tree, a change in more of the picture than this is another screen. A cursor or a toast
+#: is less.
+_ANOTHER_PICTURE = 0.03
+#: Android's own animations are over by then.
+_TRANSITION_SECONDS = 0.3
+#: Masking anything shorter throughout the record would only garble it.
+_SHORTEST_SECRET = 4
+
+
+class AttachedPhone(Phone):
+    """An input's record is finished by the next look, so that listening adds no looks."""
+
+    describe_pause: Callable[[Paused], Paused]
+    attend: Callable[[Command | None], bool]
+    """Gets each command during a pause, and None while idle. True if it has dealt with it."""
+    on_move: Callable[[Move], None]
+
+    outdated = True
+    """An input has been sent since the latest look."""
+    _unfinished: tuple[Screen, Action, InputFinished] | None = None
+    _typed = ""
+
+    @cached_property
+    def looks(self) -> Looks:
+        """The agent's own, since its last input."""
+        return Looks()
+
+    @cached_property
+    def listened_to(self) -> "ListeningPhone | None":
+        """The phone, if we have no tree of our own."""
+        return cast("ListeningPhone", self.device) if hasattr(self.device, "listens") else None
+
+    def catch_up(self) -> Screen:
+        """The screen that the agent now goes by."""
+        listened = self.listened_to
+        if listened is None:
+            self.looks.forget()
+            return self.look()
+        current = None if self.outdated else self._screen
+        screen = self.looks.screen(current, listened.screenshot)
+        if self.control.breakpoints.app and not screen.package:
+            screen = replace(screen, package=listened.package_in_front())
+        return self.see(screen)
+
+    @property
+    def input_unfinished(self) -> bool:
+        return self._unfinished is not None
+
+    def last_look(self) -> Screen:
+        """Where the agent has left the phone. A phone that has gone is not waited for."""
+        if self.listened_to and self.looks:
+            return self.catch_up()
+        self.clock.sleep(_TRANSITION_SECONDS)
+        return self.see(self.device.capture())
+
+    def see(self, seen: Screen) -> Screen:
+        screen, self.outdated = super().see(seen), False
+        return screen
+
+    def finish_input(self, screen: Screen | None) -> None:
+        """Record where the last input led, if that is known."""
+        if self._unfinished:
+            (before, action, done), self._unfinished = self._unfinished, None
+            self.journal.emit(replace(done, screen=self.journal.screen(screen) if screen else None))
+            if screen and done.status == "ok":
+                self.on_move(Move(before, action, used_element(action, before), screen))
+
+    def allows(self, action: Action, seen: Screen) -> bool:
+        return not self.device.info.real or self._approvals.allow(action, seen, "")
+
+    def let_through(self, action: Action, deliver: Callable[[], None]) -> None:
+        """Record an input of the agent's around `deliver`, which lets it reach the phone."""
+        self.finish_input(None)
+        before = self.screen
+        self._record_start(action, "action")
+        self._unfinished = before, action, self._perform(lambda _: deliver(), action)
+        self.outdated = True
+
+    def as_recorded(self, action: Action, alone: bool) -> Action:
+        """With its target named, and without a piece of what may be a password.
+
+        It is not `alone` if another input of the same command could move the focus first.
+        """
+        if action.kind != "type":
+            self.end_typing()
+        if action.kind in ("tap", "long_press") and action.point and not self.outdated:
+            hit = self.screen.element_at(action.point)
+            return replace(action, element=hit.index, label=hit.label) if hit else action
+        if action.kind != "type" or not action.text.strip("\n"):
+            return action
+        action = replace(action, text=action.text.encode(errors="replace").decode())
+        if not self._may_be_secret(action, alone):
+            return action
+        # Some agents type a letter at a time.
+        self._typed += action.text
+        if len(action.text) < _SHORTEST_SECRET:
+            return replace(action, text=MASK)
+        self.journal.conceal(action.text)
+        return action
+
+    def end_typing(self) -> None:
+        typed, self._typed = self._typed, ""
+        if len(typed) >= _SHORTEST_SECRET:
+            self.journal.conceal(typed)
+
+    def pause(self, reason: str, pending: Action | None = None, question: str = "") -> Decision:
+        # Only a screen that has come to rest shows whether the phone was touched meanwhile.
+        agents = None if self.outdated else self._screen
+        if self.outdated or self._unfinished or self.listened_to:
+            self.finish_input(self.settle())
+        decision = super().pause(reason, pending, question)
+        if self.listened_to and agents:
+            self.see(agents)  # Ours has no tree, and the agent's may have.
+        return decision
+
+    def _may_be_secret(self, action: Action, alone: bool) -> bool:
+        if self.listened_to and (self.outdated or not self.screen.elements):
+            return not alone or self.listened_to.may_take_password()
+        if not alone and any(each.password for each in self.screen.elements):
+            return True
+        return self._may_be_password(action, self.screen)
+
+    def _paused(self, paused: Paused) -> Paused:
+        return self.describe_pause(paused)
+
+    def _attended(self, command: Command | None) -> bool:
+        return self.attend(command)
+
+    def _has_left(self, seen: Screen) -> bool:
+        if self.listened_to is None:
+            return super()._has_left(seen)
+        now = self.look()
+        if _changed_share(seen, now, []) <= _ANOTHER_PICTURE:
+            return False
+        # A video moves on by itself.
+        self.clock.sleep(_TRANSITION_SECONDS)
+        return _changed_share(seen, now, moving_regions(now, self.look())) > _ANOTHER_PICTURE
+
+
+def _changed_share(earlier: Screen, later: Screen, moving: list[Bounds]) -> float:
+    if earlier.size != later.size:
+        return 1.0
+    sketch = patched(later, earlier, [*moving, *not_the_app(earlier, later)])
+    return sum(map(area, changed_regions(earlier, sketch))) / area((0, 0, *earlier.size))

@@ -1,0 +1,1 @@
+"""What the proxies hear, on its way to the run."""

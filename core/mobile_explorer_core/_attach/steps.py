@@ -1,0 +1,319 @@
+"""Turns what the proxies hear into steps, on the run's thread.
+
+A step begins when the agent asks its model about a new look at the phone.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass, field, replace
+
+from PIL import Image
+
+from mobile_explorer_core._attach.adb.offer import Offer
+from mobile_explorer_core._attach.calls import Call, Calls
+from mobile_explorer_core._attach.door import AttachedPhone
+from mobile_explorer_core._attach.exploring import Exploring, announced
+from mobile_explorer_core._attach.heard.inbox import Inbox, Remark
+from mobile_explorer_core._attach.heard.looks import Output
+from mobile_explorer_core._attach.inputs import Inputs
+from mobile_explorer_core._attach.model.chat import with_text_added
+from mobile_explorer_core._attach.model.exchange import Exchange, Over
+from mobile_explorer_core._attach.presets import Preset
+from mobile_explorer_core._attach.silence import SilenceWatch
+from mobile_explorer_core._control import run_control as commands
+from mobile_explorer_core._control.debugger import PausePoint
+from mobile_explorer_core._control.early_exits import LookAfresh
+from mobile_explorer_core._errors import DeviceError
+from mobile_explorer_core._exploration.outline import with_own_hints
+from mobile_explorer_core._record.details import Outline
+from mobile_explorer_core._record.events import Hold, Paused, StepStarted
+from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._screens.gestures import Move
+from mobile_explorer_core._screens.screen import Screen
+
+_POLL_SECONDS = 0.02
+#: Pause waits this long for a call or an input to hold, and then pauses with neither.
+_IDLE_PAUSE_SECONDS = 1.5
+
+NOT_EXPLORING = "The run only listens. Attach with --explore to probe."
+NO_ACTION = "An outside agent's action is known only once it sends it. Step goes on to there."
+NO_TEXT = "The agent has not read the accessibility tree, so no text is known. --explore reads it."
+
+
+def _blank() -> Frame:
+    return Frame.from_image(Image.new("RGB", (1080, 2400)))
+
+
+class _AgentEnded(Exception):
+    """Ends a pause, as there is nothing left to hold."""
+
+
+@dataclass
+class _Step:
+    screen: Screen
+    seen_at: float | None
+    """When the agent took the look that it goes by; None if it acts without one."""
+    call: Call | None = None
+    """The one that began it."""
+    outline: Outline = field(default_factory=Outline)
+    outline_text: str = ""
+    acted: bool = False
+
+
+class Steps:
+    def __init__(
+        self,
+        phone: AttachedPhone,
+        inbox: Inbox,
+        calls: Calls,
+        exploring: Exploring | None,
+        preset: Preset,
+        agent_ended: Callable[[], bool],
+    ) -> None:
+        self._phone = phone
+        self._journal = phone.journal
+        self._inbox = inbox
+        self._calls = calls
+        self._exploring = exploring
+        self._preset = preset
+        self._agent_ended = agent_ended
+        self._inputs = Inputs(phone)
+        self._silence = SilenceWatch(inbox)
+        self._step: _Step | None = None
+        #: What came during a pause, and waits for its end.
+        self._waiting: deque[object] = deque()
+        self._looked_at: float | None = None
+        #: When the phone was last left somewhere that the agent does not expect.
+        self._moved_at = self._heard_at = 0.0
+        self._probing = False
+        phone.describe_pause, phone.attend = self._describe_pause, self._attend
+        phone.on_move = self._observe
+
+    def follow(self) -> None:
+        """Until the agent has ended."""
+        while not self._inbox.closed.is_set():
+            if self._agent_ended():
+                self._inbox.closed.set()
+            self._phone.stop.poll()
+            self._silence.check(self._journal.step, ended=False)
+            item = self._waiting.popleft() if self._waiting else self._inbox.take(_POLL_SECONDS)
+            try:
+                with self._offering_probes():
+                    self._handle(item)
+                    self._release_replies()
+            except LookAfresh as moved:
+                self._moved_at = time.monotonic()
+                self._observe(*moved.moves)
+                self._phone.outdated = True
+                self._journal.note(
+                    "dropped", f"{moved} Inputs meant for the old screen are dropped."
+                )
+            except _AgentEnded:
+                pass
+            if isinstance(item, Offer):
+                item.decide(passes=False)
+
+    def finish(self, agent_ended: bool) -> None:
+        """Record what is left, once nothing more can pass."""
+        self._silence.check(self._journal.step, agent_ended)
+        while item := self._waiting.popleft() if self._waiting else self._inbox.take(0):
+            if isinstance(item, Exchange) and item.attempt:
+                with suppress(DeviceError):
+                    self._record_call(self._calls.read(item))
+            else:
+                self._take_news(item)
+        self._phone.end_typing()
+        screen = None
+        if self._phone.input_unfinished and not self._phone.stop.wanted:
+            with suppress(DeviceError):
+                screen = self._phone.last_look()
+        self._phone.finish_input(screen)
+
+    def _handle(self, item: object) -> None:
+        if isinstance(item, Exchange):
+            self._take_call(item)
+        elif isinstance(item, Offer):
+            self._take_offer(item)
+        elif item is not None:
+            self._take_news(item)
+        elif self._calls.held or time.monotonic() - self._heard_at > _IDLE_PAUSE_SECONDS:
+            self._hold("waiting")
+        if item is not None:
+            self._heard_at = time.monotonic()
+
+    def _take_news(self, item: object) -> None:
+        """What needs no decision."""
+        match item:
+            case Remark():
+                self._journal.note(item.kind, self._calls.scrubbed(item.message))
+            case Output():
+                self._phone.looks.add(item)
+                self._looked_at = item.made
+            case Over():
+                call, step = self._calls.record_answer(item), self._step
+                timed = step and call is step.call and not item.attempt.reader.problem
+                if self._exploring and timed:
+                    self._exploring.latencies.add(item.attempt.seconds or 0.0)
+
+    def _take_call(self, exchange: Exchange) -> None:
+        call = self._calls.read(exchange)
+        self._record_call(call)
+        if (step := self._step) is None:
+            return
+        with self._offering_probes():
+            self._hold("step" if step.call is call else "waiting")
+            if self._exploring and self._is_about(step, call) and not self._is_stale(step):
+                self._probing = True
+                try:
+                    self._exploring.explore(step.screen, call, self._agent_ended)
+                finally:
+                    self._probing = False
+
+    def _record_call(self, call: Call) -> None:
+        self._phone.end_typing()
+        if self._begins_step(call):
+            step = self._begin_step(self._looked_at or call.exchange.made, call)
+            if self._exploring:
+                step.outline = self._exploring.outline(step.screen, call)
+                step.outline_text = announced(step.outline, self._journal)
+        now = self._step
+        self._calls.ask(call, now.outline_text if now and self._is_about(now, call) else "")
+
+    def _begins_step(self, call: Call) -> bool:
+        """Some calls are errands, such as a greeting or looking up an app's package."""
+        step, looked, picture = self._step, self._looked_at is not None, call.picture
+        if step is None:
+            return looked or picture is not None
+        if step.call is None:
+            return looked or picture is not None or step.acted
+        main = picture is not None or call.opening == step.call.opening
+        if step.acted:
+            return looked or main
+        return (looked and main) or (picture is not None and picture != step.call.picture)
+
+    def _is_about(self, step: _Step, call: Call) -> bool:
+        """Whether the call is to choose what to do on the step's screen."""
+        first = step.call
+        return not step.acted and bool(first and (call.picture or call.opening == first.opening))
+
+    def _begin_step(self, seen_at: float | None, call: Call | None = None) -> _Step:
+        phone, journal = self._phone, self._journal
+        screen = self._catch_up(call.picture if call else None)
+        phone.finish_input(screen)
+        journal.step += 1
+        journal.emit(StepStarted(screen=journal.screen(screen)))
+        if phone.control.breakpoints.text and not screen.elements:
+            self._inbox.remark("warning", f"The breakpoint on text cannot be hit. {NO_TEXT}")
+        self._step, self._looked_at = _Step(screen, seen_at, call), None
+        return self._step
+
+    def _catch_up(self, picture: Frame | None = None) -> Screen:
+        try:
+            return self._phone.catch_up()
+        except DeviceError as error:
+            # The agent may get by where we cannot, and it is not ours to stop for that.
+            self._inbox.remark("warning", f"A step is recorded without its screen. {error}")
+            return self._phone.see(Screen(picture or _blank(), tree_problem=str(error)))
+
+    def _take_offer(self, offer: Offer) -> None:
+        phone, step = self._phone, self._step
+        if not self._is_stale(step, offer) and self._inputs.can_go_first(
+            offer, step.screen if step else None
+        ):
+            offer.decide(passes=True)
+        looked = self._looked_at is not None
+        began = step is None or (step.call is None and step.acted and looked)
+        if step is None or began:
+            step = self._begin_step(self._looked_at)
+        elif phone.looks or (phone.outdated and not phone.listened_to):
+            phone.finish_input(screen := self._catch_up())
+            # A picture alone does not outdate the tree that approvals go by.
+            step.screen = screen if screen.elements else step.screen
+        step.acted, self._looked_at = True, None
+        if not offer.decided and self._is_stale(step, offer):
+            self._journal.note("dropped", "An input meant for an earlier screen was not sent.")
+            return
+        if began and not offer.decided:
+            self._hold("step")
+        self._inputs.take(offer, step.screen)
+
+    def _is_stale(self, step: _Step | None, offer: Offer | None = None) -> bool:
+        """Whether the phone has been moved since the agent looked."""
+        blind = offer.made if offer else float("inf")
+        return ((step and step.seen_at) or blind) < self._moved_at
+
+    def _release_replies(self) -> None:
+        for call in list(self._calls.open):
+            exchange = call.exchange
+            if call.answered and not (call.shown or exchange.closed or exchange.released):
+                call.shown = True
+                self._hold("reply")
+            if call.answered or exchange.closed or exchange.replacement is not None:
+                self._calls.release(call)
+
+    def _hold(self, point: PausePoint) -> None:
+        if not self._phone.debugger.may_pause or self._inbox.closed.is_set():
+            return
+        hints, step, call = self._phone.hold(point).hints, self._step, self._calls.held
+        if hints is not None and step and call:
+            step.outline = with_own_hints(step.outline, hints)
+            step.outline_text = text = announced(step.outline, self._journal)
+            self._calls.ask_again(with_text_added(call.own_body, text) if text else call.own_body)
+
+    def _offering_probes(self) -> AbstractContextManager[None]:
+        if self._exploring is None or self._step is None:
+            return nullcontext()
+        return self._phone.offering_probes(self._step.screen, self._exploring.probe)
+
+    def _observe(self, *moves: Move) -> None:
+        if self._exploring:
+            self._exploring.observe(*moves)
+
+    def _describe_pause(self, paused: Paused) -> Paused:
+        unavailable = (
+            {} if paused.pending else {"change_action": NO_ACTION, "skip_action": NO_ACTION}
+        )
+        if why := self._calls.why_fixed():
+            unavailable |= {"edit_prompt": why, "edit_reply": why, "edit_hints": why}
+        if self._exploring is None:
+            unavailable["probe"] = NOT_EXPLORING
+        if offer := self._inputs.held:
+            limit = self._preset.input_seconds
+            left = limit and max(0.0, limit - (time.monotonic() - offer.made))
+            return replace(paused, hold=Hold("input", left), unavailable=unavailable)
+        left = self._calls.seconds_left(self._preset.reply_seconds)
+        hold = Hold("reply", left) if self._calls.held else None
+        return replace(paused, hold=hold, unavailable=unavailable)
+
+    def _attend(self, command: commands.Command | None) -> bool:
+        self._listen_while_paused()
+        match command:
+            case commands.EditPrompt():
+                self._calls.edit_prompt(dict(command.texts))
+            case commands.EditReply():
+                self._calls.edit_reply(command.text)
+            case commands.ProbeElement() if self._exploring is None or self._step is None:
+                self._journal.note("info", f"Nothing was probed. {NOT_EXPLORING}")
+            case _:
+                return False
+        return True
+
+    def _listen_while_paused(self) -> None:
+        """A reply that comes now can be read and edited. A new call or input waits its turn."""
+        while item := self._inbox.take(0):
+            known = isinstance(item, Over) and any(
+                call.exchange is item.exchange for call in self._calls.open
+            )
+            if known or isinstance(item, Remark):
+                self._take_news(item)
+            else:
+                self._waiting.append(item)
+        for call in self._calls.open:
+            call.shown = call.answered
+        if (offer := self._inputs.held) and offer.given_up():
+            step = self._journal.step
+            self._inbox.remark("warning", f"The agent has stopped waiting for step {step}'s input.")
+        if self._agent_ended() and not self._probing:
+            raise _AgentEnded
