@@ -41,7 +41,7 @@ def mobilerun(tmp_path):
     config.write_text("_version: 7\ndevice: {portal_mode: disabled}\ntelemetry: {enabled: false}\n")
     settings = f"HOME={tmp_path}", "MOBILERUN_TELEMETRY_ENABLED=false", f"MOBILERUN_CONFIG={config}"
     model = "--provider", "OpenAILike", "--model", "scripted"
-    return ["env", *settings, MOBILERUN, "run", *model, "--vision"]
+    return ["env", *settings, MOBILERUN, "run", *model, "--vision", "--stream"]
 
 
 def mobile_explorer(folder, *arguments):

@@ -6,7 +6,7 @@ import shlex
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from mobile_explorer_core._actions import Action
@@ -18,20 +18,17 @@ from mobile_explorer_core._devices.adb_server.shell_line import (
     split_line,
 )
 
-quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 texts = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=20)
 awkward = st.text(" '\"\\;|&>$?#()`\n12aé", max_size=12)
 CLEAR = Action("type", clear=True)
 
 
-@quick
 @given(st.binary(max_size=200))
 def test_a_request_is_passed_on_byte_for_byte(data):
     sent = b"%04x%s" % (len(data), data)
     assert wire.message(wire.read_message(io.BytesIO(sent))) == sent
 
 
-@quick
 @given(st.binary(max_size=9), st.integers(0, 30_000), st.binary(max_size=9), st.integers(0, 255))
 def test_a_shell_answer_is_read_back_whole(piece, times, errors, status):
     stream = io.BytesIO(wire.shell_answer(True, piece * times, errors, status))
@@ -42,7 +39,6 @@ def test_a_shell_answer_is_read_back_whole(piece, times, errors, status):
     assert list(heard.values()) == [piece * times, errors, bytes([status])]
 
 
-@quick
 @given(st.binary(max_size=20))
 def test_any_bytes_are_read_or_refused(data):
     for read in (wire.read_message, wire.read_packet, wire.read_sync_frame):
@@ -67,14 +63,12 @@ def test_a_host_request_names_its_phone(text, verb, serial):
     assert (request.verb, request.serial) == (verb, serial)
 
 
-@quick
 @given(st.lists(st.lists(texts | awkward, min_size=1, max_size=4), min_size=1, max_size=3))
 def test_quoted_words_come_back_whatever_they_hold(commands):
     line = " && ".join(map(shlex.join, commands))
     assert [list(each.words) for each in split_line(line)] == commands
 
 
-@quick
 @given(awkward)
 def test_any_line_is_split_or_refused(line):
     with suppress(ShellSyntaxError):
@@ -89,7 +83,6 @@ def test_joints_and_redirects():
     ]
 
 
-@quick
 @given((texts | awkward).filter(bool))
 def test_typed_text_is_read_exactly(text):
     coded = base64.b64encode(text.encode()).decode()
