@@ -66,19 +66,40 @@ def eval_command(
             metavar="FRACTION", help="Exit with 1 if a row's success rate is below this, 0 to 1."
         ),
     ] = None,
+    command: Annotated[
+        str | None,
+        typer.Option(metavar="LINE", help='Add an outside agent: "python main.py {goal}".'),
+    ] = None,
+    preset: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For --command, as for attach.")
+    ] = None,
+    timeout: Annotated[
+        int, typer.Option(min=1, metavar="SECONDS", help="The most that --command gets a task.")
+    ] = 1800,
 ) -> None:
     """Compare agents on a suite of tasks. Run it again to resume after an interruption."""
     from mobile_explorer_app._experiments.experiment import Plan
     from mobile_explorer_app._experiments.selection import chosen_tasks
     from mobile_explorer_app._experiments.tables import tables
-    from mobile_explorer_core._evaluation.variants import ABLATIONS, parse_variant, sweep
+    from mobile_explorer_core._evaluation.variants import (
+        ABLATIONS,
+        COMMAND,
+        Command,
+        parse_variant,
+        sweep,
+    )
 
     device = devices[0] if devices else None
     if min_success is not None and not 0 <= min_success <= 1:
         raise UsageError("--min-success is a fraction from 0 to 1, such as 0.8 for 80%.")
     base = options.settings_of(context, shared.DEFAULTS, device=device, max_steps=None)
     specs = [*(agents or ["explorer", "sequential"]), *(ABLATIONS if ablations else ())]
-    rows = {variant.name: variant for variant in (parse_variant(spec, base) for spec in specs)}
+    if preset and command is None:
+        raise UsageError("--preset is for an outside agent. Give its --command too.")
+    outside = None if command is None else Command.parse(command, timeout, preset)
+    rows = {row.name: row for row in (parse_variant(spec, base, outside) for spec in specs)}
+    if outside and not any(row.command for row in rows.values()):
+        rows[COMMAND] = parse_variant(COMMAND, base, outside)
     chosen = chosen_tasks(suite, tasks)
     if max_steps:
         limited = tuple(task.model_copy(update={"max_steps": max_steps}) for task in chosen.tasks)

@@ -42,8 +42,8 @@ class Plan(BaseModel, frozen=True):
 
     @property
     def masked(self) -> bool:
-        """Whether a password was taken out, so that it cannot be run as it is."""
-        return MASK in self.suite.model_dump_json()
+        """Whether a password or a command was taken out, so that it cannot be run as it is."""
+        return MASK in self.suite.model_dump_json() or any(each.command for each in self.variants)
 
     def stands_for(self, plan: "Plan") -> bool:
         """Whether this stored plan is that one, but for what is masked."""

@@ -36,8 +36,15 @@ def check_plan(plan: Plan, devices: Sequence[str]) -> None:
         )
     for spec in devices:
         open_device(spec, VirtualClock() if is_simulated_device(spec) else WallClock()).close()
-    for settings in {each.settings.model: each.settings for each in plan.variants}.values():
+    ours = {each.settings.model: each.settings for each in plan.variants if not each.command}
+    for settings in ours.values():
         open_reasoner(settings).close()
+    for each in plan.variants:
+        if each.command:
+            # Only now, as it brings the proxies' HTTP library.
+            from mobile_explorer_core._evaluation.outside_episode import outside_agent
+
+            outside_agent(each.command, each.settings.model).check()
 
 
 def run_experiment(
@@ -105,7 +112,9 @@ def _pool(plan: Plan, phones: int, workers: int | None, scheduler: str | None) -
     if scheduler:
         return ClusterPool(scheduler)
     # Episodes that shared a real model or the wall clock would spoil each other's timings.
-    timed = plan.wall_clock or any(each.settings.model != "navigator" for each in plan.variants)
+    timed = plan.wall_clock or any(
+        each.command or each.settings.model != "navigator" for each in plan.variants
+    )
     usual = 1 if timed else min(os.cpu_count() or 1, _MOST_DEFAULT_WORKERS)
     return LocalPool(phones or workers or usual)
 

@@ -6,7 +6,9 @@ import shutil
 import tempfile
 import threading
 from collections import defaultdict
-from contextlib import closing, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._evaluation.episode import Episode, Result, run_episode
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._record.annotations import RunVerdict
+from mobile_explorer_core._record.sink import Sink
 from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._spawning import prepare_child
 from mobile_explorer_core._stopping import STOPPING_SECONDS
@@ -65,19 +68,26 @@ def play(episode_json: str, pool: str, scratch: str | None = None) -> Outcome:
         if control.stop_wanted.is_set():
             raise ExplorerError("Stopped before the episode began.")
 
-    # A model kept from the last episode would find this one's first prompt in its cache.
-    with (
-        closing(open_reasoner(settings)) as reasoner,
-        tempfile.TemporaryDirectory(dir=scratch) as folder,
-    ):
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(dir=scratch))
+        run: Callable[[Sink, RunControl, Path], Result]
         # Loading is not one of the episode's costs.
-        reasoner.load(loading)
-        shared_embedder().make_repeatable()
-        shared_embedder().load(loading)
+        if command := episode.variant.command:
+            from mobile_explorer_core._evaluation.outside_episode import run_outside_episode
+
+            run = partial(run_outside_episode, episode, command)
+        else:
+            # A model kept from the last episode would find this one's first prompt in its cache.
+            reasoner = stack.enter_context(closing(open_reasoner(settings)))
+            reasoner.load(loading)
+            run = partial(run_episode, episode, reasoner)
+        if not command or command.explore:
+            shared_embedder().make_repeatable()
+            shared_embedder().load(loading)
         loading("", None)
         with SessionWriter(Path(folder) / "episode.mxs") as writer:
             try:
-                result = run_episode(episode, reasoner, writer, control, Path(folder) / "maps")
+                result = run(writer, control, Path(folder) / "maps")
             except UsageError:
                 raise
             except Exception as error:

@@ -112,7 +112,7 @@ def _play(
     meter = Meter()
     with closing(open_device(settings.device, clock, seed)) as device:
         instance.prepare(device)
-        observer = _Observer(Audit(device) if isinstance(device, VirtualPhone) else None)
+        observer = Observer(device)
         engine = Engine(
             instance.goal,
             settings,
@@ -132,6 +132,12 @@ def _play(
             raise engine.refusal
         summary = summarise(observer.state)
         reason = failure_of(instance, device, summary)
+    return result_of(episode, summary, reason, observer, meter)
+
+
+def result_of(
+    episode: Episode, summary: Summary, reason: str, observer: "Observer", meter: Meter
+) -> Result:
     shared = {
         name: getattr(summary, name) for name in Result.model_fields if hasattr(summary, name)
     }
@@ -162,10 +168,10 @@ def failure_of(instance: TaskInstance, device: Device, summary: Summary) -> str:
     return f"{ending} This check failed: {unmet.describe()}".strip() if unmet else ending
 
 
-class _Observer(Watcher):
-    def __init__(self, audit: Audit | None) -> None:
+class Observer(Watcher):
+    def __init__(self, device: Device) -> None:
         self.state = RunState()
-        self.audit = audit
+        self.audit = Audit(device) if isinstance(device, VirtualPhone) else None
 
     def event(self, event: Event) -> None:
         self.state.apply(event)

@@ -35,10 +35,11 @@ class Meter:
 def _usage() -> tuple[float, int]:
     cpu, resident = 0.0, 0
     own = psutil.Process()
-    for process in (own, *own.children()):
+    for process in (own, *own.children(recursive=True)):
         with suppress(psutil.Error):
             times = process.cpu_times()
-            cpu += times.user + times.system
+            # The last two are of children that have ended, as an outside agent has by then.
+            cpu += times.user + times.system + times.children_user + times.children_system
             resident += process.memory_info().rss
     return cpu, resident
 
