@@ -69,6 +69,8 @@ class Action:
         match self.kind:
             case "tap" | "long_press":
                 return f"{self.kind.replace('_', ' ')} {target}"
+            case "type" if self.clear and not self.text:
+                return f"clear {target or 'the field'}"
             case "type":
                 return f"type '{self.text}'" + (f" into {target}" if target else "")
             case "swipe":

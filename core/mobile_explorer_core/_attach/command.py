@@ -62,6 +62,8 @@ class OutsideAgent:
     reads_input: bool = True
     """Whether it shares our standard input."""
     folder: Path | None = None
+    goal: str | None = None
+    """What `{goal}` in the command stands for, if it stands for anything."""
 
     @property
     def name(self) -> str:
@@ -117,6 +119,7 @@ def started(
         shim = _write_shim(sdk, proxy)
         places = {"model_url": model_url, "adb_port": str(proxy.port), "serial": proxy.serial}
         places |= {"adb": str(shim or _real_adb() or "adb"), "sdk": str(sdk) if shim else ""}
+        places |= {} if agent.goal is None else {"goal": agent.goal}
         try:
             process = subprocess.Popen(
                 _arguments(agent, places),

@@ -43,7 +43,7 @@ def evaluate(command, tmp_path):
 
     def run(tasks, *options):
         tables = (
-            f"[[tasks]]\nid = '{id}'\ngoal = {json.dumps(goal)}\nmax_steps = 3\n"
+            f"[[task]]\nid = '{id}'\ngoal = {json.dumps(goal)}\nmax_steps = 3\n"
             f"checks = [{{ {kind} = '{value}' }}]\n"
             for id, (goal, check) in tasks.items()
             for kind, value in check.items()
