@@ -61,3 +61,15 @@ def test_an_experiment_of_format_1_opens_whole():
     experiment = Experiment.open(folder)
     report = build_report(experiment, experiment.results())
     assert [row["steps"] for row in report["agents"].values()] == [3, 4]
+
+
+def test_a_success_rate_that_never_varies_still_has_an_interval():
+    failures = [result(task) for task in "abc"]
+    wilson = stats.binomtest(0, 3).proportion_ci(method="wilson")
+    assert figures(failures)["intervals"]["success_rate"] == pytest.approx(wilson, abs=1e-3)
+    successes = [result("a", seed, success=True) for seed in range(3)]
+    assert figures(successes)["intervals"]["success_rate"] == pytest.approx(
+        (1 - wilson.high, 1), abs=1e-3
+    )
+    low, high = paired(failures, failures)["success"]["interval"]
+    assert low < 0 < high

@@ -180,3 +180,15 @@ def test_a_recorder_that_cannot_begin_leaves_no_file(path, folder):
     with pytest.raises(UsageError, match="over 4 MB"):
         Recorder("x" * 4_000_001, path)
     assert names(folder) == []
+
+
+def test_the_seconds_that_are_stated_add_up(path):
+    with Recorder("Wait", path) as recorder:
+        for _ in range(9):
+            recorder.screen(Image.new("RGB", (54, 120)))
+            recorder.model_call("What next?", "Wait.", seconds=2)
+            recorder.action("wait")
+    with Session(path) as session:
+        calls = [step.calls[0] for step in session.state().steps]
+        assert session.summary().seconds >= 18
+    assert [call.answered.time - call.asked.time for call in calls] == pytest.approx([2] * 9)

@@ -107,6 +107,26 @@ def mark_step(
     Library().mark(locate(file), step, _action(*action))
 
 
+@sessions_app.command("make-task")
+def make_task(
+    file: SessionFile,
+    suite: Annotated[Path, typer.Argument(help="A suite's TOML file, which is made if need be.")],
+    text: Annotated[
+        list[str] | None, typer.Option(help="Also check for this on the last screen. Repeatable.")
+    ] = None,
+) -> None:
+    """Add a run's goal to a suite, with checks proposed from its last screen."""
+    from mobile_explorer_core._evaluation.task_from_run import add_task, proposed_task
+    from mobile_explorer_sessions import Session
+
+    with Session(locate(file)) as session:
+        state, verdict = session.state(), session.annotations().verdict
+        added = add_task(suite, proposed_task(state, session, text or ()))
+    console.print("\n".join(map(one_line, added.splitlines())))
+    doubt = "" if verdict and verdict.passed else ", as this run is not known to have passed"
+    console.print(one_line(f"Added to {suite}. Look the checks over{doubt}."))
+
+
 @sessions_app.command("delete")
 def delete_sessions(files: SessionFiles) -> None:
     """Move sessions to the trash."""

@@ -19,6 +19,7 @@ from mobile_explorer_app._cli.import_run import import_command
 from mobile_explorer_app._cli.library import locate, sessions_app
 from mobile_explorer_app._cli.maps import map_app
 from mobile_explorer_app._cli.output import errors, one_line, print_any_text
+from mobile_explorer_app._cli.recheck import recheck_command
 from mobile_explorer_app._cli.run import run_command
 from mobile_explorer_app._cli.show import show_command
 from mobile_explorer_app._cli.tune import tune_command
@@ -78,6 +79,7 @@ cli.command("show")(show_command)
 cli.command("diff")(diff_command)
 cli.command("export")(export_command)
 cli.command("import")(import_command)
+cli.command("recheck")(recheck_command)
 cli.command("eval")(eval_command)
 cli.command("tune")(tune_command)
 cli.command("android-world")(android_world_command)

@@ -1,24 +1,89 @@
 """A recorded step as a question that can be put again, with no phone."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby, takewhile
 
 from mobile_explorer_core._record.details import ELEMENTS, OUTLINE, PROMPT, Outline
-from mobile_explorer_core._record.events import ModelAsked
+from mobile_explorer_core._record.events import ModelAnswered, ModelAsked
 from mobile_explorer_core._record.request import (
     FRAMES_KEPT,
     NO_CHANGE,
     Message,
+    ModelInfo,
     Prompt,
     Request,
     Turn,
 )
 from mobile_explorer_core._record.sink import Blobs
-from mobile_explorer_core._record.state import RunState, Step
+from mobile_explorer_core._record.state import ModelCall, RunState, Step
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._settings import Settings, parse_settings
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    step: Step
+    request: Request
+    prompt: Prompt | None
+    """As it was sent. None if the record lacks it, as an imported one may."""
+    answered: ModelAnswered | None
+    asked_of: ModelInfo
+    outside: bool
+    """Another agent than ours asked it, so only `prompt` says how."""
+
+
+def is_outside(state: RunState) -> bool:
+    """Whether the run is another agent's: attached, imported or from a Recorder."""
+    return state.started is None or not state.started.model.dialect
+
+
+def question_at(state: RunState, blobs: Blobs, step: int) -> Question:
+    return _question(state, blobs, state.steps[step - 1], recorded_request(state, blobs, step))
+
+
+def questions(state: RunState, blobs: Blobs, steps: Container[int]) -> Iterator[Question]:
+    """The same for many steps, in order, reading the record once."""
+    made = requests(state, blobs)
+    next_made = next(made, None)
+    for step in state.steps:
+        request = None
+        while next_made and next_made[0].step <= step.number:
+            if next_made[1].purpose == "act" and not next_made[1].correction:
+                request = next_made[1]
+            next_made = next(made, None)
+        if step.number in steps:
+            yield _question(
+                state, blobs, step, request or _rebuilt_request(state, blobs, step.number)
+            )
+
+
+def deciding_call(state: RunState, step: Step) -> ModelCall | None:
+    """Ours is the first that was answered, since any later one only corrects that reply.
+
+    Another agent may plan in one call and choose in the next.
+    """
+    calls = [call for call in step.calls if call.asked.purpose == "act"]
+    answered = [call for call in calls if call.answered]
+    if not is_outside(state):
+        return next(iter(answered or calls[-1:]), None)
+    chose = [call for call in answered if call.answered and call.answered.action]
+    return next(reversed(chose or answered or calls), None)
+
+
+def _question(state: RunState, blobs: Blobs, step: Step, request: Request) -> Question:
+    call, outside = deciding_call(state, step), is_outside(state)
+    prompt = recorded_prompt(blobs, call.asked.prompt) if call else None
+    if prompt and not prompt.messages:
+        prompt = None
+    if prompt and outside:
+        # Points in a reply may count the pixels of the picture that the agent sent.
+        sent = [x for message in prompt.messages for x in message.parts if isinstance(x, Frame)]
+        short, long = sorted((sent[-1] if sent else request.frame).size)
+        request = replace(request, resolution=(short, long))
+    model = state.started.model if state.started else ModelInfo("unknown")
+    return Question(step, request, prompt, call.answered if call else None, model, outside)
 
 
 def recorded_prompt(blobs: Blobs, sha: str) -> Prompt:
@@ -58,7 +123,8 @@ def requests(state: RunState, blobs: Blobs) -> Iterator[tuple[ModelAsked, Reques
 def _rebuilt_request(state: RunState, blobs: Blobs, step: int) -> Request:
     chosen = state.steps[step - 1]
     screen = chosen.started.screen
-    stored = state.settings_at(chosen.started.seq)
+    # Another agent's settings are its own, whatever they are called.
+    stored = {} if is_outside(state) else state.settings_at(chosen.started.seq)
     settings = parse_settings({k: v for k, v in stored.items() if k in Settings.model_fields})
     outline = OUTLINE.load(blobs, chosen.hints.guidance) if chosen.hints else Outline()
     asked = PROMPT.load(blobs, chosen.calls[0].asked.prompt) if chosen.calls else None

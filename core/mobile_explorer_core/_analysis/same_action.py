@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 
 from mobile_explorer_core._actions import Action, Point
 from mobile_explorer_core._screens.element import Element
@@ -16,8 +17,8 @@ _CLOCK_WORDS = re.compile(rf"(?<=#)\s?[AaPp][Mm]\b|\b{_DAY},? (?:{_MONTH} #|# {_
 
 
 def same_action(one: Action, other: Action, width: int, elements: tuple[Element, ...] = ()) -> bool:
-    """For two actions on one screen."""
-    if intent(one) != intent(other):
+    """For two actions on one screen. Whether typing replaces a field's text does not count."""
+    if intent(replace(one, clear=other.clear)) != intent(other):
         return False
     if one.kind == "swipe" or one.point is None or other.point is None:
         return True

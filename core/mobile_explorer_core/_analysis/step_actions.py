@@ -23,6 +23,11 @@ def actions_of(step: Step) -> list[Action]:
     return [done[seq] for seq in sorted(done)]
 
 
+def chosen_action(step: Step) -> Action | None:
+    """What the agent chose. Where its reply does not say, the first thing that it did."""
+    return step.action or next(iter(actions_of(step)), None)
+
+
 def describe_step(step: Step) -> str:
     return ", ".join(action.describe() for action in actions_of(step)) or "no action"
 

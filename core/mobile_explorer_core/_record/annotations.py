@@ -46,3 +46,5 @@ class KeptAnswer:
     problem: str = ""
     seconds: float = 0.0
     wall: float = 0.0
+    unread: bool = False
+    """It is in another agent's format that no dialect reads, so it may be right all the same."""

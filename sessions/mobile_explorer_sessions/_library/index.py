@@ -19,7 +19,7 @@ from mobile_explorer_sessions._library.entry import LibraryEntry
 T = TypeVar("T")
 
 #: Raise it when a row or a problem is worked out differently. A new release does the same.
-_REVISION = 1
+_REVISION = 2
 _TABLES = """
     PRAGMA secure_delete = ON;
     PRAGMA synchronous = NORMAL;

@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from mobile_explorer_app import main
 from mobile_explorer_core import load_settings
 from mobile_explorer_sessions import Session
 
@@ -50,6 +51,12 @@ def test_agents_are_compared_in_pairs_and_each_episode_is_a_session(command, tmp
     for row in rows:
         with Session(tmp_path / "e" / "episodes" / row["session"]) as session:
             assert session.summary().seconds == float(row["seconds"])
+            said = session.annotations()
+            assert (said.verdict.passed, said.task, said.tags) == (
+                True,
+                row["task"],
+                (row["agent"],),
+            )
 
     stamps = {path: path.stat().st_mtime_ns for path in tmp_path.glob("e/episodes/*")}
     printed = command.text(*arguments)
@@ -148,3 +155,24 @@ def test_a_dask_cluster_gives_the_same_results_and_survives_a_killed_worker(comm
 def test_a_missing_scheduler_is_named(command, closed_port):
     address = f"tcp://127.0.0.1:{closed_port}"
     assert address in command.refusal("eval", "builtin", *TASKS, "--scheduler", address)
+
+
+@pytest.mark.slow
+def test_a_task_made_from_a_run_is_a_gate_and_a_failure_names_its_check(command, tmp_path, capsys):
+    run, suite = command.json("run", "Turn on dark theme")["session"], tmp_path / "suite.toml"
+    command.text("sessions", "make-task", run, suite)
+    command.text("sessions", "make-task", run, suite, "--text", "Never shown")
+    options = "--agent", "sequential", "--seeds", "1", "--workers", "1"
+    arguments = "eval", str(suite), *options, "--output", str(tmp_path / "e"), "--min-success"
+    assert command.json(*arguments, 0.5)["agents"]["sequential"]["success_rate"] == 0.5
+    assert main([*arguments, "0.51", "--json"]) == 1
+    printed = capsys.readouterr()
+    assert json.loads(printed.out)["agents"] and "sequential has 50.0%" in printed.err
+    listing = "sessions", "list", "--folder", tmp_path / "e" / "episodes", "--verdict", "failed"
+    (failed,) = command.json(*listing)["sessions"]
+    assert failed["reason"] == 'This check failed: text = "Never shown"'
+
+
+@pytest.mark.parametrize("fraction", ["80", "-0.1", "nan"])
+def test_a_gate_that_is_no_fraction_is_refused(command, fraction):
+    assert "from 0 to 1" in command.refusal("eval", "builtin", "--min-success", fraction)

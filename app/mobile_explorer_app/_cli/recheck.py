@@ -1,0 +1,115 @@
+"""`recheck`: recorded steps put to another model, prompt or dialect."""
+
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from mobile_explorer_app._cli import options
+from mobile_explorer_app._cli.library import locate
+from mobile_explorer_app._cli.output import console, errors, one_line, print_json, progress_bar
+from mobile_explorer_core._errors import UsageError
+
+if TYPE_CHECKING:
+    from mobile_explorer_core._analysis.recheck import RecheckedStep
+    from mobile_explorer_sessions._library.recheck import Recheck
+
+
+def recheck_command(
+    context: typer.Context,
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="FILE...", help="Sessions, their names, or folders of them."),
+    ] = None,
+    model: options.Model = None,
+    mmproj: options.Mmproj = None,
+    model_name: options.ModelName = None,
+    dialect: options.Dialect = None,
+    think_time: options.ThinkTime = None,
+    prompt_file: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Instructions in place of the recorded ones.")
+    ] = None,
+    tag: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Also the library's sessions with this tag.")
+    ] = None,
+    marked: Annotated[
+        bool, typer.Option("--marked", help="Only steps whose right action is marked.")
+    ] = False,
+    afresh: Annotated[
+        bool, typer.Option("--afresh", help="Ask again where an answer is kept already.")
+    ] = False,
+    config: options.Config = None,
+    seed: options.Seed = None,
+    as_json: options.Json = False,
+) -> None:
+    """Put recorded steps to a model, with no phone. Run it again to resume."""
+    from mobile_explorer_core._reasoners.registry import open_reasoner
+    from mobile_explorer_sessions._library.recheck import recheck
+
+    settings, paths = options.settings_of(context), _sessions(files or [], tag)
+    with closing(open_reasoner(settings)) as reasoner, progress_bar("Rechecking") as show:
+        reasoner.load(lambda what, done: show(done or 0))
+        result = recheck(
+            paths,
+            reasoner,
+            settings,
+            marked_only=marked,
+            afresh=afresh,
+            progress=lambda done, of: show(done / of),
+        )
+    for reason in result.not_kept.values():
+        errors.print(one_line(f"The answers were not kept. {reason}"))
+    if as_json:
+        rest = {name: getattr(result, name) for name in ("reused", "skipped", "in_our_words")}
+        steps = [_as_json(*each) for each in result.steps]
+        print_json({**result.counts(), **rest, "model": reasoner.info.name, "results": steps})
+    else:
+        _print(result, reasoner.info.name)
+
+
+def _sessions(files: list[Path], tag: str | None) -> list[Path]:
+    from mobile_explorer_sessions import Library, Session
+
+    paths = [entry.path for entry in Library().entries(tag=tag)][::-1] if tag else []
+    for file in map(locate, files):
+        paths += sorted(file.rglob("*.mxs")) if file.is_dir() else [file]
+    if not paths:
+        raise UsageError("There is no session to recheck. Give files, a folder or a --tag of some.")
+    # Before a model is loaded for nothing.
+    for path in paths:
+        Session(path).close()
+    return list(dict.fromkeys(path.resolve() for path in paths))
+
+
+def _as_json(path: Path, step: "RecheckedStep") -> dict[str, Any]:
+    actions = {"before": step.before, "after": step.answer.action, "right": step.right}
+    return {
+        "session": str(path),
+        "step": step.step,
+        "change": step.change,
+        **{name: action and asdict(action) for name, action in actions.items()},
+        "reply": step.answer.raw,
+        "problem": step.answer.problem,
+    }
+
+
+def _print(result: "Recheck", model: str) -> None:
+    for path, step in result.steps:
+        if step.change != "same":
+            old = step.before.describe() if step.before else "no action"
+            new = step.answer.action.describe() if step.answer.action else step.answer.problem
+            console.print(
+                one_line(f"{step.change:<8} {path.stem}, step {step.step}: {old} → {new}")
+            )
+    counts = ", ".join(f"{count} {name}" for name, count in result.counts().items())
+    console.print(one_line(f"{model}: {counts}."))
+    remarks = {
+        "Answers kept from an earlier recheck (--afresh asks again)": result.reused,
+        "Steps with no recorded prompt, asked with ours": result.in_our_words,
+        "Steps left out, having neither a prompt nor a screenshot": result.skipped,
+    }
+    for remark, count in remarks.items():
+        if count:
+            console.print(f"{remark}: {count}")

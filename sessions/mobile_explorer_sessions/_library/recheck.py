@@ -1,0 +1,113 @@
+"""Puts the steps of many sessions to a model, and keeps each answer in its session."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import get_args
+
+from mobile_explorer_core._analysis.ask_again import Question, questions
+from mobile_explorer_core._analysis.asker import UNREAD, Asker
+from mobile_explorer_core._analysis.recheck import Change, RecheckedStep, askable_steps, rechecked
+from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
+from mobile_explorer_core._record.annotations import KeptAnswer
+from mobile_explorer_core._settings import Settings
+from mobile_explorer_sessions._store.annotations import recheck_row
+from mobile_explorer_sessions._store.editing import annotate
+from mobile_explorer_sessions._store.schema import MAX_NOTES
+from mobile_explorer_sessions._store.session import Session
+
+#: Told often how many steps are done, and of how many. It may raise, to stop the work.
+Progress = Callable[[int, int], None]
+
+
+@dataclass(slots=True)
+class Recheck:
+    steps: list[tuple[Path, RecheckedStep]] = field(default_factory=list)
+    reused: int = 0
+    """Answers that an earlier recheck with the same set-up had kept."""
+    skipped: int = 0
+    """Steps that left neither a prompt nor a screen to ask about."""
+    in_our_words: int = 0
+    """Steps that left no prompt, and were asked with ours."""
+    not_kept: dict[Path, str] = field(default_factory=dict)
+    """Why a session could not take its answers."""
+
+    def counts(self) -> dict[str, int]:
+        tally = Counter(step.change for _, step in self.steps)
+        return {"steps": len(self.steps), **{name: tally[name] for name in get_args(Change)}}
+
+
+def recheck(
+    paths: Sequence[Path],
+    reasoner: Reasoner,
+    settings: Settings,
+    *,
+    marked_only: bool = False,
+    afresh: bool = False,
+    progress: Progress = lambda done, of: None,
+) -> Recheck:
+    """Ask one step at a time, in order. `reasoner` is that of `settings`, and is loaded."""
+    asker, result = Asker(reasoner, settings), Recheck()
+    wanted = {path: _wanted(path, marked_only) for path in paths}
+    steps = {path: {step for step, can in found.items() if can} for path, found in wanted.items()}
+    total = sum(map(len, steps.values()))
+    result.skipped = sum(map(len, wanted.values())) - total
+
+    def poll() -> None:
+        progress(len(result.steps), total)
+
+    for path in filter(steps.get, steps):
+        with Session(path) as session:
+            said = session.annotations()
+            kept = {x.step: x for x in session.kept_answers() if x.trial == asker.trial}
+            for question in questions(session.state(), session, steps[path]):
+                poll()
+                if answer := None if afresh else kept.get(question.step.number):
+                    result.reused += 1
+                else:
+                    answer = _asked(asker, question, poll)
+                    _keep(path, answer, result)
+                result.in_our_words += question.prompt is None
+                result.steps.append((path, rechecked(question, answer, said)))
+    return result
+
+
+def last_recheck(path: Path) -> list[RecheckedStep]:
+    """The latest that a session keeps, held against its marks and its verdict as they are now."""
+    with Session(path) as session:
+        answers, said = session.kept_answers(), session.annotations()
+        latest = {each.step: each for each in answers if each.trial == answers[-1].trial}
+        asked = questions(session.state(), session, latest) if latest else ()
+        return [rechecked(each, latest[each.step.number], said) for each in asked]
+
+
+def _wanted(path: Path, marked_only: bool) -> dict[int, bool]:
+    with Session(path) as session:
+        marked, found = session.annotations().right_actions, askable_steps(session.state(), session)
+    return {step: can for step, can in found.items() if step in marked or not marked_only}
+
+
+def _asked(asker: Asker, question: Question, poll: Callable[[], None]) -> KeptAnswer:
+    reply = asker.ask(question, poll=poll)
+    return KeptAnswer(
+        asker.trial,
+        question.step.number,
+        asker.model,
+        reply.raw[:MAX_NOTES],
+        reply.action,
+        reply.problem,
+        reply.seconds or 0.0,
+        time.time(),
+        unread=reply.problem == UNREAD,
+    )
+
+
+def _keep(path: Path, answer: KeptAnswer, result: Recheck) -> None:
+    if path not in result.not_kept:
+        try:
+            annotate(path, recheck_row(answer))
+        except UsageError as error:
+            result.not_kept[path] = str(error)

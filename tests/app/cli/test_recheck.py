@@ -1,0 +1,155 @@
+"""Recorded steps put to a model on a real socket."""
+
+import json
+
+import pytest
+from PIL import Image
+
+from mobile_explorer_app import main
+from mobile_explorer_sessions import Library, Recorder, Session
+from mobile_explorer_sessions._library.recheck import last_recheck
+from tests.support.chat_server import ChatServer, connect, fails, lists, says
+from tests.support.scripted_run import record
+from tests.support.session_files import contents, released_session
+
+
+def tool(action, **arguments):
+    call = {"name": "mobile_use", "arguments": {"action": action, **arguments}}
+    return f"<tool_call>\n{json.dumps(call)}\n</tool_call>"
+
+
+def click(x, y):
+    return tool("click", coordinate=[x, y])
+
+
+DEAD, DONE = click(500, 15), tool("terminate", status="success")
+REPLIES = [DEAD, DEAD, DEAD, DONE]
+
+
+@pytest.fixture
+def server():
+    with ChatServer() as server:
+        yield server
+
+
+@pytest.fixture
+def run(server, tmp_path):
+    """In a dialect that the model's name does not suggest."""
+    server.replies = [says(each) for each in REPLIES]
+    record(tmp_path / "run.mxs", connect(server, dialect="qwen3-vl"))
+    return tmp_path / "run.mxs"
+
+
+@pytest.fixture
+def recheck(command, server):
+    def ask(replies, *arguments):
+        server.replies, server.bodies = [says(each) for each in replies], []
+        return command.json("recheck", *arguments, "--model", server.url)
+
+    return ask
+
+
+def changes(result):
+    return [each["change"] for each in result["results"]]
+
+
+def test_with_nothing_changed_the_original_requests_are_sent(server, run, recheck):
+    original = server.bodies
+    result = recheck(REPLIES, run)
+    assert server.bodies == original and len(original) == 4
+    assert result.items() >= {"steps": 4, "same": 4, "changed": 0, "fixed": 0, "broken": 0}.items()
+
+
+def test_marks_and_a_pass_tell_fixed_from_broken(command, run, recheck):
+    command.text("sessions", "mark", run, 1, "tap", "settings")
+    with Session(run) as session:
+        x, y = session.annotations().right_actions[1].point
+    on_settings = click(x * 1000 // 1080 + 20, y * 1000 // 2400)
+    replies = [on_settings, on_settings, click(505, 15), "no idea"]
+    assert changes(recheck(replies, run)) == ["fixed", "changed", "same", "changed"]
+    command.text("sessions", "judge", run, "passed")
+    assert [each.change for each in last_recheck(run)] == ["fixed", "broken", "same", "broken"]
+    assert changes(recheck([], run, "--marked")) == ["fixed"]
+
+
+def test_an_interrupted_recheck_resumes(server, run, recheck, capsys):
+    server.replies = [says(DEAD), says(DEAD), fails(401, "Bad key")]
+    assert main(["recheck", str(run), "--model", server.url]) != 0
+    capsys.readouterr()
+    result = recheck(REPLIES[2:], run)
+    assert (len(server.bodies), result["reused"], result["same"]) == (2, 2, 4)
+    assert recheck(REPLIES, run, "--afresh")["reused"] == 0
+
+
+def test_another_prompt_or_dialect_is_built_from_the_recorded_request(
+    server, run, recheck, tmp_path
+):
+    original = server.bodies
+    (prompt := tmp_path / "my prompt.txt").write_text("Be brief.", "utf-8-sig")
+    recheck(REPLIES, run, "--prompt-file", prompt)
+    assert all("Be brief." in str(each["messages"][0]) for each in server.bodies)
+    assert [x["messages"][1:] for x in server.bodies] == [x["messages"][1:] for x in original]
+    prompt.write_text("Be thorough.")
+    assert recheck(REPLIES, run, "--prompt-file", prompt)["reused"] == 0
+    server.listings = [lists("another-model")]
+    assert changes(recheck(["Action: back"], run)) == ["changed"] * 4
+    assert "mobile_use" not in str(server.bodies[0])
+
+
+def outside_run(path, *replies):
+    picture = Image.new("RGB", (1000, 2000), "white")
+    with Recorder("打开设置", path, agent="mine", settings={"depth": "deep"}) as recorder:
+        for number, reply in enumerate(replies):
+            recorder.screen(picture)
+            recorder.model_call(f"第 {number} 步?", reply, system="Mine.", pictures=[picture])
+            recorder.action("tap", (500, 600))
+        recorder.verdict(True)
+    return path
+
+
+def test_an_outside_agent_is_sent_its_own_prompt_and_read_in_its_own_format(
+    server, recheck, tmp_path
+):
+    path = outside_run(tmp_path / "mine.mxs", *['do(action="Tap", element=[500, 300])'] * 2)
+    replies = ['Hm.\ndo(action="Tap", element=[505, 301])', 'do(action="Back")']
+    assert changes(recheck(replies, path)) == ["same", "broken"]
+    system, user = server.bodies[1]["messages"]
+    assert "Mine." in str(system["content"])
+    assert [part["type"] for part in user["content"]] == ["text", "image_url"]
+    assert user["content"][0]["text"] == "第 1 步?"
+
+
+def test_a_format_that_no_dialect_reads_is_never_called_broken(recheck, tmp_path):
+    path = outside_run(tmp_path / "mine.mxs", "§ poke 7", "§ poke 7")
+    assert changes(recheck(["§ poke 7", "§ poke 7, then"], path)) == ["same", "changed"]
+
+
+def test_a_read_only_file_of_format_1_is_rechecked_and_left_alone(server, tmp_path, capsys):
+    path = released_session(tmp_path / "old" / "run.mxs")
+    path.chmod(0o444)
+    before = contents(path.parent)
+    assert main(["recheck", str(path.parent), "--model", server.url]) == 0
+    printed = capsys.readouterr()
+    assert "3 steps" in printed.out and "not kept" in printed.err
+    assert contents(path.parent) == before
+
+
+def test_steps_with_no_prompt_and_no_screenshot_are_left_out(command, server, recheck, tmp_path):
+    step = {"task_goal": "Go", "prediction": "Home.", "action": {"action_type": "navigate_home"}}
+    (tmp_path / "night.json").write_text(json.dumps({"Task": {"traj": [step], "result": None}}))
+    command.text("import", tmp_path / "night.json")
+    result = recheck([DEAD], "--tag", "night")
+    assert (result["steps"], result["skipped"], server.bodies) == (0, 1, [])
+
+
+def test_unusable_input_is_refused(command, run):
+    assert "no session to recheck" in command.refusal("recheck")
+    assert "No such file" in command.refusal("recheck", run, "missing.mxs")
+    for words, message in [
+        ((9, "back"), "no step 9"),
+        ((1, "tap"), "no action"),
+        ((1, "tap", 5000, 5), "off the screen"),
+        ((1, "tap", "Nothing such"), "no controls called"),
+    ]:
+        assert message in command.refusal("sessions", "mark", run, *words)
+    assert not Library(run.parent).entries(problem="wrong_action")

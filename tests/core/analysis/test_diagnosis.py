@@ -1,0 +1,88 @@
+"""What went wrong, worked out from a record."""
+
+import pytest
+from PIL import Image, ImageDraw
+
+from mobile_explorer_core import Action, Reply
+from mobile_explorer_core._analysis.diagnosis import diagnose
+from mobile_explorer_core._record.annotations import Annotations, RunVerdict
+from mobile_explorer_sessions import Recorder, Session
+from tests.support.scripted_run import DARK_THEME, SETTINGS, record
+from tests.support.session_files import sql
+
+DEAD_TAP = Action("tap", (540, 40))
+FAILED = Annotations(RunVerdict(False, "The theme is light.", "check"))
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "run.mxs"
+
+
+def diagnosis(path, annotations=None):
+    with Session(path) as session:
+        return diagnose(session.state(), session, annotations)
+
+
+def steps(found):
+    return [(problem.kind, problem.step) for problem in found.problems]
+
+
+def test_a_good_run_has_no_problem_until_a_check_refutes_it(path):
+    record(path, DARK_THEME)
+    assert diagnosis(path).problems == ()
+    wrong = diagnosis(path, FAILED).first_wrong
+    assert (wrong.kind, wrong.step) == ("false_finish", 4) and "is light" in wrong.message
+
+
+def test_dead_taps_are_named_and_make_one_loop(path):
+    record(path, [SETTINGS, *[DEAD_TAP] * 5], max_steps=6)
+    found = diagnosis(path)
+    assert steps(found) == [
+        ("loop", 2),
+        *(("no_control", n) for n in range(2, 7)),
+        ("step_limit", 6),
+    ]
+    assert found.first_wrong.step == 2
+    assert diagnosis(path, Annotations(RunVerdict(True))).first_wrong is None
+
+
+def test_each_kind_of_misstep_is_told_from_the_others(path):
+    moves = [Action("home"), SETTINGS, Action("type", text="dark"), Reply(None, "?", problem="Eh.")]
+    record(path, moves)
+    assert steps(diagnosis(path)) == [("no_change", 1), ("no_field", 3), ("unusable_reply", 4)]
+
+
+def test_typing_into_a_field_is_no_problem(path):
+    record(path, [SETTINGS, "Search settings", Action("type", text="dark")])
+    assert diagnosis(path).problems == ()
+
+
+def test_an_action_that_a_recording_lacks(path):
+    record(path, [SETTINGS])
+    sql(path, """UPDATE events SET payload = replace(payload, '"ok"', '"not_recorded"')""")
+    assert steps(diagnosis(path)) == [("not_recorded", 1)]
+
+
+def test_going_in_and_out_is_a_loop_by_whichever_way(path):
+    back = Action("back")
+    record(path, [SETTINGS, "Display", back, "Display", "Navigate up", "Display", back])
+    assert steps(diagnosis(path)) == [("loop", 2)]
+
+
+def test_a_marked_step_is_the_first_wrong_one(path):
+    record(path, [Action("home"), SETTINGS, "Battery"])
+    marks = {2: SETTINGS, 3: Action("back")}
+    wrong = diagnosis(path, Annotations(right_actions=marks)).first_wrong
+    assert (wrong.kind, wrong.step) == ("wrong_action", 3)
+
+
+@pytest.mark.parametrize(("where", "kinds"), [((200, 20), ("loop", "no_change")), ((200, 600), ())])
+def test_without_elements_a_counter_is_progress_and_the_status_bar_is_not(path, where, kinds):
+    with Recorder("Add four", path) as recorder:
+        for count in range(4):
+            picture = Image.linear_gradient("L").resize((540, 1200)).convert("RGB")
+            ImageDraw.Draw(picture).text(where, str(count), "red", font_size=22)
+            recorder.screen(picture)
+            recorder.action("tap", (300, 600))
+    assert diagnosis(path).kinds == kinds
