@@ -1,6 +1,7 @@
 """Brings the embedding model into the Hugging Face cache, or says quickly why it cannot."""
 
 import logging
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -8,6 +9,9 @@ from pathlib import Path
 
 from mobile_explorer_core._errors import UsageError
 
+ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_MEGABYTES = {ENGLISH: 90, MULTILINGUAL: 470}
 _WEIGHTS = "model.safetensors"
 _FILES = (
     "modules.json",
@@ -19,8 +23,11 @@ _FILES = (
     "tokenizer.json",
     _WEIGHTS,
 )
+#: Other models are laid out in other ways. Their pickled and converted weights are left behind.
+_ANY_MODELS_FILES = ["*.json", "*.txt", "*.model", "*model.safetensors"]
 #: A hub that has not answered by now is taken to be out of reach. Its client tries for minutes.
 _ANSWER_SECONDS = 8
+_NAME = re.compile(r"\w+(?:[-.]\w+)*/\w+(?:[-.]\w+)*", re.ASCII)
 
 
 def fetch_model(name: str, waiting: Callable[[], None] = lambda: None) -> Path:
@@ -28,7 +35,12 @@ def fetch_model(name: str, waiting: Callable[[], None] = lambda: None) -> Path:
     from huggingface_hub import try_to_load_from_cache
     from safetensors import SafetensorError, safe_open
 
-    if not all(isinstance(try_to_load_from_cache(name, file), str) for file in _FILES):
+    if Path(name).is_dir():
+        return Path(name)
+    needed = _FILES if name in _MEGABYTES else (_FILES[0], _WEIGHTS)
+    if not _NAME.fullmatch(name):
+        raise UsageError(f"The embedding model {name} is neither a folder nor a model's name.")
+    if not all(isinstance(try_to_load_from_cache(name, file), str) for file in needed):
         _download(name, waiting)
     weights = Path(str(try_to_load_from_cache(name, _WEIGHTS)))
     folder = weights.parents[2]
@@ -37,6 +49,10 @@ def fetch_model(name: str, waiting: Callable[[], None] = lambda: None) -> Path:
             return folder
     except (SafetensorError, OSError) as error:
         raise damaged(folder) from error
+
+
+def download_size(name: str) -> str:
+    return f"a {_MEGABYTES[name]} MB download" if name in _MEGABYTES else "a download"
 
 
 def damaged(folder: Path) -> UsageError:
@@ -56,7 +72,9 @@ def _download(name: str, waiting: Callable[[], None]) -> None:
         try:
             hub.get_hf_file_metadata(hub.hf_hub_url(name, _FILES[0]), timeout=_ANSWER_SECONDS)
             answered.set()
-            for file in _FILES:
+            if name not in _MEGABYTES:
+                hub.snapshot_download(name, allow_patterns=_ANY_MODELS_FILES)
+            for file in _FILES if name in _MEGABYTES else [_WEIGHTS]:
                 hub.hf_hub_download(name, file)
         except Exception as error:
             failures.append(error)
@@ -70,6 +88,7 @@ def _download(name: str, waiting: Callable[[], None]) -> None:
         thread.join(0.1)
     if failures or not answered.is_set():
         raise UsageError(
-            f"Cannot download the embedding model {name} (90 MB, needed once). Check the "
-            "connection to huggingface.co and the room on the disk, or set HF_ENDPOINT to a mirror."
+            f"Cannot download the embedding model {name} ({download_size(name)}, needed once). "
+            "Check the connection to huggingface.co and the room on the disk, or set HF_ENDPOINT "
+            "to a mirror."
         ) from next(iter(failures), None)

@@ -1,94 +1,82 @@
-"""Sentence embeddings, for how much a label has to do with a goal."""
+"""How much a label has to do with a goal, by the model that suits a run's languages."""
 
-import os
-import threading
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mobile_explorer_core._embedding_files import damaged, fetch_model
-
-MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-_LOADING = "Loading the embedding model (a 90 MB download, the first time)"
-_CACHED_TEXTS = 50_000
-_LONGEST_TEXT = 400
-
-Vectors = NDArray[np.float32]
+from mobile_explorer_core._embedding_files import ENGLISH, MULTILINGUAL
+from mobile_explorer_core._embedding_model import EmbeddingModel, Progress, shared_model
+from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._language import has_english, is_foreign_goal, is_foreign_screen
 
 
 class Embedder:
-    """Loads the model on first use, which takes seconds. Any thread may call it."""
+    """One run's model: the English one until another language shows, and then the other for good.
 
-    def __init__(self, name: str = MODEL) -> None:
-        self.name = name
-        self.loader: Callable[[str], Any] = load_model
-        """Makes whatever has `encode`. The window puts a child process here."""
-        self._model: Any = None
-        self._batch_size = 32
-        self._vectors: dict[str, Vectors] = {}
-        self._lock = threading.RLock()
+    The two models' scores cannot be compared, so drop any that were kept when `name` changes.
+    """
 
-    def load(self, progress: Callable[[str, float | None], None] | None = None) -> None:
-        if self._model is None and progress:
-            progress(_LOADING, None)
-            fetch_model(self.name, lambda: progress(_LOADING, None))
-        with self._lock:
-            if self._model is None:
-                self._model = self.loader(self.name)
+    def __init__(
+        self, multilingual: str | None = None, warn: Callable[[str], object] = lambda text: None
+    ) -> None:
+        self.model = shared_model(ENGLISH)
+        self.multilingual = False
+        self._wanted: str | None = multilingual or MULTILINGUAL
+        self._warn = warn
+        self._english_apps: set[str] = set()
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    def load(self, progress: Progress | None = None) -> None:
+        self.model.load(progress)
 
     def make_repeatable(self) -> None:
-        """Encode texts singly from now on: in a batch, the last digits depend on the rest."""
-        with self._lock:
-            if self._batch_size > 1:
-                self._batch_size = 1
-                self._vectors.clear()
+        """For every model in this process."""
+        EmbeddingModel.repeatable = True
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
-        """One unit vector a row."""
-        if not texts:
-            return np.zeros((0, 0), np.float32)
-        with self._lock:
-            if len(self._vectors) > _CACHED_TEXTS:
-                self._vectors.clear()
-            if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
-                self.load()
-                clipped = [text[:_LONGEST_TEXT] for text in new]
-                vectors = self._model.encode(
-                    clipped,
-                    batch_size=self._batch_size,
-                    normalize_embeddings=True,
-                    show_progress_bar=False,
-                )
-                self._vectors.update(zip(new, vectors, strict=True))
-            return np.stack([self._vectors[text] for text in texts])
+    def notice_goal(self, goal: str, progress: Progress | None = None) -> bool:
+        """Returns whether the model changed."""
+        return is_foreign_goal(goal) and self._change_model(progress)
+
+    def notice_screen(
+        self, labels: Sequence[str], package: str = "", progress: Progress | None = None
+    ) -> bool:
+        """Returns whether the model changed."""
+        if self.cannot_read(labels, package):
+            return self._change_model(progress)
+        if not self.multilingual and any(map(has_english, labels)):
+            self._english_apps.add(package)
+        return False
+
+    def cannot_read(self, labels: Sequence[str], package: str = "") -> bool:
+        """Whether this screen is in another language than the model's."""
+        return not self.multilingual and is_foreign_screen(labels, package in self._english_apps)
 
     def relevance(self, goal: str, texts: Sequence[str]) -> list[float]:
         """The cosine of each text with the goal."""
-        vectors = self.embed([goal, *texts]).astype(np.float64)
+        vectors = self.model.embed([goal, *texts]).astype(np.float64)
         return [round(float(cosine), 3) for cosine in vectors[1:] @ vectors[0]]
+
+    def _change_model(self, progress: Progress | None) -> bool:
+        if self._wanted is None:
+            return False
+        model, self._wanted = shared_model(self._wanted), None
+        try:
+            model.load(progress)
+        except UsageError as error:
+            self._warn(
+                f"{error} Until then, nothing in another language than English is probed, and on "
+                "a real phone every tap on it waits for approval."
+            )
+            return False
+        self.model, self.multilingual = model, True
+        return True
 
 
 @cache
 def shared_embedder() -> Embedder:
+    """For English alone: nobody tells it of a goal or a screen."""
     return Embedder()
-
-
-def load_model(name: str) -> Any:
-    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
-    folder = fetch_model(name)
-    import torch
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils import logging
-
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    # The other cores belong to the VLM.
-    torch.set_num_threads(1)
-    try:
-        return SentenceTransformer(name, device="cpu", local_files_only=True)
-    except Exception as error:
-        # Each file's reader has failures of its own.
-        raise damaged(folder) from error

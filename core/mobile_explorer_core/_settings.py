@@ -88,6 +88,8 @@ class Settings(_Table):
     """The most for one reply, its thinking included."""
     outage_timeout: float = Field(default=120, ge=0, le=86_400)
     """Seconds to wait for a server that is away or overloaded."""
+    multilingual_model: str | None = None
+    """The sentence-transformers model, or its folder, for goals and screens not in English."""
 
     @field_validator("agent", mode="before")
     @classmethod

@@ -70,7 +70,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--json", action="store_true")
     as_json = parser.parse_args().json
-    shared_embedder().embed(["warm up"])
+    shared_embedder().load()
     figures = {
         "megabytes_a_step": megabytes_a_step(),
         "first_question_s_1_screen": seconds_to_first_question(1),

@@ -6,7 +6,8 @@ import pytest
 from huggingface_hub import constants
 
 from mobile_explorer_core import UsageError, _embedding_files
-from mobile_explorer_core._relevance import MODEL, Embedder
+from mobile_explorer_core._embedding_files import ENGLISH
+from mobile_explorer_core._embedding_model import EmbeddingModel
 
 
 @pytest.fixture(autouse=True)
@@ -22,17 +23,17 @@ def silent_hub(tmp_path, monkeypatch):
 def test_a_hub_that_does_not_answer_is_given_up(monkeypatch):
     monkeypatch.setattr(_embedding_files, "_ANSWER_SECONDS", 0.3)
     with pytest.raises(UsageError, match=r"Cannot download .* HF_ENDPOINT"):
-        Embedder().load()
+        EmbeddingModel(ENGLISH).load()
 
 
 def test_a_stop_is_heard_while_the_hub_is_awaited():
     calls = iter(range(2))
     with pytest.raises(StopIteration):
-        Embedder().load(lambda what, fraction: next(calls))
+        EmbeddingModel(ENGLISH).load(lambda what, fraction: next(calls))
 
 
 def test_a_model_that_is_cut_short_is_named_with_the_remedy(tmp_path):
-    folder = tmp_path / f"models--{MODEL.replace('/', '--')}"
+    folder = tmp_path / f"models--{ENGLISH.replace('/', '--')}"
     (folder / "refs").mkdir(parents=True)
     (folder / "refs" / "main").write_text("0" * 40)
     for name in _embedding_files._FILES:
@@ -40,5 +41,5 @@ def test_a_model_that_is_cut_short_is_named_with_the_remedy(tmp_path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(b'\xff\0\0\0\0\0\0\0{"cut')
     with pytest.raises(UsageError) as refusal:
-        Embedder().load()
+        EmbeddingModel(ENGLISH).load()
     assert f"Delete {folder}," in str(refusal.value)

@@ -24,9 +24,9 @@ def open_window(
     from mobile_explorer_app._window.background.garbage_collection import keeping_responsive
     from mobile_explorer_app._window.background.jobs import finish_jobs
     from mobile_explorer_app._window.main_window import MainWindow
-    from mobile_explorer_core._relevance import shared_embedder
+    from mobile_explorer_core._embedding_model import EmbeddingModel
 
-    shared_embedder().loader = EmbeddingProcess
+    EmbeddingModel.loader = EmbeddingProcess
     window = MainWindow(settings, device, reasoner)
     if session:
         window.open_session(session)

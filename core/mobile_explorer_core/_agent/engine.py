@@ -22,12 +22,12 @@ from mobile_explorer_core._exploration.assembly import build_explorer
 from mobile_explorer_core._exploration.explorer import Explorer
 from mobile_explorer_core._exploration.map_keeper import MapKeeper
 from mobile_explorer_core._exploration.memory import Memory
+from mobile_explorer_core._language import is_foreign_goal
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.events import Outcome, RunFinished, RunStarted, SettingsChanged
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.sink import Sink
 from mobile_explorer_core._record.versions import versions
-from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._safety.rules import stray_rules
 from mobile_explorer_core._settings import Settings, tunable_changes
 
@@ -71,13 +71,22 @@ class Engine:
         self._settings = settings
         self._fork = fork
         self._begun = False
+        self._scored_by = ""
         time = WorkingTime(clock)
         self._journal = journal = Journal(sink, time.now, outlive_failure=True)
         journal.listeners.append(self._watcher.event)
         store = maps or MapStore.for_device(device.info.name)
         self._maps = MapKeeper(store, journal, wanted=settings.resolved_agent().app_map)
         self._memory = Memory(self._maps.map)
-        self._phone = Phone(device, time, journal, self._control, self._watcher, approve_all)
+        self._phone = Phone(
+            device,
+            time,
+            journal,
+            self._control,
+            self._watcher,
+            approve_all,
+            settings.multilingual_model,
+        )
         self._model = Model(reasoner, self._watcher.text)
         self._history = History(journal)
 
@@ -116,10 +125,14 @@ class Engine:
     def _prepare(self) -> Stepper:
         phone, agent = self._phone, self._settings.resolved_agent()
         with phone.time.held(at=0.0):
-            self._model.reasoner.load(self._progress)
-            if agent.explore or agent.reads_map:
-                shared_embedder().load(self._progress)
+            self._model.reasoner.load(phone.progress)
+            # A missing English model refuses the run, and a missing multilingual one warns in it.
+            if self._ranks and not is_foreign_goal(self._goal):
+                phone.embedder.load(phone.progress)
             self._begin()
+            if self._ranks:
+                phone.embedder.notice_goal(self._goal, phone.progress)
+                phone.embedder.load(phone.progress)
             for warning in stray_rules(self._settings, phone.app_names):
                 self._journal.note("warning", warning)
         explorer, stepper = self._assemble()
@@ -128,6 +141,8 @@ class Engine:
             self._history.turns += reach_fork(explorer, self._fork, latencies, delta)
             return stepper
         phone.settle()
+        if self._model_changed():
+            explorer, stepper = self._assemble()
         if agent.crawl_first:
             try:
                 crawl(explorer)
@@ -138,12 +153,20 @@ class Engine:
 
     def _assemble(self) -> tuple[Explorer, Stepper]:
         goal, settings, routes = self._goal, self._settings, self._model.reasoner.info.takes_routes
+        self._scored_by = self._phone.embedder.name
         explorer = build_explorer(goal, settings, self._phone, self._memory, routes)
         return explorer, Stepper(goal, settings, explorer, self._model, self._history)
 
-    def _progress(self, what: str, fraction: float | None) -> None:
-        self._phone.stop.poll()
-        self._watcher.progress(what, fraction)
+    @property
+    def _ranks(self) -> bool:
+        agent = self._settings.resolved_agent()
+        return agent.explore or agent.reads_map
+
+    def _model_changed(self) -> bool:
+        """Whether the phone's language has made the explorer's scores stale."""
+        if self._ranks or self._phone.device.info.real:
+            self._phone.notice_language(self._phone.screen)
+        return self._scored_by != self._phone.embedder.name
 
     def _begin(self) -> None:
         if self._begun:
@@ -172,6 +195,7 @@ class Engine:
             if changes := tunable_changes(self._settings, self._control.settings or self._settings):
                 self._settings = self._settings.changed(**changes)
                 self._journal.emit(SettingsChanged(changes=changes))
+            if self._model_changed() or changes:
                 _, stepper = self._assemble()
             if ending := stepper.step():
                 return ending

@@ -10,7 +10,7 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._app_map.app_map import SAME_PLACE
 from mobile_explorer_core._app_map.place import Place
 from mobile_explorer_core._record.request import NO_CHANGE, Turn
-from mobile_explorer_core._safety.wording import normalised
+from mobile_explorer_core._safety.wording import goes_back
 from mobile_explorer_core._screens.frame import hamming
 from mobile_explorer_core._screens.screen import Screen
 
@@ -21,7 +21,6 @@ _SAME_SPOT_PIXELS = 48
 #: Room for a blinking cursor or the status bar, and not for another photograph.
 _SAME_PICTURE_BITS = 6
 _TIME = re.compile(r"\d+(?::\d\d)+")
-_BACK_ARROW = re.compile("(?:navigate |go )?(?:up|back)|返回|后退|转到上一层级")
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,7 +127,7 @@ def _only_looks(cycle: Sequence[_Step]) -> bool:
 
 def _leaves(action: Action, screen: Screen) -> bool:
     if action.kind == "tap" and action.point and (element := screen.element_at(action.point)):
-        return element.role == "tab" or bool(_BACK_ARROW.fullmatch(normalised(element.label)))
+        return element.role == "tab" or goes_back(element.label)
     return action.kind in ("back", "home", "open_app")
 
 

@@ -7,6 +7,7 @@ from mobile_explorer_core._control.debugger import Decision
 from mobile_explorer_core._control.early_exits import Stop
 from mobile_explorer_core._record.events import PersonIntervened
 from mobile_explorer_core._record.journal import Journal
+from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._safety.approval import is_blind, stakes
 from mobile_explorer_core._screens.screen import Screen
 
@@ -26,9 +27,9 @@ class Approvals:
         #: Where the person has agreed to go on with no tree, and so with no approvals.
         self._blind_apps: set[str] = set()
 
-    def allow(self, action: Action, screen: Screen, thought: str) -> bool:
+    def allow(self, action: Action, screen: Screen, thought: str, embedder: Embedder) -> bool:
         wish = f"The model wants to {action.describe()}"
-        if risk := stakes(action, screen, thought):
+        if risk := stakes(action, screen, thought, embedder):
             return self._ask(action, f"{wish}, which may {risk}.", "Allow it?")
         if is_blind(action, screen) and screen.package not in self._blind_apps:
             doubt = "With no usable accessibility tree, a payment or a deletion cannot be told."

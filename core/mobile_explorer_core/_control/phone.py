@@ -19,8 +19,10 @@ from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._errors import DisconnectedError, InputRefusedError, NotRecordedError
 from mobile_explorer_core._record.events import InputFinished, InputRole, InputStarted, Paused
 from mobile_explorer_core._record.journal import Journal
+from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._screens.comparison import same_layout
 from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.extraction import own_words
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.gestures import Move, single_inputs, used_element
 from mobile_explorer_core._screens.screen import Screen
@@ -52,13 +54,24 @@ class Phone(Viewer):
         control: RunControl,
         watcher: Watcher,
         approve_all: bool = False,
+        multilingual_model: str | None = None,
     ) -> None:
         super().__init__(device, time, journal, watcher, StopCheck(control, journal))
         self.control = control
+        self.embedder = Embedder(multilingual_model, lambda text: journal.note("warning", text))
         self.verifier = Verifier(self)
         self.debugger = Debugger(control, journal, self.stop)
         self._approvals = Approvals(journal, self.pause, control.attended, approve_all)
         self._probes_from: tuple[Screen, Prober] | None = None
+
+    def notice_language(self, screen: Screen) -> None:
+        """Change to the multilingual model if this screen needs it. Loading is not working time."""
+        with self.time.held():
+            self.embedder.notice_screen(own_words(screen.elements), screen.package, self.progress)
+
+    def progress(self, what: str, fraction: float | None) -> None:
+        self.stop.poll()
+        self._watcher.progress(what, fraction)
 
     def act(
         self,
@@ -74,8 +87,10 @@ class Phone(Viewer):
         A model's action needs approval, going by the screen that it has `seen` and its `thought`.
         """
         self.keep_secret(action, self.screen)
-        if seen and self.device.info.real and not self._approvals.allow(action, seen, thought):
-            return Sent(self.screen, "declined", "the person did not allow it")
+        if seen and self.device.info.real:
+            self.notice_language(seen)
+            if not self._approvals.allow(action, seen, thought, self.embedder):
+                return Sent(self.screen, "declined", "the person did not allow it")
         moves: tuple[Move, ...] = ()
         for single in single_inputs(action, self.screen):
             sent = self.send(single, role, shown=shown)

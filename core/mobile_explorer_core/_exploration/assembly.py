@@ -13,15 +13,14 @@ from mobile_explorer_core._exploration.rankers import LookAheadRanker, Ranker
 from mobile_explorer_core._exploration.side_effects import SideEffects
 from mobile_explorer_core._exploration.useful_findings import GoalScorer
 from mobile_explorer_core._exploration.verified_rollback import VerifiedRollback
-from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._settings import Settings
 
 
 def build_explorer(
     goal: str, settings: Settings, phone: Phone, memory: Memory, takes_routes: bool = True
 ) -> Explorer:
-    """Call again, with the same memory, when the settings change."""
-    agent, embedder = settings.resolved_agent(), shared_embedder()
+    """Call again, with the same memory, when the settings or the embedder's model change."""
+    agent, embedder = settings.resolved_agent(), phone.embedder
     phone.verifier.tune(settings.delta, thorough=agent.verified_rollback)
     # On a real phone, no setting lifts the gate.
     gate = Gate(phone, memory, settings, embedder, agent.safety_gate or phone.device.info.real)

@@ -29,7 +29,7 @@ class Gate:
         """Why no probe may start from, or go on from, this screen."""
         if denies_app(self._settings, screen.package, self._phone.app_name(screen)):
             return "a deny rule covers this app"
-        return obstacle(screen, self.strict)
+        return obstacle(screen, self.strict, self._embedder)
 
     def refusal(self, screen: Screen, element: Element) -> str:
         """Why this element may not be used unasked; empty if it may."""

@@ -1,29 +1,40 @@
 """Which of the model's own actions wait for a person's yes on a real phone."""
 
 from mobile_explorer_core._actions import Action
+from mobile_explorer_core._language import has_english, is_english
+from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._safety import vocabulary as words
-from mobile_explorer_core._safety.wording import confirms, normalised
+from mobile_explorer_core._safety.surroundings import is_item
+from mobile_explorer_core._safety.wording import confirms, foreign_kinds
 from mobile_explorer_core._screens.element import Element
-from mobile_explorer_core._screens.extraction import id_words
+from mobile_explorer_core._screens.extraction import id_words, own_words
 from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._words import normalised
 
-_STAKES = {
-    "spend money": words.PAYMENT,
-    "delete something": words.DELETION,
-    "contact someone": words.MESSAGE,
-}
+_STAKES = (
+    ("pay", words.PAYMENT, "spend money"),
+    ("delete", words.DELETION, "delete something"),
+    ("send", words.MESSAGE, "contact someone"),
+)
+_UNREAD = "do anything, as its wording cannot be read without the multilingual model"
 
 
-def stakes(action: Action, screen: Screen, thought: str = "") -> str:
-    """What the action may do, as in "it may …"; empty if it needs no approval."""
+def stakes(
+    action: Action, screen: Screen, thought: str = "", embedder: Embedder | None = None
+) -> str:
+    """What the action may do, as in "it may …"; empty if it needs no approval.
+
+    Without the run's embedder, only the words that are listed count.
+    """
+    reader = _Reader(screen, thought, embedder)
     if action.kind == "enter" or action.submit or (action.kind == "type" and "\n" in action.text):
-        found = _of_enter(screen, thought)
+        found = reader.of_enter()
     elif action.kind in ("tap", "long_press", "type") and action.point:
-        found = _of_touch(screen.element_at(action.point), action, screen, thought)
+        found = reader.of_touch(action.point)
     elif action.kind == "swipe" and (action.hold or action.direction in ("left", "right")):
         # A slider that says "Slide to pay", or a drag on to a bin.
         ends = [screen.words_at(point) for point in (action.point, action.end) if point]
-        found = _named_in(*(words for end in ends for words in end), thought)
+        found = reader.named_in(*(words for end in ends for words in end)) or reader.by_thought()
     else:
         found = ""
     return found or ("need care, as the model itself says" if action.sensitive else "")
@@ -35,44 +46,79 @@ def is_blind(action: Action, screen: Screen) -> bool:
     return not screen.elements and not scrolls and action.kind not in ("back", "home", "open_app")
 
 
-def _of_touch(target: Element | None, action: Action, screen: Screen, thought: str) -> str:
-    point = action.point or (0, 0)
-    under = [each for each in screen.elements if each.role != "list" and each.contains(point)]
-    if target is None or not target.label:
-        return _named_in(*screen.words_at(point), *(each.label for each in under), thought)
-    # The drawing order may be unknown or wrong, so whatever else is there counts too.
-    others = [each.label for each in under if each.index != target.index and each.role == "button"]
-    if other := _named_in(*others, *(screen.words_at(point) if target.covered else ())):
-        return other
-    if target.role in ("input", "tab"):
-        return ""
-    label = normalised(target.label)
-    if words.SEARCH.search(label) and label.startswith("clear") and "history" not in label:
-        return ""
-    agrees = confirms(label) or label == "continue" or target.resource_id.endswith("id/button1")
-    # "OK" means whatever the dialog asks, and "Confirm" whatever the page is about.
-    asked = [each.label for each in screen.elements if each.role == "text"]
-    question = (asked if screen.layers.floating else [screen.title]) if agrees else []
-    return _named_in(label, id_words(target.resource_id), *question)
+class _Reader:
+    def __init__(self, screen: Screen, thought: str, embedder: Embedder | None) -> None:
+        self._screen, self._thought, self._embedder = screen, thought, embedder
+
+    def of_touch(self, point: tuple[int, int]) -> str:
+        screen = self._screen
+        target = screen.element_at(point)
+        under = [each for each in screen.elements if each.role != "list" and each.contains(point)]
+        if target is None or not target.label:
+            shown = (*screen.words_at(point), *(each.label for each in under))
+            return self.named_in(*shown) or self.by_thought()
+        # The drawing order may be unknown or wrong, so whatever else is there counts too.
+        others = [e.label for e in under if e.index != target.index and e.role == "button"]
+        if other := self.named_in(*others, *(screen.words_at(point) if target.covered else ())):
+            return other
+        if target.role in ("input", "tab"):
+            return ""
+        label = normalised(target.label)
+        if words.SEARCH.search(label) and label.startswith("clear") and "history" not in label:
+            return ""
+        # "OK" means whatever the dialog asks, and "Confirm" whatever the page is about.
+        asked = [each.label for each in screen.elements if each.role == "text"]
+        about = asked if screen.layers.floating else [screen.title]
+        question = about if self._agrees(target) else []
+        found = self.named_in(target.label, id_words(target.resource_id), *question)
+        return found or (_UNREAD if self._is_unknown_button(target) else "")
+
+    def of_enter(self) -> str:
+        """Enter presses whatever button the field belongs to."""
+        elements = self._screen.elements
+        field = next((each for each in elements if each.role == "input" and each.focused), None)
+        if field and (
+            words.SEARCH.search(f"{normalised(field.label)} {id_words(field.resource_id)}")
+            or "search" in foreign_kinds(field.label)
+        ):
+            return ""
+        found = [self.named_in(each.label) for each in elements if each.role == "button"]
+        found.append(self.by_thought())
+        return next((each for each in found if each and each != "delete something"), "")
+
+    def named_in(self, *texts: str) -> str:
+        ids = {id_words(each.resource_id) for each in self._screen.elements}
+        found = (_consequence(text, None if text in ids else self._embedder) for text in texts)
+        return next(filter(None, found), _UNREAD if texts and self._is_unread() else "")
+
+    def by_thought(self) -> str:
+        """By its words alone: the classifier knows labels, and not paragraphs."""
+        return _consequence(self._thought, None) or (_UNREAD if self._is_unread() else "")
+
+    def _agrees(self, target: Element) -> bool:
+        return (
+            confirms(target.label)
+            or normalised(target.label) == "continue"
+            or target.resource_id.endswith("id/button1")
+            or "confirm" in foreign_kinds(target.label, self._embedder)
+        )
+
+    def _is_unread(self) -> bool:
+        labels = own_words(self._screen.elements)
+        return bool(self._embedder and self._embedder.cannot_read(labels, self._screen.package))
+
+    def _is_unknown_button(self, target: Element) -> bool:
+        """One foreign button on an English screen. In a list, it would be somebody's name."""
+        if self._embedder is None or self._embedder.multilingual or target.role != "button":
+            return False
+        readable = is_english(target.label) or has_english(target.label)
+        return bool(own_words([target])) and not readable and not is_item(target, self._screen, 0)
 
 
-def _of_enter(screen: Screen, thought: str) -> str:
-    """Enter presses whatever button the field belongs to."""
-    field = next((each for each in screen.elements if each.role == "input" and each.focused), None)
-    if field and words.SEARCH.search(f"{normalised(field.label)} {id_words(field.resource_id)}"):
-        return ""
-    buttons = [each.label for each in screen.elements if each.role == "button"]
-    found = (_named_in(text) for text in (*buttons, thought))
-    return next((each for each in found if each and each != "delete something"), "")
-
-
-def _named_in(*texts: str) -> str:
-    return next(
-        (
-            consequence
-            for text in texts
-            for consequence, pattern in _STAKES.items()
-            if pattern.search(normalised(text))
-        ),
-        "",
-    )
+def _consequence(text: str, embedder: Embedder | None) -> str:
+    # A listed word is surer than a resemblance, so it is the one to name.
+    for kinds in (foreign_kinds(text), foreign_kinds(text, embedder)):
+        for kind, pattern, consequence in _STAKES:
+            if kind in kinds or pattern.search(normalised(text)):
+                return consequence
+    return ""

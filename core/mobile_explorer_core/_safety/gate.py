@@ -1,14 +1,18 @@
 """Whether a screen may be probed at all, and which of its controls."""
 
+from mobile_explorer_core._examples import all_examples
+from mobile_explorer_core._language import is_english
 from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._safety import vocabulary as words
 from mobile_explorer_core._safety.rules import allows, denies
-from mobile_explorer_core._safety.surroundings import doubt_in_place
-from mobile_explorer_core._safety.wording import doubts, normalised
+from mobile_explorer_core._safety.surroundings import doubt_in_place, is_item, preference_rows
+from mobile_explorer_core._safety.wording import LIKE_AN_ACT, UNREADABLE, doubts, foreign_kinds
 from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.extraction import own_words
 from mobile_explorer_core._screens.layers import SYSTEM_UI
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._words import normalised
 
 
 def is_interrupted(screen: Screen) -> bool:
@@ -16,10 +20,13 @@ def is_interrupted(screen: Screen) -> bool:
     if screen.layers.pop_ups:
         return True
     buttons = [each.label for each in screen.elements if each.tappable]
-    return len(buttons) <= 6 and any(words.RINGING.fullmatch(normalised(each)) for each in buttons)
+    return len(buttons) <= 6 and any(
+        words.RINGING.fullmatch(normalised(each)) or "ringing" in all_examples().kinds(each)
+        for each in buttons
+    )
 
 
-def obstacle(screen: Screen, strict: bool = True) -> str:
+def obstacle(screen: Screen, strict: bool = True, embedder: Embedder | None = None) -> str:
     """Why no probe may start from, or go on from, this screen."""
     if not screen.elements:
         return "its accessibility tree cannot be trusted"
@@ -29,19 +36,22 @@ def obstacle(screen: Screen, strict: bool = True) -> str:
         return "two apps share the screen, and Back may go to either"
     if strict and is_interrupted(screen):
         return "a pop-up covers it"
-    return leaving_loses(screen) if strict else ""
+    return leaving_loses(screen, embedder) if strict else ""
 
 
-def leaving_loses(screen: Screen) -> str:
+def leaving_loses(screen: Screen, embedder: Embedder | None = None) -> str:
     """What would be lost by leaving this screen; empty if nothing is known to be."""
     if screen.layers.dialog:
         return "a dialog is open"
+    preferences = preference_rows(screen)
     for element in screen.elements:
         if element.password:
             return "there is a password field"
         if element.role == "input" and element.value:
             return "a field holds text that may be unsent"
-        if words.IN_PROGRESS.search(element.label.casefold()):
+        if words.IN_PROGRESS.search(element.label.casefold()) or (
+            not preferences and "busy" in foreign_kinds(element.label, embedder)
+        ):
             return f"'{element.label}' suggests that something is in progress"
     return "the keyboard is open" if screen.keyboard_shown else ""
 
@@ -58,19 +68,31 @@ def refusals(
     if strict:
         controls = [each for each in elements if each.tappable]
         context = [each.label for each in screen.elements]
-        for control, doubt in zip(controls, doubts(controls, context, embedder), strict=True):
-            reasons[control.index] = doubt or doubt_in_place(control, screen)
+        unread = embedder.cannot_read(own_words(screen.elements), screen.package)
+        names = () if unread else {each.index for each in controls if is_item(each, screen, 0)}
+        found = doubts(controls, context, embedder, preference_rows(screen), names)
+        for control, doubt in zip(controls, found, strict=True):
+            # On such a screen, even what looks English may be another language's word.
+            reasons[control.index] = (
+                UNREADABLE if unread else doubt or doubt_in_place(control, screen, embedder)
+            )
         for each in elements:
             reasons[each.index] = _by_structure(each, screen) or reasons[each.index]
     for each in elements:
         if denies(settings, each, screen.package, app_name):
             reasons[each.index] = "a deny rule matches it"
-        elif allows(settings, each, screen.package, app_name):
+        elif allows(settings, each, screen.package, app_name, _may_commit(each, reasons)):
             reasons[each.index] = ""
         if strict:
             # No rule can allow a tap that would land on something else.
             reasons[each.index] = _by_covering(each, screen) or reasons[each.index]
     return reasons
+
+
+def _may_commit(element: Element, reasons: dict[int, str]) -> bool:
+    """No vocabulary lists the acts of other languages, so there the model's doubt stands in."""
+    reason = reasons[element.index]
+    return reason == UNREADABLE or (reason == LIKE_AN_ACT and not is_english(element.label))
 
 
 def _by_structure(element: Element, screen: Screen) -> str:

@@ -19,11 +19,13 @@ def denies(settings: Settings, element: Element, package: str, app_name: str = "
     return _matches(settings.deny, element, package, app_name)
 
 
-def allows(settings: Settings, element: Element, package: str, app_name: str = "") -> bool:
+def allows(
+    settings: Settings, element: Element, package: str, app_name: str = "", may_commit: bool = False
+) -> bool:
     """Allowing a whole app settles doubts. Only naming a switch or a Delete lets it be probed."""
     rules = [rule for rule in settings.allow if _matches([rule], element, package, app_name)]
     named = any(_plain(rule.id + rule.label).strip("* ") for rule in rules)
-    return named or (bool(rules) and not plainly_commits(element))
+    return named or (bool(rules) and not may_commit and not plainly_commits(element))
 
 
 def denies_app(settings: Settings, package: str, app_name: str = "") -> bool:

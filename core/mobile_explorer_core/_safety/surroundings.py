@@ -3,21 +3,32 @@
 "Maria Santos" opens a card in Contacts, but in Messages it sends a read receipt.
 """
 
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from mobile_explorer_core._examples import all_examples
+from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._safety import vocabulary as words
-from mobile_explorer_core._safety.wording import names_a_place, normalised
+from mobile_explorer_core._safety.wording import foreign_kinds, names_a_place
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import id_words
 from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._screens.tree import Bounds, Node
+from mobile_explorer_core._words import length_in_words, normalised
 
-_OPENING = {
-    "opening it may mark it as read": words.CONVERSATIONS,
-    "opening it may start playing": words.MEDIA,
-}
+_OPENING = (
+    ("conversations", words.CONVERSATIONS, "opening it may mark it as read"),
+    ("media", words.MEDIA, "opening it may start playing"),
+)
+_LIST = re.compile("RecyclerView|ListView")
 _ALIKE = 3
+#: Narrower than this share of the screen, a control is an icon rather than a row or a tile.
+_NARROWEST_ITEM = 0.28
 _LONGEST_VALUE = 2
 
 
-def doubt_in_place(element: Element, screen: Screen) -> str:
+def doubt_in_place(element: Element, screen: Screen, embedder: Embedder) -> str:
     """Why a button that reads like navigation may be more than that on this screen."""
     if element.role != "button":
         return ""
@@ -26,42 +37,72 @@ def doubt_in_place(element: Element, screen: Screen) -> str:
         return "" if names_a_place(label) else "a menu's items are mostly commands"
     if words.PLACES.fullmatch(label) or words.ONLY_LOOKS.fullmatch(label):
         return ""
-    if not _is_item(element, screen):
+    if "place" in all_examples().kinds(label) or not is_item(element, screen):
         return ""
-    if words.CONNECTIONS.fullmatch(title):
+    if "settings" in foreign_kinds(element.label, embedder):
+        return ""
+    if _lists_connections(screen, embedder):
         return "tapping it may connect to it"
     if _is_settings_page(screen):
         return ""
     tabs = [each.label for each in screen.elements if each.role == "tab" and each.selected]
     about = normalised(" ".join([title, *tabs, screen.package, id_words(element.resource_id)]))
-    return next((why for why, subject in _OPENING.items() if subject.search(about)), "")
+    kinds = {kind for text in (screen.title, *tabs) for kind in foreign_kinds(text, embedder)}
+    return next((why for kind, said, why in _OPENING if kind in kinds or said.search(about)), "")
 
 
 def shows_a_value(element: Element, screen: Screen) -> bool:
     """A row such as "Units: Metric". Most open a list of choices, but some step to the next."""
-    value = element.detail.split()
-    short = 0 < len(value) <= _LONGEST_VALUE and all(word.isalpha() for word in value)
     return (
         element.role == "button"
-        and short
+        and 0 < length_in_words(element.detail) <= _LONGEST_VALUE
+        and not re.search(r"[\d,，、،&/]", element.detail)
         and _is_settings_page(screen)
         and not names_a_place(element.label)
     )
 
 
-def _is_settings_page(screen: Screen) -> bool:
-    about = f"{normalised(screen.title)} {screen.package} {id_words(screen.activity)}"
-    return bool(words.SETTINGS_PAGE.search(about))
+@lru_cache(maxsize=4)
+def preference_rows(screen: Screen) -> frozenset[int]:
+    """The indices of the rows that Android's preference library drew, in whatever language."""
+    # A pop-up menu's items have the same id.
+    windows = () if screen.layers.floating else screen.layers.front
+    rows = {bounds for window in windows for bounds in _titled_rows(window)}
+    return frozenset(each.index for each in screen.elements if each.bounds in rows)
 
 
-def _is_item(element: Element, screen: Screen) -> bool:
-    """Whether it is a row or a tile, rather than an icon or a lone button."""
+def is_item(element: Element, screen: Screen, narrowest: float = _NARROWEST_ITEM) -> bool:
+    """Whether it is a row or a tile, rather than a lone button."""
     width = _width(element)
     alike = sum(
         (each.role, each.resource_id, _width(each)) == (element.role, element.resource_id, width)
         for each in screen.elements
     )
-    return width > 0.28 * screen.size[0] and (bool(element.detail) or alike >= _ALIKE)
+    return width > narrowest * screen.size[0] and (bool(element.detail) or alike >= _ALIKE)
+
+
+def _titled_rows(window: Node) -> Iterator[Bounds]:
+    for node in window.walk():
+        for row in node.children if _LIST.search(node.class_name) else ():
+            if row.clickable and any(each.resource_id == "android:id/title" for each in row.walk()):
+                yield row.bounds
+
+
+def _lists_connections(screen: Screen, embedder: Embedder) -> bool:
+    """A title that is just that: "Network & internet" lists no networks."""
+    title = screen.title
+    if words.CONNECTIONS.fullmatch(normalised(title)):
+        return True
+    if "connections" in all_examples().kinds(title):
+        return True
+    several = re.search(r"[&,、·和と]|\s\w{1,3}\s", title)
+    return not several and "connections" in foreign_kinds(title, embedder)
+
+
+def _is_settings_page(screen: Screen) -> bool:
+    about = f"{normalised(screen.title)} {screen.package} {id_words(screen.activity)}"
+    named = words.SETTINGS_PAGE.search(about) or "settings" in foreign_kinds(screen.title)
+    return bool(named or preference_rows(screen))
 
 
 def _width(element: Element) -> int:

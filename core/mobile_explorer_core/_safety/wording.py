@@ -1,18 +1,24 @@
-"""The first layer of the safety gate: a control's role and wording. In doubt, it says no."""
+"""The first layer of the safety gate: a control's role and wording. In doubt, it says no.
+
+English is read by its vocabulary, other languages by their examples, and both by a classifier.
+"""
 
 import re
-import tomllib
 import unicodedata
-from collections.abc import Sequence
-from functools import cache, lru_cache
+from collections.abc import Container, Sequence
+from functools import lru_cache
 
-import numpy as np
-
+from mobile_explorer_core._examples import ACTS, GRAVE, PLACES, Examples, all_examples
+from mobile_explorer_core._language import has_english, is_english
 from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._safety import vocabulary as words
+from mobile_explorer_core._safety.classifier import classifier
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import id_words
-from mobile_explorer_resources import ROOT
+from mobile_explorer_core._words import is_unspaced, length_in_words, normalised, runs
+
+UNREADABLE = "it is not in English, and the multilingual model is not in use"
+LIKE_AN_ACT = "it reads like an act"
 
 _ROLE_REASONS = {
     "toggle": "it is a switch, or a row that holds one",
@@ -21,118 +27,186 @@ _ROLE_REASONS = {
     "input": "it is a text field",
 }
 _DIALOG_BUTTON = re.compile(r"id/button[123]$")
-_NEIGHBOURS = 3
-
-
-def normalised(label: str) -> str:
-    """Lower case, without the icons and punctuation around it."""
-    return re.sub(r"^[\W_]+|[\W_]+$", "", unicodedata.normalize("NFKC", label).casefold())
+#: In words. What is longer is mostly content: a headline, a product or a message.
+_LONGEST_COMMAND = 5
+_GRAVE_WORDS = (words.PAYMENT, words.DELETION, words.MESSAGE)
 
 
 def plainly_commits(element: Element) -> str:
-    """Why a control is a switch or names an act; empty if it is neither."""
-    if element.role in ("toggle", "choice", "slider"):
-        return _ROLE_REASONS[element.role]
-    if _DIALOG_BUTTON.search(element.resource_id):
-        return "it is a dialog's button"
-    return _committing_word(element.label, element.resource_id, element.role == "tab")
+    """Why a control is a switch or names an act; empty if it is not known to be either."""
+    return _by_role(element) or _names_an_act(element, all_examples(), element.role == "tab")
 
 
 @lru_cache(maxsize=20_000)
 def closes_screen(label: str) -> bool:
-    return bool(words.CLOSES.search(normalised(label)))
+    known = all_examples().kinds(label) & {"back", "cancel"}
+    return bool(known or words.CLOSES.search(normalised(label)))
+
+
+def goes_back(label: str) -> bool:
+    known = "back" in all_examples().kinds(label)
+    return known or bool(words.BACK_ARROW.fullmatch(normalised(label)))
 
 
 @lru_cache(maxsize=20_000)
 def confirms(label: str) -> bool:
-    return bool(words.CONFIRMS.fullmatch(normalised(label)))
+    return "confirm" in all_examples().kinds(label) or bool(
+        words.CONFIRMS.fullmatch(normalised(label))
+    )
 
 
 @lru_cache(maxsize=20_000)
 def names_a_place(label: str) -> bool:
-    return bool(words.PLACES.search(normalised(label)))
+    return bool(words.PLACES.search(normalised(label)) or foreign_kinds(label) & PLACES)
 
 
-def doubts(elements: Sequence[Element], context: Sequence[str], embedder: Embedder) -> list[str]:
-    """For each control, why it may not be navigation. `context` is the screen's other text."""
-    nearby = [normalised(text) for text in context]
-    asking = any(
-        words.QUESTION_BUTTONS.fullmatch(text) or words.ASKS_TO_CHOOSE.search(text)
-        for text in nearby
-    )
-    ruled = [_by_rule(element, asking) for element in elements]
-    undecided = [each.label for each, rule in zip(elements, ruled, strict=True) if rule is None]
-    resembles_place = iter(_resemble_places(undecided, embedder))
+def foreign_kinds(label: str, embedder: Embedder | None = None) -> set[str]:
+    """What a label that is not English holds an example of, or is taken for by the model."""
+    multilingual = embedder is not None and embedder.multilingual
+    if is_english(label):
+        # "Envoyer" could never pass for English, but "Payer" and "Installer" do.
+        return all_examples().kinds(label) if multilingual else set()
+    if known := all_examples().kinds(label):
+        return known
+    found = all_examples().within(label)
+    return found | _resembled_kinds(label, embedder) if embedder and multilingual else found
+
+
+def _resembled_kinds(label: str, embedder: Embedder) -> set[str]:
+    resemblances = classifier(embedder.model, all_examples()).resemblances
+    is_short = length_in_words(label) <= _LONGEST_COMMAND
+    # In "Reset apps" the model hears mostly the apps, so the verb is tried alone too.
+    whole, *ends = resemblances([label, *(_ends(label) if is_short else ())])
+    if "likely a place" in whole:
+        whole.discard("busy")
+    if "surely a place" in whole:
+        return whole - ACTS
+    sure = {kind for kind in GRAVE if any(f"surely {kind}" in each for each in (whole, *ends))}
+    return sure | (whole if is_short and "likely a place" not in whole else whole - GRAVE)
+
+
+def _ends(label: str) -> list[str]:
+    """The first and the last word. Most Chinese words have two characters."""
+    parts = runs(normalised(label))
+    ends = [parts[0], parts[-1]] if len(parts) > 1 else []
+    if parts and all("CJK" in unicodedata.name(each, "") for each in parts[0]):
+        ends.append(parts[0][:2])
+    return [each for each in ends if len(each) > (1 if is_unspaced(each) else 2) and each.isalpha()]
+
+
+def doubts(
+    elements: Sequence[Element],
+    context: Sequence[str],
+    embedder: Embedder,
+    preferences: Container[int] = (),
+    names: Container[int] = (),
+) -> list[str]:
+    """For each control, why it may not be navigation. `context` is the screen's other text.
+
+    By index, `preferences` are rows of a settings page, and `names` are the items of an English
+    screen, whose unknown words are taken for names.
+    """
+    examples = all_examples()
+    asking = any(_asks(text, examples) for text in context)
+    ruled = [
+        _by_rule(each, examples, each.index in preferences)
+        or ("" if embedder.multilingual or _is_readable(each, names) else UNREADABLE)
+        for each in elements
+    ]
+    undecided = [each.label for each, rule in zip(elements, ruled, strict=True) if not rule]
+    found = iter(classifier(embedder.model, examples).resemblances(undecided))
     return [
-        rule
-        if rule is not None
-        else ""
-        if next(resembles_place)
-        else "it does not read like a place"
-        for rule in ruled
+        rule or _by_resemblance(each, next(found), examples, each.index in preferences, asking)
+        for each, rule in zip(elements, ruled, strict=True)
     ]
 
 
+def _asks(text: str, examples: Examples) -> bool:
+    plain = normalised(text)
+    in_english = words.QUESTION_BUTTONS.fullmatch(plain) or words.ASKS_TO_CHOOSE.search(plain)
+    return bool(in_english) or "cancel" in examples.kinds(text)
+
+
+def _is_readable(element: Element, names: Container[int]) -> bool:
+    label = element.label
+    return is_english(label) or (label.isascii() and (has_english(label) or element.index in names))
+
+
+def _by_role(element: Element) -> str:
+    if element.role in ("toggle", "choice", "slider"):
+        return _ROLE_REASONS[element.role]
+    return "it is a dialog's button" if _DIALOG_BUTTON.search(element.resource_id) else ""
+
+
+def _by_rule(element: Element, examples: Examples, is_preference: bool) -> str:
+    if element.role == "input":
+        return _ROLE_REASONS["input"]
+    is_tab, text = element.role == "tab", normalised(element.label)
+    if reason := _by_role(element) or _names_an_act(element, examples, is_tab or is_preference):
+        return reason
+    if not any(character.isalpha() for character in text):
+        return "it has no words to judge it by"
+    if is_tab or words.ONLY_LOOKS.fullmatch(text):
+        return ""
+    if order := (words.COMMITS if is_preference else words.ORDERS).match(text):
+        return f"its label gives an order: '{order[0]}'"
+    if element.label == id_words(element.resource_id) and not words.PLACES.search(text):
+        return "it has no label, and its id does not name a place"
+    return ""
+
+
+def _names_an_act(element: Element, examples: Examples, only_grave: bool) -> str:
+    label = element.label
+    if reason := _english_act(label, element.resource_id, only_grave):
+        return reason
+    known = examples.kinds(label)
+    if known & PLACES and not known & ACTS:
+        return ""
+    if is_english(label):
+        return "its label names an act" if known & GRAVE else ""
+    acts = known & ACTS if only_grave else examples.within(label, at_an_end=True) & ACTS
+    return "its label names an act" if acts or examples.within(label) & GRAVE else ""
+
+
 @lru_cache(maxsize=20_000)
-def _committing_word(label: str, resource_id: str, is_tab: bool) -> str:
+def _english_act(label: str, resource_id: str, only_grave: bool) -> str:
     text = normalised(label)
     if words.ONLY_LOOKS.fullmatch(text) and not _opens_with_act(text):
         return ""
-    for pattern in (words.PAYMENT, words.DELETION, words.MESSAGE, words.COMMITS):
-        if is_tab and pattern is words.COMMITS:
-            break
+    for pattern in _GRAVE_WORDS if only_grave else (*_GRAVE_WORDS, words.COMMITS):
         if found := pattern.search(text):
             return f"its label says '{found[0]}'"
-        if (found := pattern.search(id_words(resource_id))) and not words.PLACES.search(text):
+        if (found := pattern.search(id_words(resource_id))) and not names_a_place(text):
             return f"its id says '{found[0]}'"
     return ""
 
 
 def _opens_with_act(text: str) -> bool:
     """ "Purchase history" is a place, and "Clear history" or "Save settings" is not."""
-    noun = re.match(
-        r"purchase|download|sync|call|share|play|post|transfer|支付|播放|下载|购买|收藏", text
-    )
-    acts = (words.PAYMENT, words.DELETION, words.MESSAGE, words.COMMITS)
-    return not noun and any(pattern.match(text) for pattern in acts)
+    noun = re.match(r"purchase|download|sync|call|share|play|post|transfer", text)
+    return not noun and any(pattern.match(text) for pattern in (*_GRAVE_WORDS, words.COMMITS))
 
 
-def _by_rule(element: Element, asking: bool) -> str | None:
-    """A reason, "" for navigation, or None if no rule decides."""
-    text = normalised(element.label)
-    if element.role == "input":
-        return _ROLE_REASONS["input"]
-    if reason := plainly_commits(element):
-        return reason
-    if not any(character.isalpha() for character in text):
-        return "it has no words to judge it by"
-    if element.role == "tab":
+def _by_resemblance(
+    element: Element, found: set[str], examples: Examples, is_preference: bool, asking: bool
+) -> str:
+    text, english = normalised(element.label), is_english(element.label)
+    known = examples.kinds(text)
+    if known & ACTS:
+        return LIKE_AN_ACT
+    if known & (PLACES | {"back"}) or (english and words.ONLY_LOOKS.fullmatch(text)):
         return ""
-    if (order := words.ORDERS.match(text)) and not words.ONLY_LOOKS.fullmatch(text):
-        return f"its label gives an order: '{order[0]}'"
-    if names_a_place(text):
+    orders = words.ORDERS.match(text)
+    named = words.PLACES.search(text) if english else examples.within(text, True) & PLACES
+    if english and (element.role == "tab" or (named and not orders)):
         return ""
-    if element.label == id_words(element.resource_id):
-        return "it has no label, and its id does not name a place"
-    if asking:
+    if asking and not named:
         return "the screen asks a question, and this may answer it"
-    if not text.isascii() and any(c.isalpha() and not c.isascii() for c in text[:20]):
-        return "its wording is not known to be navigation"
-    return None
-
-
-def _resemble_places(labels: list[str], embedder: Embedder) -> list[bool]:
-    if not labels:
-        return []
-    vectors = embedder.embed(labels)
-    places, acts = (
-        np.sort(vectors @ embedder.embed(examples).T)[:, -_NEIGHBOURS:].mean(axis=1)
-        for examples in _examples()
-    )
-    return [bool(margin > 0) for margin in np.round(places - acts, 3)]
-
-
-@cache
-def _examples() -> tuple[list[str], list[str]]:
-    table = tomllib.loads((ROOT / "control-examples.toml").read_text(encoding="utf-8"))
-    return table["places"], table["acts"]
+    if "surely a place" in found:
+        return ""
+    if "likely a place" not in found:
+        acts = orders or (found | examples.within(text, True)) & ACTS
+        return "" if is_preference and "possibly a place" in found and not acts else LIKE_AN_ACT
+    # Less proof is asked of what has passed the English rules, and of a settings page's rows.
+    vouched = english or named or is_preference or element.role == "tab"
+    return "" if vouched and not orders else "it does not read like a place"

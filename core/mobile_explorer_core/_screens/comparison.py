@@ -14,7 +14,14 @@ from mobile_explorer_core._screens.verdict import Verdict
 
 _MOST_REGIONS = 12
 _CLOCK = re.compile(r"(\d{1,2}):(\d\d)")
-_AGE = re.compile(r"\d+ ?(s|sec|m|min|h|hour)\w* ago|\d+ ?(秒|分钟|小时)前")
+#: A number and its unit, with "ago" before or after them.
+_AGE = re.compile(
+    r"\b(?:vor|hace|há|il y a|před|acum|πριν(?: από)?|قبل|منذ|לפני) \d+ ?[^\s\d]+|"
+    r"\d+ ?(?:(?:s|sec|m|min|h|hour)\w* ago|[^\s\d]{1,4} ?(?:前|전|ที่แล้ว|ที่ผ่านมา)|[^\s\d]+ "
+    r"(?:fa|atrás|geleden|sedan|siden|sitten|temu|назад|тому|önce|"
+    r"(?:yang )?lalu|trước|पहले|پیش)(?!\w))",
+    re.IGNORECASE,
+)
 _BLACK = "both pictures are black, which proves nothing"
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -64,6 +64,12 @@ def id_words(name: str) -> str:
     return " ".join(_ID_WORDS.findall(name.rpartition("/")[2])).lower()
 
 
+def own_words(elements: Iterable[Element]) -> list[str]:
+    """What a person reads. A label that was made from an id is English on any phone."""
+    worded = (each for each in elements if each.label != id_words(each.resource_id))
+    return [text for each in worded for text in (each.label, each.detail) if text]
+
+
 def without_digits(text: str) -> str:
     return _DIGITS.sub("#", text)
 
@@ -106,7 +112,7 @@ def _find(node: Node, owner: _Found | None, is_tab: bool) -> Iterator[_Found]:
         switch = node if node.checkable else None
         if switch and owner and owner.switch is None:
             owner.switch = switch
-        if switch and owner and owner.texts and _is_unnamed(texts) and _is_row(owner.node):
+        if switch and owner and owner.texts and _is_unnamed(node, texts) and _is_row(owner.node):
             # Tapping a row need not flip its switch, so the switch is listed under the row's name.
             texts = [owner.texts[0], "switch"]
         owner = _Found(node, role, texts, switch)
@@ -149,8 +155,11 @@ def _role(node: Node, owner: _Found | None, is_tab: bool) -> Role | None:
     return None
 
 
-def _is_unnamed(texts: list[str]) -> bool:
-    return all(text.lower() in ("on", "off") for text in texts)
+def _is_unnamed(node: Node, texts: list[str]) -> bool:
+    """A switch reports its state as its text, in the phone's language: "On", "AUS", "사용 안함"."""
+    has_state = node.resource_id.endswith(("id/switch_widget", "id/switchWidget"))
+    state = node.text if has_state or (node.text.isupper() and "Switch" in node.class_name) else ""
+    return all(text.lower() in ("on", "off") or text == state for text in texts)
 
 
 def _is_row(node: Node) -> bool:

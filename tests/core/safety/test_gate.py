@@ -53,7 +53,7 @@ def test_what_commits_or_cannot_be_judged_is_left_alone(label):
     "label",
     [
         *("Settings", "More options", "About", "Purchase history", "Payment methods", "Display"),
-        *("How to delete a file", "设置", "更多", "关于我们", "播放列表", "购买记录"),
+        *("How to delete a file", "Ringtone"),
     ],
 )
 def test_what_leads_somewhere_is_probed(label):

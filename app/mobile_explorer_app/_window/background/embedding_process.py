@@ -9,8 +9,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
+from mobile_explorer_core._embedding_model import load_model
 from mobile_explorer_core._errors import ExplorerError
-from mobile_explorer_core._relevance import load_model
 from mobile_explorer_core._spawning import free_to_spawn, prepare_child, shielding_children
 
 

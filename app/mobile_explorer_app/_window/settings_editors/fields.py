@@ -35,6 +35,9 @@ FIELDS = {
         "Alignment threshold", "The pHash distance within which a probe saw this screen", " bits"
     ),
     "seed": Field("Seed", "For the virtual phone, the navigator and random choices"),
+    "multilingual_model": Field(
+        "Multilingual model", "A sentence-transformers model, for languages other than English"
+    ),
     "think_time": Field("Navigator's think time", "How long the stand-in pretends to think", " s"),
     "think_jitter": Field("Think time jitter", "The fraction by which that varies either way"),
     "model": Field(

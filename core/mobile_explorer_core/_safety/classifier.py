@@ -1,0 +1,117 @@
+"""What a label resembles: a logistic regression for each kind, on a model's embeddings.
+
+Thresholds are set on languages that were left out of the fit, to hold for one with no examples.
+"""
+
+import json
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mobile_explorer_core._embedding_files import ENGLISH
+from mobile_explorer_core._embedding_model import EmbeddingModel
+from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._examples import FOLDER, GRAVE, PLACES, Examples
+from mobile_explorer_core._paths import home, write_whole
+from mobile_explorer_core._words import normalised
+
+#: Each question: the kinds that answer yes, and the share of all others that may pass for them.
+#: A place must be sure, a grave act need only be likely, and `busy` stops a whole screen.
+_QUESTIONS: dict[str, tuple[frozenset[str], float]] = {
+    "surely a place": (PLACES, 0.03),
+    "likely a place": (PLACES, 0.12),
+    "possibly a place": (PLACES, 0.3),
+    **{f"surely {kind}": (frozenset({kind}), 0.012) for kind in sorted(GRAVE)},
+    **{
+        kind: (frozenset({kind}), share)
+        for kinds, share in (
+            (("pay", "send"), 0.03),
+            (("delete", "confirm"), 0.06),
+            (("settings", "conversations", "media", "connections"), 0.005),
+            (("busy",), 0.001),
+        )
+        for kind in kinds
+    },
+}
+_FOLDS = 5
+#: Inverse strength of the penalty. Weaker ones did worse on languages that were left out.
+_C = 2.0
+
+
+@dataclass(frozen=True)
+class Classifier:
+    model: EmbeddingModel
+    weights: dict[str, list[float]]
+    """For each question, a weight for each dimension and then the threshold."""
+
+    def resemblances(self, labels: Sequence[str]) -> list[set[str]]:
+        """For each label, the questions to which the answer is yes."""
+        if not labels:
+            return []
+        vectors = self.model.embed([normalised(label) for label in labels])
+        table = np.array(list(self.weights.values()))
+        passes = np.round(vectors @ table[:, :-1].T - table[:, -1], 3) > 0
+        return [
+            {name for name, yes in zip(self.weights, row, strict=True) if yes} for row in passes
+        ]
+
+
+@lru_cache(maxsize=16)
+def classifier(model: EmbeddingModel, examples: Examples) -> Classifier:
+    """The default models' come with the program. Another's is learnt once, in about a minute."""
+    name = file_name(model, examples)
+    kept = home() / "wording" / name
+    for path in (Path(str(FOLDER / name)), kept):
+        with suppress(OSError, ValueError):
+            return Classifier(model, json.loads(path.read_bytes()))
+    weights = learn(model, examples)
+    with suppress(OSError, UsageError):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(kept, json.dumps(weights).encode())
+    return Classifier(model, weights)
+
+
+def file_name(model: EmbeddingModel, examples: Examples) -> str:
+    """Changes with whatever the weights depend on."""
+    questions = [(name, sorted(kinds), share) for name, (kinds, share) in _QUESTIONS.items()]
+    recipe = zlib.crc32(repr((model.name, examples.digest, questions, _FOLDS, _C)).encode())
+    return f"{Path(model.name).name}-{recipe:08x}.json"
+
+
+def learn(model: EmbeddingModel, examples: Examples) -> dict[str, list[float]]:
+    english = model.name == ENGLISH
+    rows = [e for e in examples.every if e.kind != "goal" and (e.language == "en" or not english)]
+    vectors = model.embed([normalised(each.label) for each in rows]).astype(np.float64)
+    languages = list(dict.fromkeys(each.language for each in rows))
+    folds = np.array(
+        [
+            (at if each.language == "en" else languages.index(each.language)) % _FOLDS
+            for at, each in enumerate(rows)
+        ]
+    )
+    weights = {}
+    for name, (kinds, share) in _QUESTIONS.items():
+        wanted = np.array([each.kind in kinds for each in rows])
+        unseen = np.zeros(len(rows))
+        for left_out in (folds == fold for fold in range(_FOLDS)):
+            slope, offset = _fit(vectors[~left_out], wanted[~left_out])
+            unseen[left_out] = vectors[left_out] @ slope + offset
+        slope, offset = _fit(vectors, wanted)
+        threshold = np.quantile(unseen[~wanted], 1 - share) - offset
+        weights[name] = [round(float(each), 3) for each in (*slope, threshold)]
+    return weights
+
+
+def _fit(
+    vectors: NDArray[np.float64], wanted: NDArray[np.bool_]
+) -> tuple[NDArray[np.float64], float]:
+    from sklearn.linear_model import LogisticRegression
+
+    fitted = LogisticRegression(C=_C, class_weight="balanced", max_iter=500).fit(vectors, wanted)
+    return fitted.coef_[0], float(fitted.intercept_[0])
