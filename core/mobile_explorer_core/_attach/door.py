@@ -88,9 +88,6 @@ class AttachedPhone(Phone):
             if screen and done.status == "ok":
                 self.on_move(Move(before, action, used_element(action, before), screen))
 
-    def allows(self, action: Action, seen: Screen) -> bool:
-        return not self.device.info.real or self._approvals.allow(action, seen, "")
-
     def let_through(self, action: Action, deliver: Callable[[], None]) -> None:
         """Record an input of the agent's around `deliver`, which lets it reach the phone."""
         self.finish_input(None)

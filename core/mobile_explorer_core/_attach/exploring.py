@@ -50,6 +50,7 @@ class Exploring:
         self._inbox = inbox
         self._memory = Memory(self.maps.map)
         self._explorer: Explorer | None = None
+        self._scored_by = ""
 
     def outline(self, screen: Screen, call: Call) -> Outline:
         """Once for each step."""
@@ -62,6 +63,9 @@ class Exploring:
             phone.journal.note(
                 "warning", "Probes go by the first prompt's words. Pass --goal to aim them better."
             )
+        with phone.time.held():
+            phone.embedder.notice_goal(self._goal, phone.progress)
+        phone.notice_language(screen)
         return self._built().outline(screen)
 
     def explore(self, start: Screen, call: Call, agent_ended: Callable[[], bool]) -> None:
@@ -90,6 +94,8 @@ class Exploring:
             self._built().observe(*moves)
 
     def _built(self) -> Explorer:
+        if self._scored_by != self._phone.embedder.name:
+            self._scored_by, self._explorer = self._phone.embedder.name, None
         self._explorer = self._explorer or build_explorer(
             self._goal, self._settings, self._phone, self._memory, takes_routes=False
         )

@@ -29,7 +29,6 @@ from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.request import ModelInfo
 from mobile_explorer_core._record.sink import Sink
 from mobile_explorer_core._record.versions import versions
-from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._settings import TUNABLE, Settings
 
 _log = logging.getLogger(__name__)
@@ -82,7 +81,13 @@ class AttachedRun:
         shared = device if hasattr(device, "listens") else SharedDevice(device)
         control = control or RunControl(attended=False)
         self._phone = phone = AttachedPhone(
-            shared, time, journal, control, self._watcher, approve_all
+            shared,
+            time,
+            journal,
+            control,
+            self._watcher,
+            approve_all,
+            self._settings.multilingual_model,
         )
         self._exploring = (
             Exploring(self._goal, self._settings, phone, self._inbox, maps) if explore else None
@@ -119,7 +124,7 @@ class AttachedRun:
         self._model_url = agent.model_url()
         if self._exploring:
             with phone.time.held(at=0.0):
-                shared_embedder().load(self._progress)
+                phone.embedder.load(phone.progress)
         with ExitStack() as stack:
             upstream = stack.enter_context(reached(phone.device))
             adb = stack.enter_context(closing(AdbProxy(upstream, inbox)))
@@ -148,10 +153,6 @@ class AttachedRun:
                     inbox.closed.set()
                     steps.finish(ended())
                 return process.wait()
-
-    def _progress(self, what: str, fraction: float | None) -> None:
-        self._phone.stop.poll()
-        self._watcher.progress(what, fraction)
 
     def _begin(self) -> None:
         if self._begun:

@@ -64,6 +64,13 @@ class Phone(Viewer):
         self._approvals = Approvals(journal, self.pause, control.attended, approve_all)
         self._probes_from: tuple[Screen, Prober] | None = None
 
+    def allows(self, action: Action, seen: Screen, thought: str = "") -> bool:
+        """On a real phone, whether the action needs no approval or has got it."""
+        if not self.device.info.real:
+            return True
+        self.notice_language(seen)
+        return self._approvals.allow(action, seen, thought, self.embedder)
+
     def notice_language(self, screen: Screen) -> None:
         """Change to the multilingual model if this screen needs it. Loading is not working time."""
         with self.time.held():
@@ -87,10 +94,8 @@ class Phone(Viewer):
         A model's action needs approval, going by the screen that it has `seen` and its `thought`.
         """
         self.keep_secret(action, self.screen)
-        if seen and self.device.info.real:
-            self.notice_language(seen)
-            if not self._approvals.allow(action, seen, thought, self.embedder):
-                return Sent(self.screen, "declined", "the person did not allow it")
+        if seen and not self.allows(action, seen, thought):
+            return Sent(self.screen, "declined", "the person did not allow it")
         moves: tuple[Move, ...] = ()
         for single in single_inputs(action, self.screen):
             sent = self.send(single, role, shown=shown)

@@ -29,6 +29,7 @@ _ROLE_REASONS = {
 _DIALOG_BUTTON = re.compile(r"id/button[123]$")
 #: In words. What is longer is mostly content: a headline, a product or a message.
 _LONGEST_COMMAND = 5
+_VERB_AND_OBJECT = 2
 _GRAVE_WORDS = (words.PAYMENT, words.DELETION, words.MESSAGE)
 
 
@@ -74,7 +75,8 @@ def foreign_kinds(label: str, embedder: Embedder | None = None) -> set[str]:
 
 def _resembled_kinds(label: str, embedder: Embedder) -> set[str]:
     resemblances = classifier(embedder.model, all_examples()).resemblances
-    is_short = length_in_words(label) <= _LONGEST_COMMAND
+    length = length_in_words(label)
+    is_short = length <= _LONGEST_COMMAND
     # In "Reset apps" the model hears mostly the apps, so the verb is tried alone too.
     whole, *ends = resemblances([label, *(_ends(label) if is_short else ())])
     if "likely a place" in whole:
@@ -82,6 +84,8 @@ def _resembled_kinds(label: str, embedder: Embedder) -> set[str]:
     if "surely a place" in whole:
         return whole - ACTS
     sure = {kind for kind in GRAVE if any(f"surely {kind}" in each for each in (whole, *ends))}
+    if length <= _VERB_AND_OBJECT:
+        sure.update(*(each & GRAVE for each in ends if "possibly a place" not in each))
     return sure | (whole if is_short and "likely a place" not in whole else whole - GRAVE)
 
 
@@ -91,7 +95,7 @@ def _ends(label: str) -> list[str]:
     ends = [parts[0], parts[-1]] if len(parts) > 1 else []
     if parts and all("CJK" in unicodedata.name(each, "") for each in parts[0]):
         ends.append(parts[0][:2])
-    return [each for each in ends if len(each) > (1 if is_unspaced(each) else 2) and each.isalpha()]
+    return [e for e in ends if len(e) > (1 if is_unspaced(e) else 2) and e[0].isalpha()]
 
 
 def doubts(
@@ -116,7 +120,7 @@ def doubts(
     undecided = [each.label for each, rule in zip(elements, ruled, strict=True) if not rule]
     found = iter(classifier(embedder.model, examples).resemblances(undecided))
     return [
-        rule or _by_resemblance(each, next(found), examples, each.index in preferences, asking)
+        rule or _by_resemblance(each, next(found), embedder, each.index in preferences, asking)
         for each, rule in zip(elements, ruled, strict=True)
     ]
 
@@ -188,9 +192,10 @@ def _opens_with_act(text: str) -> bool:
 
 
 def _by_resemblance(
-    element: Element, found: set[str], examples: Examples, is_preference: bool, asking: bool
+    element: Element, found: set[str], embedder: Embedder, is_preference: bool, asking: bool
 ) -> str:
     text, english = normalised(element.label), is_english(element.label)
+    examples = all_examples()
     known = examples.kinds(text)
     if known & ACTS:
         return LIKE_AN_ACT
@@ -204,6 +209,8 @@ def _by_resemblance(
         return "the screen asks a question, and this may answer it"
     if "surely a place" in found:
         return ""
+    if foreign_kinds(element.label, embedder) & GRAVE:
+        return LIKE_AN_ACT
     if "likely a place" not in found:
         acts = orders or (found | examples.within(text, True)) & ACTS
         return "" if is_preference and "possibly a place" in found and not acts else LIKE_AN_ACT
