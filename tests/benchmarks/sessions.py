@@ -7,9 +7,10 @@ Now and then an event waits while SQLite moves its log into the file, which
 """
 
 import argparse
+import itertools
 import multiprocessing
 import os
-import shutil
+import random
 import sqlite3
 import statistics
 import tempfile
@@ -19,15 +20,27 @@ from contextlib import closing
 from pathlib import Path
 
 import psutil
+from PIL import Image
 
 from mobile_explorer_core._record.details import ELEMENTS, PROMPT
 from mobile_explorer_core._screens.frame import Frame
-from mobile_explorer_sessions import Library, Session, SessionWriter
+from mobile_explorer_sessions import Library, Recorder, Session, SessionWriter
+from mobile_explorer_sessions._library.table import grouped
 from tests.benchmarks.reporting import report, share
 from tests.support.long_session import record_long_run, write_long_session
 
 SHORT, LONG = 500, 5000
-LIBRARY = 1000
+LIBRARY, DISTINCT = 5000, 50
+SEARCHES = (
+    '"connection reset"',
+    "the",
+    "the screen",
+    '"the screen"',
+    "eta",
+    "设置",
+    "e",
+    "nowhere",
+)
 
 
 class TimedWriter(SessionWriter):
@@ -132,17 +145,76 @@ def replay_apart(path):
     return figures
 
 
-def listing(folder):
-    folder.mkdir()
-    first = write_long_session(folder / "0.mxs", 2, probes=1)
-    for number in range(1, LIBRARY):
-        shutil.copy(first, folder / f"{number}.mxs")
-    library, figures = Library(folder), {}
-    for name in ("library_first_seconds", "library_again_seconds"):
-        began = time.perf_counter()
-        assert len(library.entries("dark")) == LIBRARY
-        figures[name] = round(time.perf_counter() - began, 3)
-    return figures
+def make_library(folder):
+    """Runs of 20 steps with 35 kB of text each. Every run is there under many names, as links."""
+    chance = random.Random(0)
+    words = ["".join(chance.choices("etaoinshrdlu", k=chance.randint(3, 9))) for _ in range(20_000)]
+    words[5::10] = (
+        "".join(chr(0x4E00 + chance.randrange(2000)) for _ in "ab") for _ in words[5::10]
+    )
+    words[:3] = "the", "screen", "设置"
+    zipf = list(itertools.accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    picture = Frame.from_image(Image.new("RGB", (54, 120), "white")).data
+
+    def text(count):
+        return " ".join(chance.choices(words, cum_weights=zipf, k=count))
+
+    for number in range(DISTINCT):
+        with Recorder(text(8), folder / f"{number}.mxs", tags=f"night {number % 5}") as recorder:
+            for _ in range(20):
+                recorder.screen(picture)
+                recorder.model_call(text(200), text(60), seconds=5)
+                recorder.action("tap", (chance.randrange(54), chance.randrange(120)))
+            recorder.verdict(number % 2)
+            recorder.finish(*(("error", "", "Connection reset") if number == 0 else ()))
+    for number in range(DISTINCT, LIBRARY):
+        os.link(folder / f"{number % DISTINCT}.mxs", folder / f"{number}.mxs")
+
+
+def timed(work, *arguments):
+    began = time.perf_counter()
+    return work(*arguments), round(time.perf_counter() - began, 3)
+
+
+def use_table(folder):
+    """As at a later start. Each search also looks for changed files."""
+    library = Library(folder)
+    entries, opening = timed(library.entries)
+    assert len(entries) == LIBRARY
+    searches = {search: timed(library.entries, search) for search in SEARCHES}
+    assert len(searches['"connection reset"'][0]) == LIBRARY // DISTINCT
+    return {
+        "table_open_seconds": opening,
+        "table_search_seconds": {search: seconds for search, (_, seconds) in searches.items()},
+        "table_group_seconds": timed(grouped, entries, "problem")[1],
+    }
+
+
+def table(home):
+    os.environ["MOBILE_EXPLORER_HOME"] = str(home)
+    make_library(folder := home / "sessions")
+    _, indexing = timed(Library(folder).entries)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        figures = pool.submit(use_table, folder).result()
+    size = sum(file.stat().st_size for file in (home / "indexes").iterdir())
+    return {"table_index_seconds": indexing, "table_index_mb": round(size / 1e6), **figures}
+
+
+def table_targets(figures):
+    return {
+        "table_opens_within_1_s": figures["table_open_seconds"] <= 1,
+        "search_within_200_ms": max(figures["table_search_seconds"].values()) <= 0.2,
+    }
+
+
+def with_verdict(figures, met):
+    return {**figures, "missed": [name for name in met if not met[name]], "met": all(met.values())}
+
+
+def measure_table():
+    with tempfile.TemporaryDirectory() as name:
+        figures = {"simulated": True, **table(Path(name))}
+    return with_verdict(figures, table_targets(figures))
 
 
 def measure():
@@ -151,7 +223,7 @@ def measure():
         figures = {"simulated": True, **recording(folder / "short.mxs")}
         short = replay_apart(folder / "short.mxs")
         long = replay_apart(write_long_session(folder / "long.mxs", LONG))
-        figures |= listing(folder / "library")
+        figures |= table(folder / "home")
     for steps, measured in ((SHORT, short), (LONG, long)):
         figures |= {f"{name}_{steps}": value for name, value in measured.items()}
     growth = {name: round(long[name] / short[name], 2) for name in short}
@@ -166,11 +238,12 @@ def measure():
         "p99_at_most_5_ms_an_event": figures["record_ms_p99"] <= 5,
         "frames_stored_once": figures["frames_stored"] == figures["frames_distinct"],
     }
-    return {**figures, "missed": [name for name in met if not met[name]], "met": all(met.values())}
+    return with_verdict(figures, met | table_targets(figures))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--json", action="store_true")
-    as_json = parser.parse_args().json
-    report(measure(), as_json)
+    parser.add_argument("--table", action="store_true", help="only the table of runs")
+    arguments = parser.parse_args()
+    report(measure_table() if arguments.table else measure(), arguments.json)

@@ -1,10 +1,15 @@
 """A recorded step as a question that can be put again, with no phone."""
 
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby, takewhile
+from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
+from mobile_explorer_core._reasoners.interface.outside_prompt import ANSWER_OPTIONS, OutsidePrompt
 from mobile_explorer_core._record.details import ELEMENTS, OUTLINE, PROMPT, Outline
 from mobile_explorer_core._record.events import ModelAnswered, ModelAsked
 from mobile_explorer_core._record.request import (
@@ -20,6 +25,8 @@ from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import ModelCall, RunState, Step
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._settings import Settings, parse_settings
+
+_OPTIONS = TypeAdapter(dict[str, Any])
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +99,12 @@ def recorded_prompt(blobs: Blobs, sha: str) -> Prompt:
         Message(role, tuple(Frame(blobs.blob(p.image)) if p.image else p.text for p in parts))
         for (_, role), parts in groupby(recorded.parts, lambda part: (part.message, part.role))
     )
+    # There may be no options, or ones that were cut short when they were recorded.
+    with suppress(ValidationError):
+        options = _OPTIONS.validate_json(recorded.options)
+        return OutsidePrompt(
+            messages, options={x: options[x] for x in options if x in ANSWER_OPTIONS}
+        )
     return Prompt(messages, recorded.grammar)
 
 

@@ -1,10 +1,12 @@
 """Finds where a recorded run went round in circles, with or without screenshots."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
 
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._analysis.same_action import same_action
+from mobile_explorer_core._analysis.same_action import SAME_SPOT, intent
 from mobile_explorer_core._analysis.step_actions import actions_of
 from mobile_explorer_core._analysis.views import Views, is_blank
 from mobile_explorer_core._record.state import RunState, Step
@@ -30,6 +32,7 @@ class Cycle:
 class _Move:
     step: Step
     actions: list[Action]
+    intents: list[object]
     blind: bool
     """Its screen is not in the record."""
 
@@ -46,7 +49,7 @@ class _Move:
 def cycles(state: RunState, views: Views) -> list[Cycle]:
     """In order, and none overlapping another."""
     moves = [
-        _Move(step, actions, is_blank(step.started.screen, state))
+        _Move(step, actions, [*map(intent, actions)], is_blank(step.started.screen, state))
         for step in state.steps
         if (actions := actions_of(step))
     ]
@@ -73,18 +76,18 @@ def _first_occurrences(moves: list[_Move], views: Views) -> list[int]:
 def _same(one: _Move, other: _Move, views: Views) -> bool:
     here, there = one.step.started.screen, other.step.started.screen
     return (
-        len(one.actions) == len(other.actions)
-        and all(
-            same_action(a, b, here.size[0]) or _same_control(a, b)
-            for a, b in zip(one.actions, other.actions, strict=True)
-        )
+        one.intents == other.intents
+        and all(map(_same_aim, one.actions, other.actions, repeat(here.size[0])))
         and views.same(here, there) is not False
     )
 
 
-def _same_control(one: Action, other: Action) -> bool:
-    taps = one.kind == other.kind == "tap"
-    return taps and one.element is not None and one.element == other.element
+def _same_aim(one: Action, other: Action, width: int) -> bool:
+    if one.kind == "swipe" or one.point is None or other.point is None:
+        return True
+    if one.element is not None and other.element is not None:
+        return one.element == other.element
+    return math.dist(one.point, other.point) <= SAME_SPOT * width
 
 
 def _repeats(moves: list[_Move], firsts: list[int]) -> Iterator[Cycle]:

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from typing import Any
 
 from mobile_explorer_core._actions import Point
+from mobile_explorer_core._analysis.ask_again import is_outside
 from mobile_explorer_core._analysis.same_action import SAME_SPOT, intent, steady, target
 from mobile_explorer_core._analysis.step_actions import actions_of, describe_step
 from mobile_explorer_core._analysis.summary import Summary, summarise
@@ -58,7 +59,7 @@ def diff_runs(a: RunState, a_blobs: Blobs, b: RunState, b_blobs: Blobs) -> RunDi
     rows = [*zip(left[:shared], right, strict=False), *_align(left[shared:], right[shared:])]
     ours, theirs = _set_up(a), _set_up(b)
     # Another tool's run lacks all our settings, which is no news.
-    alike = _by_our_engine(a) == _by_our_engine(b)
+    alike = is_outside(a) == is_outside(b)
     names = [name for name in ours | theirs if alike or (name in ours and name in theirs)]
     return RunDiff(
         first_divergence=first,
@@ -215,10 +216,6 @@ def _prompt(step: Step, blobs: Blobs) -> list[str]:
 
 def _imported(state: RunState) -> bool:
     return bool(state.started and state.started.inferred)
-
-
-def _by_our_engine(state: RunState) -> bool:
-    return bool(state.started and state.started.versions)
 
 
 def _set_up(state: RunState) -> dict[str, Any]:

@@ -43,12 +43,14 @@ class Views:
         """None if the record cannot tell."""
         if is_blank(one, self._state) or is_blank(other, self._state):
             return None
-        if (one.elements, one.size) != (other.elements, other.size):
+        # An attached agent may read the tree at one look and not at the next.
+        listed = has_elements(one) and has_elements(other)
+        if one.size != other.size or (listed and one.elements != other.elements):
             return False
         if one.frame == other.frame:
             return True
         distance = hamming(one.phash, other.phash)
-        if has_elements(one):
+        if listed:
             return distance <= _SAME_PICTURE_BITS
         return distance <= _WORTH_DECODING_BITS and self._same_pixels(one.frame, other.frame)
 

@@ -4,7 +4,9 @@ import os
 from pathlib import Path
 from typing import Literal
 
+from mobile_explorer_core._analysis.diagnosis import diagnose
 from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._record.annotations import Annotations
 from mobile_explorer_sessions._export import html, jsonl, otlp, redaction
 from mobile_explorer_sessions._export.run import Progress, Run
 from mobile_explorer_sessions._store.drafts import drafting
@@ -35,8 +37,10 @@ def export_session(
     with Session(session) as source, drafting(target, overwrite) as draft:
         if target.suffix.lower() == SUFFIX or (target.exists() and target.samefile(source.path)):
             raise UsageError(f"{target} is the name of a session. Give the export another.")
-        live = source.live
-        run = Run(source.state(), source, source.title, source.notes, live=live)
+        live, state, said = source.live, source.state(), source.annotations()
+        # A marked action may hold text that the run never typed, which redacting would miss.
+        found = diagnose(state, source, Annotations(said.verdict) if redact else said).problems
+        run = Run(state, source, source.title, source.notes, False, live, said.verdict, found)
         if redact:
             run = redaction.redact(run, lambda done: tell(done * share))
         with draft.open("w", encoding="utf-8", newline="\n") as file:

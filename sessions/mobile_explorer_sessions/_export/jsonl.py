@@ -23,6 +23,8 @@ def _records(run: Run, progress: Progress) -> Iterator[dict[str, Any]]:
         "notes": run.notes,
         "redacted": run.redacted,
         **asdict(run.summary),
+        "verdict": run.verdict and run.verdict.word,
+        "reason": run.verdict.reason if run.verdict else "",
     }
     for event, blobs in run.with_new_blobs(progress):
         for sha, kind in blobs:

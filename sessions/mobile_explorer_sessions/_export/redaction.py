@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from PIL import Image, ImageFilter
 
@@ -36,7 +37,9 @@ def redact(run: Run, progress: Progress) -> Run:
             copy.put(renamed[sha], data)
         copy.append(payloads.load(masker.document(payloads.dump(event), renamed)))
     title, notes = masker.text(run.title), masker.text(run.notes)
-    return Run(fold(copy.events), copy, title, notes, redacted=True, live=run.live)
+    verdict = run.verdict and replace(run.verdict, reason=masker.text(run.verdict.reason))
+    problems = tuple(replace(each, message=masker.text(each.message)) for each in run.problems)
+    return Run(fold(copy.events), copy, title, notes, True, run.live, verdict, problems)
 
 
 def _typed(run: Run) -> Iterator[str]:

@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Any
 
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._analysis.problems import problems
 from mobile_explorer_core._analysis.step_actions import actions_of
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import CANDIDATES, ELEMENTS, OUTLINE, PROMPT
@@ -23,15 +22,17 @@ class ReportData:
         self.longest_sides: dict[str, int] = {}
         """The pictures to embed. The data refers to each by its position here."""
         self._positions: dict[str, int] = {}
-        self._state, self._blobs = run.state, run.blobs
+        self._state, self._blobs, self._problems = run.state, run.blobs, run.problems
         self._remarks: dict[int, list[Data]] = defaultdict(list)
         self._checks: dict[int, list[ev.ScreenChecked]] = defaultdict(list)
 
     def build(self) -> Data:
-        for event in self._state.events:
-            if remark := _remark(event):
-                kind, text = remark
-                self._remarks[max(event.step, 1)].append({"kind": kind, "text": text})
+        failures = [(x.seq, x.step, "failure", f"{x.title}. {x.message}") for x in self._problems]
+        told = {problem.seq for problem in self._problems}
+        rest = (event for event in self._state.events if event.seq not in told)
+        others = [(x.seq, x.step, *remark) for x in rest if (remark := _remark(x))]
+        for _, step, kind, text in sorted([*failures, *others]):
+            self._remarks[max(step, 1)].append({"kind": kind, "text": text})
         for check in self._state.checks:
             self._checks[check.step].append(check)
         return {"steps": [self._step(step) for step in self._state.steps]}
@@ -140,8 +141,6 @@ def _rollback(rollback: Rollback, step_end: float) -> Data:
 
 
 def _remark(event: ev.Event) -> tuple[str, str] | None:
-    for problem in problems([event]):
-        return "failure", f"{problem.title}. {problem.message}"
     match event:
         case ev.InputFinished() if event.status != "ok":
             return "note", event.message or f"Input {event.status.replace('_', ' ')}"

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 from PIL import Image
 
+from mobile_explorer_core._analysis.problems import Problem
 from mobile_explorer_core._analysis.summary import Summary
 from mobile_explorer_core._errors import CaptureError, UsageError
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.annotations import RunVerdict
 from mobile_explorer_core._record.named_blobs import Named, named_blobs
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
@@ -27,6 +29,8 @@ class Run:
     notes: str = ""
     redacted: bool = False
     live: bool = False
+    verdict: RunVerdict | None = None
+    problems: tuple[Problem, ...] = ()
 
     @property
     def summary(self) -> Summary:

@@ -138,7 +138,7 @@ def read_folder(folder: Path) -> OutsideRun:
 
 def _run(logged: object, source: _Source, where: object, pictured: bool = False) -> OutsideRun:
     task = files.shaped(logged, _TASK, where, _TOOL)
-    verdict = _verdict(task.result, where)
+    verdict = _verdict(task.result)
     # Runs that never began are all alike but for their batch. And a run's folder holds more than
     # its bundle, so having imported the one does not keep the other out.
     apart = "" if task.traj else source.batch
@@ -148,11 +148,9 @@ def _run(logged: object, source: _Source, where: object, pictured: bool = False)
     )
 
 
-def _verdict(result: str, where: object) -> RunVerdict | None:
-    if not result.strip():
-        return None
+def _verdict(result: str) -> RunVerdict | None:
     if (found := _RESULT.match(result)) is None:
-        raise UsageError(f"{where}: its result does not begin with 'score:' and a number.")
+        return None
     return RunVerdict(float(found[1]) > _PASS_ABOVE, (found[2] or "").strip(), "import")
 
 
@@ -171,6 +169,8 @@ def _write(
         ending = _write_step(transcript, step, size)
     if isinstance(task.token_usage, dict) and (total := task.token_usage.get("total_tokens")):
         transcript.note(f"The run took {total} tokens in all.")
+    if verdict is None and task.result.strip():
+        transcript.note(f"Its result has no score, so it has no verdict: {task.result}")
     if ending is None and verdict and task.traj:
         ending = RunFinished(outcome="step_limit")
     transcript.finish(ending)

@@ -14,7 +14,7 @@ from mobile_explorer_core._record.request import Message, Prompt, Usage
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_sessions._store import payloads
-from mobile_explorer_sessions._store.event_checks import check_values
+from mobile_explorer_sessions._store.event_checks import MAX_SECONDS, check_values
 from mobile_explorer_sessions._store.schema import MAX_EVENT_BYTES
 from mobile_explorer_sessions._store.writer import SessionWriter
 
@@ -81,7 +81,7 @@ class Transcript:
             self._input = ev.InputFinished(status=status, message=failure)
 
     def note(self, message: str) -> None:
-        self._emit(ev.Noted(kind="info", message=message), at=self._stamp)
+        self._emit(_checked(ev.Noted(kind="info", message=message)), at=self._stamp)
 
     def conceal(self, secret: str) -> None:
         self._journal.conceal(secret)
@@ -116,6 +116,8 @@ class Transcript:
 
     def _emit(self, event: ev.Event, at: float | None = None) -> None:
         self._stamp = max(self._stamp, self.time if at is None else at)
+        if self._stamp >= MAX_SECONDS:
+            raise UsageError("Cannot record what has an impossible time.")
         self._journal.emit(event)
 
 

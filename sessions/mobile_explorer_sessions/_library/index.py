@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import sqlite3
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import fields
@@ -19,7 +20,9 @@ from mobile_explorer_sessions._library.entry import LibraryEntry
 T = TypeVar("T")
 
 #: Raise it when a row or a problem is worked out differently. A new release does the same.
-_REVISION = 2
+_REVISION = 3
+#: After a month, its folder is probably gone, and what it holds of those runs should go too.
+_UNUSED_SECONDS = 30 * 86_400
 _TABLES = """
     PRAGMA secure_delete = ON;
     PRAGMA synchronous = NORMAL;
@@ -71,7 +74,7 @@ class Index:
                     insert = "INSERT INTO texts (rowid, words) VALUES (?, ?)"
                     connection.execute(insert, (added.lastrowid, text))
 
-        if old:
+        if new or (old and self._exists()):
             self._use(write)
 
     def close(self) -> None:
@@ -81,8 +84,11 @@ class Index:
 
     __del__ = close
 
+    def _exists(self) -> bool:
+        return bool(self._connection or (self._file and os.path.lexists(self._file)))
+
     def _select(self, statement: str, *values: str) -> list[tuple[Any, ...]]:
-        if self._connection is None and not (self._file and os.path.lexists(self._file)):
+        if not self._exists():
             return []
         return self._use(lambda connection: connection.execute(statement, values).fetchall())
 
@@ -104,10 +110,19 @@ class Index:
         if self._connection is None:
             if self._file and not self._file.exists():
                 self._file.parent.mkdir(0o700, parents=True, exist_ok=True)
+                _remove_unused(self._file.parent)
+            if self._file:
                 self._file.touch(0o600)
             self._connection = sqlite3.connect(self._file or ":memory:", check_same_thread=False)
             self._connection.executescript(_TABLES)
         return self._connection
+
+
+def _remove_unused(folder: Path) -> None:
+    for file in folder.glob("*.sqlite"):
+        with suppress(OSError):
+            if time.time() - file.stat().st_mtime > _UNUSED_SECONDS:
+                file.unlink()
 
 
 def stamp_of(status: os.stat_result) -> str:

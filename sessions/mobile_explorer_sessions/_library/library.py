@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.tree import inside
 from mobile_explorer_sessions._importers.transcript import check_points
 from mobile_explorer_sessions._library.entry import LibraryEntry
+from mobile_explorer_sessions._library.index import Index
 from mobile_explorer_sessions._library.scan import Progress, Scan
 from mobile_explorer_sessions._store import annotations, schema, side_files
 from mobile_explorer_sessions._store.creation import library_folder
@@ -120,6 +122,8 @@ class Library:
                 side_files.recover(path)
             for file in (path, *side_files.present(path)):
                 send2trash(file)
+        with closing(Index.of(path.parent)) as index:
+            index.update((), gone=[path.name])
 
     def __reduce__(self) -> tuple[type["Library"], tuple[Path]]:
         # A copy for another process has no use for this one's lock and connection.

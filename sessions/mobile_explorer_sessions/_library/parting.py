@@ -1,5 +1,6 @@
 """Where a run parts from one of the same goal that passed."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from mobile_explorer_sessions._store.session import Session
 
 #: Each is read whole, and a few are enough to find one that went the same way for long.
 _MOST_COMPARED = 8
+#: About a second's worth.
+_MOST_GLANCES = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +33,7 @@ def parting(session: Session, state: RunState) -> Parting | None:
     if state.started is None or not state.steps or (verdict and verdict.passed):
         return None
     found = []
-    for path in islice(_passed(session.path.parent, state.started.goal), _MOST_COMPARED):
+    for path in islice(_passed(session.path, state.started.goal), _MOST_COMPARED):
         with suppress(UsageError), Session(path) as other:
             step, reason = first_divergence(state, session, other.state(), other)
             if step is not None:
@@ -38,15 +41,17 @@ def parting(session: Session, state: RunState) -> Parting | None:
     return max(found, key=lambda each: each.step, default=None)
 
 
-def _passed(folder: Path, goal: str) -> Iterator[Path]:
+def _passed(beside: Path, goal: str) -> Iterator[Path]:
     """Indexing a large folder takes long, so files that are not in the index get only a glance."""
-    scan, goal = Scan(folder), same_goal(goal)
+    scan, goal = Scan(beside.parent), same_goal(goal)
     try:
         unread = scan.stale()
     except UsageError:
         return
     yield from (x.path for x in scan.found() if x.verdict == "passed" and same_goal(x.goal) == goal)
-    for path in unread:
+    # Imported runs and episodes are named after their task.
+    unread.sort(key=lambda path: -len(os.path.commonprefix([path.name, beside.name])))  # noqa: RUF071
+    for path in unread[:_MOST_GLANCES]:
         with suppress(UsageError), Session(path) as other:
             verdict = other.annotations().verdict
             if verdict and verdict.passed and same_goal(other.goal) == goal:

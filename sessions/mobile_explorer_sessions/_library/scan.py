@@ -57,6 +57,8 @@ class Scan:
                         (stamp_of(status), *read_entry(path, status.st_mtime, status.st_size))
                     )
             self._keep(read)
+            if self._kept.lost:
+                break
         if self._kept.lost:
             self._kept.lost, self._rows = False, {}
             self.refresh(progress)

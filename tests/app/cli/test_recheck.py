@@ -1,6 +1,7 @@
 """Recorded steps put to a model on a real socket."""
 
 import json
+import sys
 
 import pytest
 from PIL import Image
@@ -8,6 +9,8 @@ from PIL import Image
 from mobile_explorer_app import main
 from mobile_explorer_sessions import Library, Recorder, Session
 from mobile_explorer_sessions._library.recheck import last_recheck
+from tests.support.attached_run import SMALL_AGENT, needs_adb
+from tests.support.attached_run import replies as served
 from tests.support.chat_server import ChatServer, connect, fails, lists, says
 from tests.support.scripted_run import record
 from tests.support.session_files import contents, released_session
@@ -153,3 +156,46 @@ def test_unusable_input_is_refused(command, run):
     ]:
         assert message in command.refusal("sessions", "mark", run, *words)
     assert not Library(run.parent).entries(problem="wrong_action")
+
+
+ASKS_WITH_TOOLS = """
+import json, os, subprocess, urllib.request
+subprocess.run(["adb", "exec-out", "screencap", "-p"], stdout=subprocess.DEVNULL)
+tools = [{"type": "function", "function": {"name": "poke"}}]
+body = {"model": "m", "messages": [{"role": "user", "content": "Go"}], "tools": tools, "top_p": 0.5}
+url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
+urllib.request.urlopen(url, json.dumps(body).encode()).read()
+"""
+
+
+@pytest.fixture
+def attach(server, tmp_path, capsys):
+    def attach(replies, *agent):
+        server.replies, path = served(*replies), tmp_path / "attached.mxs"
+        where = ["--device", "virtual", "--model", server.url, "--session", str(path)]
+        assert main(["attach", *where, "--", *agent]) == 0
+        capsys.readouterr()
+        return path, server.bodies
+
+    return attach
+
+
+@needs_adb
+@pytest.mark.slow
+def test_an_attached_run_is_diagnosed_and_sent_its_own_prompts(command, server, attach, recheck):
+    replies = [*["input tap 540 40"] * 3, "done"]
+    path, original = attach(replies, *SMALL_AGENT, "Go")
+    assert {each["kind"] for each in command.json("show", path)["problems"]} == {
+        "loop",
+        "no_control",
+    }
+    assert changes(recheck(replies, path)) == ["same"] * 4
+    assert [each["messages"] for each in server.bodies] == [each["messages"] for each in original]
+
+
+@needs_adb
+@pytest.mark.slow
+def test_an_attached_agents_tools_and_sampling_go_with_its_prompt(server, attach, recheck):
+    path, (original,) = attach(["done"], sys.executable, "-I", "-S", "-c", ASKS_WITH_TOOLS)
+    recheck(["done"], path)
+    assert server.bodies[0].items() >= (original | {"model": "some-model"}).items()

@@ -5,8 +5,10 @@ from lxml import html
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 
-from mobile_explorer_sessions import SessionWriter, import_mobilerun
+from mobile_explorer_core import Action
+from mobile_explorer_sessions import Library, SessionWriter, import_mobilerun
 from tests.support.long_session import write_long_session
+from tests.support.scripted_run import SETTINGS, record
 from tests.support.session_files import MARKUP, trajectories
 
 
@@ -25,6 +27,16 @@ def test_markup_adds_no_element_to_the_page(marked_up, export):
     assert page.findtext(".//title").startswith(f"goal {MARKUP}")
     assert not page.xpath("//img | //*[@id='bold'] | //comment()")
     assert "<" not in page.xpath("string(//script[@id='data'])")
+
+
+@pytest.mark.parametrize(("redact", "word"), [(False, "diary"), (True, "••••••")])
+def test_the_page_has_the_verdict_and_what_was_worked_out(path, export, redact, word):
+    record(path, [Action("home"), SETTINGS, Action("type", text="diary")])
+    Library().judge(path, False, "No diary")
+    page = html.parse(export(path, "html", redact=redact))
+    assert page.xpath("string(//*[@id='verdict'])") == f"It failed. No {word}"
+    data = page.xpath("string(//script[@id='data'])")
+    assert "Nothing changed" in data and ("diary" in data) != redact
 
 
 class Report:

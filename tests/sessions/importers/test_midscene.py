@@ -131,14 +131,15 @@ def test_a_tests_own_status_and_title_are_kept(tmp_path):
     assert [(entry.verdict, entry.task) for entry in Library().entries()] == [("failed", "buy tea")]
 
 
-def test_a_path_that_escapes_and_a_report_cut_short_are_refused(tmp_path):
+def test_paths_that_escape_and_damaged_reports_are_refused(tmp_path):
     (logs := tmp_path / "logs").mkdir()
     (tmp_path / "private.jpeg").write_bytes(PICTURE)
     (logs / "a.html").write_text(report(dump({"id": "x", "path": "../private.jpeg"})))
     (logs / "b.html").write_text(report(dump({"$screenshot": str(tmp_path / "private.jpeg")})))
     (logs / "c.html").write_text(report(dump())[:-200])
+    (logs / "d.html").write_text(report(dump(REF, {"type": "Log", "timing": {"start": 5}})))
     done = import_runs(logs)
-    reasons = ["out of the folder", "out of the folder", "not whole JSON"]
+    reasons = ["out of the folder", "out of the folder", "not whole JSON", "impossible time"]
     assert all(part in line for part, line in zip(reasons, done.skipped, strict=True))
     assert Library().entries() == []
 

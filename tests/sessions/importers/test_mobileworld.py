@@ -38,6 +38,7 @@ def test_a_bundle_brings_verdicts_and_endings(tmp_path):
         "Long": task([click(1), click(2)], "score: 0.5\nreason: Half"),
         "Broken": task([unknown], FAILED),
         "Unjudged": task([click(1)], None),
+        "Scoreless": task([ANSWER], "fine"),
         "Empty": task([], FAILED),
     }
     assert not import_runs(bundle(tmp_path / "mobileworld-m1.5.json.gz", tasks)).skipped
@@ -47,6 +48,7 @@ def test_a_bundle_brings_verdicts_and_endings(tmp_path):
         "Long": ("failed", "step_limit", ("step_limit",)),
         "Broken": ("failed", "error", ("unusable_reply", "error")),
         "Unjudged": (None, "interrupted", ()),
+        "Scoreless": (None, "done", ()),
         "Empty": ("failed", "interrupted", ()),
     }
     early = entries()["Early"]
@@ -100,7 +102,7 @@ def test_a_second_import_keeps_what_a_person_added(tmp_path):
 
 def test_bad_runs_and_files_are_skipped_and_leave_nothing(tmp_path, monkeypatch):
     (logs := tmp_path / "logs").mkdir()
-    tasks = {"Good": task([ANSWER]), "Odd": {"traj": 7}, "Scoreless": task([ANSWER], "fine")}
+    tasks = {"Good": task([ANSWER]), "Odd": {"traj": 7}, "Far": task([click(10**9)])}
     whole = bundle(logs / "m.json.gz", tasks).read_bytes()
     (logs / "cut.json.gz").write_bytes(whole[:-20])
     (logs / "bomb.json.gz").write_bytes(gzip.compress(b" " * 2_000_000))
@@ -112,7 +114,7 @@ def test_bad_runs_and_files_are_skipped_and_leave_nothing(tmp_path, monkeypatch)
     told = []
     done = import_runs(logs, progress=told.append)
     assert list(Library().folder.iterdir()) == done.sessions and len(done.sessions) == 1
-    reasons = ["over the limit", "whole gzip", "too deeply", "Odd", "score:", "out of the folder"]
+    reasons = ["over the limit", "whole gzip", "too deeply", "Odd", "Far", "out of the folder"]
     assert all(part in line for part, line in zip(reasons, done.skipped, strict=True))
     assert told == sorted(told) and 0 < told[-1] < 1
     with pytest.raises(UsageError, match="no run in"):

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
+from mobile_explorer_core._reasoners.interface.outside_prompt import OutsidePrompt
 from mobile_explorer_core._reasoners.prompting.trimming import (
     count_pictures,
     with_latest_pictures,
@@ -59,6 +60,7 @@ class Limits:
             "temperature": 0.0,
             "grammar": prompt.grammar,
             self.length_option: min(reply_tokens, self.reply_tokens or reply_tokens),
+            **(prompt.options if isinstance(prompt, OutsidePrompt) else {}),
         }
         return {name: v for name, v in body.items() if v != "" and name not in self.refused}
 
