@@ -53,7 +53,7 @@ def attach_command(
     as_json: options.Json = False,
 ) -> None:
     """Run anybody's agent, unchanged, behind proxies for adb and its model, and record it."""
-    from mobile_explorer_app._cli.attach_watcher import AttachWatcher
+    from mobile_explorer_app._cli.terminal_watcher import TerminalWatcher
     from mobile_explorer_app._common.headless_run import summary_of
     from mobile_explorer_core._agent.engine import check_goal
     from mobile_explorer_core._attach.adb.target import open_target
@@ -72,7 +72,7 @@ def attach_command(
         raise UsageError("The window cannot steer an attached run. Leave out --window.")
     clock = WallClock()
     control = RunControl(attended=sys.stdin is not None and sys.stdin.isatty())
-    watcher = AttachWatcher(control, quiet=as_json and not errors.is_terminal)
+    watcher = TerminalWatcher(control, quiet=as_json and not errors.is_terminal)
     with (
         stopping_on_signals(control.stop, control.abort),
         closing(open_target(device, clock, explore)) as phone,

@@ -5,6 +5,7 @@ import threading
 from contextlib import suppress
 
 from mobile_explorer_app._cli.output import errors, one_line
+from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.problems import problems
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
@@ -17,6 +18,7 @@ class TerminalWatcher(Watcher):
     def __init__(self, control: RunControl, quiet: bool) -> None:
         self._control = control
         self._quiet = quiet
+        self._attached = False
         self._shown: tuple[str, int] | None = None
 
     def progress(self, what: str, fraction: float | None) -> None:
@@ -26,19 +28,24 @@ class TerminalWatcher(Watcher):
             self._say(what + ("…" if fraction is None else f": {fraction:.0%}"))
 
     def event(self, event: ev.Event) -> None:
+        self._attached |= isinstance(event, ev.RunStarted) and event.attached
         match event:
             case ev.RunStarted() if event.model.remote_host:
                 errors.print(f"Screenshots will be sent to {one_line(event.model.remote_host)}.")
             case ev.RunStarted() if event.device.note:
                 self._say(f"{event.device.name}: {event.device.note}")
             case ev.StepStarted():
-                self._say(f"Step {event.step}, on '{event.screen.title}'")
+                title = event.screen.title
+                self._say(f"Step {event.step}" + (f", on '{title}'" if title else ""))
             case ev.ProbeStarted():
                 self._say(f"  probing '{event.label}'")
             case ev.ModelAnswered() if event.action:
-                # What is typed may be a password, and terminals are often logged.
-                typing = event.action.kind == "type"
-                self._say(f"  → {'type text' if typing else event.action.describe()}")
+                self._say_action(event.action)
+            case ev.InputStarted(role="action") if self._attached:
+                self._say_action(event.action)
+            case ev.Noted(kind="warning") if self._attached:
+                # Even with --json: it may say that the agent has got past the proxies.
+                errors.print(f"WARNING: {one_line(event.message)}", style="bold red")
             case ev.InputFinished(status="not_recorded"):
                 self._say("  (not recorded, so the screen stays as it was)")
             case ev.Paused():
@@ -51,6 +58,10 @@ class TerminalWatcher(Watcher):
                         f"  {problem.title}: {problem.message}",
                         isinstance(event, ev.SideEffectFound),
                     )
+
+    def _say_action(self, action: Action) -> None:
+        # What is typed may be a password, and terminals are often logged.
+        self._say(f"  → {'type text' if action.kind == 'type' else action.describe()}")
 
     def _say(self, line: str, regardless: bool = False) -> None:
         if regardless or not self._quiet:

@@ -1,16 +1,19 @@
 """The door, for inputs that another process sends and whose effects it looks at itself."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
 from mobile_explorer_core._actions import Action
+from mobile_explorer_core._attach.adb.target import SharedDevice
 from mobile_explorer_core._attach.heard.looks import Looks
 from mobile_explorer_core._control.debugger import Decision
 from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._control.run_control import Command
 from mobile_explorer_core._credentials import MASK
+from mobile_explorer_core._errors import DisconnectedError
 from mobile_explorer_core._record.events import InputFinished, Paused
 from mobile_explorer_core._screens.comparison import moving_regions
 from mobile_explorer_core._screens.gestures import Move, used_element
@@ -42,6 +45,7 @@ class AttachedPhone(Phone):
     """An input has been sent since the latest look."""
     _unfinished: tuple[Screen, Action, InputFinished] | None = None
     _typed = ""
+    _delivering = False
 
     @cached_property
     def looks(self) -> Looks:
@@ -51,7 +55,9 @@ class AttachedPhone(Phone):
     @cached_property
     def listened_to(self) -> "ListeningPhone | None":
         """The phone, if we have no tree of our own."""
-        return cast("ListeningPhone", self.device) if hasattr(self.device, "listens") else None
+        return (
+            None if isinstance(self.device, SharedDevice) else cast("ListeningPhone", self.device)
+        )
 
     def catch_up(self) -> Screen:
         """The screen that the agent now goes by."""
@@ -88,13 +94,28 @@ class AttachedPhone(Phone):
             if screen and done.status == "ok":
                 self.on_move(Move(before, action, used_element(action, before), screen))
 
-    def let_through(self, action: Action, deliver: Callable[[], None]) -> None:
+    def let_through(self, action: Action, recorded: Action, deliver: Callable[[], None]) -> None:
         """Record an input of the agent's around `deliver`, which lets it reach the phone."""
         self.finish_input(None)
-        before = self.screen
-        self._record_start(action, "action")
-        self._unfinished = before, action, self._perform(lambda _: deliver(), action)
-        self.outdated = True
+        before, device = self.screen, self.device
+
+        def delivered(_: Action) -> None:
+            # Like Android, a simulated phone does not tell adb that an input came to nothing.
+            with device.refusals_raised() if isinstance(device, SharedDevice) else nullcontext():
+                deliver()
+
+        self._record_start(recorded, "action")
+        self._delivering = True
+        try:
+            done = self._perform(delivered, action)
+        finally:
+            self._delivering = False
+        self._unfinished, self.outdated = (before, action, done), True
+
+    def reconnect(self, error: DisconnectedError) -> None:
+        """The agent's own connection is for the agent to mend, if it goes on at all."""
+        if not self._delivering:
+            super().reconnect(error)
 
     def as_recorded(self, action: Action, alone: bool) -> Action:
         """With its target named, and without a piece of what may be a password.

@@ -1,9 +1,11 @@
 """Takes each input of the agent's through the door: held, approved, changed, dropped or let go."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from mobile_explorer_core._actions import INPUT_KINDS, Action
-from mobile_explorer_core._attach.adb.offer import Offer
+from mobile_explorer_core._attach.adb.offer import Offer, not_understood
 from mobile_explorer_core._attach.door import AttachedPhone
 from mobile_explorer_core._control.early_exits import Stop
 from mobile_explorer_core._screens.screen import Screen
@@ -25,6 +27,14 @@ class Inputs:
         self._phone = phone
         self._warned = False
 
+    @contextmanager
+    def holding(self, offer: Offer) -> Iterator[None]:
+        self.held = offer
+        try:
+            yield
+        finally:
+            self.held = None
+
     def can_go_first(self, offer: Offer, seen: Screen | None) -> bool:
         """Whether nothing could stop it, so that it need not wait to be recorded."""
         phone = self._phone
@@ -43,11 +53,7 @@ class Inputs:
         if phone.device.info.real and not seen.elements and not self._warned:
             self._warned = True
             phone.journal.note("warning", NO_APPROVALS)
-        self.held = offer
-        try:
-            chosen = list(offer.actions) if offer.decided else self._review(offer, actions, seen)
-        finally:
-            self.held = None
+        chosen = list(offer.actions) if offer.decided else self._review(offer, actions, seen)
         if not offer.decided and offer.given_up():
             phone.journal.note("dropped", GIVEN_UP)
         elif chosen == list(offer.actions):
@@ -76,9 +82,10 @@ class Inputs:
             self._phone.finish_input(None)
             self._phone.outdated = True
             offer.decide(passes=True)
+            self._phone.journal.note("info", not_understood(offer.name))
         # A command with several inputs goes whole, with the first.
-        for action in actions:
-            self._phone.let_through(action, lambda: self._deliver(offer))
+        for sent, recorded in zip(offer.actions, actions, strict=True):
+            self._phone.let_through(sent, recorded, lambda: self._deliver(offer))
 
     def _deliver(self, offer: Offer) -> None:
         if self._phone.journal.failure and not offer.decided:

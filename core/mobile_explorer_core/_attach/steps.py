@@ -235,9 +235,10 @@ class Steps:
         if not offer.decided and self._is_stale(step, offer):
             self._journal.note("dropped", "An input meant for an earlier screen was not sent.")
             return
-        if began and not offer.decided:
-            self._hold("step")
-        self._inputs.take(offer, step.screen)
+        with self._inputs.holding(offer):
+            if began and not offer.decided:
+                self._hold("step")
+            self._inputs.take(offer, step.screen)
 
     def _is_stale(self, step: _Step | None, offer: Offer | None = None) -> bool:
         """Whether the phone has been moved since the agent looked."""
@@ -280,6 +281,7 @@ class Steps:
         if self._exploring is None:
             unavailable["probe"] = NOT_EXPLORING
         if offer := self._inputs.held:
+            offer.held = True
             limit = self._preset.input_seconds
             left = limit and max(0.0, limit - (time.monotonic() - offer.made))
             return replace(paused, hold=Hold("input", left), unavailable=unavailable)
@@ -310,6 +312,8 @@ class Steps:
                 self._take_news(item)
             else:
                 self._waiting.append(item)
+            if isinstance(item, Offer):
+                item.held = True
         for call in self._calls.open:
             call.shown = call.answered
         if (offer := self._inputs.held) and offer.given_up():

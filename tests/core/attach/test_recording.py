@@ -1,5 +1,7 @@
 """What an outside agent leaves in the record."""
 
+import socket
+
 import pytest
 import uiautomator2
 from adbutils import AdbClient
@@ -14,6 +16,7 @@ from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions import Session, SessionWriter
 from tests.support.attached_run import (
     SMALL_AGENT,
+    answer_on,
     attached,
     needs_adb,
     replies,
@@ -124,6 +127,20 @@ def test_an_input_that_the_phone_refuses_is_recorded_so(listened, tmp_path):
     with standing_by(tmp_path, listened) as run:
         run.ask("host:transport-any", "shell,v2,raw:monkey -p no.such.app 1")
     assert run.events("input_finished")[0].status == "refused"
+
+
+def test_an_input_that_a_simulated_phone_ignores_is_recorded_so(tmp_path):
+    with standing_by(tmp_path, VirtualPhone(VirtualClock())) as run:
+        run.shell("input tap 5000 5000")
+    assert "off the" in run.events("input_finished")[0].message
+
+
+def test_a_client_that_closes_its_side_after_sending_has_not_given_up(server, listened, tmp_path):
+    with standing_by(tmp_path, listened) as run:
+        connection = run.start_shell("input keyevent 3")
+        connection.shutdown(socket.SHUT_WR)
+        answer_on(connection)
+    assert server.android.inputs == [Action("home")]
 
 
 @pytest.mark.parametrize(("editor", "kept"), [("0x1", True), ("0x81", False), ("", False)])

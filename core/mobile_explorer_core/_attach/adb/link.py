@@ -17,6 +17,8 @@ _CONNECT_SECONDS = 5.0
 #: uiautomator2's service hangs up on a connection that has been silent for five seconds.
 _FRESH_SECONDS = 1.0
 _DRAIN_SECONDS = 1.0
+#: Each takes two threads and two files. An agent has a handful open.
+_MOST_CONNECTIONS = 100
 
 
 class Refusal(Exception):
@@ -124,9 +126,10 @@ def relay(
 
     def send_on() -> None:
         # It reads to the end, as closing with bytes unread would cut the answer short.
-        while data := client.receive():
-            with suppress(OSError, Refusal):
-                server.send(on_request(data))
+        with suppress(Refusal):
+            while data := client.receive():
+                with suppress(OSError):
+                    server.send(on_request(data))
         with suppress(OSError):
             server.socket.shutdown(socket.SHUT_WR)
 
@@ -156,6 +159,9 @@ class Listener(socketserver.ThreadingTCPServer):
         self._serve = serve
         self._clients: set[Peer] = set()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    def verify_request(self, request: object, client_address: object) -> bool:
+        return len(self._clients) < _MOST_CONNECTIONS
 
     def finish_request(self, request: object, client_address: object) -> None:
         assert isinstance(request, socket.socket)

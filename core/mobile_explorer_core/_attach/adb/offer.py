@@ -10,15 +10,25 @@ from mobile_explorer_core._attach.heard.inbox import Inbox
 from mobile_explorer_core._errors import DeviceError, InputRefusedError
 
 _POLL_SECONDS = 0.1
+#: Longer than recording an input takes.
+_NOTICED_SECONDS = 2.0
+
+
+def not_understood(name: str) -> str:
+    return f"Passed on, and not understood: {name.encode(errors='replace').decode()}."
 
 
 class Offer:
     """The run decides, once, whether it goes on. Only the proxy's thread ever sends it."""
 
-    def __init__(self, actions: tuple[Action, ...], given_up: Callable[[], bool]) -> None:
+    def __init__(self, actions: tuple[Action, ...], name: str, hung_up: Callable[[], bool]) -> None:
         self.actions = actions
         """Empty for an input that we have no action for."""
-        self.given_up = given_up
+        self.name = name
+        """What such an input is called, without its arguments."""
+        self.held = False
+        """A pause has kept it waiting."""
+        self._hung_up = hung_up
         self.made = time.monotonic()
         self.failure: DeviceError | None = None
         self.finished = threading.Event()
@@ -29,6 +39,10 @@ class Offer:
     @property
     def decided(self) -> bool:
         return self._decided.is_set()
+
+    def given_up(self) -> bool:
+        """Some clients close their side once they have sent, so only a wait makes that count."""
+        return (self.held or time.monotonic() - self.made > _NOTICED_SECONDS) and self._hung_up()
 
     def decide(self, passes: bool) -> None:
         """The agent is told that an input which does not pass has been carried out."""

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 
 from mobile_explorer_core._attach.adb import rpc_tunnel
 from mobile_explorer_core._attach.adb.link import Line, Peer, Refusal, Upstream, ask, relay
-from mobile_explorer_core._attach.adb.offer import Offer
+from mobile_explorer_core._attach.adb.offer import Offer, not_understood
 from mobile_explorer_core._attach.adb.shell_lines import Reading, read_line, without_inputs
 from mobile_explorer_core._attach.heard.inbox import Inbox
 from mobile_explorer_core._attach.heard.looks import Output
@@ -57,7 +57,7 @@ class PhoneStreams:
                 "way is not recorded, and passes every breakpoint.",
             )
         else:
-            self._inbox.remark("info", _not_understood(service.partition(":")[0][:60]))
+            self._inbox.remark("info", not_understood(service.partition(":")[0][:60]))
         relay(client, server, self._claiming)
 
     def _claiming(self, data: bytes) -> bytes:
@@ -73,7 +73,7 @@ class PhoneStreams:
             relay(client, server, TypedLines(shell.v2, lambda text: self._typed(client, text)))
             return
         reading = self._read(shell.line)
-        offer = Offer(reading.actions, client.has_hung_up)
+        offer = Offer(reading.actions, ", ".join(reading.unknown), client.has_hung_up)
         service = service or f"{name}:{shell.line}"
         if reading.acts and not offer.passes(self._inbox):
             service = f"{name}:{without_inputs(shell.line)}"
@@ -107,14 +107,15 @@ class PhoneStreams:
         """A line for a shell that stays open. Nothing tells when such a command has ended."""
         self._inbox.claim_phone()
         reading = self._read(text)
-        offer = Offer(reading.actions, client.has_hung_up)
+        offer = Offer(reading.actions, ", ".join(reading.unknown), client.has_hung_up)
         offer.finish()
         return without_inputs(text) if reading.acts and not offer.passes(self._inbox) else text
 
     def _read(self, line: str) -> Reading:
         reading = read_line(line)
-        for name in reading.unknown:
-            self._inbox.remark("info", _not_understood(name))
+        # An input with no action is noted by the run, each time that it passes.
+        for name in reading.unknown if reading.actions or not reading.acts else ():
+            self._inbox.remark("info", not_understood(name))
         return reading
 
     def _sync(self, client: Peer, server: Peer) -> None:
@@ -154,13 +155,13 @@ class TypedLines:
                     if kind != wire.STDIN or (content := self._lines(content)):
                         passed.append(wire.packet(kind, content))
         except wire.ProtocolError as error:
-            self._unread = b""
             raise Refusal(str(error)) from error
         return b"".join(passed)
 
     def _lines(self, data: bytes) -> bytes:
-        *lines, rest = re.split(rb"\r\n?|\n", self._unfinished + data)
-        self._unfinished = rest[:_MAX_LINE_BYTES]
+        *lines, self._unfinished = re.split(rb"\r\n?|\n", self._unfinished + data)
+        if len(self._unfinished) > _MAX_LINE_BYTES:
+            raise Refusal("the line is too long")
         texts = (line.decode(errors="surrogateescape") for line in lines)
         return "".join(f"{self._vet(text)}\n" for text in texts).encode(errors="surrogateescape")
 
@@ -178,7 +179,3 @@ def _failure(shell: wire.ShellRequest, last: bytes) -> DeviceError | None:
     if last[:5] != wire.packet(wire.EXIT, b"\0")[:5]:
         return DisconnectedError("the connection dropped")
     return InputRefusedError(f"The command ended with status {last[5]}.") if last[5] else None
-
-
-def _not_understood(name: str) -> str:
-    return f"Passed on, and not understood: {name}."

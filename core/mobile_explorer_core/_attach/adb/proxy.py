@@ -2,6 +2,7 @@
 
 import re
 from contextlib import closing
+from functools import cached_property
 
 from mobile_explorer_core._attach.adb import forwards
 from mobile_explorer_core._attach.adb.link import Line, Listener, Peer, Refusal, Upstream, relay
@@ -28,6 +29,16 @@ class AdbProxy:
     def close(self) -> None:
         self._listener.close()
         self._forwards.close()
+
+    @cached_property
+    def _version(self) -> str:
+        """Kept, like the features, since `adb` asks for both before every command."""
+        return self._upstream.query("host:version")
+
+    @cached_property
+    def _features(self) -> str:
+        features = self._upstream.query(f"host-serial:{self._upstream.serial}:features").split(",")
+        return ",".join(each for each in features if not each.startswith(_COMPRESSING))
 
     def _serve(self, client: Peer) -> None:
         try:
@@ -78,10 +89,9 @@ class AdbProxy:
         elif verb in _LISTS:
             client.send(wire.okay(self._ours(upstream.query(f"host:{verb}"))))
         elif verb == "features":
-            features = upstream.query(f"host-serial:{upstream.serial}:features").split(",")
-            client.send(wire.okay(",".join(x for x in features if not x.startswith(_COMPRESSING))))
+            client.send(wire.okay(self._features))
         elif verb == "version":
-            client.send(wire.okay(upstream.query("host:version")))
+            client.send(wire.okay(self._version))
         elif verb == "disconnect" or verb.startswith("reconnect"):
             self._inbox.remark("info", f"The agent's `adb {verb}` was not passed on.")
             client.send(wire.okay(""))

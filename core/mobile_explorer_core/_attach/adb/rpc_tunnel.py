@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mobile_explorer_core._attach.adb.link import Line, Peer
-from mobile_explorer_core._attach.adb.offer import Offer
+from mobile_explorer_core._attach.adb.offer import Offer, not_understood
 from mobile_explorer_core._attach.heard.inbox import Inbox
 from mobile_explorer_core._attach.heard.looks import Output
 from mobile_explorer_core._devices.adb_server import wire
@@ -62,11 +62,11 @@ class RpcTunnel:
             case "setClipboard", [_, str(text)]:
                 self._clipboard = text
         name = f"uiautomator2's {method[:60]}"
-        if meaning.kind == "unknown":
-            self._inbox.remark("info", f"Passed on, and not understood: {name}.")
-        self._inbox.claim_phone()
-        offer = Offer(meaning.actions, client.has_hung_up)
         acts = meaning.actions or (meaning.kind == "unknown" and not method.startswith(_ASKING))
+        if meaning.kind == "unknown" and not acts:
+            self._inbox.remark("info", not_understood(name))
+        self._inbox.claim_phone()
+        offer = Offer(meaning.actions, name, client.has_hung_up)
         if acts and not offer.passes(self._inbox):
             done = {"jsonrpc": "2.0", "id": call.get("id"), "result": True}
             client.send(_response("200 OK", done))

@@ -15,7 +15,7 @@ from mobile_explorer_core._devices.adb_server.meaning import meaning_of_command
 from mobile_explorer_core._devices.adb_server.server import SERIAL, serve_device
 from mobile_explorer_core._devices.interface.device import App, Device
 from mobile_explorer_core._devices.registry import open_device
-from mobile_explorer_core._errors import DeviceError
+from mobile_explorer_core._errors import DeviceError, InputRefusedError
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 
@@ -59,6 +59,15 @@ class SharedDevice(Device):
         self.info = device.info
         self._device = device
         self._turn = threading.RLock()
+        self._refusal: InputRefusedError | None = None
+
+    @contextmanager
+    def refusals_raised(self) -> Iterator[None]:
+        """Raises what the device has said to an input that another thread sent meanwhile."""
+        self._refusal = None
+        yield
+        if self._refusal:
+            raise self._refusal
 
     def capture(self) -> Screen:
         with self._turn:
@@ -70,7 +79,11 @@ class SharedDevice(Device):
 
     def perform(self, action: Action) -> None:
         with self._turn:
-            self._device.perform(action)
+            try:
+                self._device.perform(action)
+            except InputRefusedError as refusal:
+                self._refusal = refusal
+                raise
 
     def apps(self) -> tuple[App, ...]:
         with self._turn:

@@ -99,7 +99,9 @@ class Looks:
         frame = next(filter(None, map(picture_in, contents)), None)
         xml = next(filter(None, map(_tree_in, contents)), "")
         if xml:
-            return read_tree(xml).beside(frame or screenshot())
+            tree = read_tree(xml)
+            unchanged = current.frame if current and current.windows == tree.windows else None
+            return tree.beside(frame or unchanged or screenshot())
         if frame and current and frame.phash == current.frame.phash:
             return replace(current, frame=frame)
         return Screen(frame or screenshot(), tree_problem=NO_TREE)

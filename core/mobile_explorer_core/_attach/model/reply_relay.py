@@ -44,6 +44,7 @@ class ReplyRelay:
         self._response = web.StreamResponse()
         self._streamed = bool(exchange.body.get("stream"))
         self._written = time.monotonic()
+        self._asked_again = False
 
     async def run(self, send: Send) -> web.StreamResponse:
         exchange, attempt = self._exchange, None
@@ -54,6 +55,7 @@ class ReplyRelay:
                 self._changed.clear()
                 if exchange.attempt is not attempt and (attempt := exchange.attempt):
                     if fetching:
+                        self._asked_again = True
                         fetching.cancel()
                     fetching = asyncio.create_task(self._fetch(attempt, send))
                 if attempt and await self._advance(attempt):
@@ -88,9 +90,11 @@ class ReplyRelay:
             pieces, attempt.pieces = attempt.pieces, []
             await self._write(b"".join(pieces), attempt)
         # Saying anything commits us to status 200, so a model that is only slow gets no help.
-        kept_waiting = attempt.pieces or attempt.ending or self._response.prepared or may_pause
-        if kept_waiting and not free and time.monotonic() - self._written > self._interval:
-            await self._write(b": held\n\n" if self._streamed else b" ")
+        kept_waiting = attempt.pieces or attempt.ending or self._asked_again
+        if kept_waiting and not exchange.begun and attempt.status == 200:
+            self._streamed = attempt.streamed
+        if kept_waiting and time.monotonic() - self._written > self._interval:
+            await self._write(b": held\n\n" if self._streamed else b"\n")
         return False
 
     async def _finish(self, attempt: Attempt, failed: bool) -> None:

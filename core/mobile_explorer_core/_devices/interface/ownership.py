@@ -81,7 +81,7 @@ def _this_program() -> str:
     name = Path(program).name
     if name in ("", "-c", "__main__.py"):
         name = "Python"
-    command = [word for word in arguments[:1] if word in ("run", "eval", "doctor")]
+    command = [word for word in arguments[:1] if word in ("run", "attach", "eval", "doctor")]
     since = time.strftime("%H:%M")
     return f"{' '.join([name, *command])} (process {os.getpid()}, since {since})"
 
