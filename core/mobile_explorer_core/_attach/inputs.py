@@ -13,6 +13,8 @@ from mobile_explorer_core._screens.screen import Screen
 #: A command that runs for longer than any gesture is left to itself.
 _LONGEST_INPUT_SECONDS = 40.0
 _POLL_SECONDS = 0.05
+#: Recording at once would keep the interpreter from the thread that is sending the input.
+_HEAD_START_SECONDS = 0.01
 
 GIVEN_UP = "The agent had given up waiting for this input, so it was not sent."
 NO_APPROVALS = (
@@ -35,8 +37,13 @@ class Inputs:
         finally:
             self.held = None
 
-    def can_go_first(self, offer: Offer, seen: Screen | None) -> bool:
-        """Whether nothing could stop it, so that it need not wait to be recorded."""
+    def hurry(self, offer: Offer, seen: Screen | None) -> None:
+        """If nothing could stop it, let it go before it is recorded."""
+        if self._is_unstoppable(offer, seen):
+            offer.decide(passes=True)
+            offer.finished.wait(_HEAD_START_SECONDS)
+
+    def _is_unstoppable(self, offer: Offer, seen: Screen | None) -> bool:
         phone = self._phone
         if not phone.listened_to or phone.debugger.may_pause or phone.stop.wanted:
             return False

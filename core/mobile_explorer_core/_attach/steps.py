@@ -34,6 +34,8 @@ from mobile_explorer_core._screens.gestures import Move
 from mobile_explorer_core._screens.screen import Screen
 
 _POLL_SECONDS = 0.02
+#: Decoding a prompt's pictures at once would slow the proxy, which is still sending them on.
+_HEAD_START_SECONDS = 0.03
 #: Pause waits this long for a call or an input to hold, and then pauses with neither.
 _IDLE_PAUSE_SECONDS = 1.5
 
@@ -158,6 +160,8 @@ class Steps:
                     self._exploring.latencies.add(item.attempt.seconds or 0.0)
 
     def _take_call(self, exchange: Exchange) -> None:
+        if exchange.attempt and not self._phone.debugger.may_pause:
+            exchange.spoken.wait(_HEAD_START_SECONDS)
         call = self._calls.read(exchange)
         self._record_call(call)
         if (step := self._step) is None:
@@ -219,10 +223,8 @@ class Steps:
 
     def _take_offer(self, offer: Offer) -> None:
         phone, step = self._phone, self._step
-        if not self._is_stale(step, offer) and self._inputs.can_go_first(
-            offer, step.screen if step else None
-        ):
-            offer.decide(passes=True)
+        if not self._is_stale(step, offer):
+            self._inputs.hurry(offer, step.screen if step else None)
         looked = self._looked_at is not None
         began = step is None or (step.call is None and step.acted and looked)
         if step is None or began:

@@ -1,8 +1,8 @@
 """Sockets on both sides of the adb proxy, and the copying between them."""
 
+import logging
 import select
 import socket
-import socketserver
 import threading
 import time
 from collections.abc import Callable
@@ -12,12 +12,14 @@ from dataclasses import dataclass
 from mobile_explorer_core._attach.heard.inbox import LOOPBACK
 from mobile_explorer_core._devices.adb_server import wire
 
+_log = logging.getLogger(__name__)
+
 _CHUNK = 1 << 18
 _CONNECT_SECONDS = 5.0
 #: uiautomator2's service hangs up on a connection that has been silent for five seconds.
 _FRESH_SECONDS = 1.0
 _DRAIN_SECONDS = 1.0
-#: Each takes two threads and two files. An agent has a handful open.
+#: Each takes two threads and two files, and an agent has a handful open. Any more must wait.
 _MOST_CONNECTIONS = 100
 
 
@@ -147,36 +149,47 @@ def relay(
         server.close()
 
 
-class Listener(socketserver.ThreadingTCPServer):
-    """Serves each connection to a loopback port on a thread of its own, until it is closed."""
+class Listener:
+    """Serves each connection to a loopback port on a thread of its own, until it is closed.
 
-    daemon_threads = True
-    request_queue_size = 128
+    The threads wait in `accept` and are used again, as `adb` connects three times for a command.
+    """
 
     def __init__(self, serve: Callable[[Peer], None], port: int = 0) -> None:
-        super().__init__((LOOPBACK, port), socketserver.BaseRequestHandler)
-        self.port: int = self.server_address[1]
+        self._socket = socket.create_server((LOOPBACK, port))
+        self.port: int = self._socket.getsockname()[1]
         self._serve = serve
         self._clients: set[Peer] = set()
-        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+        self._threads = 0
+        self._lock = threading.Lock()
+        self._keep_one_waiting()
 
-    def verify_request(self, request: object, client_address: object) -> bool:
-        return len(self._clients) < _MOST_CONNECTIONS
+    def close(self) -> None:
+        for each in (self._socket, *(client.socket for client in list(self._clients))):
+            with suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
+        self._socket.close()
 
-    def finish_request(self, request: object, client_address: object) -> None:
-        assert isinstance(request, socket.socket)
-        self._clients.add(client := Peer(request))
+    def _keep_one_waiting(self) -> None:
+        with self._lock:
+            if len(self._clients) == self._threads < _MOST_CONNECTIONS:
+                self._threads += 1
+                threading.Thread(target=self._work, name="adb proxy", daemon=True).start()
+
+    def _work(self) -> None:
+        while self._socket.fileno() >= 0:
+            with suppress(OSError):
+                self._attend(Peer(self._socket.accept()[0]))
+
+    def _attend(self, client: Peer) -> None:
+        self._clients.add(client)
         try:
+            self._keep_one_waiting()
             with suppress(OSError, EOFError, Refusal, wire.ProtocolError):
                 self._serve(client)
-            wire.hang_up(request)
+            wire.hang_up(client.socket)
+        except Exception:
+            _log.exception("The adb proxy failed to serve a connection.")
         finally:
             self._clients.discard(client)
             client.close()
-
-    def close(self) -> None:
-        self.shutdown()
-        self.server_close()
-        for client in list(self._clients):
-            with suppress(OSError):
-                client.socket.shutdown(socket.SHUT_RDWR)

@@ -54,6 +54,8 @@ class Exchange:
         self.released = False
         self.begun = False
         """Some of the reply has reached the agent, so it is too late to change."""
+        self.spoken = threading.Event()
+        """Set once the reply's first bytes have gone out."""
         self.closed = False
         """The agent has its reply, or has hung up."""
         self._data = data

@@ -122,6 +122,7 @@ class ReplyRelay:
                 )
             await response.prepare(self._request)
         await response.write(data)
+        self._exchange.spoken.set()
         self._written = time.monotonic()
 
     async def _fetch(self, attempt: Attempt, send: Send) -> None:
