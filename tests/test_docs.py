@@ -48,6 +48,7 @@ def test_commands_shown_are_accepted(page):
         command, words = typer.main.get_command(cli), shlex.split(line, comments=True)
         while words and words[0] in getattr(command, "commands", ()):
             command = command.commands[words.pop(0)]
+        words = words[: words.index("--")] if "--" in words else words
         known = {name for each in command.params for name in (*each.opts, *each.secondary_opts)}
         assert {w.partition("=")[0] for w in words if w.startswith("--")} <= known | {"--help"}, (
             line
