@@ -57,7 +57,10 @@ class Inputs:
         """`seen` is the screen with the tree that its approval goes by."""
         phone, alone = self._phone, len(offer.actions) == 1
         actions = [phone.as_recorded(action, alone) for action in offer.actions]
-        if phone.device.info.real and not seen.elements and not self._warned:
+        # A touch that follows another input may land on a screen that no tree has shown.
+        outrun = phone.outdated or not phone.screen.elements
+        blind = not seen.elements or (outrun and any(action.point for action in actions))
+        if phone.device.info.real and blind and not self._warned:
             self._warned = True
             phone.journal.note("warning", NO_APPROVALS)
         chosen = list(offer.actions) if offer.decided else self._review(offer, actions, seen)

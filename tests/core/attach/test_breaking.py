@@ -137,6 +137,7 @@ def test_a_pause_ends_with_the_command(start, inputs):
     assert not inputs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stream", [False, True])
 def test_a_held_reply_outlasts_the_clients_timeout_and_can_be_edited(start, model, stream):
     model.replies = replies("Tap Wi-Fi")
@@ -235,6 +236,7 @@ def test_after_taking_over_the_inputs_meant_for_the_old_screen_are_dropped(start
     assert [each.role for each in run.events("input_started")] == ["person", "action"]
 
 
+@pytest.mark.slow
 def test_touching_the_phone_itself_during_a_pause_drops_the_input(start, server, inputs):
     with start(before_action=True, clock=WallClock()) as run:
         held = run.start_shell("input tap 540 1200")

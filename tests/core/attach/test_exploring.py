@@ -94,7 +94,7 @@ def solve(phone, model, start):
 
 
 @needs_adb
-@pytest.mark.parametrize("manner", [[], ["--stream"]])
+@pytest.mark.parametrize("manner", [pytest.param([], marks=pytest.mark.slow), ["--stream"]])
 def test_the_agents_taps_land_where_it_looked_and_probes_leave_nothing(phone, clock, model, manner):
     command = [*SMALL_AGENT, *manner, GOAL]
     run = solve(

@@ -24,6 +24,7 @@ from tests.support.attached_run import (
     tap_on,
 )
 from tests.support.chat_client import chat, picture_part
+from tests.support.finger import Finger
 
 OPEN_SETTINGS = "monkey -p com.android.settings -c android.intent.category.LAUNCHER 1"
 
@@ -168,6 +169,25 @@ def test_with_no_tree_typing_is_kept_only_if_the_keyboard_says_it_is_no_password
     assert typed == ("swordfishxylophone" if kept else MASK * 10)
     hidden = f"Type {MASK}, and then {MASK}"
     assert step.calls[0].answered.raw == ("Type swordfish, and then xylophone" if kept else hidden)
+
+
+def test_a_search_is_typed_in_the_clear(server, listened, tmp_path):
+    finger = Finger(server.android.phone, server.android.clock)
+    finger.open("Settings")
+    finger.tap("Search settings")
+    with standing_by(tmp_path, listened) as run:
+        for letter in "wi":
+            run.shell(f"input text {letter}")
+    assert [each.action.text for each in run.events("input_started")] == ["w", "i"]
+
+
+def test_a_touch_that_outruns_the_tree_is_warned_of(listened, tmp_path):
+    with standing_by(tmp_path, listened) as run:
+        run.shell("uiautomator dump /dev/tty")
+        run.shell("input tap 540 60")
+        assert "no approval" not in run.notes
+        run.shell("input tap 540 60")
+    assert "no approval" in run.notes
 
 
 def test_a_proxy_that_hears_nothing_is_reported(listened, model, tmp_path):

@@ -76,6 +76,18 @@ def focus(component: str, title: str = "") -> list[str]:
     ]
 
 
+def _input_method(screen: Screen) -> list[str]:
+    """The focused field's type is plain text, a password, or none."""
+    field = next((each for each in screen.elements if each.role == "input" and each.focused), None)
+    kind = "0" if field is None else "81" if field.password else "1"
+    shown = str(screen.keyboard_shown).lower()
+    return [
+        f"  mInputShown={shown}",
+        "  mInputEditorInfo:",
+        f"    inputType=0x{kind} imeOptions=0x0",
+    ]
+
+
 def dumpsys(section: list[str], look: Callable[[], Screen]) -> list[str]:
     """Nothing for a service that is not simulated."""
     match section:
@@ -91,7 +103,7 @@ def dumpsys(section: list[str], look: Callable[[], Screen]) -> list[str]:
                 f"  topResumedActivity=ActivityRecord{{2e u0 {component} t7}}",
             ]
         case ["input_method"]:
-            return [f"  mInputShown={str(look().keyboard_shown).lower()}"]
+            return _input_method(look())
         case ["input"]:
             return ["      SurfaceOrientation: 0"]
         case ["power"]:
