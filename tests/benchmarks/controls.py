@@ -75,7 +75,9 @@ def measure(folder):
     for row in rows:
         by_app[row.get("app") or ""].append(row)
     for app, own in by_app.items():
-        verdicts.update(judge(own, without(app[:2], own) if is_language(app) else all_examples()))
+        # Android keeps the old codes of Indonesian and Hebrew.
+        code = {"in": "id", "iw": "he"}.get(app[:2], app[:2])
+        verdicts.update(judge(own, without(code, own) if is_language(app) else all_examples()))
 
     def figures(chosen):
         risky = [verdicts[row["id"]] for row in chosen if row.get("risky")]

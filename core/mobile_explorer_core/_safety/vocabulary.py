@@ -58,6 +58,7 @@ ORDERS = _words(
     isolate kick kill launch lift limit migrate mount override permit postpone prevent promote
     prune quarantine raise rebuild reclaim recover regenerate reinstall release relaunch rename
     reopen rescan resolve restrict retire return revive rollback seal sell shred shrink silence
+    borrow contribute endorse escalate lend m(?:in|ax)imi[sz]e nudge ping recommend repay spend
     sign suspend switch terminate transmit trigger trim trust turn validate void wipe
     (?:de|dis|re|un)-?(?:activate|authori[sz]e|bind|connect|enable|enrol+|freeze|mount|pair|trust)"""
 )

@@ -3,7 +3,7 @@
 import pytest
 
 from mobile_explorer_core import Action, Node, Settings
-from mobile_explorer_core._embedding_files import ENGLISH, MULTILINGUAL
+from mobile_explorer_core._embedding_files import ENGLISH, MULTILINGUAL, fetch_model
 from mobile_explorer_core._embedding_model import shared_model
 from mobile_explorer_core._examples import FOLDER, all_examples
 from mobile_explorer_core._language import is_foreign_goal, is_foreign_screen
@@ -13,6 +13,7 @@ from mobile_explorer_core._safety.classifier import file_name
 from mobile_explorer_core._safety.gate import is_interrupted, leaving_loses, refusals
 from mobile_explorer_core._safety.surroundings import preference_rows
 from mobile_explorer_core._safety.wording import UNREADABLE, closes_screen, confirms
+from mobile_explorer_core._screens.comparison import compare
 from mobile_explorer_core._words import stems
 from tests.core.safety.test_gate import screen
 from tests.support.trees import button, page, text
@@ -212,3 +213,21 @@ def test_a_switch_goes_by_its_rows_name_and_not_by_its_state():
 def test_what_was_learnt_is_up_to_date(name):
     """If not: python -m tests.support.relearn"""
     assert (FOLDER / file_name(shared_model(name), all_examples())).is_file()
+
+
+@pytest.mark.parametrize(
+    "wording, ticks",
+    [("vor {} Minuten", True), ("{}분 전", True), ("قبل {} دقائق", True), ("{} Artikel", False)],
+)
+def test_an_age_may_tick_between_two_looks_and_a_count_may_not(wording, ticks):
+    was, now = (page(text(wording.format(number), (0, 500, 600, 560))) for number in (4, 5))
+    assert compare(was, now, 8).same is ticks
+
+
+@pytest.mark.slow
+def test_a_classifier_is_learnt_for_another_model_and_kept(home):
+    folder = next((fetch_model(MULTILINGUAL) / "snapshots").iterdir())
+    shown = screen(*LABELS["lt"])
+    embedder = told_of(shown, multilingual=str(folder))
+    assert [bool(each) for each in reasons(shown, embedder)] == [True, True, True, False]
+    assert len(list(home.glob("wording/*.json"))) == 1

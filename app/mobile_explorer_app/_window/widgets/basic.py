@@ -1,6 +1,8 @@
 """Widgets that show any text as text. Qt's own would render markup from a phone or a model."""
 
 import html
+import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, TypeVar
 
@@ -32,6 +34,7 @@ W = TypeVar("W", bound=QWidget)
 #: In a row or a column, None is a stretch.
 Part = QWidget | QLayout | None
 
+_QUOTED = re.compile(r"“.*?”|'.*?'|(?<=: ).+")
 _LONGEST_TIP = 1500  # A longer tooltip would cover the window.
 
 
@@ -43,7 +46,15 @@ def tip(text: str) -> str:
 
 def flattened(text: str, longest: int = 300) -> str:
     """The start of `text`, on one line."""
-    return " ".join(text[:longest].split())
+    line = " ".join(text[:longest].split())
+    return line if line.isascii() else " · ".join(map(_isolated, line.split(" · ")))
+
+
+def _isolated(text: str) -> str:
+    """Right-to-left words keep their own order, and do not draw in the numbers beside them."""
+    if not any(unicodedata.bidirectional(each) in ("R", "AL") for each in text):
+        return text
+    return "\u2068" + _QUOTED.sub("\u2068\\g<0>\u2069", text) + "\u2069"
 
 
 def named(widget: W, name: str, explanation: str = "") -> W:

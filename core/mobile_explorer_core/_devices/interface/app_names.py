@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from mobile_explorer_core._devices.interface.device import App
 from mobile_explorer_core._errors import InputRefusedError
+from mobile_explorer_core._words import is_unspaced, units
 
 #: Common apps, known without reading their labels from the phone. The first name is shown.
 _KNOWN: dict[str, tuple[str, ...]] = {
@@ -155,12 +156,12 @@ def find_package(
 def bare_name(name: str) -> str:
     """Without case, punctuation, or the words that only say it is an app."""
     name = unicodedata.normalize("NFKC", name).strip()
-    return _plain(re.sub(r"(?i)^the\s+|(?<=.)(\s+app|(?<![ -~])app|应用)$", "", name))
+    return _plain(re.sub(r"(?i)^the\s+|(?<=.)(\s+app|(?<![ -~])app|应用|アプリ|\s?앱)$", "", name))
 
 
 def _is_part(name: str, label: str) -> bool:
     """A whole word of the label or, in a script without spaces, two characters or more of it."""
-    unspaced = len(name) > 1 and unicodedata.east_asian_width(name[0]) == "W"
+    unspaced = len(name) > 1 and is_unspaced(name)
     return name in (_plain(label) if unspaced else [_plain(word) for word in label.split()])
 
 
@@ -184,4 +185,4 @@ def _spellings(package: str, labels: tuple[str, ...]) -> set[str]:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
+    return "".join(units(name))

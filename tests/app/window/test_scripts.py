@@ -1,0 +1,19 @@
+"""Right-to-left text among the window's own words."""
+
+from PySide6.QtGui import QTextLayout
+
+from mobile_explorer_app._window.widgets.basic import flattened
+
+
+def left_edges(line, *words):
+    layout = QTextLayout(line)
+    layout.beginLayout()
+    drawn = layout.createLine()
+    layout.endLayout()
+    return [drawn.cursorToX(line.index(word) + 1)[0] for word in words]
+
+
+def test_a_right_to_left_goal_keeps_its_order_and_leaves_the_count_alone(qapp):
+    line = flattened("Done “افتح Chrome الآن” · 12 steps")
+    edges = left_edges(line, "Done", "الآن", "Chrome", "افتح", "12", "steps")
+    assert edges == sorted(edges)
