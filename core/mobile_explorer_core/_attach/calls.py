@@ -1,7 +1,6 @@
 """The agent's model calls: recorded, held, changed and let go."""
 
 import os
-import time
 from dataclasses import dataclass, replace
 
 from mobile_explorer_core._attach.model import chat
@@ -105,16 +104,13 @@ class Calls:
         """Why no prompt or reply can be edited now; empty if one can."""
         return NO_CALL if self.held is None else BEGUN if self.held.exchange.begun else ""
 
-    def seconds_left(self, patience: float | None) -> float | None:
-        """Until the agent gives up on the held call, if it is known to."""
-        if self.held is None or not (limit := self.held.exchange.patience or patience):
-            return None
-        return max(0.0, limit - (time.monotonic() - self.held.exchange.made))
+    def find(self, exchange: Exchange) -> Call | None:
+        return next((each for each in self.open if each.exchange is exchange), None)
 
     def record_answer(self, over: Over) -> Call | None:
         """Returns the call, unless a person has had it asked again since."""
         attempt = over.attempt
-        call = next((each for each in self.open if each.exchange is over.exchange), None)
+        call = self.find(over.exchange)
         if call is None or attempt is not call.exchange.attempt:
             return None
         call.answered = True

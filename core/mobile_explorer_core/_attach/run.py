@@ -15,7 +15,8 @@ from mobile_explorer_core._attach.door import AttachedPhone
 from mobile_explorer_core._attach.exploring import Exploring
 from mobile_explorer_core._attach.heard.inbox import LOOPBACK, Inbox
 from mobile_explorer_core._attach.model.proxy import ModelProxy
-from mobile_explorer_core._attach.steps import NOT_EXPLORING, Steps
+from mobile_explorer_core._attach.pauses import NOT_EXPLORING
+from mobile_explorer_core._attach.steps import Steps
 from mobile_explorer_core._clock import Clock
 from mobile_explorer_core._control.early_exits import Abort, Stop
 from mobile_explorer_core._control.run_control import RunControl

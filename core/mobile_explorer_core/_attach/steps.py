@@ -4,10 +4,9 @@ A step begins when the agent asks its model about a new look at the phone.
 """
 
 import time
-from collections import deque
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from PIL import Image
 
@@ -20,15 +19,15 @@ from mobile_explorer_core._attach.heard.looks import Output
 from mobile_explorer_core._attach.inputs import Inputs
 from mobile_explorer_core._attach.model.chat import with_text_added
 from mobile_explorer_core._attach.model.exchange import Exchange, Over
+from mobile_explorer_core._attach.pauses import AgentEnded, Pauses
 from mobile_explorer_core._attach.presets import Preset
 from mobile_explorer_core._attach.silence import SilenceWatch
-from mobile_explorer_core._control import run_control as commands
 from mobile_explorer_core._control.debugger import PausePoint
 from mobile_explorer_core._control.early_exits import LookAfresh
 from mobile_explorer_core._errors import DeviceError
 from mobile_explorer_core._exploration.outline import with_own_hints
 from mobile_explorer_core._record.details import Outline
-from mobile_explorer_core._record.events import Hold, Paused, StepStarted
+from mobile_explorer_core._record.events import StepStarted
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.gestures import Move
 from mobile_explorer_core._screens.screen import Screen
@@ -37,19 +36,13 @@ _POLL_SECONDS = 0.02
 #: Decoding a prompt's pictures at once would slow the proxy, which is still sending them on.
 _HEAD_START_SECONDS = 0.03
 #: Pause waits this long for a call or an input to hold, and then pauses with neither.
-_IDLE_PAUSE_SECONDS = 1.5
+_IDLE_PAUSE_SECONDS = 1.0
 
-NOT_EXPLORING = "The run only listens. Attach with --explore to probe."
-NO_ACTION = "An outside agent's action is known only once it sends it. Step goes on to there."
 NO_TEXT = "The agent has not read the accessibility tree, so no text is known. --explore reads it."
 
 
 def _blank() -> Frame:
     return Frame.from_image(Image.new("RGB", (1080, 2400)))
-
-
-class _AgentEnded(Exception):
-    """Ends a pause, as there is nothing left to hold."""
 
 
 @dataclass
@@ -79,18 +72,18 @@ class Steps:
         self._inbox = inbox
         self._calls = calls
         self._exploring = exploring
-        self._preset = preset
         self._agent_ended = agent_ended
         self._inputs = Inputs(phone)
         self._silence = SilenceWatch(inbox)
         self._step: _Step | None = None
-        #: What came during a pause, and waits for its end.
-        self._waiting: deque[object] = deque()
         self._looked_at: float | None = None
         #: When the phone was last left somewhere that the agent does not expect.
-        self._moved_at = self._heard_at = 0.0
-        self._probing = False
-        phone.describe_pause, phone.attend = self._describe_pause, self._attend
+        self._moved_at = 0.0
+        self._unpaused_at = time.monotonic()
+        self._pauses = pauses = Pauses(
+            inbox, phone.journal, calls, self._inputs, preset, self._take_news, agent_ended
+        )
+        phone.describe_pause, phone.attend = pauses.describe, pauses.attend
         phone.on_move = self._observe
 
     def follow(self) -> None:
@@ -100,7 +93,7 @@ class Steps:
                 self._inbox.closed.set()
             self._phone.stop.poll()
             self._silence.check(self._journal.step, ended=False)
-            item = self._waiting.popleft() if self._waiting else self._inbox.take(_POLL_SECONDS)
+            item = self._pauses.next_item(_POLL_SECONDS)
             try:
                 with self._offering_probes():
                     self._handle(item)
@@ -112,7 +105,7 @@ class Steps:
                 self._journal.note(
                     "dropped", f"{moved} Inputs meant for the old screen are dropped."
                 )
-            except _AgentEnded:
+            except AgentEnded:
                 pass
             if isinstance(item, Offer):
                 item.decide(passes=False)
@@ -120,7 +113,7 @@ class Steps:
     def finish(self, agent_ended: bool) -> None:
         """Record what is left, once nothing more can pass."""
         self._silence.check(self._journal.step, agent_ended)
-        while item := self._waiting.popleft() if self._waiting else self._inbox.take(0):
+        while item := self._pauses.next_item(0):
             if isinstance(item, Exchange) and item.attempt:
                 with suppress(DeviceError):
                     self._record_call(self._calls.read(item))
@@ -138,12 +131,17 @@ class Steps:
             self._take_call(item)
         elif isinstance(item, Offer):
             self._take_offer(item)
-        elif item is not None:
+        else:
             self._take_news(item)
-        elif self._calls.held or time.monotonic() - self._heard_at > _IDLE_PAUSE_SECONDS:
-            self._hold("waiting")
-        if item is not None:
-            self._heard_at = time.monotonic()
+            # A reply that has just come is held at a point of its own.
+            if self._is_pause_overdue() or (item is None and self._calls.held):
+                self._hold("waiting")
+
+    def _is_pause_overdue(self) -> bool:
+        now = time.monotonic()
+        if not self._phone.control.pause_wanted.is_set():
+            self._unpaused_at = now
+        return now - self._unpaused_at > _IDLE_PAUSE_SECONDS
 
     def _take_news(self, item: object) -> None:
         """What needs no decision."""
@@ -169,11 +167,7 @@ class Steps:
         with self._offering_probes():
             self._hold("step" if step.call is call else "waiting")
             if self._exploring and self._is_about(step, call) and not self._is_stale(step):
-                self._probing = True
-                try:
-                    self._exploring.explore(step.screen, call, self._agent_ended)
-                finally:
-                    self._probing = False
+                self._exploring.explore(step.screen, call, self._agent_ended)
 
     def _record_call(self, call: Call) -> None:
         self._phone.end_typing()
@@ -273,53 +267,3 @@ class Steps:
     def _observe(self, *moves: Move) -> None:
         if self._exploring:
             self._exploring.observe(*moves)
-
-    def _describe_pause(self, paused: Paused) -> Paused:
-        unavailable = (
-            {} if paused.pending else {"change_action": NO_ACTION, "skip_action": NO_ACTION}
-        )
-        if why := self._calls.why_fixed():
-            unavailable |= {"edit_prompt": why, "edit_reply": why, "edit_hints": why}
-        if self._exploring is None:
-            unavailable["probe"] = NOT_EXPLORING
-        if offer := self._inputs.held:
-            offer.held = True
-            limit = self._preset.input_seconds
-            left = limit and max(0.0, limit - (time.monotonic() - offer.made))
-            return replace(paused, hold=Hold("input", left), unavailable=unavailable)
-        left = self._calls.seconds_left(self._preset.reply_seconds)
-        hold = Hold("reply", left) if self._calls.held else None
-        return replace(paused, hold=hold, unavailable=unavailable)
-
-    def _attend(self, command: commands.Command | None) -> bool:
-        self._listen_while_paused()
-        match command:
-            case commands.EditPrompt():
-                self._calls.edit_prompt(dict(command.texts))
-            case commands.EditReply():
-                self._calls.edit_reply(command.text)
-            case commands.ProbeElement() if self._exploring is None or self._step is None:
-                self._journal.note("info", f"Nothing was probed. {NOT_EXPLORING}")
-            case _:
-                return False
-        return True
-
-    def _listen_while_paused(self) -> None:
-        """A reply that comes now can be read and edited. A new call or input waits its turn."""
-        while item := self._inbox.take(0):
-            known = isinstance(item, Over) and any(
-                call.exchange is item.exchange for call in self._calls.open
-            )
-            if known or isinstance(item, Remark):
-                self._take_news(item)
-            else:
-                self._waiting.append(item)
-            if isinstance(item, Offer):
-                item.held = True
-        for call in self._calls.open:
-            call.shown = call.answered
-        if (offer := self._inputs.held) and offer.given_up():
-            step = self._journal.step
-            self._inbox.remark("warning", f"The agent has stopped waiting for step {step}'s input.")
-        if self._agent_ended() and not self._probing:
-            raise _AgentEnded

@@ -130,6 +130,20 @@ def test_stop_refuses_the_held_input_and_ends_the_command(start, inputs):
     assert not inputs
 
 
+@pytest.mark.slow
+def test_pause_also_stops_an_agent_that_only_looks(start, inputs):
+    with start() as run:
+        run.control.pause()
+        eventually(lambda: run.shell("screencap -p") and run.events("paused"))
+        assert run.next_pause().hold is None
+        held = run.start_shell("input keyevent 3")
+        run.shell("screencap -p")
+        assert not inputs
+        run.control.resume()
+        answer_on(held)
+    assert inputs == [Action("home")]
+
+
 def test_a_pause_ends_with_the_command(start, inputs):
     with start(before_action=True) as run, run.start_shell("input keyevent 3"):
         run.next_pause()

@@ -55,10 +55,14 @@ class Inbox:
         self.phone_commands += 1
         self._phone_is_back.wait()
 
+    @property
+    def is_probing(self) -> bool:
+        return not self._phone_is_back.is_set()
+
     @contextmanager
     def probing(self) -> Iterator[None]:
         """The agent's commands wait for this block, which must watch `phone_commands`."""
-        outermost = self._phone_is_back.is_set()
+        outermost = not self.is_probing
         self._phone_is_back.clear()
         try:
             yield

@@ -58,7 +58,9 @@ class ReplyRelay:
                         self._asked_again = True
                         fetching.cancel()
                     fetching = asyncio.create_task(self._fetch(attempt, send))
-                if attempt and await self._advance(attempt):
+                if attempt is None:
+                    await self._keep_alive()
+                elif await self._advance(attempt):
                     return self._response
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_POLL_SECONDS):
@@ -91,11 +93,16 @@ class ReplyRelay:
             await self._write(b"".join(pieces), attempt)
         # Saying anything commits us to status 200, so a model that is only slow gets no help.
         kept_waiting = attempt.pieces or attempt.ending or self._asked_again
+        kept_waiting = kept_waiting or (self._response.prepared and not exchange.begun)
         if kept_waiting and not exchange.begun and attempt.status == 200:
             self._streamed = attempt.streamed
-        if kept_waiting and time.monotonic() - self._written > self._interval:
-            await self._write(b": held\n\n" if self._streamed else b"\n")
+        if kept_waiting:
+            await self._keep_alive()
         return False
+
+    async def _keep_alive(self) -> None:
+        if time.monotonic() - self._written > self._interval:
+            await self._write(b": held\n\n" if self._streamed else b"\n")
 
     async def _finish(self, attempt: Attempt, failed: bool) -> None:
         rest = b"".join(attempt.pieces + attempt.ending)
