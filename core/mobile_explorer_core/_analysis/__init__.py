@@ -1,1 +1,1 @@
-"""What is worked out from a record: summary, problems, diff, what-if and asking again."""
+"""What is worked out from a record: summary, diagnosis, diff, what-if and asking again."""
