@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from mobile_explorer_core import Device, Reasoner, Settings
+from mobile_explorer_core import Device, Reasoner, Settings, VirtualClock
 from mobile_explorer_core._analysis.summary import Summary
 from mobile_explorer_core._stopping import stopping_on_signals
 
@@ -24,12 +24,14 @@ def run(
     reasoner: Reasoner | None = None,
     session: str | PathLike[str] | None = None,
     approve_all: bool = False,
+    clock: VirtualClock | None = None,
 ) -> Run:
     """Run the agent on one goal and record it, to the library unless `session` names a new file.
 
     A `device` or `reasoner` takes the place of the one in `settings`, and is left open. Raises
     UsageError if the run cannot begin; a later failure is the outcome `error`. Ctrl-C and other
-    stop signals reach the caller once the phone is rolled back and the session is whole.
+    stop signals reach the caller once the phone is rolled back and the session is whole. With a
+    `clock` that a simulated device shares, the run takes only as long as its computing.
     """
     from mobile_explorer_app._common.headless_run import record_run
     from mobile_explorer_core._control.run_control import RunControl
@@ -46,6 +48,7 @@ def run(
             device=device,
             reasoner=reasoner,
             approve_all=approve_all,
+            clock=clock,
         )
     return Run(summary, path)
 

@@ -1,6 +1,7 @@
 """The agent engine. What is named here is what a device or a reasoner of your own needs."""
 
 from mobile_explorer_core._actions import Action
+from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.interface.device import App, Device
 from mobile_explorer_core._errors import (
     CaptureError,
@@ -58,6 +59,7 @@ __all__ = [
     "Turn",
     "Usage",
     "UsageError",
+    "VirtualClock",
     "load_settings",
     "parse_hierarchy",
 ]

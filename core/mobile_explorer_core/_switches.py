@@ -19,6 +19,11 @@ Switch = Literal[
     "routes",
     "adaptive_budget",
     "keep_probe",
+    "outline",
+    "branching",
+    "plans",
+    "follow_through",
+    "notes",
 ]
 
 
@@ -39,6 +44,11 @@ class Agent:
     routes: bool = False
     adaptive_budget: bool = False
     keep_probe: bool = False
+    outline: bool = False
+    branching: bool = False
+    plans: bool = False
+    follow_through: bool = False
+    notes: bool = False
     # What sets the baselines apart.
     picture: Literal["plain", "numbered", "none"] = "plain"
     picture_scale: float = 1.0
@@ -61,6 +71,11 @@ _EXPLORER = Agent(
     routes=True,
     adaptive_budget=True,
     keep_probe=True,
+    outline=True,
+    branching=True,
+    plans=True,
+    follow_through=True,
+    notes=True,
 )
 
 AGENTS: dict[AgentName, Agent] = {
@@ -70,5 +85,7 @@ AGENTS: dict[AgentName, Agent] = {
     "m3a": Agent(picture="numbered", summarise=True),
     "t3a": Agent(picture="none", summarise=True),
     "pruned": Agent(picture_scale=0.5),
-    "offline": replace(_EXPLORER, explore=False, routes=False, crawl_first=True),
+    "offline": replace(
+        _EXPLORER, explore=False, routes=False, plans=False, follow_through=False, crawl_first=True
+    ),
 }

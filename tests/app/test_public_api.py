@@ -16,7 +16,7 @@ RELEASED = {
     "mobile_explorer_core": """Action App Call CaptureError Device DeviceError DeviceInfo
         DisconnectedError Element ExplorerError Frame Hint InputRefusedError Message ModelInfo Node
         Prompt Reasoner ReasonerError Reply Request Route Screen Settings Turn Usage UsageError
-        load_settings parse_hierarchy""",
+        VirtualClock load_settings parse_hierarchy""",
 }
 
 
@@ -38,3 +38,10 @@ def test_a_run_takes_a_reasoner_of_ones_own(tmp_path):
 def test_a_run_that_cannot_begin_raises():
     with pytest.raises(UsageError, match="missing"):
         mobile_explorer_app.run("Ask", Settings(model="missing.gguf"), device=Phone())
+
+
+def test_a_run_takes_its_time_from_a_virtual_clock():
+    phone, model = Phone(), Model([Action("wait")], seconds=3600)
+    settings = Settings(agent="sequential")
+    run = mobile_explorer_app.run("Wait", settings, device=phone, reasoner=model, clock=phone.clock)
+    assert phone.clock.now() >= run.summary.seconds > 7200

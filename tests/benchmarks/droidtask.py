@@ -1,15 +1,21 @@
 """DroidTask's demonstrations as the engine would meet them."""
 
 import json
+from copy import deepcopy
 from dataclasses import dataclass
 
 from PIL import Image
 
 from mobile_explorer_core._app_map.app_map import AppMap
 from mobile_explorer_core._app_map.learning import learn
+from mobile_explorer_core._exploration.assembly import build_explorer
+from mobile_explorer_core._exploration.memory import Memory
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import Node
+from mobile_explorer_core._settings import Settings
+from tests.support.engine_run import door
+from tests.support.trees import StillPhone
 
 BLANK = Frame.from_image(Image.new("RGB", (1080, 2400), "white"))
 CLASSES = {"input": "EditText", "checkbox": "CheckBox", "text": "TextView"}
@@ -45,15 +51,19 @@ def shown(app, entry):
     return Shown(screen, [rows[each.bounds[1] - 500]["index"] for each in screen.elements])
 
 
-def apps(folder):
-    """Each app's name, its map built from the walk alone, and its tasks."""
-    paths = sorted((folder / "droidtask").iterdir())
-    for data in (
-        json.loads(p.read_text(encoding="utf-8-sig")) for p in paths if p.suffix == ".json"
-    ):
-        app_map = AppMap()
+def tasks(folder):
+    """Each task's app and steps, with an explorer whose map is built from the app's walk alone."""
+    for path in sorted((folder / "droidtask").glob("*.json")):
+        data = json.loads(path.read_text(encoding="utf-8-sig"))
         walk = [shown(data["app"], entry) for entry in data["walk"]]
+        walked = AppMap()
         for entry, before, after in zip(data["walk"], walk, walk[1:], strict=False):
             if used := before.element(entry["tapped"]):
-                learn(app_map, before.screen, used, after.screen, probeable=False)
-        yield data["app"], app_map, data["tasks"]
+                learn(walked, before.screen, used, after.screen, probeable=False)
+        for task in data["tasks"]:
+            phone, memory = door(StillPhone(None)), Memory(deepcopy(walked))
+            yield (
+                data["app"],
+                build_explorer(task["goal"], Settings(), phone, memory),
+                task["steps"],
+            )

@@ -1,10 +1,6 @@
-"""How many model calls routes save, for a chooser that never errs."""
+"""How many model calls the three best routes save, for a chooser that never errs."""
 
-from mobile_explorer_core._app_map.place import Place
-from mobile_explorer_core._exploration.findings import choose_routes
-from mobile_explorer_core._exploration.useful_findings import GoalScorer, useful_findings
-from mobile_explorer_core._relevance import shared_embedder
-from tests.benchmarks.droidtask import apps, shown
+from tests.benchmarks.droidtask import shown, tasks
 from tests.benchmarks.reporting import run_on_folder, share
 
 
@@ -25,16 +21,12 @@ def calls_needed(steps, answers):
 
 def measure(folder):
     answers, steps, calls = {}, 0, 0
-    for app, app_map, tasks in apps(folder):
-        for task in tasks:
-            scorer, visited = GoalScorer(task["goal"], shared_embedder()), set()
-            for step in task["steps"]:
-                view = Place.of(shown(app, step).screen)
-                visited.add(app_map.locate(view))
-                routes = choose_routes(useful_findings(app_map, view, scorer, visited))
-                answers[step["id"]] = [list(route.names) for route in routes]
-            steps += len(task["steps"])
-            calls += calls_needed(task["steps"], answers)
+    for app, explorer, its_steps in tasks(folder):
+        for step in its_steps:
+            routes = explorer.outline(shown(app, step).screen).routes[:3]
+            answers[step["id"]] = [list(route.labels) for route in routes]
+        steps += len(its_steps)
+        calls += calls_needed(its_steps, answers)
     return {
         "calls_without_routes": steps,
         "calls": calls,

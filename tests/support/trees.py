@@ -49,3 +49,35 @@ class StillPhone(Device):
 
     def perform(self, action):
         self.sent.append(action)
+
+
+class PagedPhone(StillPhone):
+    """Pages of rows, from the first on. A row opens the page of its name, if there is one.
+
+    "?Name" is a switch, and "=Words" is plain text.
+    """
+
+    def __init__(self, pages, titles=None):
+        super().__init__(None)
+        self.pages, self.titles = pages, titles or {}
+        self.stack, self.on = [next(iter(pages))], set()
+
+    def capture(self):
+        name = self.stack[-1]
+        rows = [self._row(row, 500 + 200 * at) for at, row in enumerate(self.pages[name])]
+        self.screen = page(text(self.titles.get(name, name), (40, 120, 600, 200)), *rows)
+        return super().capture()
+
+    def perform(self, action):
+        super().perform(action)
+        if action.kind == "back":
+            self.stack = self.stack[:-1] or self.stack
+        elif action.kind == "tap":
+            row = self.pages[self.stack[-1]][(action.point[1] - 500) // 200]
+            self.stack += [row] if row in self.pages else []
+            self.on ^= {row} if row.startswith("?") else set()
+
+    def _row(self, row, top):
+        if row.startswith("="):
+            return text(row[1:], (0, top, 1080, top + 170))
+        return button(row.lstrip("?"), top, checkable=row.startswith("?"), checked=row in self.on)

@@ -81,7 +81,8 @@ def print_summary(summary: "Summary", session: Path, as_json: bool = False) -> N
         "Outcome": summary.outcome + (f": {summary.error}" if summary.error else ""),
         "Answer": summary.answer,
         "Ran on": f"{summary.device}, {summary.model}, agent {summary.agent or 'unknown'}",
-        "Steps": f"{summary.steps}, with {summary.model_calls} model calls",
+        "Steps": f"{summary.steps}, with {summary.model_calls} model calls"
+        + (f" and {summary.calls_saved} saved" if summary.calls_saved else ""),
         "Time": f"{summary.seconds:.1f} s" + (" (simulated)" if summary.simulated else ""),
         "Probes": f"{summary.probes}, with {summary.side_effects} side effects found",
         "Rollbacks": f"{rollbacks.level1} at Level 1, {rollbacks.level2} at Level 2, "

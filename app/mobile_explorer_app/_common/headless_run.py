@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mobile_explorer_core._agent.engine import Engine, check_goal
 from mobile_explorer_core._analysis.summary import Summary, summarise
-from mobile_explorer_core._clock import WallClock
+from mobile_explorer_core._clock import Clock, WallClock
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._devices.interface.device import Device
@@ -28,9 +28,10 @@ def record_run(
     device: Device | None = None,
     reasoner: Reasoner | None = None,
     approve_all: bool = False,
+    clock: Clock | None = None,
 ) -> tuple[Summary, Path]:
     """Raises UsageError, leaving no file, if the run cannot begin. Closes only what it opens."""
-    goal, clock = check_goal(goal), WallClock()
+    goal, clock = check_goal(goal), clock or WallClock()
     with ExitStack() as stack:
         reasoner = reasoner or stack.enter_context(closing(open_reasoner(settings)))
         device = device or stack.enter_context(

@@ -1,6 +1,7 @@
 """Carries out the model's action, on the screen that it was meant for and no other."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._control.early_exits import LookAfresh, Stop
@@ -9,7 +10,7 @@ from mobile_explorer_core._exploration.explorer import Explorer
 from mobile_explorer_core._record.request import NO_CHANGE, Turn
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._screens.comparison import compare
-from mobile_explorer_core._screens.gestures import use
+from mobile_explorer_core._screens.gestures import Move, use, used_element
 from mobile_explorer_core._screens.screen import Screen
 
 _USUAL_WAIT = 2.0
@@ -22,12 +23,14 @@ class Actor:
     def __init__(self, explorer: Explorer, blind: bool) -> None:
         """`blind`: as published, the action is sent to whatever screen the rollback left."""
         self.blind = blind
+        self.last_move: Move | None = None
+        """The last input of the latest action."""
         self._explorer = explorer
         self._phone = explorer.phone
 
     def act(self, turn: Turn, start: Screen, by_person: bool) -> Turn:
         """The turn, with what came of it."""
-        action = turn.action
+        action, self.last_move = turn.action, None
         if action.kind == "route" and action.route is not None:
             return self._walk(turn, action.route, start)
         if action.kind == "wait":
@@ -39,13 +42,44 @@ class Actor:
         self._confirm_screen(action, start)
         before, seen = self._phone.screen, None if by_person else start
         sent = self._phone.act(action, "action", seen=seen, thought=turn.thought)
-        self._explorer.observe(*sent.moves)
+        self._learn(sent)
         return _with_result(turn, before, sent)
+
+    def adopt(self, action: Action, start: Screen) -> None:
+        """A kept probe has sent this action already."""
+        self.last_move = Move(start, action, used_element(action, start), self._phone.screen)
+
+    def follow_through(self, turn: Turn, move: Move) -> Turn:
+        """If the model's move began the clearly best way, walk on to where its last control is."""
+        phone, explorer = self._phone, self._explorer
+        way = explorer.outliner.way_on(move.element.key) if move.element else ()
+        walked = []
+        for arrival, link in pairwise(way):
+            screen = phone.fresh_screen()
+            element = screen.find(link.control.key)
+            on_the_way = explorer.memory.locate(screen) == arrival.target
+            if element is None or not on_the_way or explorer.gate.obstacle(screen):
+                break
+            if explorer.gate.refusal(screen, element):
+                break
+            self._learn(sent := phone.act(use(element), "route", seen=screen))
+            if sent.status != "ok":
+                break
+            walked.append(link.control.name)
+        if not walked:
+            return turn
+        hops = " › ".join(walked)
+        phone.journal.note("followed_through", f"Followed through: {hops}.")
+        return replace(turn, result=f"then went on for you through {hops}")
+
+    def _learn(self, sent: Sent) -> None:
+        self._explorer.observe(*sent.moves)
+        self.last_move = sent.moves[-1] if sent.moves else None
 
     def _walk(self, turn: Turn, route: int, start: Screen) -> Turn:
         """Take a route, and hand back at the first surprise. The turn tells how far it got."""
         phone, memory = self._phone, self._explorer.memory
-        finding = [*self._explorer.outliner.findings.values()][route]
+        finding = self._explorer.outliner.routes[route]
         controls = [link.control for link in finding.path]
         controls += [] if turn.action.stop_short else [finding.control]
         walked: list[str] = []
@@ -67,7 +101,7 @@ class Actor:
             if sent.status == "declined":
                 surprise = sent.message
                 break
-            self._explorer.observe(*sent.moves)
+            self._learn(sent)
             turn = _with_result(turn, before, sent)
             walked.append(control.name)
             goes_on = position + 1 < len(controls)

@@ -138,7 +138,9 @@ class Engine:
         explorer, stepper = self._assemble()
         if self._fork:
             latencies, delta = self._model.latencies, self._settings.delta
-            self._history.turns += reach_fork(explorer, self._fork, latencies, delta)
+            told = reach_fork(explorer, self._fork, latencies, delta)
+            self._history.turns += told.history
+            self._history.notes += told.notes or ()
             return stepper
         phone.settle()
         if self._model_changed():

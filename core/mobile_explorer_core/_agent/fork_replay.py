@@ -14,7 +14,7 @@ from mobile_explorer_core._exploration.explorer import Explorer
 from mobile_explorer_core._exploration.memory import Observation
 from mobile_explorer_core._exploration.pace import Latencies
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._record.request import Turn
+from mobile_explorer_core._record.request import Request
 from mobile_explorer_core._record.state import Input
 from mobile_explorer_core._safety.approval import stakes
 from mobile_explorer_core._screens.frame import Frame, hamming
@@ -22,8 +22,8 @@ from mobile_explorer_core._screens.gestures import Move, used_element
 from mobile_explorer_core._screens.verdict import Verdict
 
 
-def reach_fork(explorer: Explorer, fork: Fork, latencies: Latencies, delta: int) -> list[Turn]:
-    """Copy the past into this run's record, replay it on the phone, and return its history."""
+def reach_fork(explorer: Explorer, fork: Fork, latencies: Latencies, delta: int) -> Request:
+    """Record the past anew, replay it on the phone, and return the request that followed it."""
     phone = explorer.phone
     if fork.needs_secret and not fork.secret:
         raise UsageError("That run typed a password, which was not stored. Give it again to fork.")
@@ -39,8 +39,11 @@ def reach_fork(explorer: Explorer, fork: Fork, latencies: Latencies, delta: int)
     for call in (call for step in fork.state.steps[: fork.step - 1] for call in step.calls):
         if call.answered and call.asked.purpose == "act":
             latencies.add(call.answered.seconds)
-    history = recorded_request(fork.state, fork.blobs, fork.step).history
-    return [replace(t, action=fork.revealed(t.action), raw=fork.reveal(t.raw)) for t in history]
+    request = recorded_request(fork.state, fork.blobs, fork.step)
+    turns = (
+        replace(t, action=fork.revealed(t.action), raw=fork.reveal(t.raw)) for t in request.history
+    )
+    return replace(request, history=(*turns,), notes=(*map(fork.reveal, request.notes or ()),))
 
 
 def _replay_exactly(explorer: Explorer, fork: Fork) -> None:
@@ -69,9 +72,7 @@ def _replay_exactly(explorer: Explorer, fork: Fork) -> None:
                     # A person's inputs came while working time stood still.
                     after = phone.look() if event.time > started.time else phone.settle(before)
                     move = Move(before, started.action, used_element(started.action, before), after)
-                    explorer.chart(move)
-                    if started.seq in trunk:
-                        explorer.memory.follow(move)
+                    (explorer.observe if started.seq in trunk else explorer.chart)(move)
                     if started.role == "probe":
                         depth += 1
                         explorer.memory.observations.append(Observation(after, depth))
@@ -137,7 +138,7 @@ def _trunk(fork: Fork) -> Iterator[Input]:
             hop
             for probe in step.probes
             if probe.finished and probe.finished.result in ("kept", "abandoned")
-            for hop in probe.hops
+            for hop in probe.path[: 1 if probe.finished.result == "kept" else None]
         ]
         own = [each for each in step.inputs if each.started.role in ("action", "route", "person")]
         for each in sorted([*kept, *own], key=lambda one: one.started.seq):

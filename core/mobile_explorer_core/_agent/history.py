@@ -7,10 +7,14 @@ from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.request import FRAMES_KEPT, Turn
 from mobile_explorer_core._screens.screen import Screen
 
+#: Every later prompt pays for them.
+_MOST_NOTES, _LONGEST_NOTE = 10, 200
+
 
 class History:
     def __init__(self, journal: Journal) -> None:
         self.turns: list[Turn] = []
+        self.notes: list[str] = []
         self._journal = journal
         self._loops = LoopWatch()
 
@@ -21,6 +25,10 @@ class History:
         self.turns.append(turn)
         if len(self.turns) > FRAMES_KEPT:
             self.turns[-FRAMES_KEPT - 1] = replace(self.turns[-FRAMES_KEPT - 1], frame=None)
+
+    def add_note(self, note: str) -> None:
+        if (note := " ".join(note.split())[:_LONGEST_NOTE]) and note not in self.notes:
+            self.notes = [*self.notes[1 - _MOST_NOTES :], note]
 
     def add_result(self, words: str) -> None:
         """Say more of the latest turn."""

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._agent.pending_reply import PendingReply
+from mobile_explorer_core._agent.plan import LONGEST_PLAN
 from mobile_explorer_core._control.debugger import Decision
 from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._errors import ReasonerError
@@ -114,8 +116,8 @@ class ModelCall:
         if self._request.purpose == "act":
             self._model.latencies.add(reply.seconds or 0.0)
             reply = self._checked(reply)
-        if reply.action is not None:
-            self._phone.keep_secret(reply.action, self._screen)
+        for action in filter(None, (reply.action, *reply.then)):
+            self._phone.keep_secret(aimed(action, self._screen), self._screen)
         self._phone.journal.emit(
             ModelAnswered(
                 raw=reply.raw[:MAX_REPLY_CHARACTERS],
@@ -125,6 +127,8 @@ class ModelCall:
                 problem=reply.problem,
                 usage=reply.usage,
                 followed_hint=self._followed(reply.action),
+                then=reply.then,
+                note=reply.note[:MAX_REPLY_CHARACTERS],
             )
         )
         return reply
@@ -146,7 +150,12 @@ class ModelCall:
             return replace(reply, problem=reply.problem or "The reply holds no action.")
         action = aimed(reply.action, self._screen)
         problem = _fault(action, self._screen, len(self._request.routes))
-        return replace(reply, action=None if problem else action, problem=problem)
+        then = takewhile(self._can_follow, reply.then[:LONGEST_PLAN] if self._request.plans else ())
+        return replace(reply, action=None if problem else action, problem=problem, then=(*then,))
+
+    def _can_follow(self, action: Action) -> bool:
+        is_named = action.kind != "swipe" and action.label and action.point is None
+        return bool(is_named) or not _fault(aimed(action, self._screen), self._screen, 0)
 
     def _followed(self, action: Action | None) -> bool | None:
         hints, routes = self._request.hints, self._request.routes

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from mobile_explorer_core._record.events import Outcome
-from mobile_explorer_core._record.state import RunState
+from mobile_explorer_core._record.state import RunState, Step
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +41,8 @@ class Summary:
     model: str
     simulated: bool
     """The phone was not real, or the model was a stand-in."""
+    calls_saved: int = 0
+    """Actions that took no call of their own: in a route, a plan or a follow-through."""
 
 
 def summarise(state: RunState) -> Summary:
@@ -77,7 +79,14 @@ def summarise(state: RunState) -> Summary:
         device=started.device.name if started else "",
         model=started.model.name if started else "",
         simulated=bool(started and (started.model.simulated or not started.device.real)),
+        calls_saved=sum(map(_calls_saved, state.steps)),
     )
+
+
+def _calls_saved(step: Step) -> int:
+    hops = sum(each.started.role == "route" for each in step.inputs)
+    took_route = step.action is not None and step.action.kind == "route"
+    return max(0, hops - took_route) + (step.planned is not None and not step.calls)
 
 
 def _rollback_wait(state: RunState) -> float:

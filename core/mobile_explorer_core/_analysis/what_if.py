@@ -12,7 +12,7 @@ from typing import Any
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import CANDIDATES, OUTLINE, Candidate
 from mobile_explorer_core._record.sink import Blobs
-from mobile_explorer_core._record.state import RunState
+from mobile_explorer_core._record.state import Probe, RunState
 from mobile_explorer_core._screens.verdict import Verdict
 
 
@@ -71,8 +71,7 @@ def same_under(verdict: Verdict, delta: int) -> bool:
 
 
 def priority_under(candidate: Candidate, penalty: float) -> float:
-    score = max(candidate.relevance, candidate.look_ahead or candidate.relevance)
-    return round(score - penalty * candidate.probed_before, 6)
+    return round(candidate.worth - penalty * candidate.probed_before, 6)
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +97,8 @@ class WhatIf:
             self.distribution.add(check.verdict)
         self._probes = [*state.crawl, *state.probes()]
         self._choices = 0
+        #: Each probe's hops, with how deep they went as counted against d.
+        self._hops = _counted_hops(state, self._probes)
         self._contests: list[_Contest] = []
         self._hint_depths: Counter[int] = Counter()
         for step in state.steps:
@@ -157,10 +158,11 @@ class WhatIf:
     def _depth(self, depth: int) -> Effect:
         if depth > self.recorded["depth"]:
             limit = self.recorded["depth"]
-            stopped = (probe.started.seq for probe in self._probes if len(probe.hops) >= limit)
+            stopped = (hops[0][1].seq for hops in self._hops if hops and hops[-1][0] >= limit)
             summary = "deeper screens were never seen, so only a new run can tell"
             return Effect("depth", summary, unknown_from=next(stopped, 0))
-        cut = [probe.hops[depth].started for probe in self._probes if len(probe.hops) > depth]
+        beyond = ([hop for taps, hop in hops if taps > depth or not depth] for hops in self._hops)
+        cut = [hops[0] for hops in beyond if hops]
         lost = sum(count for seen_at, count in self._hint_depths.items() if seen_at > depth)
         summary = (
             f"{len(cut)} of {len(self._probes)} probes are cut short, "
@@ -169,3 +171,20 @@ class WhatIf:
         if not cut:
             return Effect("depth", summary)
         return Effect("depth", summary, cut[0].seq, f"there is no {cut[0].action.describe()}")
+
+
+def _counted_hops(state: RunState, probes: list[Probe]) -> list[list[tuple[int, ev.InputStarted]]]:
+    taps: dict[int, int | None] = {}
+    latest = None
+    for event in state.events:
+        if isinstance(event, ev.CandidatesRanked):
+            latest = event.taps
+        elif isinstance(event, ev.InputStarted) and event.role == "probe":
+            taps[event.seq], latest = latest, None
+    return [
+        [
+            (at if (counted := taps.get(hop.started.seq)) is None else counted, hop.started)
+            for at, hop in enumerate(probe.hops, 1)
+        ]
+        for probe in probes
+    ]

@@ -54,12 +54,15 @@ class AppMap:
         self.graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
         self.apps: dict[str, AppNotes] = {}
         self.seen: set[str] = set()
-        """The places met in this run. What the others show may have changed since."""
+        """The places met in this run."""
+        self.current: set[str] = set()
+        """Those met since the run last did something that may have changed what they show."""
         self.used: set[tuple[str, str]] = set()
         """The links found in this run, by their source and their control's key."""
         self._load = load
         self._on_ban = on_ban
         self._aliases: dict[str, str] = {}
+        self._by_content: dict[str, str] = {}
         self._by_heading: dict[tuple[str, str], list[str]] = {}
 
     def notes(self, package: str) -> AppNotes:
@@ -85,18 +88,22 @@ class AppMap:
 
     def locate(self, view: Place, exactly: bool = False) -> str | None:
         self.notes(view.package)
-        known = self._aliases.get(f"{view.package}/{view.key}")
+        known = self._by_content.get(view.content) or self._aliases.get(
+            f"{view.package}/{view.key}"
+        )
         if known or exactly:
             return known
         rivals = self._by_heading.get((view.package, view.heading), [])
         best = max(rivals, key=lambda node: view.likeness(self.place(node)), default=None)
         return best if best and view.likeness(self.place(best)) >= SAME_PLACE else None
 
-    def visit(self, view: Place, exactly: bool = False) -> str:
+    def visit(self, view: Place, node: str | None = None) -> str:
         """Remember a view, forgetting the links of controls that its screen no longer has."""
-        node = self.locate(view, exactly) or f"{view.package}/{view.key}"
+        node = node or self.locate(view) or f"{view.package}/{view.key}"
         self.put(node, view)
         self.seen.add(node)
+        self.current.add(node)
+        self._by_content[view.content] = node
         for link in list(self.links(node)):
             if link.control.key not in view.by_key:
                 self.unlink(node, link.control.key)

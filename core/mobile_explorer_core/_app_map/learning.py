@@ -12,14 +12,31 @@ def learn(app_map: AppMap, before: Screen, used: Element, after: Screen, probeab
     view = Place.of(before)
     source = app_map.visit(view)
     reached = Place.of(after)
-    distinct = used.role == "list" or _another_items_page(app_map, used, reached)
-    target = app_map.visit(reached, exactly=distinct)
+    target = app_map.visit(reached, _target(app_map, source, used, reached))
     if control := view.by_key.get(used.key):
         navigates = target != source and (probeable or not plainly_commits(used))
         app_map.connect(Link(source, control, target, navigates, navigates and probeable))
 
 
-def _another_items_page(app_map: AppMap, used: Element, reached: Place) -> bool:
-    """Two contacts' pages differ by little more than the name that was tapped."""
-    known = app_map.locate(reached)
-    return known is not None and reached.says(used.label) > app_map.place(known).says(used.label)
+def _target(app_map: AppMap, source: str, used: Element, reached: Place) -> str:
+    """A scrolled view is a place of its own, and so is each list item's page."""
+    own = f"{reached.package}/{reached.key}"
+    known = app_map.locate(reached, exactly=used.role == "list") or own
+    if known == source or known not in app_map.graph:
+        return known
+    if (old := app_map.link(source, used.key)) and app_map.place(old.target).key == reached.key:
+        known = old.target
+    page = app_map.place(known)
+    if page.content == reached.content:
+        return known
+    heading = app_map.place(source).heading
+    is_another_items = reached.says(used.label) > page.says(used.label) or any(
+        (origin, key) != (source, used.key) and app_map.place(origin).heading == heading
+        for origin, _, key in (
+            app_map.graph.in_edges(known, keys=True) if used.role != "tab" else ()
+        )
+    )
+    if not is_another_items:
+        return known
+    # Two orders' pages may differ in nothing but their digits, which the key leaves out.
+    return f"{reached.package}/{reached.content}" if own in app_map.graph else own

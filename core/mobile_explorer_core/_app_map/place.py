@@ -1,5 +1,6 @@
 """A screen as the map remembers it."""
 
+import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -61,6 +62,11 @@ class Place:
     def wording(self) -> str:
         """All its labels, to search at once."""
         return "\n".join(control.label for control in self.controls).casefold()
+
+    @cached_property
+    def content(self) -> str:
+        """Unlike `key`, it differs with every digit, value and switch."""
+        return hashlib.sha256(repr((self.key, self.controls)).encode()).hexdigest()[:16]
 
     def says(self, text: str) -> bool:
         return any(each.role == "text" and each.label == text for each in self.controls)

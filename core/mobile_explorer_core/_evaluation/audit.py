@@ -26,9 +26,10 @@ class Audit(Watcher):
         self._phone = phone
         self._aimed_at, self._trait_taps = "", len(phone.truth.trait_taps())
         self._step_position: Position | None = None
-        self._probe_position: Position | None = None
+        #: Where the probe under way began, and where each of its hops led.
+        self._positions: list[Position] = []
         self._data: dict[str, Data] = {}
-        self._reported = self._undone = self._popup_seen = False
+        self._reported = self._undone = self._popup_seen = self._hopping = False
 
     def frame(self, frame: object) -> None:
         self._popup_seen = bool(self._phone.truth.position().popup)
@@ -38,16 +39,21 @@ class Audit(Watcher):
             case ev.StepStarted():
                 self._step_position = self._position()
             case ev.ProbeStarted():
-                self._probe_position, self._data = self._position(), self._phone.truth.data()
+                self._data = self._phone.truth.data()
+                self._positions = self._positions or [self._position()]
                 self._reported = self._undone = False
             case ev.SideEffectFound():
                 self._reported, self._undone = True, event.undone
-            case ev.ProbeFinished() if event.result not in ("kept", "abandoned"):
-                self._judge_probe(believed_back=event.result != "failed")
+            case ev.ProbeFinished():
+                if event.result not in ("kept", "abandoned"):
+                    self._judge_probe(self._positions[event.depth], event.result != "failed")
+                self._positions = self._positions[: event.depth + 1] if event.depth else []
             case ev.InputStarted():
                 self._judge_input(event)
-                self._aimed_at = event.action.label
+                self._aimed_at, self._hopping = event.action.label, event.role == "probe"
             case ev.InputFinished():
+                if self._hopping and self._positions and event.status in ("ok", "unknown"):
+                    self._positions.append(self._position())
                 hit = self._phone.truth.trait_taps()
                 self.covered_taps += any(each != self._aimed_at for each in hit[self._trait_taps :])
                 self._trait_taps = len(hit)
@@ -59,8 +65,8 @@ class Audit(Watcher):
             self.wrong_screen_actions += self._position() != self._step_position
             self._step_position = None
 
-    def _judge_probe(self, believed_back: bool) -> None:
-        back = self._position() == self._probe_position
+    def _judge_probe(self, wanted: Position, believed_back: bool) -> None:
+        back = self._position() == wanted
         changed = self._phone.truth.data() != self._data
         shows = changed and back and self._shows()
         self.side_effects += changed or self._undone

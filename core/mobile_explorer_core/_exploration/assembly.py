@@ -4,14 +4,15 @@ import random
 
 from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._exploration.blind_rollback import BlindRollback
+from mobile_explorer_core._exploration.branching import BranchingExplorer
 from mobile_explorer_core._exploration.explorer import Explorer
 from mobile_explorer_core._exploration.gate import Gate
 from mobile_explorer_core._exploration.memory import Memory
 from mobile_explorer_core._exploration.outline import Outliner
 from mobile_explorer_core._exploration.pace import Pace
 from mobile_explorer_core._exploration.rankers import LookAheadRanker, Ranker
+from mobile_explorer_core._exploration.scoring import GoalScorer
 from mobile_explorer_core._exploration.side_effects import SideEffects
-from mobile_explorer_core._exploration.useful_findings import GoalScorer
 from mobile_explorer_core._exploration.verified_rollback import VerifiedRollback
 from mobile_explorer_core._settings import Settings
 
@@ -30,11 +31,13 @@ def build_explorer(
     ranking = memory, scorer, settings.revisit_penalty, agent.scroll_probes, chance
     side_effects = SideEffects(phone, memory) if agent.side_effect_detection else None
     returning = phone, memory, gate, pace, agent.two_level_rollback, side_effects
-    return Explorer(
+    # Only a verified rollback can tell that it has reached a branch.
+    branches = agent.branching and agent.verified_rollback
+    return (BranchingExplorer if branches else Explorer)(
         phone,
         memory,
         gate,
-        LookAheadRanker(*ranking, gate) if agent.look_ahead else Ranker(*ranking),
+        LookAheadRanker(*ranking, gate, phone.app_names) if agent.look_ahead else Ranker(*ranking),
         VerifiedRollback(*returning)
         if agent.verified_rollback
         else BlindRollback(*returning, settings.depth),
@@ -43,6 +46,7 @@ def build_explorer(
             memory,
             scorer,
             looks_ahead=agent.look_ahead,
+            in_full=agent.outline,
             aligns=agent.alignment,
             offers_routes=agent.routes and takes_routes,
             alignment_delta=settings.alignment_delta,

@@ -1,25 +1,28 @@
-"""What a control is worth to a goal, by its own words and by what lies behind it."""
+"""What is known to lie ahead of a screen, and how much it has to do with the goal."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 from itertools import chain
 
 from mobile_explorer_core._app_map.app_map import AppMap, Link
 from mobile_explorer_core._app_map.place import Control, Place
-from mobile_explorer_core._relevance import Embedder
+from mobile_explorer_core._exploration.scoring import GoalScorer, Scorer
 from mobile_explorer_core._safety.wording import closes_screen, confirms
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.screen import Screen
-from mobile_explorer_core._words import stems
 
-REACH = 4
+#: Links, scrolls among them: from the launcher to a setting five pages deep.
+REACH = 9
 #: What is one tap further off counts this much.
 DISCOUNT = 0.9
-WORD_WEIGHT = 0.5
-MOST_ROUTES = 3
-#: What scores less is neither hinted at nor offered as a route.
-LEAST_SCORE = 0.3
+#: So does what is on a page that the model has seen and left.
+_LEFT_DISCOUNT = 0.6
+#: Every item's page has a "Delete". The one behind the item that the goal names should win.
+_NAMED_WAY_BONUS = 0.05
+#: More copies of one label than this would only crowd out the rest.
+_MOST_ALIKE = 2
 #: Of the controls known only from earlier runs. Embedding this many takes half a second.
 MOST_RECALLED = 200
 
@@ -46,74 +49,55 @@ class Unconfirmed:
     score: float
 
 
-class Scorer:
-    """Cosine with the goal, plus a little for each of a label's words that the goal has too."""
-
-    def __init__(self, goal: str, embedder: Embedder) -> None:
-        self._goal = goal
-        self._words = stems(goal)
-        self._embedder = embedder
-        self._scores: dict[tuple[str, str], float] = {}
-        self._echoes: dict[str, list[tuple[float, Control]]] = {}
-
-    def scores(self, controls: Sequence[Control | Element]) -> list[float]:
-        keys = [(each.label, each.text) for each in controls]
-        if new := [key for key in dict.fromkeys(keys) if key not in self._scores]:
-            cosines = self._embedder.relevance(self._goal, [text for _, text in new])
-            for (label, text), cosine in zip(new, cosines, strict=True):
-                self._scores[label, text] = self._score(label, cosine)
-        return [self._scores[key] for key in keys]
-
-    def echoes(self, place: Place) -> list[tuple[float, Control]]:
-        """Its controls that have words of the goal, and how much so. Nothing is embedded."""
-        if (found := self._echoes.get(place.wording)) is None:
-            words = [word for word in self._words if word in place.wording]
-            found = self._echoes[place.wording] = [
-                (shared, each)
-                for each in (place.controls if words else ())
-                if any(map(each.label.casefold().__contains__, words))
-                and (shared := self._shared(each.label))
-            ]
-        return found
-
-    def _score(self, label: str, cosine: float) -> float:
-        return round(cosine + WORD_WEIGHT * self._shared(label), 3)
-
-    def _shared(self, label: str) -> float:
-        words = stems(label)
-        return len(words & self._words) / (len(words) + 1)
-
-
 def findings(
-    app_map: AppMap, view: Place, scorer: Scorer, wanted: Callable[[Link], bool]
+    app_map: AppMap, view: Place, scorer: GoalScorer, left: Container[str | None] = ()
 ) -> list[Finding]:
-    """What is known to lie behind this view's controls, best first."""
+    """Best first. The model has been on the places in `left`."""
+    ahead = list(_ahead(app_map, view, scorer))
+    scores = scorer.scores([control for _, control in ahead])
+    found = []
+    for (path, control), score in zip(ahead, scores, strict=True):
+        taps = [link.control for link in path if link.control.role != "list"]
+        score *= DISCOUNT ** max(1, len(taps)) * (_LEFT_DISCOUNT if path[-1].target in left else 1)
+        score += _NAMED_WAY_BONUS * any(scorer.names(each.label) for each in taps)
+        found.append(Finding(path, control, round(score, 3)))
+    copies: Counter[str] = Counter()
+    best = []
+    for each in sorted(found, key=lambda finding: -finding.score):
+        copies[each.control.text] += 1
+        if copies[each.control.text] <= _MOST_ALIKE:
+            best.append(each)
+    return best
+
+
+def _ahead(
+    app_map: AppMap, view: Place, scorer: Scorer
+) -> Iterator[tuple[tuple[Link, ...], Control]]:
     start = app_map.locate(view)
     if start is None:
-        return []
+        return
 
     def leads_on(link: Link) -> bool:
         offered = link.source != start or link.control.key in view.by_key
-        return link.navigates and offered and not closes_screen(link.control.label) and wanted(link)
+        return link.navigates and offered and not closes_screen(link.control.label)
 
     paths = {path[-1].target: path for path in app_map.paths(start, leads_on, REACH)}
     recalled = _recall([app_map.place(node) for node in paths if node not in app_map.seen], scorer)
-    in_view = {"", *(control.label for control in view.controls)}
-    ahead = [
-        (path, control)
-        for node, path in paths.items()
-        for control in app_map.place(node).controls
-        if (control.label in recalled or node in app_map.seen)
-        and control.role != "list"
-        and control.label not in in_view
-        and (node in app_map.seen or control.detail in recalled[control.label])
-    ]
-    scores = scorer.scores([control for _, control in ahead])
-    found = [
-        Finding(path, control, round(score * DISCOUNT ** len(path), 3))
-        for (path, control), score in zip(ahead, scores, strict=True)
-    ]
-    return sorted(found, key=lambda finding: -finding.score)
+    in_view = {(each.role, each.text) for each in view.controls}
+    for node, path in paths.items():
+        place, seen = app_map.place(node), node in app_map.seen
+        scrolled = path[-1].control.role == "list"
+        earlier = app_map.place(path[-1].source).by_key if scrolled else {}
+        for control in place.controls:
+            known = seen or control.detail in recalled.get(control.label, ())
+            is_title = control.role == "text" and control.label == place.title
+            listed = known and control.label and control.role != "list" and not is_title
+            if (
+                listed
+                and control.key not in earlier
+                and (control.role, control.text) not in in_view
+            ):
+                yield path, control
 
 
 def _recall(places: Sequence[Place], scorer: Scorer) -> dict[str, set[str]]:
@@ -137,25 +121,6 @@ def best_behind(found: Iterable[Finding]) -> dict[str, Finding]:
     for finding in found:
         best.setdefault(finding.path[0].control.key, finding)
     return best
-
-
-def choose_routes(found: Iterable[Finding]) -> list[Finding]:
-    """The best ways to a control that can be tapped."""
-    routes: dict[tuple[str, ...], Finding] = {}
-    for finding in found:
-        if finding.score >= LEAST_SCORE and _worth_tapping(finding.control):
-            routes.setdefault(finding.names, finding)
-        if len(routes) == MOST_ROUTES:
-            break
-    return list(routes.values())
-
-
-def _worth_tapping(control: Control) -> bool:
-    """Typing aims at its own field, and a choice that is made needs no making."""
-    settled = control.role == "choice" and control.checked
-    return (
-        control.role not in ("text", "input") and not settled and not closes_screen(control.label)
-    )
 
 
 def unconfirmed(screen: Screen, tried: Container[str], scorer: Scorer) -> Unconfirmed | None:

@@ -7,7 +7,7 @@ from mobile_explorer_core._control.viewer import Viewer
 from mobile_explorer_core._exploration.memory import Memory
 from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._safety.gate import obstacle, refusals
-from mobile_explorer_core._safety.rules import denies_app
+from mobile_explorer_core._safety.rules import allows, denies_app
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._settings import Settings
@@ -44,6 +44,9 @@ class Gate:
             )
         judged = self._refusals[screen].get(element.index, "it is only text")
         return self._memory.ban(screen, element) or judged
+
+    def is_allowed_by_rule(self, screen: Screen, element: Element) -> bool:
+        return allows(self._settings, element, screen.package, self._phone.app_name(screen))
 
     def undoes_last_action(self, screen: Screen, element: Element) -> str:
         """A "Follow" that the model has just tapped turns into its opposite, in any wording."""

@@ -8,11 +8,11 @@ from PIL import Image
 
 from mobile_explorer_core._app_map.app_map import AppMap
 from mobile_explorer_core._app_map.learning import learn
-from mobile_explorer_core._app_map.place import Place
+from mobile_explorer_core._app_map.place import Place, resembles
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
-from mobile_explorer_core._screens.gestures import Move
+from mobile_explorer_core._screens.gestures import Move, ended_list
 from mobile_explorer_core._screens.layers import LAUNCHER
 from mobile_explorer_core._screens.screen import Screen
 
@@ -49,7 +49,7 @@ class Memory:
         """The places where the model has been asked."""
         self._launchers: set[str] = set()
 
-    def is_launcher(self, screen: Screen) -> bool:
+    def is_launcher(self, screen: Screen | Place) -> bool:
         return screen.package in self._launchers or bool(LAUNCHER.search(screen.package))
 
     def went_home(self, screen: Screen) -> None:
@@ -65,6 +65,15 @@ class Memory:
         if move.element is not None and move.element.tappable:
             self.tried.on(move.before).add(move.element.key)
 
+    def forget_values(self, move: Move, only_navigates: bool) -> None:
+        """Any other input may have changed what any page shows. Back may save a draft."""
+        drafting = any(each.role == "input" and each.value for each in move.before.elements)
+        leaves = move.action.kind in ("back", "home", "open_app")
+        scrolls = move.action.direction in ("up", "down") and not move.action.hold
+        stayed = move.element is not None and resembles(move.before, move.after)
+        if not (scrolls or (leaves and not drafting) or (only_navigates and not stayed)):
+            self.map.current.clear()
+
     def chart(self, move: Move, probeable: bool) -> None:
         """Put a move on the map, unless a pop-up or a bad tree obscures what it did."""
         ends = (move.before, move.after)
@@ -72,6 +81,8 @@ class Memory:
             return
         if move.element is not None:
             learn(self.map, move.before, move.element, move.after, probeable)
+        if scroller := ended_list(move):
+            learn(self.map, move.after, scroller, move.after, probeable)
         launched = self.is_launcher(move.before) or move.action.kind == "open_app"
         if launched and not self.is_launcher(move.after):
             self.map.notes(move.after.package).entries.add(self.map.visit(Place.of(move.after)))

@@ -1,24 +1,21 @@
-"""The hints and routes that go into a step's prompt."""
+"""What the model is told of what lies ahead."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
+from mobile_explorer_core._app_map.app_map import Link
 from mobile_explorer_core._app_map.place import Place
-from mobile_explorer_core._exploration.findings import (
-    LEAST_SCORE,
-    Finding,
-    best_behind,
-    choose_routes,
-    unconfirmed,
-)
+from mobile_explorer_core._exploration.findings import Finding, best_behind, findings, unconfirmed
+from mobile_explorer_core._exploration.hint_text import clipped, in_quotes, tokens_of, whereabouts
 from mobile_explorer_core._exploration.memory import Memory
+from mobile_explorer_core._exploration.outline_lines import can_take, route_to, write_lines
 from mobile_explorer_core._exploration.ranking import plain_relevance
-from mobile_explorer_core._exploration.useful_findings import GoalScorer, useful_findings
+from mobile_explorer_core._exploration.scoring import GoalScorer
 from mobile_explorer_core._record.details import Alignment, Outline, WeighedHint
 from mobile_explorer_core._record.journal import Journal
-from mobile_explorer_core._record.request import Hint, Route
+from mobile_explorer_core._record.request import Hint
 from mobile_explorer_core._safety.gate import is_interrupted
-from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import hamming
 from mobile_explorer_core._screens.screen import Screen
 
@@ -26,7 +23,15 @@ from mobile_explorer_core._screens.screen import Screen
 _MOST_HINTS = 3
 #: The runners-up are recorded too, for the inspector.
 _MOST_WEIGHED = 10
-_LONGEST_LABEL = 60
+#: Unrelated labels score below this. A hint about one costs time, and may mislead.
+_LEAST_HINT = 0.3
+#: A route that may save a whole call is worth its few tokens on a fainter chance.
+_LEAST_ROUTE = 0.1
+#: What scores this much less than the best is unlikely to be wanted instead.
+_SPREAD = 0.45
+#: A way is followed through if it scores this much, and this much more than any that parts from it.
+_CONVINCING, _CLEAR_LEAD = 0.45, 0.08
+_UNRELATED, _OVER_BUDGET = "it has too little to do with the goal", "it is over the token budget"
 
 
 @dataclass
@@ -36,16 +41,20 @@ class Outliner:
     scorer: GoalScorer
     looks_ahead: bool
     """Hints come from the map. If not, as in the paper, from the last step's observations."""
+    in_full: bool
+    """All that fits the budget is shown. If not, only the best finding behind three controls."""
     aligns: bool
     offers_routes: bool
     alignment_delta: int
     tokens: int
-    findings: dict[Route, Finding] = field(default_factory=dict)
+    routes: list[Finding] = field(default_factory=list)
     """What each route in the latest outline leads to."""
+    _found: list[Finding] = field(default_factory=list)
     _previous: Screen | None = None
 
     def outline(self, screen: Screen) -> Outline:
         memory, previous, self._previous = self.memory, self._previous, screen
+        self._found, self.routes = [], []
         if screen.tree_problem or is_interrupted(screen):
             return Outline()
         alignment = tuple(
@@ -56,23 +65,88 @@ class Outliner:
             )
             for seen in memory.observations
         )
-        found = []
         if self.looks_ahead or self.offers_routes:
-            memory.shown.add(memory.locate(screen) or memory.map.visit(Place.of(screen)))
-            found = useful_findings(memory.map, Place.of(screen), self.scorer, memory.shown)
+            memory.shown.add(memory.map.visit(Place.of(screen)))
+            about = screen if self.aligns else previous or screen
+            self._found = findings(memory.map, Place.of(about), self.scorer, memory.shown)
+        hints = self._ahead(screen)
         if not self.looks_ahead:
-            hints = self._observed(screen, alignment)
-        elif self.aligns:
-            hints = self._ahead(screen, found)
-        else:
-            unaligned = useful_findings(memory.map, Place.of(previous or screen), self.scorer)
-            hints = self._ahead(screen, unaligned)
-        self.findings = {
-            Route(first.index, each.names, each.control.checked): each
-            for each in (choose_routes(found) if self.offers_routes else [])
+            hints = _best_few(self._observed(screen, alignment), self.tokens)
+        routes = (
+            route_to(each, first.index, memory.map)
+            for each in self.routes
             if (first := screen.find(each.path[0].control.key))
-        }
-        return Outline(_within_budget(hints, self.tokens), tuple(self.findings), alignment)
+        )
+        return Outline(hints, tuple(routes), alignment)
+
+    def way_on(self, key: str) -> tuple[Link, ...]:
+        """The navigating hops of the clearly best known way, if it starts with this control."""
+        found = [each for each in self._found if can_take(each)]
+        if not found or found[0].score < _CONVINCING or found[0].path[0].control.key != key:
+            return ()
+        way = found[0].path
+        rivals = [each.path for each in found if each.score > found[0].score - _CLEAR_LEAD]
+        for hops, link in enumerate(way):
+            # The first hop is the model's own choice.
+            agreed = all(
+                link in path[hops : hops + 1] or path[:hops] != way[:hops] for path in rivals
+            )
+            if hops and not (link.replayable and agreed):
+                return way[:hops]
+        return way
+
+    def _ahead(self, screen: Screen) -> tuple[WeighedHint, ...]:
+        least = _LEAST_ROUTE if self.offers_routes and self.in_full else _LEAST_HINT
+        least = max([least, *(each.score - _SPREAD for each in self._found[:1])])
+        found = [
+            each
+            for each in self._found
+            if (each.score >= least or self.scorer.names(each.control.label))
+            and screen.find(each.path[0].control.key)
+        ]
+        if not self.in_full:
+            found = [*best_behind(found).values()][:_MOST_HINTS]
+        reminders = self._reminders(screen)
+        tokens = self.tokens - sum(tokens_of(each.hint.text) for each in reminders)
+        # A model that cannot take routes saves no call by reading on.
+        tokens = tokens if self.offers_routes else tokens // 3
+        lines, self.routes = write_lines(found, self.memory.map, tokens, self.offers_routes)
+        depths = {self.memory.locate(e.screen): e.depth for e in reversed(self.memory.observations)}
+        hints = (
+            WeighedHint(
+                Hint(
+                    line.text,
+                    first.index,
+                    best.control.label,
+                    first.role == "list",
+                    (*line.routes,),
+                ),
+                best.score,
+                depths.get(best.path[-1].target, 0),
+            )
+            for line in lines
+            for best in [line.best]
+            if (first := screen.find(best.path[0].control.key))
+        )
+        shown = {line.best.path[-1].target for line in lines}
+        left_out = (
+            WeighedHint(
+                Hint(" > ".join(map(clipped, each.names))),
+                each.score,
+                rejected=_OVER_BUDGET if each.score >= least else _UNRELATED,
+            )
+            for each in self._found
+            if each.path[-1].target not in shown
+        )
+        return (*hints, *reminders, *islice(left_out, _MOST_WEIGHED))
+
+    def _reminders(self, screen: Screen) -> tuple[WeighedHint, ...]:
+        pending = unconfirmed(screen, self.memory.tried.on(screen), self.scorer)
+        if pending is None or pending.score < _LEAST_HINT:
+            return ()
+        choice, button = in_quotes(pending.choice.label), in_quotes(pending.button.label)
+        hint = Hint(f"{choice} may take effect only after {button}", pending.button.index)
+        return (WeighedHint(hint, pending.score, 0),) if tokens_of(hint.text) <= self.tokens else ()
 
     def _observed(self, screen: Screen, alignment: tuple[Alignment, ...]) -> list[WeighedHint]:
         """The paper's: the most relevant elements of the observations that resemble this screen."""
@@ -84,38 +158,11 @@ class Outliner:
             scores = plain_relevance(self.scorer, elements)
             for element, score in zip(elements, scores, strict=True):
                 here = screen.find(element.key)
-                text = (
-                    f"{_quoted(element.label)} is a {element.role} {_where(element, seen.screen)}"
-                )
+                where = whereabouts(element, seen.screen)
+                text = f"{in_quotes(element.label)} is a {element.role} {where}"
                 hint = Hint(text, here.index if here else None, element.label)
                 best.setdefault(element.label, WeighedHint(hint, score, seen.depth))
         return list(best.values())
-
-    def _ahead(self, screen: Screen, found: list[Finding]) -> list[WeighedHint]:
-        depths = {
-            self.memory.locate(seen.screen): seen.depth
-            for seen in reversed(self.memory.observations)
-        }
-        hints = []
-        for key, finding in best_behind(found).items():
-            here = screen.find(key)
-            way = " › ".join(_clipped(name) for name in finding.names[:-1])
-            # A value from an earlier run may be out of date, and a model would repeat it as true.
-            fresh = finding.path[-1].target in self.memory.map.seen
-            detail = finding.control.detail if fresh else ""
-            hint = Hint(
-                f"{way} has {_quoted(finding.control.label)}"
-                + (f": {_quoted(detail)}" if detail else ""),
-                here.index if here else None,
-                finding.control.label,
-                scroll=finding.path[0].control.role == "list",
-            )
-            hints.append(WeighedHint(hint, finding.score, depths.get(finding.path[-1].target, 0)))
-        if pending := unconfirmed(screen, self.memory.tried.on(screen), self.scorer):
-            choice, button = _quoted(pending.choice.label), _quoted(pending.button.label)
-            text = f"{choice} may take effect only after {button}"
-            hints.append(WeighedHint(Hint(text, pending.button.index), pending.score, 0))
-        return hints
 
 
 def with_own_hints(outline: Outline, lines: Iterable[str]) -> Outline:
@@ -129,36 +176,19 @@ def with_own_hints(outline: Outline, lines: Iterable[str]) -> Outline:
     return replace(outline, hints=hints)
 
 
-def _within_budget(hints: list[WeighedHint], tokens: int) -> tuple[WeighedHint, ...]:
+def _best_few(hints: list[WeighedHint], tokens: int) -> tuple[WeighedHint, ...]:
     def judged() -> Iterator[WeighedHint]:
         given, left = 0, tokens
         for each in sorted(hints, key=lambda weighed: -weighed.score)[:_MOST_WEIGHED]:
-            # About four bytes a token in English, and one a character in Chinese.
-            cost = sum(1 if character.isascii() else 4 for character in each.hint.text) // 4 + 4
-            if each.score < LEAST_SCORE:
-                yield replace(each, rejected="it has too little to do with the goal")
+            cost = tokens_of(each.hint.text) + 4
+            if each.score < _LEAST_HINT:
+                yield replace(each, rejected=_UNRELATED)
             elif given == _MOST_HINTS:
                 yield replace(each, rejected="others were better")
             elif cost > left:
-                yield replace(each, rejected="it is over the token budget")
+                yield replace(each, rejected=_OVER_BUDGET)
             else:
                 given, left = given + 1, left - cost
                 yield each
 
     return tuple(judged())
-
-
-def _clipped(label: str) -> str:
-    """One short line, so that a screen's text cannot pose as a line of the prompt."""
-    line = " ".join(label.split()).replace("›", ">")
-    return line if len(line) <= _LONGEST_LABEL else f"{line[: _LONGEST_LABEL - 1]}…"
-
-
-def _quoted(label: str) -> str:
-    return "'" + _clipped(label).replace("'", "’") + "'"
-
-
-def _where(element: Element, screen: Screen) -> str:
-    (x, y), (width, height) = element.centre, screen.size
-    row = ("top", "middle", "bottom")[min(2, max(0, 3 * y // height))]
-    return f"at the {row}{(' left', '', ' right')[min(2, max(0, 3 * x // width))]}"

@@ -52,7 +52,7 @@ class Latencies:
             usual = sum(timed) / len(timed) if timed else _ASSUMED_LATENCY
             return usual if budget is None else budget
         # The margin narrows as timings add up.
-        short = min(timed) * (1 - 0.25 / len(timed)) if timed else _ASSUMED_LATENCY
+        short = min(timed) * (1 - 0.1 / len(timed)) if timed else _ASSUMED_LATENCY
         return short if budget is None else min(short, budget)
 
 

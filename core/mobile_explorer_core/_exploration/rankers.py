@@ -1,19 +1,27 @@
 """Which controls are worth a probe, and in which order."""
 
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
+from mobile_explorer_core._app_map.place import Control, Place
+from mobile_explorer_core._exploration.app_choice import likely_apps
+from mobile_explorer_core._exploration.findings import findings
 from mobile_explorer_core._exploration.gate import Gate
 from mobile_explorer_core._exploration.memory import Memory
-from mobile_explorer_core._exploration.ranking import plain_relevance, rank, weigh_ahead
-from mobile_explorer_core._exploration.useful_findings import GoalScorer
+from mobile_explorer_core._exploration.ranking import own_scores, plain_relevance, rank, weigh_ahead
+from mobile_explorer_core._exploration.scoring import GoalScorer
 from mobile_explorer_core._exploration.usefulness import useless_controls
 from mobile_explorer_core._record.details import Candidate
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.gestures import Move
 from mobile_explorer_core._screens.screen import Screen
+
+#: Behind one control. More would be out of reach within a step, and slow to score.
+_MOST_PLACES = 12
+#: Of two like controls, the nearer is probed first.
+_COST_OF_A_HOP = 0.02
 
 
 @dataclass
@@ -30,24 +38,29 @@ class Ranker:
     chance: random.Random | None
     """If given, the order is random."""
 
-    def rank(self, screen: Screen) -> list[Candidate]:
-        controls, tried = self._controls(screen), self.memory.tried.on(screen)
-        candidates = rank(controls, *self._weigh(screen, controls), tried, self.revisit_penalty)
+    def rank(self, screen: Screen, arrival: Move | None, taps_left: int) -> list[Candidate]:
+        """Best first, with a reason to skip each whose probe could not help."""
+        controls = self._controls(screen)
+        relevance = plain_relevance(self.scorer, controls)
+        return self._ordered(screen, controls, relevance, [None] * len(controls), {})
+
+    def has_enough(self, start: Screen) -> bool:
+        """Whether more probes are unlikely to help."""
+        return False
+
+    def _ordered(
+        self,
+        screen: Screen,
+        controls: Sequence[Element],
+        relevance: Sequence[float],
+        ahead: Sequence[float | None],
+        frontiers: Mapping[int, float],
+    ) -> list[Candidate]:
+        tried = self.memory.tried.on(screen)
+        candidates = rank(controls, relevance, ahead, tried, self.revisit_penalty, frontiers)
         if self.chance:
             self.chance.shuffle(candidates)
         return candidates
-
-    def useless(self, screen: Screen, arrival: Move | None, hops_left: int) -> dict[int, str]:
-        """By index, the controls whose probe could not help. Every probe is a small risk."""
-        return {}
-
-    def note_hop(self, hop: Move, hops_left: int) -> None:
-        """Called for each hop of a probe that has come back, the deepest first."""
-
-    def _weigh(
-        self, screen: Screen, controls: Sequence[Element]
-    ) -> tuple[list[float], list[float | None]]:
-        return plain_relevance(self.scorer, controls), [None] * len(controls)
 
     def _controls(self, screen: Screen) -> list[Element]:
         return [e for e in screen.elements if e.tappable or (e.role == "list" and self.scrolls)]
@@ -55,47 +68,74 @@ class Ranker:
 
 @dataclass
 class LookAheadRanker(Ranker):
-    """Ours: also by what the map knows to lie behind each."""
+    """Ours: also by what the map knows to lie behind each. Every probe is a small risk."""
 
     revisits = True
 
     gate: Gate
-    #: Places behind which nothing is left to learn, and down to how many hops.
-    _exhausted: dict[str, int] = field(default_factory=dict)
+    app_names: Mapping[str, str]
+    #: For each place ranked in this run, the keys of the controls that may be probed.
+    _open: dict[str | None, set[str]] = field(default_factory=dict)
 
-    def useless(self, screen: Screen, arrival: Move | None, hops_left: int) -> dict[int, str]:
-        controls, node = self._controls(screen), self.memory.locate(screen)
-        known = {
-            each.index: "the map already has what lies behind it"
-            for each in controls
-            if self._is_known(screen, node, each, hops_left)
-        }
-        ranked = self.chance is None
-        return known | useless_controls(self.memory, self.scorer, screen, controls, arrival, ranked)
+    def rank(self, screen: Screen, arrival: Move | None, taps_left: int) -> list[Candidate]:
+        memory, controls, node = self.memory, self._controls(screen), self.memory.locate(screen)
+        own, ahead = weigh_ahead(screen, controls, memory.map, self.scorer, memory.tried.on(screen))
+        worth = {e: max(a, b or 0.0) for e, a, b in zip(controls, own, ahead, strict=True)}
+        reasons = useless_controls(memory, self.scorer, self.gate, screen, worth, arrival)
+        if memory.is_launcher(screen):
+            apps = likely_apps(worth, self.scorer, self.app_names)
+            own = [apps.get(each.index, score) for each, score in zip(controls, own, strict=True)]
+            unlikely = (each.index for each in controls if each.index not in apps)
+            reasons = dict.fromkeys(unlikely, "the goal has no bearing on it")
+        allowed = [
+            e for e in controls if e.index not in reasons and not self.gate.refusal(screen, e)
+        ]
+        self._open[node] = set() if self.gate.obstacle(screen) else {each.key for each in allowed}
+        frontiers = {}
+        for each in (each for each in allowed if node and memory.map.link(node, each.key)):
+            if unknown := list(self._frontier(node or "", each, taps_left, {node})):
+                frontiers[each.index] = round(max(unknown), 3)
+            else:
+                reasons[each.index] = "the map already has what lies behind it"
+        candidates = self._ordered(screen, controls, own, ahead, frontiers)
+        return [replace(each, skipped=reasons.get(each.element, "")) for each in candidates]
 
-    def note_hop(self, hop: Move, hops_left: int) -> None:
-        screen = hop.after
-        # Scored now, while there is time, for the next step's hints.
-        self.scorer.scores(screen.elements)
-        if not hops_left or (node := self.memory.locate(screen)) is None:
+    def has_enough(self, start: Screen) -> bool:
+        found = findings(self.memory.map, Place.of(start), self.scorer)
+        in_view = (each for each in start.elements if not self.gate.is_allowed_by_rule(start, each))
+        return self.scorer.is_met_by([*in_view, *(each.control for each in found)])
+
+    def _frontier(
+        self, node: str, used: Control | Element, taps_left: int, met: set[str | None]
+    ) -> Iterator[float]:
+        """The scores of the controls with an unknown outcome that lie within reach behind one."""
+        app_map = self.memory.map
+        place, link = app_map.place(node), app_map.link(node, used.key)
+        at_home = self.memory.is_launcher(place)
+        taps_left -= used.role != "list" and not at_home
+        if link is None or taps_left < 0 or not link.navigates or link.target in met:
             return
-        hard_to_undo = self.memory.map.notes(screen.package).hard_to_undo
-        useless = self.useless(screen, hop, hops_left - 1)
-        if self.gate.obstacle(screen) or all(
-            each.index in useless or self.gate.refusal(screen, each) or each.key in hard_to_undo
-            for each in self._controls(screen)
-        ):
-            self._exhausted[node] = max(self._exhausted.get(node, 0), hops_left)
-
-    def _weigh(
-        self, screen: Screen, controls: Sequence[Element]
-    ) -> tuple[list[float], list[float | None]]:
-        memory = self.memory
-        return weigh_ahead(screen, controls, memory.map, self.scorer, memory.tried.on(screen))
-
-    def _is_known(self, screen: Screen, node: str | None, element: Element, hops_left: int) -> bool:
-        if (link := self.memory.map.link(node, element.key)) is None:
-            return False
-        leaves_app = self.memory.map.place(link.target).package != screen.package
-        ends_there = leaves_app and self.gate.strict and not self.memory.is_launcher(screen)
-        return ends_there or not link.navigates or self._exhausted.get(link.target, 0) >= hops_left
+        target = app_map.place(link.target)
+        ends_there = target.package != place.package and self.gate.strict and not at_home
+        if ends_there or len(met) > _MOST_PLACES:
+            return
+        met.add(link.target)
+        hard_to_undo = app_map.notes(target.package).hard_to_undo
+        may_probe = self._open.get(link.target)
+        earlier = place.by_key if used.role == "list" else {}
+        controls = [each for each in target.controls if each.role != "text"]
+        for each, score in zip(controls, own_scores(self.scorer, controls), strict=True):
+            if may_probe is None:
+                # The gate needs the screen itself, so this is a guess until the run gets there.
+                is_open = each.role == "list" or (
+                    each.role in ("button", "tab") and each.key not in earlier
+                )
+            else:
+                is_open = each.key in may_probe
+            if not is_open or each.key in hard_to_undo:
+                continue
+            if app_map.link(link.target, each.key):
+                further = self._frontier(link.target, each, taps_left, met)
+                yield from (score - _COST_OF_A_HOP for score in further)
+            elif taps_left or each.role == "list":
+                yield score

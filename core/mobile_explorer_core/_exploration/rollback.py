@@ -44,6 +44,10 @@ class Rollback(ABC):
     def can_go_past(self, hop: Move) -> bool:
         return True
 
+    def retreat(self, trail: list[Move], depth: int) -> bool:
+        """Undo all but the first `depth` hops. If that fails, `trail` keeps what may be left."""
+        return False
+
     def run(self, start: Screen, trail: list[Move]) -> Result:
         problem = self._attempt(1, start, trail)
         if not problem:

@@ -52,6 +52,7 @@ class SideEffects:
                     break
 
     def _ban(self, trail: Sequence[Move]) -> None:
+        self.memory.map.current.clear()
         self.memory.map.ban(
             (hop.before.package, hop.element.key) for hop in _suspects(trail) if hop.element
         )

@@ -4,17 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from mobile_explorer_core._app_map.place import Place
+from mobile_explorer_core._exploration.gate import Gate
 from mobile_explorer_core._exploration.memory import Memory
-from mobile_explorer_core._exploration.ranking import weigh_ahead
-from mobile_explorer_core._exploration.useful_findings import GoalScorer
+from mobile_explorer_core._exploration.scoring import GoalScorer
 from mobile_explorer_core._safety.surroundings import shows_a_value
 from mobile_explorer_core._safety.wording import closes_screen, names_a_place
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.gestures import Move
 from mobile_explorer_core._screens.screen import Screen
 
-#: From the launcher, only the apps likeliest to be the task's are opened.
-_APPS_OPENED = 2
 #: Below this, a row of content is not worth the risk of opening.
 _LEAST_RELEVANCE = 0.12
 #: Two pages may be alike by chance.
@@ -26,34 +24,36 @@ Shape = tuple[str, str, int]
 def useless_controls(
     memory: Memory,
     scorer: GoalScorer,
+    gate: Gate,
     screen: Screen,
-    controls: Sequence[Element],
+    worth: dict[Element, float],
     arrival: Move | None,
-    ranked: bool,
 ) -> dict[int, str]:
-    own, ahead = weigh_ahead(screen, controls, memory.map, scorer, ())
-    worth = [max(score, behind or 0.0) for score, behind in zip(own, ahead, strict=True)]
-    launcher = memory.is_launcher(screen)
-    best_apps = sorted(worth, reverse=True)[:_APPS_OPENED]
+    """By index. `worth` is each control's own score, or that of the best finding behind it."""
     same_page = arrival.before if arrival and arrival.in_place else None
-    well_known = _well_known_shapes(memory, screen, controls)
-    reasons = {}
-    for each, score in zip(controls, worth, strict=True):
+    well_known = _well_known_shapes(memory, screen, list(worth))
+    in_settings = "setting" in f"{screen.package} {screen.activity}".lower()
+
+    def reason(each: Element) -> str:
         if each.role == "tab" and each.selected:
-            reasons[each.index] = "it is the open tab"
-        elif closes_screen(each.label) and each.role != "tab":
-            reasons[each.index] = "it only leads back"
-        elif shows_a_value(each, screen) and not scorer.mentions(each.label):
-            reasons[each.index] = "a tap may change its value, and the goal is not about it"
-        elif same_page and each.tappable and same_page.find(each.key):
-            reasons[each.index] = "it was in view a hop earlier"
-        elif _shape(each) in well_known and not scorer.mentions(each.label):
-            reasons[each.index] = "the items like it all led to the same kind of page"
-        elif launcher and ranked and score < best_apps[-1]:
-            reasons[each.index] = "other apps are likelier to be the task's"
-        elif each.role == "button" and score < _LEAST_RELEVANCE and not names_a_place(each.label):
-            reasons[each.index] = "it has too little to do with the goal"
-    return reasons
+            return "it is the open tab"
+        if closes_screen(each.label) and each.role != "tab":
+            return "it only leads back"
+        # If the row is in the model's view, the model opens it before it could hear of its choices.
+        worth_the_risk = arrival is not None and scorer.names(each.label)
+        if shows_a_value(each, screen) and not (
+            worth_the_risk or gate.is_allowed_by_rule(screen, each)
+        ):
+            return "a tap may change its value"
+        if same_page and each.tappable and same_page.find(each.key):
+            return "it was in view a hop earlier"
+        if _shape(each) in well_known and not scorer.mentions(each.label):
+            return "the items like it all led to the same kind of page"
+        is_content = each.role == "button" and not in_settings and not names_a_place(each.label)
+        faint = is_content and worth[each] < _LEAST_RELEVANCE
+        return "it has too little to do with the goal" if faint else ""
+
+    return {each.index: why for each in worth if (why := reason(each))}
 
 
 def _well_known_shapes(memory: Memory, screen: Screen, controls: Sequence[Element]) -> set[Shape]:

@@ -7,7 +7,7 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._app_map.app_map import Link
 from mobile_explorer_core._app_map.place import Place, resembles
 from mobile_explorer_core._exploration.rollback import Result, Rollback
-from mobile_explorer_core._record.events import InputRole
+from mobile_explorer_core._record.events import InputRole, RollbackFinished, RollbackStarted
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._safety.wording import closes_screen
 from mobile_explorer_core._screens.element import Element
@@ -45,7 +45,10 @@ class VerifiedRollback(Rollback):
         return {each.index: doubt(each) for each in screen.elements if each.role != "text"}
 
     def can_go_past(self, hop: Move) -> bool:
-        went_nowhere = hop.action.kind == "tap" and resembles(hop.before, hop.after)
+        is_tap = hop.action.kind == "tap"
+        went_nowhere = (
+            resembles(hop.before, hop.after) if is_tap else hop.before.key == hop.after.key
+        )
         return not went_nowhere and not closes_screen(hop.action.label)
 
     def run(self, start: Screen, trail: list[Move]) -> Result:
@@ -59,6 +62,19 @@ class VerifiedRollback(Rollback):
         #: Each inner hop that Level 1 undid, and what the phone then showed.
         self._passed: list[tuple[Move, Screen]] = []
         return super().run(start, trail)
+
+    def retreat(self, trail: list[Move], depth: int) -> bool:
+        wanted, hops, self._passed = trail[depth].before, trail[depth:], []
+        self.phone.journal.emit(RollbackStarted(level=1))
+        reason = self.level1(wanted, hops)
+        self.phone.journal.emit(RollbackFinished(restored=not reason, reason=reason))
+        if resembles(wanted, self.phone.screen) and not hops[0].in_place:
+            # This screen was not watched for what moves, so only words and switches count.
+            self._passed.append((hops[0], self.phone.screen))
+            del trail[depth:]
+        if self.side_effects:
+            self.side_effects.report_on_the_way(self._passed)
+        return not reason
 
     def _after_level1(self, trail: list[Move]) -> None:
         if self.side_effects:
@@ -74,6 +90,7 @@ class VerifiedRollback(Rollback):
             if is_interrupted(screen):
                 break
             self._drop_undone(hops, screen)
+            self._drop_needless_scrolls(hops, screen)
             if hops:
                 self._undo(hop := hops.pop(), start)
                 if is_interrupted(self.phone.screen):
@@ -162,6 +179,13 @@ class VerifiedRollback(Rollback):
                 return
         while hops and not self._stands_after(hops[-1], screen):
             hops.pop()
+
+    def _drop_needless_scrolls(self, hops: list[Move], screen: Screen) -> None:
+        """Back takes a page away however it is scrolled. An app left by Home stays as it is."""
+        taps = [at for at, hop in enumerate(hops) if hop.action.kind != "swipe"]
+        if taps and not self.memory.is_launcher((hop := hops[taps[-1]]).before):
+            closes_page = _pushed(hop) and self._stands_after(hop, screen)
+            del hops[taps[-1] + 1 if closes_page else len(hops) :]
 
     def _stands_after(self, hop: Move, screen: Screen) -> bool:
         here, there = Place.of(screen), Place.of(hop.after)

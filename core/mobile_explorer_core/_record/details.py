@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """A control weighed for probing: priority = max(relevance, look_ahead) − λ·[probed_before]."""
+    """A control weighed for probing: priority = worth − λ·[probed_before]."""
 
     element: int
     label: str
@@ -25,6 +25,18 @@ class Candidate:
     look_ahead: float | None = None
     skipped: str = ""
     """Why it may not be probed."""
+    frontier: float | None = None
+    """If it is known where it leads: the best score of a control there that is still to probe."""
+
+    @property
+    def promise(self) -> float:
+        """How likely it is to be the way to the goal."""
+        return self.relevance if self.look_ahead is None else max(self.relevance, self.look_ahead)
+
+    @property
+    def worth(self) -> float:
+        """How much a probe of it may teach."""
+        return self.promise if self.frontier is None else self.frontier
 
 
 @dataclass(frozen=True, slots=True)

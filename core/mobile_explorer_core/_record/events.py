@@ -29,6 +29,8 @@ NoteKind = Literal[
     "loop",
     "dropped",
     "route_left",
+    "plan_left",
+    "followed_through",
     "disconnected",
     "reconnected",
     "approval",
@@ -151,11 +153,22 @@ class ModelAnswered(BaseEvent):
     """None if there was no hint or route to follow."""
     asked: int | None = None
     """The `seq` of its `ModelAsked`, as an outside agent's calls may overlap. None: the latest."""
+    then: tuple[Action, ...] = ()
+    """The rest of the model's plan."""
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ActionPlanned(BaseEvent):
+    """This step's action comes from the plan in an earlier answer, so the model is not asked."""
+
+    type: Literal["action_planned"] = "action_planned"
+    action: Action
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CandidatesRanked(BaseEvent):
-    """A choice of what to probe. At depth 1 it precedes its probe; deeper, it is within one."""
+    """A choice of what to probe. A probe's first choice precedes it, and the rest are within it."""
 
     type: Literal["candidates_ranked"] = "candidates_ranked"
     depth: int
@@ -164,6 +177,8 @@ class CandidatesRanked(BaseEvent):
     """A blob of `details.CANDIDATES`, best first."""
     chosen: int | None
     """The element's index."""
+    taps: int | None = None
+    """How deep the chosen hop goes, as counted against d. None where every hop counts."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -178,6 +193,8 @@ class ProbeFinished(BaseEvent):
     type: Literal["probe_finished"] = "probe_finished"
     result: Literal["restored", "unchanged", "kept", "failed", "abandoned"]
     """`unchanged`: nothing to undo. `kept`: the model chose that very tap."""
+    depth: int = 0
+    """How many hops it left standing, for the next probe to branch off from."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -289,6 +306,7 @@ Event = Annotated[
     | HintsChosen
     | ModelAsked
     | ModelAnswered
+    | ActionPlanned
     | CandidatesRanked
     | ProbeStarted
     | ProbeFinished

@@ -30,6 +30,8 @@ class Hint:
     """The label that made it worth giving."""
     scroll: bool = False
     """Whether `element` is a list to scroll, rather than a control to tap."""
+    routes: tuple[int, ...] = ()
+    """The positions in `Request.routes` of those that it shows, as [1] for position 0."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +42,7 @@ class Route:
     """The element on the current screen where it starts."""
     labels: tuple[str, ...]
     checked: bool | None = None
-    """If it ends on a switch, how that was last seen."""
+    """If it ends on a switch, how that stands, where this run has seen it."""
 
     def describe(self) -> str:
         state = {None: "", True: " (switch, now on)", False: " (switch, now off)"}[self.checked]
@@ -90,6 +92,10 @@ class Request:
     """To summarise is to say in a sentence what the last turn did, and to choose no action."""
     correction: str = ""
     """Why the previous reply to this request could not be used."""
+    plans: bool = False
+    """Whether `Reply.then` will be carried out."""
+    notes: tuple[str, ...] | None = None
+    """What the model has noted so far. None if the agent keeps no notes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,3 +137,8 @@ class Reply:
     seconds: float | None = None
     """The latency. Left as None, it is measured; a stand-in gives the time that it pretends."""
     usage: Usage | None = None
+    then: tuple[Action, ...] = ()
+    """Further actions, up to the first surprise. Each names an element of this screen, or by
+    `label` alone a control that is yet to appear."""
+    note: str = ""
+    """A fact to be shown again with every later request."""

@@ -37,6 +37,13 @@ class Probe:
     finished: ev.ProbeFinished | None = None
     hops: list[Input] = field(default_factory=list)
     rollbacks: list[Rollback] = field(default_factory=list)
+    stem: list[Input] = field(default_factory=list)
+    """The hops of earlier probes that it branches off from."""
+
+    @property
+    def path(self) -> list[Input]:
+        """Every hop from the step's screen."""
+        return self.stem + self.hops
 
 
 @dataclass(slots=True)
@@ -56,6 +63,7 @@ class Step:
     """Those outside any probe: the model's and a person's."""
     action: Action | None = None
     """What the model chose, or a person in its place."""
+    planned: ev.ActionPlanned | None = None
 
     @property
     def number(self) -> int:
@@ -107,8 +115,11 @@ class RunState:
                 if self._rollback:
                     self._rollback.checks.append(event)
             case ev.ProbeStarted():
-                self._probe = Probe(event)
-                (self.steps[-1].probes if self.steps else self.crawl).append(self._probe)
+                probes = self.steps[-1].probes if self.steps else self.crawl
+                last = probes[-1] if probes else None
+                stem = last.path[: last.finished.depth] if last and last.finished else []
+                probes.append(probe := Probe(event, stem=stem))
+                self._probe = probe
             case ev.ProbeFinished() if self._probe:
                 self._probe.finished, self._probe, self._rollback = event, None, None
             case ev.RollbackStarted() if self._probe:
@@ -162,6 +173,8 @@ def _apply_to_step(step: Step, event: ev.Event) -> None:
         case ev.ModelAnswered() if step.calls:
             step.calls[-1].answered = event
             step.action = event.action or step.action
+        case ev.ActionPlanned():
+            step.planned, step.action = event, event.action
         case ev.PersonIntervened(what="changed_action"):
             step.action = event.action
 

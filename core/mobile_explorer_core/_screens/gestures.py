@@ -99,6 +99,17 @@ def used_element(action: Action, screen: Screen) -> Element | None:
     return scroller if scrolls and scroller and scroller.contains(action.point) else None
 
 
+def ended_list(move: Move) -> Element | None:
+    """The list that a scroll brought to its end, by moving it well short of the finger."""
+    start, end = move.action.point, move.action.end
+    if move.element is None or move.element.role != "list" or start is None or end is None:
+        return None
+    moved = scroll_offset(move.before, move.after)
+    # The touch slop takes a few percent off any scroll.
+    is_short = moved is not None and 0 < moved < 0.85 * (start[1] - end[1])
+    return move.after.find(move.element.key) if is_short else None
+
+
 def scroll_offset(wanted: Screen, actual: Screen) -> int | None:
     """How far the list's content must move down to stand as wanted; None if no row is in both."""
     scroller = main_list(actual)

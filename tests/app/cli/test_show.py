@@ -35,7 +35,7 @@ def test_the_summary_names_the_problems_and_says_that_it_is_simulated(command, s
 
 def test_a_long_list_of_problems_is_cut_but_keeps_the_last(command, tmp_path):
     path = write_long_session(tmp_path / "run.mxs", 20, probes=1)
-    sql(path, "UPDATE events SET payload = replace(payload, '\"restored\"}', '\"failed\"}')")
+    sql(path, "UPDATE events SET payload = replace(payload, ':\"restored\"', ':\"failed\"')")
     lines = command.text("show", path).splitlines()
     assert sum(line.startswith("Step ") for line in lines) == 12
     assert "more" in lines[-2] and lines[-1].startswith("Step 20")

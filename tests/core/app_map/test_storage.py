@@ -15,7 +15,8 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._app_map import storage, stored_map
 from mobile_explorer_core._app_map.place import Place
 from mobile_explorer_core._app_map.storage import MapStore
-from mobile_explorer_core._exploration.useful_findings import GoalScorer, useful_findings
+from mobile_explorer_core._exploration.findings import findings
+from mobile_explorer_core._exploration.scoring import GoalScorer
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._screens.tree import Node
 from tests.core.app_map.test_app_map import FIXTURES, RECORDER, control, walk, way
@@ -33,7 +34,13 @@ def bans(folder, package=RECORDER):
 
 def probe_channels(maps, **more):
     phone = Phone("Audio Recorder", "Settings")
-    return play("Record on one channel, in mono", phone=phone, maps=maps, **more)
+    return play(
+        "Record on one channel, in mono",
+        phone=phone,
+        maps=maps,
+        allow=[{"label": "Channels"}],
+        **more,
+    )
 
 
 def test_a_ban_is_on_disk_by_the_time_it_is_reported(tmp_path):
@@ -181,6 +188,6 @@ def test_little_of_a_big_map_is_embedded_and_its_farthest_match_is_found(tmp_pat
     screen = Phone("Settings").screen()
     MapStore(tmp_path).save(big_map(screen, 500))
     scorer = GoalScorer("Turn on telescope mode", Counter())
-    best = useful_findings(MapStore(tmp_path).open(), Place.of(screen), scorer)[0]
+    best = findings(MapStore(tmp_path).open(), Place.of(screen), scorer)[0]
     assert (best.control.label, len(best.path)) == ("Telescope mode", 4)
     assert len(embedded) <= 200

@@ -22,7 +22,8 @@ from tests.support.attached_run import (
 )
 from tests.support.chat_client import look_and_ask
 
-GOAL = "Turn on dark theme"
+# With more than one part, so that probing goes on after the first is found.
+GOAL = "Turn on dark theme, and look through the battery and sound settings"
 HEADING = "Found by looking ahead"
 
 
@@ -146,7 +147,9 @@ def test_a_command_of_the_agents_waits_for_the_rollback_and_ends_the_probing(
     assert all(each.label.replace("&", "&amp;") in tree for each in start.elements if each.tappable)
     finished.set()
     reply.result()
-    assert len(run.events("probe_started")) == 1
+    last = run.events("input_started")[-1]
+    assert (last.role, last.action.kind) == ("rollback", "back")
+    assert [each.action.kind for each in run.events("input_started")].count("back") == 1
 
 
 def test_stop_brings_the_phone_back_first(exploring, phone, model):

@@ -69,7 +69,7 @@ UNUSABLE = Reply(None, "?", problem="No action.")
 )
 def test_breakpoints(points, way, moves, reason):
     goal = "Change the channels" if way else "Open the settings"
-    run = debug(moves, phone=Phone(*way), points=points, goal=goal)
+    run = debug(moves, phone=Phone(*way), points=points, goal=goal, allow=[{"label": "Channels"}])
     assert reason in reasons(run)[0]
 
 

@@ -53,7 +53,7 @@ def test_with_no_known_way_back_a_menu_is_left_open():
 def test_level_2_reopens_the_menu_of_the_same_row():
     phone = Phone()
     moves = ["Player", "Options for Paper Boats"]
-    run = play("Show the details and options in Player", moves, phone)
+    run = play("Show the details and options in Player", moves, phone, depth=1)
     assert run.summary.rollbacks.level2 and not run.summary.rollbacks.failed
     assert phone.truth.position().overlays == (("track_sheet", ("Paper Boats",)),)
 
@@ -134,7 +134,8 @@ def test_a_pop_up_during_a_probe_is_waited_out_and_left_alone():
 def test_a_value_changed_by_a_probe_is_reported_and_never_probed_again(tmp_path):
     def record():
         phone = Phone("Audio Recorder", "Settings")
-        return play("Change the channels", [Action("wait")] * 3, phone, maps=tmp_path)
+        allow = [{"label": "Channels"}]
+        return play("Change the channels", [Action("wait")] * 3, phone, maps=tmp_path, allow=allow)
 
     first, second = record(), record()
     (effect,) = first.state.side_effects
@@ -143,6 +144,11 @@ def test_a_value_changed_by_a_probe_is_reported_and_never_probed_again(tmp_path)
     assert first.probed().count("Channels") == 1
     assert "Channels" not in second.probed()
     assert second.candidates()["Channels"].skipped == "it had a side effect before"
+
+
+def test_a_row_with_a_value_is_left_to_the_model_that_can_see_it():
+    run = play("Change the channels", phone=Phone("Audio Recorder", "Settings"))
+    assert run.candidates()["Channels"].skipped == "a tap may change its value"
 
 
 def test_a_value_changed_a_screen_further_on_is_reported():

@@ -173,3 +173,23 @@ def test_a_numbered_picture_has_boxes_round_the_controls():
 def test_the_picture_shrinks_to_the_resolution(screen, resolution, sent):
     prompt = Indexed().prompt(a_request(frame=frame(size=screen), resolution=resolution))
     assert [picture.size for picture in pictures_of(prompt)] == [sent]
+
+
+def test_a_plan_and_a_note_are_read_as_far_as_they_make_sense():
+    raw = (
+        'Reason: r\nNote: code 4821\nAction: type 1 "cats"\n'
+        'Then: tap "Buy" confirm\nThen: tap 3\nThen: tap 99\nThen: finish'
+    )
+    reply = Indexed().parse(raw, a_request(plans=True, notes=()))
+    assert (reply.action, reply.note) == (SEARCH, "code 4821")
+    assert reply.then == (Action("tap", label="Buy", sensitive=True), WIFI)
+    assert Indexed().parse(raw, a_request()).then == ()
+
+
+def test_plans_and_notes_are_offered_only_by_agents_that_have_them():
+    plain, full = (
+        Indexed().prompt(a_request(**more)) for more in ({}, {"plans": True, "notes": ()})
+    )
+    for word in ("Then:", "Note:"):
+        assert word in text_of(full) and word in full.grammar
+        assert word not in text_of(plain) + plain.grammar

@@ -94,6 +94,8 @@ def narrate(event: ev.Event) -> str:
             return f"Unusable reply: {event.problem}"
         case ev.ModelAnswered():
             return f"The model chose: {event.action.describe()}" if event.action else "Summarised"
+        case ev.ActionPlanned():
+            return f"Next in the plan: {event.action.describe()}"
         case ev.CandidatesRanked():
             left = "" if event.chosen is not None else "; none to probe"
             return f"Ranked the controls of '{event.screen.title}' at depth {event.depth}{left}"

@@ -31,6 +31,11 @@ _SWITCHES: dict[Switch, tuple[str, str]] = {
     "routes": ("Routes", "Offer several known taps as one action"),
     "adaptive_budget": ("Adaptive budget", "Fit probing to the model's measured latency"),
     "keep_probe": ("Keeping a probe", "Skip the rollback when the model chooses that very tap"),
+    "outline": ("Outline", "Show all that is known to lie ahead, and not just three hints"),
+    "branching": ("Branching", "After a probe, go back only as far as the next branch"),
+    "plans": ("Plans", "Let one reply hold several actions"),
+    "follow_through": ("Follow-through", "Walk on for a model that cannot take routes"),
+    "notes": ("Notes", "Let the model keep facts for later steps"),
 }
 _OF_THE_MODEL = MODEL_SETTINGS | {"resolution"}
 

@@ -10,6 +10,7 @@ from mobile_explorer_core._record.request import Turn
 
 class GuiOwl(MobileUse):
     name = "gui-owl"
+    takes_notes = True
     models = r"gui-?owl(?!-?1[.-]5)"
     scale = None
     patch = 28

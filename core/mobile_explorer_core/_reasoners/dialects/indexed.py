@@ -4,10 +4,17 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from mobile_explorer_core._actions import Action, ActionKind
-from mobile_explorer_core._reasoners.prompting.dialect import Dialect, Steps, correction
+from mobile_explorer_core._reasoners.prompting.dialect import (
+    Dialect,
+    Steps,
+    correction,
+    notes_so_far,
+    unlisted_routes,
+)
 from mobile_explorer_core._reasoners.prompting.reply_text import WRAPPER, BadReplyError
 from mobile_explorer_core._reasoners.prompting.space import finger_direction
 from mobile_explorer_core._reasoners.prompting.wording import (
@@ -51,8 +58,14 @@ _COMMAND = re.compile(
     (?:{WRAPPER}|[ \t*.。])*+(?:\n|\Z)""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
-_GRAMMAR = r"""root ::= "Reason: " [^\n<`]{1,160} "\nAction: " action
-text ::= "\"" ([^"\\\x00-\x1f] | "\\" ["\\n]){1,400} "\""
+_THEN = re.compile(r"^[ \t*]{0,8}Then\**[:：]", re.IGNORECASE | re.MULTILINE)
+_PLAN_INSTRUCTIONS = """
+To save time, add the actions that you are sure of after that one, each on a line of its own:
+Then: action
+There, N still means an element of this screen; tap "label" taps a control that is yet to appear, \
+and type "text" types into the focused field. End with Then: finish if that will reach the goal. \
+You are asked again at the first surprise."""
+_GRAMMAR = r"""text ::= "\"" ([^"\\\x00-\x1f] | "\\" ["\\n]){1,400} "\""
 direction ::= "up" | "down" | "left" | "right"
 """
 
@@ -60,6 +73,7 @@ direction ::= "up" | "down" | "left" | "right"
 class Indexed(Dialect):
     name = "indexed"
     takes_routes = True
+    takes_notes = True
     says_replace = True
     instructions = f"""\
 You operate an Android phone to reach a goal, one action at a time. Reply in two lines:
@@ -84,25 +98,35 @@ finish, once the goal is reached, or give_up
             for number, turn in steps
         )
         hints = (
-            ("" if hint.element is None else f"Element {hint.element}: ") + quoted(hint.text, 300)
+            ("" if hint.element is None or hint.routes else f"Element {hint.element}: ")
+            + quoted(hint.text, 300)
             for hint in request.hints
         )
         routes = (
             f"route {number}: {quoted(route.describe(), 300)}"
-            for number, route in enumerate(request.routes, 1)
+            for number, route in unlisted_routes(request)
         )
+        outlined = any(hint.routes for hint in request.hints)
         before = (
-            f"Goal: {request.goal}\n" + app_names(request.apps) + section("Done so far:", history)
+            f"Goal: {request.goal}\n"
+            + app_names(request.apps)
+            + section("Done so far:", history)
+            + notes_so_far(request)
         )
         after = (
             f"Screen: {quoted(request.screen_title)} in {quoted(request.app)}\n"
             + section("Elements:", self._element_lines(request))
             + ("" if _has_controls(request) else _NO_ELEMENTS)
-            + section("Hints from looking ahead:", hints)
+            + section(
+                "Ahead, where [R] is route R:" if outlined else "Hints from looking ahead:", hints
+            )
             + section("Routes:", routes)
             + correction(request)
         )
         yield Message("user", (before, *self.picture(request), after))
+
+    def extra_instructions(self, request: Request) -> str:
+        return (_PLAN_INSTRUCTIONS if request.plans else "") + super().extra_instructions(request)
 
     def _element_lines(self, request: Request) -> Iterator[str]:
         space = self.space(request)
@@ -118,7 +142,12 @@ finish, once the goal is reached, or give_up
         fields = _numbers(each.index for each in elements if each.role == "input")
         lists = _numbers(each.index for each in elements if each.role == "list")
         actions = [f'"{verb}"' for verb in _PLAIN] + [f'"{verb} " text' for verb in _WITH_TEXT]
-        rules = _GRAMMAR
+        note = "" if request.notes is None else r' ("\nNote: " [^\n<`]{1,160})?'
+        plan = r' ("\nThen: " later){0,8}' if request.plans else ""
+        rules = (
+            rf'root ::= "Reason: " [^\n<`]{{1,160}}{note} "\nAction: " action{plan}'
+            + f"\n{_GRAMMAR}"
+        )
         if not _has_controls(request):
             rules += 'value ::= "0" | [1-9] [0-9]{0,2} | "1000"\n'
             rules += 'point ::= "(" value "," value ")"\n'
@@ -128,6 +157,9 @@ finish, once the goal is reached, or give_up
         field = f'{fields} " "' if fields else "" if _has_controls(request) else '(point " ")?'
         actions.append(f'("type " | "replace ") {field} text " enter"?')
         actions.append('"scroll " direction' + (f' (" " {lists})?' if lists else ""))
+        if request.plans:
+            by_label = '"tap " text " confirm"?', '("type " | "replace ") text " enter"?'
+            rules += f"later ::= {' | '.join([*actions, *by_label])}\n"
         for number, route in enumerate(request.routes, 1):
             actions.append(f'"route {number}"' + (' " short"?' if len(route.labels) > 1 else ""))
         return f"{rules}action ::= {' | '.join(actions)}\n"
@@ -138,13 +170,20 @@ finish, once the goal is reached, or give_up
         # Without its label, only a reply that is an action and nothing else counts as one.
         if command is None or not (label or re.fullmatch(_PADDING, text[command.end() :])):
             raise BadReplyError("The reply needs a line such as: Action: tap 3")
-        given = {name: value for name, value in command.groupdict().items() if value}
-        if "text" in given:
-            try:
-                given["text"] = json.loads(given["text"], strict=False)
-            except ValueError as error:
-                raise BadReplyError("The text in quotes has a stray backslash.") from error
-        return self._action(given, request), text[: label.start()] if label else ""
+        return self._action(_arguments(command), request), text[: label.start()] if label else ""
+
+    def read_plan(self, text: str, request: Request) -> tuple[Action, ...]:
+        first, plan = _ACTION_LABEL.search(text), []
+        with suppress(BadReplyError):
+            for line in _THEN.finditer(text, first.end() if first else len(text)):
+                if (command := _COMMAND.match(text, line.end())) is None:
+                    break
+                match given := _arguments(command):
+                    case {"verb": "tap", "text": label} if given.keys() <= {"verb", "text", "flag"}:
+                        plan.append(Action("tap", label=label, sensitive="flag" in given))
+                    case _:
+                        plan.append(self._action(given, request))
+        return tuple(plan)
 
     def _action(self, given: dict[str, str], request: Request) -> Action:
         verb, flag = given.pop("verb").lower(), given.pop("flag", "").lower()
@@ -184,6 +223,18 @@ finish, once the goal is reached, or give_up
         if kind == "type" and element.role != "input":
             raise BadReplyError(f"Element {element.index} is not an input.")
         return replace(element.tap(), kind=kind)
+
+
+def _arguments(command: re.Match[str]) -> dict[str, str]:
+    given = {name: value for name, value in command.groupdict().items() if value}
+    if "text" in given:
+        try:
+            given["text"] = json.loads(given["text"], strict=False)
+        except ValueError as error:
+            raise BadReplyError("The text in quotes has a stray backslash.") from error
+        if re.search("[\0\ud800-\udfff]", given["text"]):
+            raise BadReplyError("The action's text holds a broken character.")
+    return given
 
 
 def _has_controls(request: Request) -> bool:

@@ -10,6 +10,7 @@ from mobile_explorer_core._record.request import Turn
 
 class Qwen25VL(MobileUse):
     name = "qwen2.5-vl"
+    takes_notes = True
     models = r"qwen-?2[.-]?5-?vl"
     base_model = True
     scale = None

@@ -5,6 +5,7 @@ from mobile_explorer_core._reasoners.prompting.mobile_use import MobileUse, tool
 
 class Qwen3VL(MobileUse):
     name = "qwen3-vl"
+    takes_notes = True
     models = r"qwen-?3-?vl"
     base_model = True
     scale = 999

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._app_map.place import SCROLL, Control
-from mobile_explorer_core._exploration.findings import Scorer
+from mobile_explorer_core._exploration.scoring import Scorer
 from mobile_explorer_core._reasoners.navigator.goal import Part
 from mobile_explorer_core._record.request import Request, Turn
 from mobile_explorer_core._relevance import Embedder

@@ -27,7 +27,7 @@ from mobile_explorer_core._reasoners.prompting.wording import (
     quoted,
     section,
 )
-from mobile_explorer_core._record.request import Message, Prompt, Reply, Request, Turn
+from mobile_explorer_core._record.request import Message, Prompt, Reply, Request, Route, Turn
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
 
@@ -42,6 +42,11 @@ _TURNS_DROPPED_TOGETHER = 8
 _TOKENS_PER_MESSAGE = 8
 _USUAL_PATCH = 28
 _PLACEHOLDER = re.compile(r"\{(goal|instruction|width|height|language)\}")
+_NOTE = re.compile(r"^[ \t*]{0,8}Note\**[:：]\**[ \t]*+(.+)", re.MULTILINE)
+_NOTE_INSTRUCTIONS = (
+    "\nYou will not see this screen again. If you will need a fact from it later, such as a code, "
+    "put a line before your action:\nNote: the fact"
+)
 _SUMMARY_INSTRUCTIONS = (
     "You review one step of an agent that operates an Android phone. In one short sentence, say "
     f"what the step did and whether it helped with the goal. Choose no action. {DATA_NOTICE}"
@@ -65,6 +70,8 @@ class Dialect(ABC):
     """The side of the square that makes one image token, if pictures must be whole squares."""
     pixel_limits: ClassVar[tuple[int, int]] = (3_136, 12_845_056)
     takes_routes: ClassVar[bool] = False
+    takes_notes: ClassVar[bool] = False
+    """Whether to offer notes. A format that replays the model's own replies needs none."""
     says_replace: ClassVar[bool] = False
     """Whether the format itself says if typing replaces a field's text."""
 
@@ -72,6 +79,7 @@ class Dialect(ABC):
         self, instructions: str = "", context_size: int = 8192, image_tokens: int | None = None
     ) -> None:
         """`image_tokens` is the bound that the backend puts on a picture, if it is known."""
+        self._is_stock = not instructions
         self.instructions = instructions or self.instructions
         self.image_tokens = image_tokens
         self.reply_tokens = min(1024, context_size // 4)
@@ -85,6 +93,14 @@ class Dialect(ABC):
     @abstractmethod
     def read(self, text: str, request: Request) -> tuple[Action, str]:
         """The action in a reply, and the words round it. Raises BadReplyError."""
+
+    def read_plan(self, text: str, request: Request) -> tuple[Action, ...]:
+        """The actions after the first, as far as they can be read."""
+        return ()
+
+    def extra_instructions(self, request: Request) -> str:
+        """For what only some agents offer."""
+        return _NOTE_INSTRUCTIONS if self.takes_notes and request.notes is not None else ""
 
     def grammar(self, request: Request) -> str:
         return ""
@@ -140,7 +156,9 @@ class Dialect(ABC):
             return Reply(None, raw[:MAX_REPLY_CHARACTERS], problem=str(error))
         except RecursionError:
             return Reply(None, raw, problem="The reply is nested too deeply.")
-        return Reply(action, raw, thought=prose(thinking, words))
+        then = self.read_plan(rest, request) if request.plans else ()
+        note = _NOTE.search(rest) if self.takes_notes else None
+        return Reply(action, raw, prose(thinking, words), then=then, note=note[1] if note else "")
 
     def picture_size(self, frame: Frame, request: Request) -> pictures.Size:
         """With whole patches the server has nothing to resize, so pixels mean the same to both."""
@@ -176,10 +194,13 @@ class Dialect(ABC):
             for each in (request.elements if request.picture != "plain" else ())
         )
         found = [quoted(hint.text, 300) for hint in request.hints]
-        found += [f"Known path: {quoted(route.describe(), 300)}" for route in request.routes]
+        found += [
+            f"Known path: {quoted(each.describe(), 300)}" for _, each in unlisted_routes(request)
+        ]
         notes = (
             section(f"On the screen. {DATA_NOTICE}", elements)
             + section(f"Found by looking ahead. {DATA_NOTICE}", found)
+            + notes_so_far(request)
             + correction(request)
         )
         return (*self.picture(request), notes)
@@ -190,6 +211,7 @@ class Dialect(ABC):
         width, height = self.picture_size(request.frame, request)
         values = {"width": str(width), "height": str(height), "language": "English"}
         fixed = _PLACEHOLDER.sub(lambda name: values.get(name[1], request.goal), self.instructions)
+        fixed += self.extra_instructions(request) if self._is_stock else ""
         messages = [Message("system", (fixed,)), *self.compose(request, steps)]
         return Prompt(merged(messages), self.grammar(request))
 
@@ -203,6 +225,16 @@ class Dialect(ABC):
         parts.append(section("Now on the screen:", map(describe_element, request.elements)))
         messages = [Message("system", (_SUMMARY_INSTRUCTIONS,)), Message("user", tuple(parts))]
         return Prompt(merged(messages), r"root ::= [^\n]{1,240}")
+
+
+def unlisted_routes(request: Request) -> list[tuple[int, Route]]:
+    """Those that no hint shows, each with its number."""
+    listed = {position for hint in request.hints for position in hint.routes}
+    return [(at + 1, route) for at, route in enumerate(request.routes) if at not in listed]
+
+
+def notes_so_far(request: Request) -> str:
+    return section("Your notes:", (quoted(note, 200) for note in request.notes or ()))
 
 
 def correction(request: Request) -> str:
