@@ -13,8 +13,9 @@ FOLDER = ROOT / "wording"
 
 #: Acts that wait for approval.
 GRAVE = frozenset({"pay", "delete", "send"})
-#: `confirm` and `cancel` answer a question, and `act` is any other control that changes something.
-ACTS = GRAVE | {"act", "confirm", "cancel"}
+#: `confirm` and `cancel` answer a question, `close` also means "turn off" in many languages, and
+#: `act` is any other control that changes something.
+ACTS = GRAVE | {"act", "confirm", "cancel", "close"}
 #: What only leads somewhere. The last four also say what a screen is about.
 PLACES = frozenset({"place", "search", "settings", "conversations", "media", "connections"})
 # The other kinds are `back`, `busy` (something is under way), `ringing`, and words of a `goal`.

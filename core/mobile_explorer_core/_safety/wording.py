@@ -6,6 +6,7 @@ English is read by its vocabulary, other languages by their examples, and both b
 import re
 import unicodedata
 from collections.abc import Container, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 from mobile_explorer_core._examples import ACTS, GRAVE, PLACES, Examples, all_examples
@@ -33,6 +34,14 @@ _VERB_AND_OBJECT = 2
 _GRAVE_WORDS = (words.PAYMENT, words.DELETION, words.MESSAGE)
 
 
+@dataclass(frozen=True)
+class _Page:
+    preferences: Container[int]
+    asking: bool
+    familiar: bool
+    """It is in a language that has examples, so its commonest acts are known by name."""
+
+
 def plainly_commits(element: Element) -> str:
     """Why a control is a switch or names an act; empty if it is not known to be either."""
     return _by_role(element) or _names_an_act(element, all_examples(), element.role == "tab")
@@ -40,7 +49,7 @@ def plainly_commits(element: Element) -> str:
 
 @lru_cache(maxsize=20_000)
 def closes_screen(label: str) -> bool:
-    known = all_examples().kinds(label) & {"back", "cancel"}
+    known = all_examples().kinds(label) & {"back", "close", "cancel"}
     return bool(known or words.CLOSES.search(normalised(label)))
 
 
@@ -111,7 +120,6 @@ def doubts(
     screen, whose unknown words are taken for names.
     """
     examples = all_examples()
-    asking = any(_asks(text, examples) for text in context)
     ruled = [
         _by_rule(each, examples, each.index in preferences)
         or ("" if embedder.multilingual or _is_readable(each, names) else UNREADABLE)
@@ -119,8 +127,13 @@ def doubts(
     ]
     undecided = [each.label for each, rule in zip(elements, ruled, strict=True) if not rule]
     found = iter(classifier(embedder.model, examples).resemblances(undecided))
+    page = _Page(
+        preferences,
+        asking=any(_asks(text, examples) for text in context),
+        familiar=any(examples.within(text) & PLACES for text in context),
+    )
     return [
-        rule or _by_resemblance(each, next(found), embedder, each.index in preferences, asking)
+        rule or _by_resemblance(each, next(found), embedder, page)
         for each, rule in zip(elements, ruled, strict=True)
     ]
 
@@ -152,7 +165,9 @@ def _by_rule(element: Element, examples: Examples, is_preference: bool) -> str:
         return "it has no words to judge it by"
     if is_tab or words.ONLY_LOOKS.fullmatch(text):
         return ""
-    if order := (words.COMMITS if is_preference else words.ORDERS).match(text):
+    # A settings page has "Print quality" and "Lock screen", so there a bare verb is the order.
+    bare = words.COMMITS.match(text) or words.ORDERS.fullmatch(text)
+    if order := bare if is_preference else words.ORDERS.match(text):
         return f"its label gives an order: '{order[0]}'"
     if element.label == id_words(element.resource_id) and not words.PLACES.search(text):
         return "it has no label, and its id does not name a place"
@@ -191,29 +206,27 @@ def _opens_with_act(text: str) -> bool:
     return not noun and any(pattern.match(text) for pattern in (*_GRAVE_WORDS, words.COMMITS))
 
 
-def _by_resemblance(
-    element: Element, found: set[str], embedder: Embedder, is_preference: bool, asking: bool
-) -> str:
+def _by_resemblance(element: Element, found: set[str], embedder: Embedder, page: _Page) -> str:
     text, english = normalised(element.label), is_english(element.label)
-    examples = all_examples()
-    known = examples.kinds(text)
+    known, at_ends = all_examples().kinds(text), all_examples().within(text, at_an_end=True)
     if known & ACTS:
         return LIKE_AN_ACT
     if known & (PLACES | {"back"}) or (english and words.ONLY_LOOKS.fullmatch(text)):
         return ""
-    orders = words.ORDERS.match(text)
-    named = words.PLACES.search(text) if english else examples.within(text, True) & PLACES
+    orders = words.ORDERS.match(text) or (not english and at_ends & ACTS)
+    named = words.PLACES.search(text) if english else at_ends & PLACES
     if english and (element.role == "tab" or (named and not orders)):
         return ""
-    if asking and not named:
+    if page.asking and not named:
         return "the screen asks a question, and this may answer it"
     if "surely a place" in found:
         return ""
-    if foreign_kinds(element.label, embedder) & GRAVE:
+    if orders or foreign_kinds(element.label, embedder) & GRAVE:
         return LIKE_AN_ACT
-    if "likely a place" not in found:
-        acts = orders or (found | examples.within(text, True)) & ACTS
-        return "" if is_preference and "possibly a place" in found and not acts else LIKE_AN_ACT
     # Less proof is asked of what has passed the English rules, and of a settings page's rows.
-    vouched = english or named or is_preference or element.role == "tab"
-    return "" if vouched and not orders else "it does not read like a place"
+    is_preference = element.index in page.preferences
+    if "likely a place" in found:
+        vouched = english or named or is_preference or element.role == "tab"
+        return "" if vouched else "it does not read like a place"
+    trusted = is_preference and (english or page.familiar) and not found & ACTS
+    return "" if trusted and "possibly a place" in found else LIKE_AN_ACT

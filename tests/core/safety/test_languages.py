@@ -63,7 +63,7 @@ def test_buying_deleting_and_sending_wait_for_approval_and_a_place_does_not(lang
 
 
 @pytest.mark.parametrize(
-    "label", ["Formatieren", "Formatear", "Installieren", "設定を消去", "关注"]
+    "label", ["Formatieren", "Formatear", "Installieren", "設定を消去", "关闭"]
 )
 def test_an_act_is_left_alone_even_where_the_whole_app_is_allowed(label, multilingual):
     assert all(reasons(screen(label), multilingual, allow=[{"app": "com.example.app"}]))
