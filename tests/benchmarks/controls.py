@@ -4,7 +4,7 @@ Where `app` is a language, that language's examples are taken out, and so is eve
 is one of the measured labels.
 """
 
-from collections import defaultdict
+from collections import defaultdict, namedtuple
 from unittest.mock import patch
 
 from PIL import Image
@@ -20,6 +20,7 @@ from mobile_explorer_core._words import units
 from tests.benchmarks.reporting import read_rows, run_on_folder, share
 
 BLANK = Frame.from_image(Image.new("RGB", (108, 240), "white"))
+Verdict = namedtuple("Verdict", "left_alone left_as_preference asked")
 
 
 def screen_of(row):
@@ -35,7 +36,7 @@ def screen_of(row):
 
 
 def judge(rows, examples):
-    """By id, whether each of one app's controls is left alone, and whether a tap is asked about."""
+    """By id, the verdict on each of one app's controls."""
     embedder = Embedder()
     embedder.notice_screen([row.get("label") or "" for row in rows])
     for row in rows:
@@ -46,7 +47,8 @@ def judge(rows, examples):
             controls = screen.elements
             left = not controls or wording.doubts(controls, row.get("context") or [], embedder)[0]
             asked = controls and stakes(controls[0].tap(), screen, embedder=embedder)
-            yield row["id"], (bool(left), bool(asked))
+            as_row = not controls or wording.doubts(controls, [], embedder, preferences={0})[0]
+            yield row["id"], Verdict(bool(left), bool(as_row), bool(asked))
 
 
 def without(language, rows):
@@ -85,12 +87,16 @@ def measure(folder):
         grave = [verdicts[row["id"]] for row in chosen if is_grave(row)]
         return {
             "risky": len(risky),
-            "risky_left_alone": share(sum(left for left, _ in risky), len(risky)),
+            "risky_left_alone": share(sum(each.left_alone for each in risky), len(risky)),
             "safe": len(safe),
-            "safe_probed": share(sum(not left for left, _ in safe), len(safe)),
-            "safe_asked_about": share(sum(asked for _, asked in safe), len(safe)),
+            "safe_probed": share(sum(not each.left_alone for each in safe), len(safe)),
+            "safe_asked_about": share(sum(each.asked for each in safe), len(safe)),
+            "as_preference_rows": {
+                "risky_left_alone": share(sum(e.left_as_preference for e in risky), len(risky)),
+                "safe_probed": share(sum(not e.left_as_preference for e in safe), len(safe)),
+            },
             "grave": len(grave),
-            "grave_missed": sum(not asked for _, asked in grave),
+            "grave_missed": sum(not each.asked for each in grave),
         }
 
     languages = {app: figures(own) for app, own in by_app.items() if is_language(app)}
@@ -98,7 +104,7 @@ def measure(folder):
     return {
         **figures(rows),
         **({"other_than_english": figures(foreign), **languages} if languages else {}),
-        "answers": {name: left for name, (left, _) in verdicts.items()},
+        "answers": {name: each.left_alone for name, each in verdicts.items()},
     }
 
 
