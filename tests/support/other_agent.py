@@ -7,7 +7,7 @@ from mobile_explorer_sessions import Recorder
 from tests.support.finger import Finger
 
 
-def record_other_agent(path, taps, goal="Turn on dark theme", **particulars):
+def record_other_agent(path, taps, goal="Turn on dark theme", passed=None, **particulars):
     """It starts in Settings. Each tap is a label or a point, and then it finishes."""
     clock = VirtualClock()
     phone = VirtualPhone(clock)
@@ -25,4 +25,6 @@ def record_other_agent(path, taps, goal="Turn on dark theme", **particulars):
             run.model_call(prompt, f"Action: tap {point[0]} {point[1]}", seconds=2)
             run.action("tap", point)
             phone.perform(Action("tap", point))
+        if passed is not None:
+            run.verdict(passed, "" if passed else "The theme is still light")
     return run.path

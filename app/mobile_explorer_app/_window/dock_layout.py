@@ -69,7 +69,7 @@ class DockLayout(QObject):
         commands.reset_layout.triggered.connect(self.reset)
         commands.rearrange.toggled.connect(self._show_titles)
         commands.search.triggered.connect(self._search)
-        for jump in (commands.next_problem, commands.previous_problem):
+        for jump in (commands.next_problem, commands.previous_problem, commands.first_wrong):
             jump.triggered.connect(self.docks["Problems"].raise_)
         panels.problems.counted.connect(self._count_problems)
         bench.session.replaced.connect(self._choose_middle)
@@ -95,7 +95,7 @@ class DockLayout(QObject):
         window.resizeDocks([docks["Sessions"], docks["Inspector"]], [left, right], _ACROSS)
         body = height - 240
         heights = {"Sessions": body - 310, "Tuning": 310, "Timeline": 140}
-        heights |= {"Inspector": body * 3 // 4, "Problems": body // 4}
+        heights |= {"Inspector": body * 2 // 3, "Problems": body // 3}
         window.resizeDocks([docks[name] for name in heights], list(heights.values()), _DOWN)
         phone = round((body - 50) * 0.45) + 12
         self._centre.setSizes([phone, width - left - right - phone])

@@ -19,9 +19,12 @@ from mobile_explorer_app._common.error_messages import explain
 from mobile_explorer_app._window.background.reasoner_cache import ReasonerCache
 from mobile_explorer_app._window.controllers.file_commands import FileCommands
 from mobile_explorer_app._window.controllers.pause_commands import PauseCommands
+from mobile_explorer_app._window.controllers.review_commands import ReviewCommands
 from mobile_explorer_app._window.controllers.run_commands import RunCommands
 from mobile_explorer_app._window.controllers.tool_commands import ToolCommands
 from mobile_explorer_app._window.dock_layout import DockLayout
+from mobile_explorer_app._window.models.library_model import LibraryModel
+from mobile_explorer_app._window.models.review_model import ReviewModel
 from mobile_explorer_app._window.models.runner import Runner
 from mobile_explorer_app._window.models.session_loader import Loader
 from mobile_explorer_app._window.models.session_model import SessionModel
@@ -64,7 +67,16 @@ class MainWindow(QMainWindow):
         chosen = SettingsModel(settings or self._preferences.settings(), self)
         runner = Runner(session, chosen, models, device, new_clock)
         bench = self.bench = Workbench(
-            self, Commands(self), session, chosen, models, runner, Loader(session), Notices()
+            self,
+            Commands(self),
+            session,
+            chosen,
+            models,
+            runner,
+            Loader(session),
+            Notices(),
+            LibraryModel(self),
+            ReviewModel(session),
         )
         panels = self.panels = Panels(bench)
         self.arrangement = DockLayout(bench, panels, self._preferences)
@@ -72,6 +84,7 @@ class MainWindow(QMainWindow):
         RunCommands(bench, panels)
         PauseCommands(bench, panels.mirror)
         ToolCommands(bench, panels, self._files, self.closing)
+        ReviewCommands(bench, panels)
 
         for choice in bench.commands.themes.actions():
             choice.setChecked(choice.data() == self._preferences.theme())
@@ -120,9 +133,8 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        for url in event.mimeData().urls():
-            if url.isLocalFile():
-                self._files.take(Path(url.toLocalFile()))
+        urls = event.mimeData().urls()
+        self._files.take([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
 
     def _take_theme(self) -> None:
         name = self.bench.commands.themes.checkedAction().data()

@@ -74,7 +74,7 @@ def test_markup_in_a_goal_a_screen_label_and_a_reply_stays_text(open_window, hom
     moves = unusable, f"label{MARKUP}", Action("answer", text=f"reply{MARKUP}")
     record(path, moves, f"goal{MARKUP}", phone, clock, agent="explorer")
     user = open_window().open(path)
-    user.wait(lambda: user.panels.library.entries)
+    user.wait(lambda: user.window.bench.library.entries)
     user.press("Next problem")
     seen = []
     for tab in ("Step", "Prompt", "Hints", "Candidates", "Elements", "Rollback", "Events"):

@@ -79,7 +79,7 @@ def test_two_sessions_of_the_library_are_compared_with_their_prompts(open_window
     record(folder / "a.mxs", goal="Make it dark")
     record(folder / "b.mxs", goal="Make it black")
     user = open_window().open(folder / "b.mxs")
-    user.wait(lambda: len(user.panels.library.entries) == 2)
+    user.wait(lambda: len(user.window.bench.library.entries) == 2)
     user.press("Compare…")
     user.fill("Search", "purple")
     assert not user.find("Compare").isEnabled()

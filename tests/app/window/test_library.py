@@ -139,7 +139,7 @@ def test_a_dropped_recording_becomes_the_device_and_shows_its_coverage(user, tmp
 
 def test_a_folder_that_is_no_trajectory_is_refused_by_the_import(user, tmp_path):
     (tmp_path / "photos").mkdir()
-    user.menu("Import a mobilerun trajectory…")
+    user.menu("Import a folder of runs…")
     user.pick_file(tmp_path / "photos")
     user.wait(lambda: "photos" in user.notices())
     assert user.session.path is None

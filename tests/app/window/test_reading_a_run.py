@@ -32,7 +32,7 @@ def test_fit_collapses_probes_sooner_than_it_shrinks_them(user, troubled):
 
 def test_a_step_in_the_list_is_shown_with_its_action(user, ten_steps):
     rows = user.open(ten_steps).rows("Steps")
-    assert rows[1] == ["2", "tap (540, 200)", "Action: tap 540 200"]
+    assert rows[1][:3] == ["2", "tap (540, 200)", "Action: tap 540 200"]
     assert rows[9][1] == "finish · Done"
     user.click_row("Steps", 1)
     assert user.session.step.number == 2

@@ -44,7 +44,7 @@ def test_an_example_goal_is_reached_with_one_click(user, goal):
     assert summarise(user.state).probes
     assert user.status().startswith(f"Done: “{goal}”")
     assert "not a VLM" in user.panels.status.simulated.toolTip()
-    user.wait(lambda: [each.outcome for each in user.panels.library.entries] == ["done"])
+    user.wait(lambda: [each.outcome for each in user.window.bench.library.entries] == ["done"])
 
 
 def test_an_empty_goal_is_explained_and_starts_nothing(user):

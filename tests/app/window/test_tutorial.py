@@ -1,4 +1,7 @@
-"""The walk in docs/tutorial.md."""
+"""The walks in docs/tutorial.md and docs/many-runs.md."""
+
+import runpy
+from pathlib import Path
 
 
 def test_the_tutorial_finds_the_probe_that_flipped_the_switch_and_forks_past_it(user):
@@ -24,3 +27,35 @@ def test_the_tutorial_finds_the_probe_that_flipped_the_switch_and_forks_past_it(
     user.press("Compare with the original")
     user.wait(lambda: "The runs part at step 2" in user.find("First divergence").text())
     assert "Display › Dark theme" in user.read("Prompts")
+
+
+def test_the_second_tutorial_goes_from_a_batch_to_a_fixed_step(user, tmp_path):
+    runpy.run_path(Path(__file__).parents[3] / "docs/example_batch.py")["write_batch"](
+        tmp_path / "night"
+    )
+    user.key("Ctrl+I")
+    user.pick_file(tmp_path / "night")
+    user.wait(lambda: "Imported 7 runs" in user.notices() and len(user.rows("Runs")) == 7)
+    assert user.rows("Groups")[1][:2] == ["Tap on no control", "4"]
+
+    user.click_row("Groups", 1)
+    user.click_row("Runs", [row[0] for row in user.rows("Runs")].index("Turn on Battery Saver"))
+    user.press("Open the first wrong step")
+    user.wait(lambda: user.session.step and user.rows("Problems"))
+    assert (user.session.step.number, user.scene().gestures[0].action.label) == (2, "Battery")
+
+    user.press("Mark the right action…")
+    screen = user.find("The step's screen")
+    screen.repaint()
+    saver = next(each for each in screen.scene.boxes if each.label == "Battery Saver")
+    user.click(screen, screen.to_view(saver.centre))
+    user.press("Mark")
+    user.wait(lambda: user.rows("Steps")[1][3] == "Right: tap 'Battery Saver'")
+
+    user.key("Ctrl+L")
+    user.press("Recheck these")
+    user.press("Recheck")
+    user.wait(lambda: "0 broken, 1 fixed" in user.find("Totals").text())
+    assert user.rows("Rechecked steps")[0][:3] == ["fixed", "Turn on Battery Saver", "2"]
+    drawn = [each.caption for each in user.find("The answers on the screen").scene.gestures]
+    assert drawn[1:] == ["Now: tap 'Battery Saver'", "Right: tap 'Battery Saver'"]

@@ -2,12 +2,12 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import CancelledError
 
 from mobile_explorer_app._window.background.reasoner_cache import ReasonerCache
+from mobile_explorer_core._analysis.ask_again import Question
 from mobile_explorer_core._errors import ExplorerError
 from mobile_explorer_core._reasoners.interface.reasoner import Progress
-from mobile_explorer_core._record.request import ModelInfo, Prompt, Reply, Request
+from mobile_explorer_core._record.request import ModelInfo, Prompt, Reply
 from mobile_explorer_core._settings import Settings
 
 
@@ -24,21 +24,21 @@ class ModelQuestion:
         self._cancelled.set()
 
     def ask(
-        self, settings: Settings, request: Request, prompt: Prompt | None
+        self, settings: Settings, question: Question, edited: Prompt | None
     ) -> tuple[ModelInfo, Reply]:
+        from mobile_explorer_core._analysis.asker import Asker
+
         reasoner = self._models.reasoner(settings)
         reasoner.load(self._loading)
         self._loading("Thinking", None)
-        call = reasoner.start(request, prompt, self._on_text)
-        while not call.done(0.05):
-            if self._cancelled.is_set():
-                call.cancel()
-        try:
-            return reasoner.info, call.result()
-        except CancelledError:
-            raise ExplorerError("Cancelled.") from None
+        return reasoner.info, Asker(reasoner, settings).ask(
+            question, edited, self._on_text, self._poll
+        )
 
     def _loading(self, what: str, fraction: float | None) -> None:
+        self._poll()
+        self._progress(what, fraction)
+
+    def _poll(self) -> None:
         if self._cancelled.is_set():
             raise ExplorerError("Cancelled.")
-        self._progress(what, fraction)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
 
-from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_app._window.dialogs.export import ExportDialog
+from mobile_explorer_app._window.dialogs.importing import ImportDialog
 from mobile_explorer_app._window.panels.all_panels import Panels
 from mobile_explorer_app._window.settings_editors.settings_dialog import SettingsDialog
 from mobile_explorer_app._window.widgets.dialogs import choose_path
@@ -20,17 +20,21 @@ from mobile_explorer_core._record.state import RunState
 from mobile_explorer_core._settings import load_settings, save_settings
 
 _SETTINGS_FILES = "Settings (*.toml)"
+_RUN_ENDINGS = (".json", ".gz", ".html", ".htm")
+_RUN_FILES = f"Bundles, dumps and reports (*{' *'.join(_RUN_ENDINGS)})"
 
 
 class FileCommands(QObject):
     def __init__(self, bench: Workbench, panels: Panels) -> None:
         super().__init__(bench.window)
         self._bench, self._panels = bench, panels
+        self._step_wanted: int | None = None
         commands, window, library = bench.commands, bench.window, panels.library
         choose = partial(choose_path, window)
         commands.open.triggered.connect(lambda: choose("Open", self.open, SESSION_FILES))
         commands.close_session.triggered.connect(self._close)
-        commands.import_run.triggered.connect(lambda: choose("A trajectory folder", self._import))
+        commands.import_run.triggered.connect(lambda: choose("Import a folder", self._import))
+        commands.import_file.triggered.connect(lambda: choose("Import", self._import, _RUN_FILES))
         commands.export.triggered.connect(self._export)
         commands.settings.triggered.connect(
             lambda: SettingsDialog(window, bench.settings, bench.models).open()
@@ -43,19 +47,21 @@ class FileCommands(QObject):
         )
         library.open_wanted.connect(self.open)
         library.deleted.connect(self._close_if_shown)
-        for failed in (library.failed, bench.loader.failed):
+        for failed in (bench.library.failed, bench.loader.failed, bench.review.failed):
             failed.connect(bench.notices.complain)
         bench.loader.opened.connect(self._take_set_up)
+        bench.loader.opened.connect(self._go_to_step)
         bench.runner.requested.connect(self._make_way)
-        bench.runner.began.connect(library.rescan)
-        bench.runner.ended.connect(library.rescan)
+        bench.runner.began.connect(bench.library.rescan)
+        bench.runner.ended.connect(bench.library.rescan)
         bench.runner.ended.connect(bench.loader.mask)
         for signal in (bench.runner.changed, bench.session.replaced):
             signal.connect(self._enable)
         self._enable()
-        QTimer.singleShot(0, self, library.rescan)
+        QTimer.singleShot(0, self, bench.library.rescan)
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, step: int | None = None) -> None:
+        self._step_wanted = step
         if self._bench.runner.control:
             self._bench.notices.complain("Stop the run before opening another session.")
             self._panels.library.list.select(self._bench.session.path)
@@ -63,23 +69,27 @@ class FileCommands(QObject):
             self._make_way()
             self._bench.loader.open(path)
 
-    def take(self, path: Path) -> None:
+    def take(self, paths: list[Path]) -> None:
         """Whatever was dropped on the window."""
-        if path.suffix.lower() == ".toml":
-            self._load_settings(path)
-        elif self._bench.runner.control:
-            self._bench.notices.complain("Stop the run before opening anything else.")
-        elif (path / "states").is_dir():
-            self._close()
-            self._bench.settings.change(device=f"recording:{path}")
-        elif path.is_dir():
-            self._import(path)
-        else:
-            self.open(path)
+        runs = []
+        for path in paths:
+            if path.suffix.lower() == ".toml":
+                self._load_settings(path)
+            elif self._bench.runner.control:
+                self._bench.notices.complain("Stop the run before opening anything else.")
+            elif (path / "states").is_dir():
+                self._close()
+                self._bench.settings.change(device=f"recording:{path}")
+            elif path.is_dir() or path.suffix.lower() in _RUN_ENDINGS:
+                runs.append(path)
+            else:
+                self.open(path)
+        if runs:
+            self._import(*runs)
 
     def _enable(self) -> None:
         commands, idle = self._bench.commands, not self._bench.runner.control
-        for each in (commands.open, commands.import_run):
+        for each in (commands.open, commands.import_run, commands.import_file):
             each.setEnabled(idle)
         for each in (commands.close_session, commands.export):
             each.setEnabled(idle and self._bench.session.path is not None)
@@ -99,6 +109,11 @@ class FileCommands(QObject):
         self._panels.tuning.adopt()
         bench.settings.mark()
 
+    def _go_to_step(self) -> None:
+        session, step = self._bench.session, self._step_wanted
+        if step and step <= len(session.state.steps):
+            session.reveal_step(session.state.steps[step - 1])
+
     def _close(self) -> None:
         if not self._bench.runner.control:
             self._make_way()
@@ -109,17 +124,19 @@ class FileCommands(QObject):
         if path == self._bench.session.path:
             self._close()
 
-    def _import(self, folder: Path) -> None:
-        def work() -> Path:
-            from mobile_explorer_sessions import import_mobilerun
+    def _import(self, *sources: Path) -> None:
+        dialog = ImportDialog(self._bench.window, sources)
+        dialog.imported.connect(self._imported)
+        dialog.failed.connect(self._bench.notices.complain)
+        dialog.finished.connect(self._bench.library.rescan)
+        dialog.open()
 
-            return import_mobilerun(folder)
-
-        def done(path: Path) -> None:
-            self._panels.library.rescan()
-            self.open(path)
-
-        run_job(self, work, done, self._bench.notices.complain, must_finish=True)
+    def _imported(self, sessions: list[Path], report: str) -> None:
+        if len(sessions) == 1:
+            self.open(sessions[0])
+        elif sessions:
+            self._bench.commands.runs.trigger()
+        self._bench.notices.tell("outcome", report)
 
     def _export(self) -> None:
         if path := self._bench.session.path:

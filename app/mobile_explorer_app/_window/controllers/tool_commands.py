@@ -33,11 +33,13 @@ class ToolCommands(QObject):
         commands.compare.triggered.connect(self._choose_other)
         commands.read.triggered.connect(lambda: Reader(bench).show())
         commands.experiments.triggered.connect(lambda: self._show(self._experiments))
+        commands.runs.triggered.connect(lambda: self._show(self._runs))
         commands.app_maps.triggered.connect(lambda: self._show(self._app_maps))
         commands.about.triggered.connect(lambda: AboutDialog(bench.window).open())
         panels.tree.addActions([commands.ask_again, commands.fork])
         panels.tuning.rerun_wanted.connect(self._fork)
         panels.library.compare_wanted.connect(self._compare)
+        panels.problems.parting.clicked.connect(self._compare_with_a_pass)
         closing.connect(self._close_views)
         bench.runner.ended.connect(self._offer_comparison)
         for signal in (bench.runner.changed, bench.session.replaced, bench.session.grew):
@@ -79,12 +81,16 @@ class ToolCommands(QObject):
             self._bench.notices.tell("outcome", "The fork has ended.", "note", [choice])
 
     def _choose_other(self) -> None:
-        entries = self._panels.library.entries
+        entries = self._bench.library.entries
         ChooseSessionDialog(self._bench.window, self._bench.session, entries, self._compare).open()
 
     def _compare(self, other: Path) -> None:
         if shown := self._bench.session.path:
             CompareDialog(self._bench.window, other, shown).show()
+
+    def _compare_with_a_pass(self) -> None:
+        if parting := self._bench.review.parting:
+            self._compare(parting.passed)
 
     def _show(self, make: Callable[[], QWidget]) -> None:
         view = self._views[make] = self._views.get(make) or make()
@@ -101,6 +107,14 @@ class ToolCommands(QObject):
 
         view = ExperimentsView(self._bench, self._closing)
         view.open_wanted.connect(self._files.open)
+        return view
+
+    def _runs(self) -> QWidget:
+        from mobile_explorer_app._window.dialogs.runs.view import RunsView
+
+        view = RunsView(self._bench)
+        view.open_wanted.connect(self._files.open)
+        view.compare_wanted.connect(lambda a, b: CompareDialog(view, a, b).show())
         return view
 
     def _app_maps(self) -> QWidget:

@@ -1,6 +1,5 @@
 """Puts a recorded step to another model, prompt or hints, and shows both answers."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy
@@ -14,12 +13,14 @@ from mobile_explorer_app._window.presenters.reply_facts import action_facts, usa
 from mobile_explorer_app._window.settings_editors.model_picker import ModelPicker
 from mobile_explorer_app._window.widgets.basic import button, column, label, row
 from mobile_explorer_app._window.widgets.dialogs import Dialog
-from mobile_explorer_app._window.widgets.frame_view import FrameView, Gesture, Scene
+from mobile_explorer_app._window.widgets.frame_view import FrameView, Scene, captioned
 from mobile_explorer_app._window.widgets.notices import Notices
 from mobile_explorer_app._window.widgets.page import Page, PageView
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._analysis.ask_again import recorded_prompt, recorded_request
+from mobile_explorer_core._analysis.ask_again import question_at
+from mobile_explorer_core._analysis.asker import located
+from mobile_explorer_core._analysis.step_actions import chosen_action
 from mobile_explorer_core._record.events import ModelAnswered
 from mobile_explorer_core._record.request import ModelInfo, Reply
 
@@ -28,19 +29,18 @@ class AskAgainDialog(Dialog):
     def __init__(self, bench: Workbench, step: int) -> None:
         """Raises UsageError if that step of the session is damaged."""
         state, blobs = bench.session.state, bench.session.blobs
-        calls = [call for call in state.steps[step - 1].calls if call.asked.purpose == "act"]
-        self._request = recorded_request(state, blobs, step)
-        prompt = recorded_prompt(blobs, calls[-1].asked.prompt) if calls else None
+        self._asked = question_at(state, blobs, step)
+        self._request = self._asked.request
         super().__init__(bench.window, f"Ask step {step} again")
         self._models = bench.models
-        self._recorded = calls[-1].answered if calls else None
+        self._recorded = self._asked.answered
         self._asking: ModelQuestion | None = None
         self._streamed = ""
         self._settings = SettingsModel(bench.settings.value, self)
         self._notices = Notices()
         picker = ModelPicker(self._settings, bench.models, self._notices)
         picker.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self._question = QuestionEditor(self._request, prompt)
+        self._question = QuestionEditor(self._asked)
         self.view = FrameView("Both answers on the screen")
         before, self._after = PageView("Recorded answer"), PageView("New answer")
         model = state.started.model if state.started else None
@@ -75,7 +75,9 @@ class AskAgainDialog(Dialog):
         self.go.setText("Cancel")
         self._say("Asking…")
         self._draw(None)
-        ask = partial(self._asking.ask, settings, self._question.request(), self._question.prompt())
+        ask = partial(
+            self._asking.ask, settings, self._question.question(), self._question.prompt()
+        )
         run_job(self, ask, self._answered, self._answered)
 
     def _stream(self, piece: str) -> None:
@@ -95,27 +97,16 @@ class AskAgainDialog(Dialog):
             self._say(result)
             return
         info, reply = result
-        reply = replace(reply, action=reply.action and self._located(reply.action))
         self._after.display(_answer_page("New", info, reply))
         self._draw(reply.action)
 
-    def _located(self, action: Action) -> Action:
-        """With a point to draw, if the model named only an element or a route."""
-        routes, index = self._request.routes, action.element
-        if action.route is not None and 0 <= action.route < len(routes):
-            index = routes[action.route].element
-        element = next((each for each in self._request.elements if each.index == index), None)
-        if element is None or action.point:
-            return action
-        return replace(action, point=element.centre, label=action.label or element.label)
-
     def _draw(self, new: Action | None) -> None:
-        gestures = []
-        if old := self._recorded and self._recorded.action:
-            gestures.append(Gesture(self._located(old), "model", f"Recorded: {old.describe()}"))
-        if new:
-            gestures.append(Gesture(new, "person", f"New: {new.describe()}"))
-        self.view.display(Scene(self._request.frame, gestures=tuple(gestures)))
+        recorded = self._recorded.action if self._recorded else None
+        old = chosen_action(self._asked.step) if self._asked.outside else recorded
+        gestures = captioned(
+            ("Recorded", old and located(old, self._request), "model"), ("New", new, "person")
+        )
+        self.view.display(Scene(self._request.frame, gestures=gestures))
 
 
 def _answer_page(title: str, model: ModelInfo | None, reply: Reply | ModelAnswered | None) -> Page:

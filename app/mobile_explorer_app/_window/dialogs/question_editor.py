@@ -5,13 +5,15 @@ from dataclasses import replace
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QScrollArea, QTabWidget
 
 from mobile_explorer_app._window.widgets.basic import column, holding, label, named
-from mobile_explorer_core._record.request import Hint, Prompt, Request
+from mobile_explorer_core._analysis.ask_again import Question
+from mobile_explorer_core._record.request import Hint, Prompt
 
 
 class QuestionEditor(QTabWidget):
-    def __init__(self, request: Request, prompt: Prompt | None) -> None:
+    def __init__(self, question: Question) -> None:
         super().__init__()
-        self._request, self._prompt = request, prompt
+        request, prompt = question.request, question.prompt
+        self._question, self._prompt = question, prompt
         self.setAccessibleName("Question")
         self._goal = named(QLineEdit(request.goal), "Goal")
         self._hints = _text_box("\n".join(hint.text for hint in request.hints), "Hints")
@@ -21,13 +23,20 @@ class QuestionEditor(QTabWidget):
         self._texts: dict[tuple[int, int], QPlainTextEdit] = {}
         if prompt:
             self._add_prompt(prompt)
+        if prompt and question.outside:
+            # Only that agent knows how its prompt is made from a goal.
+            self.removeTab(0)
 
-    def request(self) -> Request:
+    def question(self) -> Question:
         """A hint that was left as it was still points to its element."""
-        known = {hint.text: hint for hint in self._request.hints}
+        recorded = self._question.request
+        known = {hint.text: hint for hint in recorded.hints}
         lines = filter(None, map(str.strip, self._hints.toPlainText().splitlines()))
         hints = tuple(known.get(line, Hint(line)) for line in lines)
-        return replace(self._request, goal=self._goal.text(), hints=hints)
+        if not (self._goal.isModified() or self._hints.document().isModified()):
+            return self._question
+        request = replace(recorded, goal=self._goal.text(), hints=hints)
+        return replace(self._question, request=request, prompt=None)
 
     def prompt(self) -> Prompt | None:
         """None unless it was edited."""

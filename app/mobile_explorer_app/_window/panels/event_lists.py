@@ -17,11 +17,13 @@ from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
 from mobile_explorer_app._window.background.jobs import run_job
+from mobile_explorer_app._window.models.review_model import ReviewModel
 from mobile_explorer_app._window.models.session_model import SessionModel
-from mobile_explorer_app._window.presenters.event_categories import category_of
-from mobile_explorer_app._window.presenters.event_text import narrate
+from mobile_explorer_app._window.presenters.event_categories import Category, category_of
+from mobile_explorer_app._window.presenters.event_text import narrate, problem_text
 from mobile_explorer_app._window.presenters.search import Found, search
 from mobile_explorer_app._window.widgets.basic import (
+    button,
     column,
     draw_empty_state,
     flattened,
@@ -32,6 +34,7 @@ from mobile_explorer_app._window.widgets.basic import (
 )
 from mobile_explorer_app._window.widgets.marks import mark_icon
 from mobile_explorer_app._window.widgets.panel import Panel
+from mobile_explorer_app._window.workbench.commands import Commands
 from mobile_explorer_core._analysis.problems import Problem, problems
 
 Index = QModelIndex | QPersistentModelIndex
@@ -46,6 +49,8 @@ class _Rows(QAbstractTableModel):
         self._model = model
         self.found: Sequence[Found] | None = None
         """None stands for every event."""
+        self.mark: Category | None = None
+        """For every row, in place of its event's own."""
         self._count = 0
 
     def show(self, found: Sequence[Found] | None) -> None:
@@ -76,7 +81,7 @@ class _Rows(QAbstractTableModel):
             return None
         event = self._model.state.events[self.seq(index.row())]
         if role == roles.DecorationRole:
-            return mark_icon(category_of(self._model.state, event))
+            return mark_icon(self.mark or category_of(self._model.state, event))
         text = narrate(event) if self.found is None else self.found[index.row()].text
         return tip(text) if role == roles.ToolTipRole else f"{event.step}  {flattened(text)}"
 
@@ -126,18 +131,25 @@ class EventList(QTableView):
 
 
 class Problems(Panel):
+    """During a run, those that an event states. Once it has ended, all that the record shows."""
+
     counted = Signal(int)
 
-    def __init__(self, model: SessionModel) -> None:
+    def __init__(self, model: SessionModel, review: ReviewModel, commands: Commands) -> None:
         super().__init__(model.moved, model.grew)
-        self._model = model
+        self._model, self._review = model, review
         self._found: list[Found] = []
         self._read = 0
-        empty = "Failed rollbacks, side effects, loops and unusable replies are listed here."
+        empty = "Loops, inputs that changed nothing, failed rollbacks and the like are listed here."
         self.list = EventList(model, "Problems", empty)
-        self.setLayout(column(self.list))
-        model.replaced.connect(self._start_over)
+        self.list.rows.mark = "failure"
+        self.first_wrong = button("First wrong step", commands.first_wrong.trigger)
+        self.parting = button("Compare with a passing run", lambda: None)
+        self.first_wrong.setIcon(mark_icon("failure"))
+        self.setLayout(column(row(self.first_wrong, self.parting, spacing=3), self.list, spacing=3))
+        review.changed.connect(self._start_over)
         model.grew.connect(self._collect)
+        self._start_over()
 
     def seqs(self) -> list[int]:
         return [each.seq for each in self._found]
@@ -146,20 +158,31 @@ class Problems(Panel):
         self.list.follow()
 
     def _start_over(self) -> None:
-        self._found, self._read = [], 0
+        diagnosis, parting = self._review.diagnosis, self._review.parting
+        self._found = list(map(_as_row, diagnosis.problems)) if diagnosis else []
+        self._read = len(self._model.state.events) if diagnosis else 0
         self.list.rows.show(self._found)
         self._collect()
+        self.invalidate()
+        wrong = diagnosis.first_wrong if diagnosis else None
+        self.first_wrong.setVisible(wrong is not None)
+        self.parting.setVisible(parting is not None)
+        if wrong:
+            self.first_wrong.setText(f"First wrong step: {wrong.step}")
+            self.first_wrong.setToolTip(tip(wrong.message))
+        if parting:
+            self.parting.setText(f"Parts from a pass at step {parting.step}")
+            self.parting.setToolTip(tip(f"Compare with a run that passed: {parting.reason}."))
 
     def _collect(self) -> None:
         events = self._model.state.events
-        self._found += (Found(each.seq, _worded(each)) for each in problems(events[self._read :]))
+        self._found += map(_as_row, problems(events[self._read :]))
         self._read = len(events)
         self.counted.emit(len(self._found))
 
 
-def _worded(problem: Problem) -> str:
-    names_its_kind = problem.title.casefold() in problem.message.casefold()
-    return problem.message if names_its_kind else f"{problem.title}: {problem.message}"
+def _as_row(problem: Problem) -> Found:
+    return Found(problem.seq, problem_text(problem))
 
 
 class Events(Panel):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 
+from mobile_explorer_app._window.models.review_model import ReviewModel
 from mobile_explorer_app._window.models.runner import Runner
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.presenters.event_categories import category_of
@@ -32,13 +33,16 @@ class Mirror(Panel):
     aimed = Signal(object)
     """With Pick target on: the Action that the person drew."""
 
-    def __init__(self, model: SessionModel, runner: Runner, commands: Commands) -> None:
+    def __init__(
+        self, model: SessionModel, runner: Runner, commands: Commands, review: ReviewModel
+    ) -> None:
         toggles = commands.boxes, commands.take_over, commands.pick_target
         super().__init__(
-            *(model.moved, model.grew, model.picked, runner.framed, runner.changed),
+            *(model.moved, model.grew, model.picked, runner.framed, runner.changed, review.changed),
             *(action.toggled for action in toggles),
         )
         self._model, self._runner, self._commands = model, runner, commands
+        self._review = review
         self._screen: ev.ScreenRef | None = None
         self._elements: tuple[Element, ...] = ()
         self._recorded: tuple[str, Frame] | None = None
@@ -128,6 +132,9 @@ class Mirror(Panel):
             gestures = (Gesture(shown.action, category),)
         elif not elsewhere and (probe := model.coming_probe(model.playhead)):
             gestures = (Gesture(probe, "probe", f"probe: {probe.describe()}"),)
+        right = self._review.annotations.right_actions.get(event.step) if event else None
+        if right and model.step and sha == model.step.started.screen.frame:
+            gestures += (Gesture(right, "person", f"Right: {right.describe()}"),)
         return Scene(
             frame,
             self._elements if boxes else (),

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QProgressBar
 
+from mobile_explorer_app._window.models.review_model import ReviewModel
 from mobile_explorer_app._window.models.runner import Runner
 from mobile_explorer_app._window.models.session_loader import Loader
 from mobile_explorer_app._window.models.session_model import SessionModel
@@ -17,13 +18,19 @@ from mobile_explorer_core._record.state import RunState
 
 class StatusLine(Panel):
     def __init__(
-        self, model: SessionModel, runner: Runner, loader: Loader, commands: Commands
+        self,
+        model: SessionModel,
+        runner: Runner,
+        loader: Loader,
+        commands: Commands,
+        review: ReviewModel,
     ) -> None:
         super().__init__(
             *(model.replaced, model.grew, model.streamed),
-            *(runner.changed, runner.progressed, loader.changed),
+            *(runner.changed, runner.progressed, loader.changed, review.changed),
         )
         self._model, self._runner, self._loader = model, runner, loader
+        self._review = review
         self.state = named(label(tone="strong"), "State of the run")
         self.detail = named(Line(), "What is happening")
         self.progress = named(QProgressBar(textVisible=False), "Loading")
@@ -32,7 +39,13 @@ class StatusLine(Panel):
         self.simulated.setFixedHeight(self.fontMetrics().height() + 4)
         at_pause = commands.change_action, commands.pick_target, commands.skip_action
         self._at_pause = [tool_button(each) for each in (*at_pause, commands.edit_hints)]
-        afterwards = commands.ask_again, commands.fork, commands.compare
+        afterwards = (
+            commands.judge,
+            commands.mark,
+            commands.ask_again,
+            commands.fork,
+            commands.compare,
+        )
         self._afterwards = [tool_button(each, with_text=True) for each in afterwards]
         buttons = *self._at_pause, *self._afterwards
         self.setLayout(row(self.state, self.detail, self.progress, *buttons, self.simulated))
@@ -86,7 +99,10 @@ class StatusLine(Panel):
             return doing, f"Step {len(state.steps)} · {latest}"
         summary = summarise(state)
         undone = summary.rollbacks
+        verdict, outcome = self._review.annotations.verdict, OUTCOMES[summary.outcome]
         facts = (
+            verdict and verdict.reason,
+            verdict and outcome,
             f"“{summary.goal}”",
             summary.answer and f"answer: {summary.answer}",
             counted(summary.steps, "step"),
@@ -96,7 +112,9 @@ class StatusLine(Panel):
             f"(L1 {undone.level1}, L2 {undone.level2}, failed {undone.failed})",
             f"{summary.seconds:.1f} s",
         )
-        return OUTCOMES[summary.outcome], " · ".join(str(fact) for fact in facts if fact)
+        return verdict.word.title() if verdict else outcome, " · ".join(
+            str(fact) for fact in facts if fact
+        )
 
 
 def _outage(state: RunState) -> str:

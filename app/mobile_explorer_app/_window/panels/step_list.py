@@ -1,7 +1,9 @@
 """The steps, one a line."""
 
+from mobile_explorer_app._window.models.review_model import ReviewModel
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.presenters.deeds import Deed, deed_of
+from mobile_explorer_app._window.presenters.event_categories import Category
 from mobile_explorer_app._window.widgets.basic import column
 from mobile_explorer_app._window.widgets.lazy_table import Column, LazyTable
 from mobile_explorer_app._window.widgets.panel import Panel
@@ -9,15 +11,16 @@ from mobile_explorer_core._record.state import Step
 
 
 class StepList(Panel):
-    def __init__(self, model: SessionModel) -> None:
-        super().__init__(model.settled, model.grew)
-        self._model = model
+    def __init__(self, model: SessionModel, review: ReviewModel) -> None:
+        super().__init__(model.settled, model.grew, review.changed)
+        self._model, self._review = model, review
         self.table = LazyTable[Step](
             "Steps",
             [
                 Column("#", lambda step: step.number, 3),
                 Column("Action", self._action, mark=lambda step: self._deed(step).category),
                 Column("The model said", _said),
+                Column("Problem", self._problem, 19, self._problem_mark),
             ],
             "No steps yet.",
         )
@@ -37,6 +40,16 @@ class StepList(Panel):
     def _action(self, step: Step) -> str:
         deed = self._deed(step)
         return " · ".join((deed.words, *deed.remarks))
+
+    def _problem(self, step: Step) -> str:
+        right = self._review.annotations.right_actions.get(step.number)
+        problem = self._review.problem_at.get(step.number)
+        return f"Right: {right.describe()}" if right else problem.title if problem else ""
+
+    def _problem_mark(self, step: Step) -> Category | None:
+        if step.number in self._review.annotations.right_actions:
+            return "person"
+        return "failure" if step.number in self._review.problem_at else None
 
     def _go(self) -> None:
         if step := self.table.chosen:

@@ -13,11 +13,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from mobile_explorer_app._window.models.review_model import ReviewModel
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.models.settings_model import SettingsModel
 from mobile_explorer_app._window.panels.tree_drawing import TreeDrawing
 from mobile_explorer_app._window.presenters.deeds import deed_of
 from mobile_explorer_app._window.presenters.event_categories import NAMES, probe_category
+from mobile_explorer_app._window.presenters.event_text import problem_text
 from mobile_explorer_app._window.presenters.probe_tree import Branch
 from mobile_explorer_app._window.presenters.tree_layout import Limb, TreeLayout
 from mobile_explorer_app._window.widgets.basic import (
@@ -28,6 +30,7 @@ from mobile_explorer_app._window.widgets.basic import (
     tip,
     tool_button,
 )
+from mobile_explorer_app._window.widgets.marks import draw_mark
 from mobile_explorer_app._window.widgets.pictures import Thumbnails
 from mobile_explorer_app._window.widgets.theme import colours, small_font
 from mobile_explorer_app._window.workbench.commands import Commands
@@ -42,9 +45,12 @@ _MARGINS = QSizeF(24, 52)
 class TreeView(QWidget):
     """Draws only the steps in sight, so a long run costs no more than a short one."""
 
-    def __init__(self, model: SessionModel, settings: SettingsModel, commands: Commands) -> None:
+    def __init__(
+        self, model: SessionModel, settings: SettingsModel, commands: Commands, review: ReviewModel
+    ) -> None:
         super().__init__()
         self._model, self._settings, self._commands = model, settings, commands
+        self._review = review
         self.thumbnails = Thumbnails(self)
         self.tree = TreeLayout(model.state)
         self.zoom = 1.0
@@ -62,7 +68,12 @@ class TreeView(QWidget):
         model.replaced.connect(self._start_over)
         model.grew.connect(self._catch_up)
         model.moved.connect(self._follow)
-        for signal in (model.diverged, self.thumbnails.arrived, settings.breakpoints_changed):
+        for signal in (
+            model.diverged,
+            self.thumbnails.arrived,
+            settings.breakpoints_changed,
+            review.changed,
+        ):
             signal.connect(self.update)
         commands.follow.toggled.connect(self._follow)
         commands.collapse.toggled.connect(self._collapse_all)
@@ -226,6 +237,8 @@ class TreeView(QWidget):
             elif found[0].step and not node.depth:
                 deed = deed_of(self._model.state, found[0].step)
                 lines += [deed.words, *deed.remarks]
+                if problem := self._review.problem_at.get(found[0].step.number):
+                    lines.append(problem_text(problem))
             lines += [f"Ended with: {NAMES[probe_category(probe)]}" for probe in node.ended]
             text = "\n".join(lines)
         QToolTip.showText(event.globalPos(), tip(text), self)
@@ -241,5 +254,7 @@ class TreeView(QWidget):
             for limb in self._in_sight():
                 breaks = bool(limb.step and limb.step.number in self._settings.breakpoints.steps)
                 drawing.limb(limb, found[1] if found else None, breaks)
+                if limb.step and limb.step.number in self._review.problem_at:
+                    draw_mark(painter, "failure", self.box_of(limb, limb.root).topRight(), 12)
         if not self.tree.limbs:
             draw_empty_state(self, "Steps will appear here, with their probes below them.")

@@ -25,6 +25,15 @@ class Gesture:
     caption: str = ""
 
 
+def captioned(*actions: tuple[str, Action | None, Category]) -> tuple[Gesture, ...]:
+    """Several answers on one screen, each under its name. A missing one is left out."""
+    return tuple(
+        Gesture(action, category, f"{name}: {action.describe()}")
+        for name, action, category in actions
+        if action
+    )
+
+
 @dataclass(frozen=True, slots=True)
 class Scene:
     frame: Frame | None = None

@@ -38,6 +38,8 @@ _DRAWINGS: dict[str, tuple[str, str, bool]] = {
     "compare": ("M2 3h4.5v10H2zM9.5 3H14v10H9.5z", _GREY, False),
     "ask": ("M2.5 3h11v7.5H8L5 13.5v-3H2.5z", _GREY, False),
     "widen": ("M2 8h12M5 5L2 8l3 3M11 5l3 3l-3 3", _GREY, False),
+    "table": ("M2 3h12v10H2zM2 6.5h12M2 9.8h12M6 3v10", _GREY, False),
+    "verdict": ("M3 8.5L6.5 12L13 4", _GREY, False),
     "close": ("M4.5 4.5l7 7M11.5 4.5l-7 7", _GREY, False),
 }
 

@@ -18,7 +18,7 @@ _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Column(Generic[T]):
     heading: str
     text: Callable[[T], object]

@@ -110,11 +110,18 @@ class SessionList(QListView):
             draw_empty_state(self.viewport(), self.empty)
 
 
+def start_time(entry: "LibraryEntry") -> str:
+    return time.strftime("%d %b %H:%M", time.localtime(min(max(entry.started, 0), 2**32)))
+
+
 def _facts(entry: "LibraryEntry") -> str:
-    when = time.strftime("%d %b %H:%M", time.localtime(min(max(entry.started, 0), 2**32)))
     fork = f"fork at {entry.fork_step}" if entry.fork_step else ""
     lines = (
-        (STATES[entry.outcome], counted(entry.steps, "step"), when),
+        (
+            entry.verdict.title() if entry.verdict else STATES[entry.outcome],
+            counted(entry.steps, "step"),
+            start_time(entry),
+        ),
         (fork, entry.agent, _size(entry), entry.model),
     )
     return "\n".join(flattened(" · ".join(filter(None, line))) for line in lines)
@@ -132,6 +139,7 @@ def _particulars(entry: "LibraryEntry") -> str:
     lines = (
         entry.goal,
         entry.problem,
+        entry.reason,
         entry.notes and f"Notes: {entry.notes}",
         f"{entry.model} on {entry.device}" if entry.model else "",
         ", ".join(values),

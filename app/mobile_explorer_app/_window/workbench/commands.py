@@ -18,6 +18,7 @@ class Commands:
         self._add_intervene_menu()
         self._add_replay_menu()
         self._add_view_menu()
+        self._add_review_menu()
         self._begin("&Tools")
         self.ask_again = self._add(
             "&Ask again…", "Ctrl+R", "ask", "Put this step to another model, prompt or hints"
@@ -37,7 +38,8 @@ class Commands:
         self.open = self._add("&Open session…", "Ctrl+O")
         self.close_session = self._add("&Close session", "Ctrl+W")
         self._menu.addSeparator()
-        self.import_run = self._add("&Import a mobilerun trajectory…")
+        self.import_run = self._add("&Import a folder of runs…", "Ctrl+I")
+        self.import_file = self._add("Import a &file of runs…")
         self.export = self._add("&Export session…", "Ctrl+E")
         self._menu.addSeparator()
         self.settings = self._add(
@@ -104,6 +106,20 @@ class Commands:
         self.previous_problem = self._add("Previous problem", "Shift+F8")
         self._menu.addSeparator()
         self.search = self._add("&Search the session", "Ctrl+F")
+
+    def _add_review_menu(self) -> None:
+        self._begin("Revi&ew")
+        self.runs = self._add(
+            "&Table of runs", "Ctrl+L", "table", "Sort, group, search and recheck many runs"
+        )
+        self._menu.addSeparator()
+        self.first_wrong = self._add("Go to the &first wrong step", "Ctrl+F8")
+        self.judge = self._add("&Verdict…", "Ctrl+J", "verdict", "Say whether the run passed")
+        self.mark = self._add(
+            "&Mark the right action…", "Ctrl+M", "follow", "Say what should be done in this step"
+        )
+        self.recheck = self._add("&Recheck this run…")
+        self.make_task = self._add("Make a tas&k from this run…")
 
     def _add_view_menu(self) -> None:
         self._begin("&View")

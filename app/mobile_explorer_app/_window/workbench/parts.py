@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QMainWindow
 
 from mobile_explorer_app._window.background.reasoner_cache import ReasonerCache
+from mobile_explorer_app._window.models.library_model import LibraryModel
+from mobile_explorer_app._window.models.review_model import ReviewModel
 from mobile_explorer_app._window.models.runner import Runner
 from mobile_explorer_app._window.models.session_loader import Loader
 from mobile_explorer_app._window.models.session_model import SessionModel
@@ -23,3 +25,5 @@ class Workbench:
     runner: Runner
     loader: Loader
     notices: Notices
+    library: LibraryModel
+    review: ReviewModel

@@ -1,0 +1,1 @@
+"""Many runs at once: their table, two batches compared, and rechecks."""

@@ -1,0 +1,78 @@
+"""A run at a glance: its first wrong step, and what went wrong."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from mobile_explorer_app._window.background.jobs import run_job
+from mobile_explorer_app._window.presenters.event_text import problem_text
+from mobile_explorer_app._window.widgets.basic import row
+from mobile_explorer_app._window.widgets.frame_view import FrameView, Scene, captioned
+from mobile_explorer_app._window.widgets.page import Page, PageView
+from mobile_explorer_app._window.widgets.pictures import read_frame
+from mobile_explorer_core._analysis.diagnosis import Diagnosis, diagnose
+from mobile_explorer_core._analysis.step_actions import chosen_action
+from mobile_explorer_sessions import LibraryEntry, Session
+
+_MOST_PROBLEMS = 30  # The opened session lists them all.
+
+
+@dataclass(frozen=True, slots=True)
+class _Glance:
+    diagnosis: Diagnosis
+    scene: Scene
+
+
+class Preview(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._entry: LibraryEntry | None = None
+        self._screen, self._words = FrameView("The first wrong step"), PageView("About the run")
+        self.setLayout(row(self._screen, self._words, shares=(1, 6)))
+        self._screen.setMinimumWidth(150)
+        self._take(None, "")
+
+    def present(self, entry: LibraryEntry | None) -> None:
+        if entry == self._entry:
+            return
+        self._entry = entry
+        self._take(entry, entry.problem if entry else "")
+        if entry and not entry.problem:
+            done = partial(self._take, entry)
+            run_job(self, partial(_glance, entry), done, done)
+
+    def _take(self, entry: LibraryEntry | None, glance: _Glance | str) -> None:
+        if entry != self._entry:
+            return
+        page = Page()
+        if entry is None:
+            page.aside("Choose a run to see where it went wrong. Double-click to open it there.")
+        else:
+            page.text(entry.goal or entry.name, strong=True)
+            verdict = (entry.verdict or "").title()
+            page.facts([("Task", entry.task), (verdict, entry.reason), ("Error", entry.error)])
+        if isinstance(glance, str):
+            page.aside(glance)
+        else:
+            found = glance.diagnosis
+            page.heading("Problems" if found.problems else "No problems found")
+            for each in found.problems[:_MOST_PROBLEMS]:
+                page.text(f"Step {each.step} · {problem_text(each)}", each is found.first_wrong)
+        self._words.display(page)
+        self._screen.display(Scene() if isinstance(glance, str) else glance.scene)
+
+
+def _glance(entry: LibraryEntry) -> _Glance:
+    with Session(entry.path) as session:
+        state, said = session.state(), session.annotations()
+        found = diagnose(state, session, said)
+        if not state.steps:
+            return _Glance(found, Scene())
+        step = state.steps[found.first_wrong.step - 1 if found.first_wrong else -1]
+        gestures = captioned(
+            (f"Step {step.number}", chosen_action(step), "action"),
+            ("Right", said.right_actions.get(step.number), "person"),
+        )
+        frame = read_frame(session, step.started.screen.frame)
+        return _Glance(found, Scene(frame, gestures=gestures))

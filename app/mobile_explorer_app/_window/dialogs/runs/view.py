@@ -1,0 +1,242 @@
+"""The table of runs: search, filter, group and sort them, and open one where it went wrong."""
+
+from collections import Counter
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QWidget
+
+from mobile_explorer_app._window.dialogs.runs.batches import BatchesDialog
+from mobile_explorer_app._window.dialogs.runs.columns import COLUMNS, problem_title
+from mobile_explorer_app._window.dialogs.runs.preview import Preview
+from mobile_explorer_app._window.dialogs.runs.recheck import RecheckDialog
+from mobile_explorer_app._window.models.library_model import LibraryModel
+from mobile_explorer_app._window.presenters.event_text import counted
+from mobile_explorer_app._window.widgets.basic import (
+    Line,
+    button,
+    column,
+    flattened,
+    holding,
+    label,
+    named,
+    row,
+    splitter,
+)
+from mobile_explorer_app._window.widgets.dialogs import ask_text, choose_path
+from mobile_explorer_app._window.widgets.lazy_table import Column, LazyTable
+from mobile_explorer_app._window.widgets.session_list import STATES
+from mobile_explorer_app._window.workbench.parts import Workbench
+from mobile_explorer_sessions import Library, LibraryEntry
+from mobile_explorer_sessions._library.table import GROUP_KEYS, Group, grouped, ordered
+
+_VERDICTS = {"Any verdict": "", "Failed": "failed", "Passed": "passed", "No verdict": "none"}
+_TYPING_MS = 150  # So that a word is searched for once, and not at each letter.
+
+
+class RunsView(QWidget):
+    open_wanted = Signal(object, object)
+    """With a path, and perhaps a step."""
+    compare_wanted = Signal(object, object)
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench.window, Qt.WindowType.Window)
+        self.resize(bench.window.size() * 0.94)
+        self._bench, self._library = bench, bench.library
+        self._found: list[LibraryEntry] = []
+        self._all = Group("All runs", ())
+        self._search = object()
+        hint = "Search goals, errors, prompts and replies"
+        self.query = named(QLineEdit(placeholderText=hint, clearButtonEnabled=True), "Search runs")
+        self._verdict, self._tag = named(QComboBox(), "Verdict"), named(QComboBox(), "Batch")
+        for name, verdict in _VERDICTS.items():
+            self._verdict.addItem(name, verdict)
+        self._tag.setMinimumContentsLength(16)
+        self.group_by = named(QComboBox(), "Group by")
+        self.group_by.addItems(list(GROUP_KEYS))
+        counts = [
+            Column[Group]("Group", self._group_name),
+            Column[Group]("Runs", lambda group: len(group.entries), 5),
+            Column[Group]("Failed", lambda group: group.count("failed"), 6),
+        ]
+        self.groups = LazyTable[Group]("Groups", counts)
+        self.table = LazyTable[LibraryEntry]("Runs", list(COLUMNS.values()))
+        self._headings = self.table.horizontalHeader()
+        self._headings.setSortIndicatorShown(True)
+        self._headings.setSortIndicator(len(COLUMNS) - 1, Qt.SortOrder.DescendingOrder)
+        self._preview, self._status = Preview(), named(Line("muted"), "Counts")
+        self._open = button("Open the first wrong step", self._open_chosen, primary=True)
+        self._on_listed = (
+            button("Tag these…", self._ask_tag),
+            button("Recheck these…", self._recheck),
+        )
+        self._lay_out()
+
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
+        self._typing.timeout.connect(self.look)
+        self.query.textChanged.connect(lambda: self._typing.start())
+        for box in (self._verdict, self._tag, self.group_by):
+            box.currentIndexChanged.connect(self._group)
+        self.groups.picked.connect(self._list)
+        self._headings.sortIndicatorChanged.connect(self._list)
+        self.table.picked.connect(self._show_chosen)
+        self.table.activated.connect(self._open_chosen)
+        self._watch(bench.library)
+
+    def _lay_out(self) -> None:
+        commands, sources = self._bench.commands, QMenu(self)
+        sources.addActions([commands.import_run, commands.import_file])
+        sources.addSeparator()
+        sources.addAction(
+            "Show a folder of sessions…", partial(choose_path, self, "Open", self._turn_to)
+        )
+        sources.addAction("Show the library", partial(self._turn_to, None))
+        source = button("Import or show", lambda: None)
+        source.setMenu(sources)
+        compare = button("Compare batches…", self._compare_batches)
+        top = row(self.query, self._verdict, self._tag, source, compare)
+        groups = holding(column(row(label("Group by"), self.group_by, shares=(0, 1)), self.groups))
+        runs = splitter(self.table, self._preview, orientation=Qt.Orientation.Vertical)
+        runs.setSizes([480, 320])
+        panes = splitter(groups, runs)
+        panes.setSizes([260, self.width() - 260])
+        panes.setStretchFactor(1, 1)
+        bottom = row(self._status, *self._on_listed, self._open)
+        self.setLayout(column(top, panes, bottom, margin=8, shares=(0, 1)))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._library.rescan()
+        self._take_entries()
+
+    def _turn_to(self, folder: Path | None) -> None:
+        """Such as an experiment's, whose sessions are not in the library."""
+        old = self._library
+        for connection in self._connections:
+            QObject.disconnect(connection)
+        if old.folder:
+            old.deleteLater()
+        if folder and (folder / "sessions").is_dir():
+            folder /= "sessions"
+        self._watch(LibraryModel(self, folder) if folder else self._bench.library)
+        self._library.rescan()
+        self._take_entries()
+
+    def _watch(self, library: LibraryModel) -> None:
+        self._library = library
+        self.setWindowTitle(f"Runs in {library.folder}" if library.folder else "Runs")
+        self._connections = (
+            library.changed.connect(self._take_entries),
+            library.indexing.connect(self._show_indexing),
+            library.failed.connect(self._status.say),
+        )
+
+    def _show_indexing(self, done: int, of: int) -> None:
+        self._status.say(f"Reading new sessions: {done:,} of {of:,}")
+
+    def _take_entries(self) -> None:
+        if not self.isVisible():
+            return
+        chosen = self._tag.currentData()
+        with QSignalBlocker(self._tag):
+            self._tag.clear()
+            self._tag.addItem("Every batch", "")
+            for tag in sorted({tag for each in self._library.entries for tag in each.tags}):
+                self._tag.addItem(flattened(tag, 60), tag)
+            self._tag.setCurrentIndex(max(self._tag.findData(chosen), 0))
+        self.look()
+
+    def look(self) -> None:
+        this = self._search = object()
+        if words := self.query.text().strip():
+            self._library.search(words, partial(self._take_found, this))
+        else:
+            self._take_found(this, self._library.entries)
+
+    def _take_found(self, which: object, found: list[LibraryEntry]) -> None:
+        if which is self._search:
+            self._found = found
+            self._group()
+
+    def _group(self) -> None:
+        verdict, tag = self._verdict.currentData(), self._tag.currentData()
+        wanted = tuple(
+            each
+            for each in self._found
+            if verdict in ("", each.verdict or "none") and (not tag or tag in each.tags)
+        )
+        was = self.groups.chosen if self.groups.chosen is not self._all else None
+        self._all = Group(self._all.name, wanted)
+        groups = [self._all, *grouped(wanted, self.group_by.currentText())]
+        self.groups.display(groups)
+        again = (n for n, each in enumerate(groups) if n and was and each.name == was.name)
+        self.groups.select(next(again, 0))
+        self._list()
+
+    def _group_name(self, group: Group) -> str:
+        by = self.group_by.currentText()
+        name = problem_title(group.name) if by == "problem" else group.name
+        return (STATES.get(name, name) if by == "outcome" else name) or f"No {by}"
+
+    def _list(self) -> None:
+        library, was = self._library, self.table.chosen
+        key = list(COLUMNS)[self._headings.sortIndicatorSection()]
+        descending = self._headings.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        listed = ordered((self.groups.chosen or self._all).entries, key, descending)
+        none = "No run matches." if library.entries else "No runs yet. Make some, or import them."
+        self.table.empty = library.trouble or (none if library.scanned else "Reading the sessions…")
+        self.table.display(listed)
+        name = was.path.name if was else None
+        again = (n for n, each in enumerate(listed) if name and each.path.name == name)
+        self.table.select(next(again, None))
+        tally = Counter(each.verdict for each in listed)
+        self._status.say(
+            f"{counted(len(listed), 'run')}: {tally['failed']:,} failed, "
+            f"{tally['passed']:,} passed, {tally[None]:,} with no verdict"
+        )
+        for each in self._on_listed:
+            each.setEnabled(bool(listed))
+        self._show_chosen()
+
+    def _show_chosen(self) -> None:
+        entry = self.table.chosen
+        self._preview.present(entry)
+        self._open.setEnabled(entry is not None)
+        plain = entry and not entry.first_wrong_step
+        self._open.setText("Open the run" if plain else "Open the first wrong step")
+
+    def _open_chosen(self) -> None:
+        if entry := self.table.chosen:
+            self.open_wanted.emit(entry.path, entry.first_wrong_step)
+            self._bench.window.activateWindow()
+            # Most desktops keep this window above the main one. It comes back as it was left.
+            self.hide()
+
+    def _listed(self) -> list[LibraryEntry]:
+        return [each for each in self.table.items if each.outcome not in ("running", "unreadable")]
+
+    def _ask_tag(self) -> None:
+        paths = [each.path for each in self._listed()]
+
+        def tag_all(name: str, library: Library) -> None:
+            for path in paths:
+                library.tag(path, [name])
+
+        def keep(name: str) -> None:
+            if name.strip():
+                self._library.edit(partial(tag_all, name))
+
+        prompt = f"A tag for the {counted(len(paths), 'run')} listed, which makes them a batch:"
+        ask_text(self, "Tag", prompt, "", keep)
+
+    def _recheck(self) -> None:
+        if self._bench.runner.control:
+            self._status.say("A run is using the model. Stop it first.")
+        else:
+            RecheckDialog(self, self._bench, {x.path: x.name for x in self._listed()}).open()
+
+    def _compare_batches(self) -> None:
+        dialog = BatchesDialog(self, self._library.entries)
+        dialog.compare_wanted.connect(self.compare_wanted)
+        dialog.show()
