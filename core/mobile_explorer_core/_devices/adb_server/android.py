@@ -22,6 +22,7 @@ from mobile_explorer_core._devices.adb_server.meaning import (
 from mobile_explorer_core._devices.adb_server.shell import Output, complaint, run_line, said
 from mobile_explorer_core._devices.adb_server.storage import Storage
 from mobile_explorer_core._devices.interface.device import Device
+from mobile_explorer_core._devices.interface.simulation import input_seconds
 from mobile_explorer_core._devices.virtual.android.times import EPOCH
 from mobile_explorer_core._devices.virtual.dump import dump_hierarchy
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
@@ -32,6 +33,8 @@ from mobile_explorer_core._screens.screen import Screen
 JAR = "/data/local/tmp/u2.jar"
 #: Agents look for ADB Keyboard before they start, and type through it.
 KEYBOARDS = ("com.google.android.inputmethod.latin/.LatinIME", "com.android.adbkeyboard/.AdbIME")
+#: A simulated phone takes as long as a real one, and does nothing else meanwhile.
+_LONGEST_INPUT_SECONDS = 60
 _DELETE = 67
 _SELECT_ALL = [113, 29]
 
@@ -88,6 +91,8 @@ class Android:
 
     def refusal(self, *actions: Action) -> str:
         """Perform them. Gives the reason if the phone refuses one."""
+        if sum(map(input_seconds, actions)) > _LONGEST_INPUT_SECONDS:
+            return f"Refused: this input would take over {_LONGEST_INPUT_SECONDS} s."
         selected, self._all_selected = self._all_selected, False
         try:
             for at, action in enumerate(actions):

@@ -29,6 +29,8 @@ _DELETES, _CURSOR_JUMPS = {67, 112}, {122, 123}
 _CHARACTERS = {(code, bool(meta)): character for character, (code, meta) in KEYS.items()}
 _INPUT_SOURCES = {"touchscreen", "keyboard", "mouse", "stylus", "touchpad", "dpad"}
 
+_OUTPUTS = {"", "/dev/null", "/dev/tty", "/dev/stdout"}
+
 #: The first words of commands that change nothing.
 _READS = (
     *("cat", "cut", "df", "dumpsys", "echo", "egrep", "false", "getprop", "grep", "head", "id"),
@@ -66,6 +68,10 @@ def meaning_of_line(line: str) -> Meaning:
     meanings = [meaning_of_command(command.words) for command in commands]
     if not meanings or UNKNOWN in meanings:
         return UNKNOWN
+    written = {path for command in commands for _, path in command.redirects} - _OUTPUTS
+    if any(path.startswith(("/dev/", "/sys/", "/proc/")) for path in written):
+        # A touch can be written straight to its device file.
+        return UNKNOWN
     if any(c.joint == "||" and m.actions for c, m in zip(commands, meanings, strict=True)):
         # Only the phone knows whether it will run.
         return UNKNOWN
@@ -76,7 +82,7 @@ def meaning_of_line(line: str) -> Meaning:
             if meaning.kind == kind:
                 files = [path for sign, path in command.redirects if sign in (">", "1>")]
                 return Meaning(meaning.kind, path=meaning.path or next(iter(files), ""))
-    return CHORE if CHORE in meanings else READ
+    return CHORE if written or CHORE in meanings else READ
 
 
 def meaning_of_command(words: Sequence[str]) -> Meaning:
@@ -99,7 +105,9 @@ def meaning_of_command(words: Sequence[str]) -> Meaning:
                 return Meaning("screenshot", path=_last_path(rest))
             case ["uiautomator", "dump", *rest]:
                 path = _last_path(rest) or "/sdcard/window_dump.xml"
-                return Meaning("tree", path="" if path in ("/dev/tty", "/dev/stdout") else path)
+                return Meaning("tree", path="" if path in _OUTPUTS else path)
+            case ["rm", *rest] if any(word[:1] == "-" and "r" in word.lower() for word in rest):
+                return UNKNOWN
             case ["wm", "size" | "density"] | ["date"]:
                 return READ
             case ["date", form] if form.startswith("+"):

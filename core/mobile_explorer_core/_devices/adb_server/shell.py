@@ -19,6 +19,8 @@ from mobile_explorer_core._errors import ExplorerError
 MAX_COMMANDS = 100
 #: Several raw screenshots.
 MAX_OUTPUT = 64_000_000
+#: Agents look for two or three names at once.
+_LONGEST_PATTERN = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,12 +122,15 @@ def _grep(words: list[str], piped: bytes) -> Output:
     flags = "".join(word for word in words[:-1] if word.startswith("-"))
     if set(flags) - set("-EFeimv1") or {word[:1] for word in words[:-1]} - {"-", "1"}:
         return complaint("grep: only -E, -F, -i, -v and -m1 on a pipe are simulated", 2)
+    if len(words[-1]) > _LONGEST_PATTERN:
+        return complaint(f"grep: a pattern holds at most {_LONGEST_PATTERN} characters", 2)
     fold = str.lower if "i" in flags else str
     choices = [each.split(".*") for each in re.sub(r"[\\()]", "", fold(words[-1])).split("|")]
     lines = [
         line
         for line in piped.decode(errors="replace").splitlines()
-        if any(_holds(fold(line), parts) for parts in choices) != ("v" in flags)
+        for folded in [fold(line)]
+        if any(_holds(folded, parts) for parts in choices) != ("v" in flags)
     ]
     return said(*lines[: 1 if "m" in flags else None]) if lines else Output(status=1)
 

@@ -127,6 +127,7 @@ def test_an_input_is_read_as_an_action(line, action):
         ("uiautomator dump --compressed", "tree", "/sdcard/window_dump.xml"),
         ("dumpsys input | grep SurfaceOrientation", "read", ""),
         ("am broadcast -a ADB_INPUT_B64 --es msg ", "chore", ""),
+        ("getprop 2>/dev/null >/sdcard/a", "chore", ""),
         ("ime set com.android.adbkeyboard/.AdbIME", "chore", ""),
     ],
 )
@@ -150,6 +151,8 @@ def test_looking_is_told_from_acting(line, kind, path):
         "input keyevent --longpress 3",
         "monkey -p a.b 500",
         "wm size 100x100",
+        "rm -fR /sdcard/DCIM",
+        "cat /sdcard/touch > /dev/input/event1",
         "am start -a android.intent.action.CALL -d tel:123 -n a.b/.C",
         "am broadcast -a ADB_INPUT_B64 --es msg x",
     ],

@@ -10,13 +10,18 @@ import subprocess
 import adbutils
 import pytest
 import uiautomator2
+from hypothesis import given
+from hypothesis import strategies as st
 from lxml import etree
 from PIL import Image
 
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.adb_server import storage, wire
+from mobile_explorer_core._devices.adb_server.android import Android
 from mobile_explorer_core._devices.adb_server.server import SERIAL, serve_device
+from mobile_explorer_core._devices.recording import RecordedPhone
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
+from tests.support.droidbot import Crawler, launch
 from tests.support.finger import Finger
 
 needs_adb = pytest.mark.skipif(not shutil.which("adb"), reason="adb is not installed")
@@ -133,6 +138,18 @@ def test_an_app_opens_by_its_package_alone(client):
     assert client.app_current().package == "com.android.launcher3"
 
 
+def test_a_recording_answers_too_and_invents_nothing(tmp_path):
+    crawler = Crawler(tmp_path)
+    home = crawler.save_state()
+    Finger(crawler.device, crawler.clock).open("Settings")
+    crawler.save_event(launch("com.android.settings"), home, crawler.save_state())
+    with serve_device(RecordedPhone(tmp_path, VirtualClock())) as port:
+        client = adbutils.AdbClient("127.0.0.1", port).device(SERIAL)
+        client.app_start("com.android.settings")
+        assert "Not recorded" in client.shell("input keyevent BACK")
+        assert 'text="Display"' in client.shell("uiautomator dump /dev/tty")
+
+
 def test_the_date_is_the_one_that_the_phone_shows(client):
     assert client.shell("date").startswith("Wed May 14 10:08")
 
@@ -150,6 +167,24 @@ def test_the_stock_uiautomator2_client_drives_it(client, finger):
         phone.stop_uiautomator(wait=False)
 
 
+STARTS = ("input tap", "input keyevent", "am start", "monkey", "pm list", "dumpsys", "cat", "grep")
+WORDS = ("-n", "-p", ";", "&&", "|", ">", ">>", "2>&1", "$?", "''", "1", "67", "nan", "/", "\udcff")
+lines = st.builds(
+    lambda start, words: " ".join([start, *words]),
+    st.sampled_from(STARTS),
+    st.lists(st.sampled_from(WORDS), max_size=5),
+)
+
+
+@given(st.lists(lines, max_size=20))
+def test_any_line_gets_an_answer_that_can_be_sent(lines):
+    android = Android(VirtualPhone(VirtualClock()))
+    for line in lines:
+        output = android.shell(line, merged=False)
+        answer = wire.shell_answer(True, output.data, output.errors, output.status)
+        assert answer.endswith(wire.packet(wire.EXIT, bytes([output.status])))
+
+
 def to_phone(service):
     return wire.message("host:transport-any") + wire.message(service)
 
@@ -164,6 +199,8 @@ def to_phone(service):
         (to_phone("shell:echo 'a"), b"syntax error"),
         (to_phone("shell:" + "screencap -p;" * 5000), b"at most 100 commands"),
         (to_phone("shell:input tap 5000 1"), b"off the 1080"),
+        (to_phone("shell:input swipe 1 1 900 900 999999999"), b"over 60 s"),
+        (to_phone("shell:getprop | grep '" + "a|" * 9000 + "'"), b"at most 300"),
         (to_phone("shell:cat /etc/passwd"), b"No such file"),
         (to_phone("shell:echo 123456 >a; cat a >>a"), b"No space left"),
         (to_phone("sync:") + b"STAT" + struct.pack("<I", 1 << 31), b"at most 1024 bytes"),
@@ -175,7 +212,7 @@ def to_phone(service):
             b"No space left",
         ),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_bad_traffic_gets_an_error_and_the_server_goes_on(port, sent, heard, monkeypatch):
     monkeypatch.setattr(storage, "MAX_BYTES", 10)
