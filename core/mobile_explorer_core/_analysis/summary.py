@@ -64,7 +64,8 @@ def summarise(state: RunState) -> Summary:
         error=finished.error if finished else None,
         answer=finished.answer if finished else "",
         steps=len(state.steps),
-        model_calls=len(calls),
+        # An attached agent may ask before its first step.
+        model_calls=sum(event.type == "model_asked" for event in state.events),
         probes=len(probes),
         seconds=round(state.time - first_step, 3),
         rollbacks=Rollbacks(

@@ -116,7 +116,9 @@ def answer_when(model, condition, text="wait"):
 
 def test_the_next_prompt_holds_the_outline_as_a_part_of_its_own(exploring, model):
     run = exploring
-    answer_when(model, lambda: len(run.events("probe_finished")) > 1)
+    answer_when(
+        model, lambda: any(x.started.label == "Display" and x.finished for x in run.state.probes())
+    )
     look_and_ask(run).result()
     look_and_ask(run).result()
     first, second = (body["messages"][-1]["content"] for body in model.bodies)

@@ -8,6 +8,7 @@ from adbutils import AdbClient
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.step_actions import describe_step
+from mobile_explorer_core._analysis.summary import summarise
 from mobile_explorer_core._attach.silence import NO_ADB, NO_MODEL_CALL
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._credentials import MASK
@@ -108,6 +109,7 @@ def test_errands_and_further_calls_begin_no_step(server, listened, model, tmp_pa
         run.shell("uiautomator dump /dev/tty")
         chat(run, "A prompt of text alone")
     assert [each.step for each in run.events("model_asked")] == [0, 1, 1, 1, 2, 3]
+    assert summarise(run.state).model_calls == 6
     assert Frame(run.sink.blob(run.state.steps[1].started.screen.frame)).size == (1080, 2400)
 
 
