@@ -7,6 +7,9 @@ so they change less on a busy machine.
 
 A `scrub` drags the playhead to random events: the mirror, the tree and the timeline repaint at each
 move, and the inspector and the plot when the hand rests. A `jump` repaints them all.
+
+The `table` of runs has the 5,000 made-up sessions of sessions.py. It is used once while they are
+first indexed, and once at a later start.
 """
 
 import argparse
@@ -66,26 +69,39 @@ def launch(_window):
     return {"up_at": time.time(), "torch_imported": "torch" in sys.modules}
 
 
-def run(window):
-    """From the click on Run, so the loading of the embedding model is included."""
+def heartbeat():
+    """Returns a function that gives the longest gaps between beats so far."""
     from PySide6.QtCore import Qt, QTimer
 
-    window.resize(*SIZE)
-    bench, beats = window.bench, []
-    wait(lambda: bench.runner.frame)
+    beats = []
     heart = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
     heart.timeout.connect(lambda: beats.append((time.perf_counter(), time.thread_time())))
     heart.start()
     wait(lambda: beats)
+
+    def stalls():
+        heart.stop()
+        return {
+            f"longest_stall_{unit}": round(1000 * max(b - a for a, b in itertools.pairwise(at)), 1)
+            for unit, at in zip(("ms", "cpu_ms"), zip(*beats, strict=True), strict=True)
+        }
+
+    return stalls
+
+
+def run(window):
+    """From the click on Run, so the loading of the embedding model is included."""
+    window.resize(*SIZE)
+    bench = window.bench
+    wait(lambda: bench.runner.frame)
+    stalls, began = heartbeat(), time.perf_counter()
     window.panels.run_bar.goal.setText("Turn off Bluetooth")
     bench.commands.run.trigger()
     wait(lambda: not bench.runner.control)
-    wall, cpu = zip(*beats, strict=True)
     figures = {
         "run_outcome": bench.session.state.finished.outcome,
-        "run_seconds": round(wall[-1] - wall[0], 1),
-        "longest_stall_ms": round(1000 * max(b - a for a, b in itertools.pairwise(wall)), 1),
-        "longest_stall_cpu_ms": round(1000 * max(b - a for a, b in itertools.pairwise(cpu)), 1),
+        "run_seconds": round(time.perf_counter() - began, 1),
+        **stalls(),
     }
     bench.settings.change(agent="sequential", think_time=40)
     bench.commands.run.trigger()
@@ -151,12 +167,43 @@ def replay(window):
     return figures
 
 
-PARTS = {"launch": launch, "run": run, "replay": replay}
+def table(window):
+    """Opens it at once, then searches, groups and sorts, and opens a run at its wrong step."""
+    from PySide6.QtCore import Qt
+    from PySide6.QtWidgets import QWidget
+
+    bench = window.bench
+    wait(lambda: bench.runner.frame)
+    stalls, began = heartbeat(), time.perf_counter()
+    bench.commands.runs.trigger()
+    (view,) = (each for each in window.findChildren(QWidget) if hasattr(each, "group_by"))
+    wait(lambda: view.table.items, 5)
+    figures, searches = {"open_s": round(time.perf_counter() - began, 2)}, []
+    for words in ('"connection reset"', "the screen", "nowhere", "e"):
+        before, began = len(view.table.items), time.perf_counter()
+        view.query.setText(words)
+        view.query.returnPressed.emit()
+        wait(lambda before=before: len(view.table.items) != before, 5)
+        searches.append(time.perf_counter() - began)
+    for position in range(view.group_by.count()):
+        view.group_by.setCurrentIndex(position)
+        wait(lambda: True, 50)
+    for position in range(view.table.model().columnCount()):
+        view.table.horizontalHeader().setSortIndicator(position, Qt.SortOrder.AscendingOrder)
+        wait(lambda: True, 50)
+    view.table.selectRow(view.table.items.index(next(x for x in view.table.items if x.problems)))
+    view.table.activated.emit(view.table.currentIndex())
+    wait(lambda: bench.review.diagnosis)
+    wait(lambda: True, 4000)  # Past the next look for new sessions.
+    return figures | {"slowest_search_ms": round(1000 * max(searches))} | stalls()
 
 
-def in_a_process(part, *arguments):
-    with tempfile.TemporaryDirectory() as home:
-        environment = os.environ | {"MOBILE_EXPLORER_HOME": home}
+PARTS = {"launch": launch, "run": run, "replay": replay, "table": table}
+
+
+def in_a_process(part, *arguments, home=None):
+    with tempfile.TemporaryDirectory() as fresh:
+        environment = os.environ | {"MOBILE_EXPLORER_HOME": home or fresh}
         if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & environment.keys():
             environment["QT_QPA_PLATFORM"] = "offscreen"
         command = [sys.executable, "-m", __spec__.name, "--child", part, *arguments]
@@ -181,6 +228,14 @@ def measure(parts):
         with tempfile.TemporaryDirectory() as folder:
             path = write_long_session(Path(folder) / "long.mxs", STEPS)
             figures |= in_a_process("replay", "open", str(path))[1]
+    if "table" in parts:
+        from tests.benchmarks.sessions import make_library
+
+        with tempfile.TemporaryDirectory() as home:
+            make_library(Path(home) / "sessions")
+            for start in ("indexing", "indexed"):
+                found = in_a_process("table", home=home)[1]
+                figures |= {f"table_{start}_{name}": value for name, value in found.items()}
     return figures
 
 

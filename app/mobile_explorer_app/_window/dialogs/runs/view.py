@@ -75,7 +75,8 @@ class RunsView(QWidget):
         self._lay_out()
 
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
-        self._typing.timeout.connect(self.look)
+        self._typing.timeout.connect(self._look)
+        self.query.returnPressed.connect(self._look)
         self.query.textChanged.connect(lambda: self._typing.start())
         for box in (self._verdict, self._tag, self.group_by):
             box.currentIndexChanged.connect(self._group)
@@ -145,9 +146,10 @@ class RunsView(QWidget):
             for tag in sorted({tag for each in self._library.entries for tag in each.tags}):
                 self._tag.addItem(flattened(tag, 60), tag)
             self._tag.setCurrentIndex(max(self._tag.findData(chosen), 0))
-        self.look()
+        self._look()
 
-    def look(self) -> None:
+    def _look(self) -> None:
+        self._typing.stop()
         this = self._search = object()
         if words := self.query.text().strip():
             self._library.search(words, partial(self._take_found, this))
