@@ -14,6 +14,7 @@ from mobile_explorer_core._exploration.ranking import own_scores, plain_relevanc
 from mobile_explorer_core._exploration.scoring import GoalScorer
 from mobile_explorer_core._exploration.usefulness import useless_controls
 from mobile_explorer_core._record.details import Candidate
+from mobile_explorer_core._safety.wording import closes_screen, plainly_commits
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.gestures import Move
 from mobile_explorer_core._screens.screen import Screen
@@ -94,7 +95,7 @@ class LookAheadRanker(Ranker):
         frontiers = {}
         for each in (each for each in allowed if node and memory.map.link(node, each.key)):
             if unknown := list(self._frontier(node or "", each, taps_left, {node})):
-                frontiers[each.index] = round(max(unknown), 3)
+                frontiers[each.index] = round(max(unknown) - _COST_OF_A_HOP, 3)
             else:
                 reasons[each.index] = "the map already has what lies behind it"
         candidates = self._ordered(screen, controls, own, ahead, frontiers)
@@ -127,9 +128,7 @@ class LookAheadRanker(Ranker):
         for each, score in zip(controls, own_scores(self.scorer, controls), strict=True):
             if may_probe is None:
                 # The gate needs the screen itself, so this is a guess until the run gets there.
-                is_open = each.role == "list" or (
-                    each.role in ("button", "tab") and each.key not in earlier
-                )
+                is_open = each.role == "list" or (each.key not in earlier and _may_navigate(each))
             else:
                 is_open = each.key in may_probe
             if not is_open or each.key in hard_to_undo:
@@ -139,3 +138,9 @@ class LookAheadRanker(Ranker):
                 yield from (score - _COST_OF_A_HOP for score in further)
             elif taps_left or each.role == "list":
                 yield score
+
+
+def _may_navigate(control: Control) -> bool:
+    element = Element(0, control.role, control.label, (0, 0, 0, 0))
+    is_act = plainly_commits(element) or closes_screen(control.label)
+    return control.role in ("button", "tab") and not is_act

@@ -74,6 +74,10 @@ class GoalScorer(Scorer):
         """Whether the goal has every word of the label."""
         return bool(words := stems(label)) and words <= self._said
 
+    def is_about(self, label: str) -> bool:
+        """Whether the goal names the label, and has little more than a verb and a value besides."""
+        return self.names(label) and 3 * len(stems(label)) >= len(self._words)
+
     def names_app(self, name: str) -> bool:
         """With its capital, where the script has one: "Show photos first" is not about Photos."""
         return self.names(name) and (name in self._whole_goal or self._whole_goal.islower())

@@ -34,16 +34,18 @@ def useless_controls(
     well_known = _well_known_shapes(memory, screen, list(worth))
     in_settings = "setting" in f"{screen.package} {screen.activity}".lower()
 
+    def worth_the_risk(row: Element) -> bool:
+        """Most such rows open a list of choices. One that does not changes its value."""
+        # If the row is in the model's view, the model opens it before it could hear of its choices.
+        is_wanted = arrival is not None and scorer.is_about(row.label)
+        return is_wanted or gate.is_allowed_by_rule(screen, row)
+
     def reason(each: Element) -> str:
         if each.role == "tab" and each.selected:
             return "it is the open tab"
         if closes_screen(each.label) and each.role != "tab":
             return "it only leads back"
-        # If the row is in the model's view, the model opens it before it could hear of its choices.
-        worth_the_risk = arrival is not None and scorer.names(each.label)
-        if shows_a_value(each, screen) and not (
-            worth_the_risk or gate.is_allowed_by_rule(screen, each)
-        ):
+        if shows_a_value(each, screen) and not worth_the_risk(each):
             return "a tap may change its value"
         if same_page and each.tappable and same_page.find(each.key):
             return "it was in view a hop earlier"

@@ -179,3 +179,13 @@ def test_a_way_is_followed_only_as_far_as_its_rivals_agree():
     run = play(goal, model, PagedPhone(pages), allow=[{"app": "app"}])
     assert {"Front microphone", "Rear microphone"} <= set(run.probed())
     assert run.inputs("route") == []
+
+
+def test_a_list_of_choices_is_opened_and_no_choice_is_made():
+    phone = Phone("Settings")
+    before = phone.truth.data()
+    run = play("Change the font size to Small", [Action("wait")], phone)
+    assert any(
+        route.labels[-2:] == ("Font size", "Small") for route in run.model.requests[1].routes
+    )
+    assert phone.truth.data() == before

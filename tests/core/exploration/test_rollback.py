@@ -152,7 +152,9 @@ def test_a_row_with_a_value_is_left_to_the_model_that_can_see_it():
 
 
 def test_a_value_changed_a_screen_further_on_is_reported():
-    run = play("Show distances in other units", phone=Phone("Trips", "Account"))
+    run = play(
+        "Show distances in other units", phone=Phone("Trips", "Account"), allow=[{"label": "Units"}]
+    )
     assert ["Units" in each.change for each in run.state.side_effects] == [True]
 
 
