@@ -9,6 +9,7 @@ from mobile_explorer_core._agent.fork_replay import reach_fork
 from mobile_explorer_core._agent.history import History
 from mobile_explorer_core._agent.model_call import Model
 from mobile_explorer_core._agent.step import Ending, Stepper
+from mobile_explorer_core._app_map.keeper import MapKeeper
 from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._clock import Clock
 from mobile_explorer_core._control.early_exits import Abort, LookAfresh, Stop
@@ -20,7 +21,6 @@ from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._exploration.assembly import build_explorer
 from mobile_explorer_core._exploration.explorer import Explorer
-from mobile_explorer_core._exploration.map_keeper import MapKeeper
 from mobile_explorer_core._exploration.memory import Memory
 from mobile_explorer_core._language import is_foreign_goal
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from mobile_explorer_core._app_map.keeper import MapKeeper
 from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._attach.calls import Call
 from mobile_explorer_core._attach.heard.inbox import Inbox
@@ -11,7 +12,6 @@ from mobile_explorer_core._control.early_exits import LookAfresh
 from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._exploration.assembly import build_explorer
 from mobile_explorer_core._exploration.explorer import Explorer
-from mobile_explorer_core._exploration.map_keeper import MapKeeper
 from mobile_explorer_core._exploration.memory import Memory
 from mobile_explorer_core._exploration.pace import Latencies
 from mobile_explorer_core._reasoners.prompting.wording import DATA_NOTICE, quoted, section

@@ -57,7 +57,7 @@ def shows_a_value(element: Element, screen: Screen) -> bool:
         element.role == "button"
         and 0 < length_in_words(element.detail) <= _LONGEST_VALUE
         and not re.search(r"[\d,，、،&/]", element.detail)
-        and _is_settings_page(screen)
+        and (_is_settings_page(screen) or element.index in preference_rows(screen))
         and not names_a_place(element.label)
     )
 
@@ -101,8 +101,8 @@ def _lists_connections(screen: Screen, embedder: Embedder) -> bool:
 
 def _is_settings_page(screen: Screen) -> bool:
     about = f"{normalised(screen.title)} {screen.package} {id_words(screen.activity)}"
-    named = words.SETTINGS_PAGE.search(about) or "settings" in foreign_kinds(screen.title)
-    return bool(named or preference_rows(screen))
+    # By name alone: lists of tracks and of messages use the ids of preference rows too.
+    return bool(words.SETTINGS_PAGE.search(about) or "settings" in foreign_kinds(screen.title))
 
 
 def _width(element: Element) -> int:

@@ -182,7 +182,7 @@ def test_a_way_is_followed_only_as_far_as_its_rivals_agree():
 
 
 def test_a_list_of_choices_is_opened_and_no_choice_is_made():
-    phone = Phone("Settings")
+    phone = Phone("Settings", "Display")
     before = phone.truth.data()
     run = play("Change the font size to Small", [Action("wait")], phone)
     assert any(

@@ -128,3 +128,14 @@ def test_sequential_sends_only_the_models_actions():
     run = play("Battery", ["Settings", "Battery"], agent="sequential")
     assert run.inputs() == ["tap 'Settings'", "tap 'Battery'"]
     assert not any(request.hints or request.routes for request in run.model.requests)
+
+
+@pytest.mark.parametrize(
+    ("app", "goal", "item"),
+    [
+        ("Player", "Show the song Open Road", "Open Road"),
+        ("Messages", "Read Maria Santos", "Maria Santos"),
+    ],
+)
+def test_a_track_or_a_conversation_is_not_opened_though_the_goal_names_it(app, goal, item):
+    assert "opening it may" in play(goal, phone=Phone(app)).candidates()[item].skipped
