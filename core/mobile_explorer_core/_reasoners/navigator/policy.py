@@ -217,6 +217,8 @@ class Policy:
                 ):
                     yield _HEARSAY * score, action, f"A hint says: {hint.text}."
         for position, route in enumerate(request.routes):
+            if self._part.switch_to is not None and not self._is_named(route.labels[-1]):
+                continue  # It may end on some other switch, which an earlier run saw.
             score = self._worth(route.labels[-1])
             if score is not None and not self._dead_end(request.elements[route.element]):
                 # Whether a switch needs setting, or a button pressing, is best seen on the spot.
