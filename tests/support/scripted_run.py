@@ -43,6 +43,27 @@ class Script(Reasoner):
         return Reply(move, raw, seconds=8.0, usage=Usage(prompt_tokens=900, reply_tokens=12))
 
 
+class TapScript(Script):
+    """Like a fine-tuned model, it takes no routes."""
+
+    info = ModelInfo("Taps only", simulated=True, takes_routes=False)
+
+
+def record_follow_through(path):
+    """Probes branch in step 1, and the tap in step 2 is followed through for one hop."""
+    taps = TapScript(["Settings", "Connected devices"])
+    record(path, taps, "Turn off Bluetooth", agent="explorer")
+    return path
+
+
+def record_plan(path, last="Dark theme"):
+    """One reply opens Settings, plans two taps and keeps a note."""
+    plan = Action("tap", label="Display"), Action("tap", label=last)
+    reply = Reply(SETTINGS, "…", seconds=1.0, then=plan, note="It was light")
+    record(path, [reply], switches={"plans": True, "notes": True})
+    return path
+
+
 def record(
     path,
     moves=DARK_THEME,

@@ -26,6 +26,7 @@ TITLES = {
     "protected": "Possibly protected",
     "dropped": "Action dropped",
     "route_left": "Route left",
+    "plan_left": "Plan left",
     "disconnected": "Disconnected",
     "warning": "Warning",
 }

@@ -1,6 +1,7 @@
 """What was done in a step, as a person would tell it."""
 
 from mobile_explorer_core._actions import INPUT_KINDS, Action
+from mobile_explorer_core._record.events import InputStarted
 from mobile_explorer_core._record.state import Step
 
 
@@ -16,7 +17,7 @@ def actions_of(step: Step) -> list[Action]:
     if chosen.kind == "type":
         _join_typing(chosen, done)
     kept = any(probe.finished and probe.finished.result == "kept" for probe in step.probes)
-    walked = any(each.role == "route" for each in sent)
+    walked = chosen.kind == "route" and bool(_hops(step))
     if kept or walked or chosen.kind not in (*INPUT_KINDS, "route"):
         answers = [call.answered for call in step.calls if call.answered and call.answered.action]
         done[answers[-1].seq if answers else step.started.seq] = chosen
@@ -30,6 +31,26 @@ def chosen_action(step: Step) -> Action | None:
 
 def describe_step(step: Step) -> str:
     return ", ".join(action.describe() for action in actions_of(step)) or "no action"
+
+
+def is_planned(step: Step) -> bool:
+    """Its action came from the plan in an earlier reply, and took no call."""
+    return step.planned is not None and not step.calls
+
+
+def followed_through(step: Step) -> list[InputStarted]:
+    """The hops that were walked for a model that only tapped the first."""
+    took_route = step.action is not None and step.action.kind == "route"
+    return [] if took_route else _hops(step)
+
+
+def calls_saved(step: Step) -> int:
+    """Its actions that took no call of their own. The first hop of a route did take one."""
+    return len(followed_through(step) or _hops(step)[1:]) + is_planned(step)
+
+
+def _hops(step: Step) -> list[InputStarted]:
+    return [each.started for each in step.inputs if each.started.role == "route"]
 
 
 def _join_typing(typing: Action, done: dict[int, Action]) -> None:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from mobile_explorer_core._analysis.step_actions import calls_saved
 from mobile_explorer_core._record.events import Outcome
-from mobile_explorer_core._record.state import RunState, Step
+from mobile_explorer_core._record.state import RunState
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,14 +81,8 @@ def summarise(state: RunState) -> Summary:
         device=started.device.name if started else "",
         model=started.model.name if started else "",
         simulated=bool(started and (started.model.simulated or not started.device.real)),
-        calls_saved=sum(map(_calls_saved, state.steps)),
+        calls_saved=sum(map(calls_saved, state.steps)),
     )
-
-
-def _calls_saved(step: Step) -> int:
-    hops = sum(each.started.role == "route" for each in step.inputs)
-    took_route = step.action is not None and step.action.kind == "route"
-    return max(0, hops - took_route) + (step.planned is not None and not step.calls)
 
 
 def _rollback_wait(state: RunState) -> float:

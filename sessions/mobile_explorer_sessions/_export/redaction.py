@@ -49,8 +49,8 @@ def _typed(run: Run) -> Iterator[str]:
     screens = set()
     for event in run.state.events:
         action = event.pending if isinstance(event, ev.Paused) else getattr(event, "action", None)
-        if action and action.kind == "type":
-            yield action.text
+        plan = event.then if isinstance(event, ev.ModelAnswered) else ()
+        yield from (each.text for each in (action, *plan) if each and each.kind == "type")
         if screen := getattr(event, "screen", None):
             screens.add(screen.elements)
     for sha in screens:

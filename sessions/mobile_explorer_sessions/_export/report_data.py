@@ -5,7 +5,12 @@ from dataclasses import asdict
 from typing import Any
 
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._analysis.step_actions import actions_of
+from mobile_explorer_core._analysis.step_actions import (
+    actions_of,
+    calls_saved,
+    followed_through,
+    is_planned,
+)
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import CANDIDATES, ELEMENTS, OUTLINE, PROMPT
 from mobile_explorer_core._record.state import Input, ModelCall, Probe, Rollback, Step
@@ -51,6 +56,8 @@ class ReportData:
                 for e in ELEMENTS.load(self._blobs, screen.elements)
             ],
             "actions": [_action(action) for action in actions_of(step)],
+            "planned": is_planned(step),
+            "saving": _saving(step),
             "calls": [self._call(call, end) for call in step.calls],
             "hints": [
                 {"text": each.hint.text, "rejected": each.rejected}
@@ -98,6 +105,7 @@ class ReportData:
         return {
             "label": probe.started.label,
             "result": probe.finished.result if probe.finished else "unfinished",
+            "stem": [hop.started.action.describe() for hop in probe.stem],
             "hops": [self._input(hop, step_end) for hop in probe.hops],
             "rollbacks": [_rollback(rollback, step_end) for rollback in probe.rollbacks],
         }
@@ -125,6 +133,14 @@ class ReportData:
         return self._positions.setdefault(sha, len(self._positions))
 
 
+def _saving(step: Step) -> str:
+    if is_planned(step):
+        return "planned, no call"
+    saved = calls_saved(step)
+    how = "followed through" if followed_through(step) else "route"
+    return f"{how}, {saved} call{'s' * (saved > 1)} saved" if saved else ""
+
+
 def _action(action: Action) -> Data:
     return {"text": action.describe(), "point": action.point, "end": action.end}
 
@@ -144,6 +160,12 @@ def _remark(event: ev.Event) -> tuple[str, str] | None:
     match event:
         case ev.InputFinished() if event.status != "ok":
             return "note", event.message or f"Input {event.status.replace('_', ' ')}"
+        case ev.ModelAnswered() if event.then or event.note:
+            plan = ", ".join(each.describe() for each in event.then)
+            parts = plan and f"Plans to go on: {plan}.", event.note and f"Note: {event.note}"
+            return "model", " ".join(filter(None, parts))
+        case ev.ActionPlanned():
+            return "model", f"From the plan, with no call: {event.action.describe()}"
         case ev.Noted():
             return "note", event.message
         case ev.SettingsChanged():

@@ -11,7 +11,7 @@ from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._settings import Settings
 from tests.support.long_session import write_long_session
-from tests.support.scripted_run import Script, record
+from tests.support.scripted_run import Script, record, record_follow_through
 from tests.support.window_user import BY_TAPS, User
 
 #: Started once by a library, and kept for the life of the process.
@@ -75,6 +75,11 @@ def explored(tmp_path_factory):
     path = tmp_path_factory.mktemp("sessions") / "explored.mxs"
     record(path, BY_TAPS, agent="explorer")
     return path
+
+
+@pytest.fixture(scope="session")
+def branched(tmp_path_factory):
+    return record_follow_through(tmp_path_factory.mktemp("sessions") / "branched.mxs")
 
 
 @pytest.fixture(scope="session")

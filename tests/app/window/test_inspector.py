@@ -50,7 +50,7 @@ def test_the_hints_say_what_the_probes_found_and_whether_it_was_followed(viewer)
 
 
 def test_the_candidates_have_their_scores_and_why_one_was_skipped(viewer):
-    ranking = viewer.state.steps[2].rankings[0]
+    ranking = viewer.state.steps[0].rankings[1]
     viewer.slide("Playhead", ranking.seq)
     viewer.tab("Candidates")
     recorded = viewer.session.detail(CANDIDATES, ranking.candidates)
@@ -58,9 +58,9 @@ def test_the_candidates_have_their_scores_and_why_one_was_skipped(viewer):
     assert [(row[0], row[1], row[4]) for row in rows] == [
         (each.label, f"{each.relevance:.2f}", f"{each.priority:.2f}") for each in recorded
     ]
-    position = [row[0] for row in rows].index("Dark theme")
+    position = [row[0] for row in rows].index("Location")
     viewer.click_row("Candidates", position)
-    assert viewer.scene().selected.label == "Dark theme"
+    assert viewer.scene().selected.label == "Location"
     assert f"Skipped: {recorded[position].skipped}" in viewer.labels()
 
 

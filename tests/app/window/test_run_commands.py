@@ -1,5 +1,6 @@
 """Starting, stepping and stopping a run."""
 
+import re
 import threading
 
 import pytest
@@ -37,14 +38,16 @@ def decisions(state):
     return [(each.step, each.role, each.action, each.time) for each in inputs]
 
 
-@pytest.mark.parametrize("goal", EXAMPLES)
-def test_an_example_goal_is_reached_with_one_click(user, goal):
-    user.press(goal)
-    assert user.wait_for_end().outcome == "done"
-    assert summarise(user.state).probes
-    assert user.status().startswith(f"Done: “{goal}”")
-    assert "not a VLM" in user.panels.status.simulated.toolTip()
-    user.wait(lambda: [each.outcome for each in user.window.bench.library.entries] == ["done"])
+@pytest.mark.parametrize("first", range(len(EXAMPLES)))
+def test_each_example_goal_saves_calls_whichever_was_tried_before(user, first):
+    for goal in EXAMPLES[first::-1] + EXAMPLES[:first:-1]:
+        user.press(goal)
+        assert user.wait_for_end().outcome == "done"
+        assert summarise(user.state).probes
+        assert re.match(rf"Done: “{goal}” .* · \d calls? saved", user.status())
+        assert "not a VLM" in user.panels.status.simulated.toolTip()
+        user.menu("Close session")
+    user.wait(lambda: [each.outcome for each in user.window.bench.library.entries] == ["done"] * 3)
 
 
 def test_an_empty_goal_is_explained_and_starts_nothing(user):
@@ -118,7 +121,7 @@ def test_a_paused_and_resumed_run_decides_as_an_unpaused_one(open_window, home, 
     stepped.start("Step operation")
     while stepped.pauses():
         stepped.press("Step operation")
-    assert len(stepped.events(ev.Paused)) > 10
+    assert len(stepped.events(ev.Paused)) > 5
     assert decisions(stepped.state) == decisions(straight.state)
 
 

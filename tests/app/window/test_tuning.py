@@ -80,15 +80,16 @@ def test_the_delta_line_can_be_dragged(viewer):
     assert viewer.find("pHash threshold δ").value() == pytest.approx(24, abs=1)
 
 
-def test_a_divergence_is_rerun_with_the_new_value(open_window, explored):
-    user = study(open_window(["Settings"]), explored)
+def test_a_divergence_is_rerun_with_the_new_value(open_window, branched):
+    user = study(open_window(["Settings"]), branched)
     user.slide("Depth d", 1)
     user.press("Rerun")
     assert user.find("depth").isChecked()
     user.press("Fork")
     assert user.wait_for_end().outcome == "done"
-    assert user.events(ev.RunStarted, forked_from=explored.name)
-    assert {len(probe.hops) for probe in user.state.probes()} == {1}
+    assert user.events(ev.RunStarted, forked_from=branched.name)
+    # Opening an app does not count against d.
+    assert max(len(probe.path) for probe in user.state.steps[0].probes) == 2
 
 
 def test_settings_are_saved_and_loaded_as_the_file_that_config_reads(user, tmp_path):

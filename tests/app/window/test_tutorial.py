@@ -26,7 +26,7 @@ def test_the_tutorial_finds_the_probe_that_flipped_the_switch_and_forks_past_it(
 
     user.press("Compare with the original")
     user.wait(lambda: "The runs part at step 2" in user.find("First divergence").text())
-    assert "Display › Dark theme" in user.read("Prompts")
+    assert "Display: [1] Dark theme (off)" in user.read("Prompts")
 
 
 def test_the_second_tutorial_goes_from_a_batch_to_a_fixed_step(user, tmp_path):

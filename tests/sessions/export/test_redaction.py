@@ -9,6 +9,7 @@ from PIL import Image
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._credentials import MASK
+from mobile_explorer_core._record.request import Reply
 from mobile_explorer_sessions import Library
 from tests.support.scripted_run import SETTINGS, record
 from tests.support.session_files import sql
@@ -48,6 +49,13 @@ def test_typed_text_and_what_the_goal_quotes_are_masked_everywhere(typing, expor
         assert secret not in redacted
     assert "search settings" in redacted
     assert typing.read_bytes() == before
+
+
+def test_text_that_a_plan_never_came_to_type_is_masked(path, export):
+    plan = Action("tap", label="Nowhere"), Action("type", text=TYPED)
+    record(path, [Reply(SETTINGS, f"then type {TYPED}", then=plan)], switches={"plans": True})
+    assert TYPED in export(path, "jsonl").read_text()
+    assert TYPED not in export(path, "jsonl", redact=True).read_text()
 
 
 def test_a_redacted_export_says_so_and_has_no_checksum_of_what_it_hides(typing, export):

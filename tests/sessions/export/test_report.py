@@ -8,7 +8,7 @@ from selenium.webdriver import ActionChains, Keys
 from mobile_explorer_core import Action
 from mobile_explorer_sessions import Library, SessionWriter, import_mobilerun
 from tests.support.long_session import write_long_session
-from tests.support.scripted_run import SETTINGS, record
+from tests.support.scripted_run import SETTINGS, record, record_follow_through, record_plan
 from tests.support.session_files import MARKUP, trajectories
 
 
@@ -165,3 +165,15 @@ def test_markup_stays_text_at_every_step(browser, marked_up, export):
 def test_a_run_without_steps_says_so(browser, path, export):
     SessionWriter(path).close()
     assert Report(browser, export(path, "html")).text(".empty").endswith("before its first step.")
+
+
+@pytest.mark.slow
+def test_the_report_shows_where_calls_were_saved(browser, tmp_path, export):
+    report = Report(browser, export(record_plan(tmp_path / "plan.mxs"), "html"))
+    assert "calls saved2" in report.text(".figures div")
+    assert "go on: tap 'Display', tap 'Dark theme'. Note: It was light" in report.tab("Model")
+    assert report.text("#steps").count("planned, no call") == 2
+    walked = export(record_follow_through(tmp_path / "walk.mxs"), "html")
+    report = Report(browser, walked, "#2")
+    assert "followed through, 1 call saved" in report.text("#tree .chip")
+    assert "Connection preferences: Bluetooth" in report.tab("Hints")

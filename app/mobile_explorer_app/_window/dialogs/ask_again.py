@@ -8,7 +8,7 @@ from mobile_explorer_app._window.background.jobs import poster, run_job
 from mobile_explorer_app._window.background.model_question import ModelQuestion
 from mobile_explorer_app._window.dialogs.question_editor import QuestionEditor
 from mobile_explorer_app._window.models.settings_model import SettingsModel
-from mobile_explorer_app._window.presenters.event_text import model_name
+from mobile_explorer_app._window.presenters.event_text import in_order, model_name
 from mobile_explorer_app._window.presenters.reply_facts import action_facts, usage_facts
 from mobile_explorer_app._window.settings_editors.model_picker import ModelPicker
 from mobile_explorer_app._window.widgets.basic import button, column, label, row
@@ -44,7 +44,10 @@ class AskAgainDialog(Dialog):
         self.view = FrameView("Both answers on the screen")
         before, self._after = PageView("Recorded answer"), PageView("New answer")
         model = state.started.model if state.started else None
-        before.display(_answer_page("Recorded", model, self._recorded))
+        page = _answer_page("Recorded", model, self._recorded)
+        if planned := self._asked.step.planned:
+            page.text(f"An earlier reply planned it: {planned.action.describe()}")
+        before.display(page)
         self.go = button("Ask", self.submit, primary=True)
         self.go.setDefault(True)
         right = column(
@@ -101,7 +104,8 @@ class AskAgainDialog(Dialog):
         self._draw(reply.action)
 
     def _draw(self, new: Action | None) -> None:
-        recorded = self._recorded.action if self._recorded else None
+        decided = self._recorded or self._asked.step.planned
+        recorded = decided.action if decided else None
         old = chosen_action(self._asked.step) if self._asked.outside else recorded
         gestures = captioned(
             ("Recorded", old and located(old, self._request), "model"), ("New", new, "person")
@@ -120,6 +124,7 @@ def _answer_page(title: str, model: ModelInfo | None, reply: Reply | ModelAnswer
         [
             ("Unusable", reply.problem),
             *action_facts(reply.action),
+            ("Plan", in_order(*reply.then)),
             ("Model", model and model_name(model)),
             ("Answered in", f"{reply.seconds or 0:.2f} s"),
             *usage_facts(reply.usage),

@@ -124,6 +124,7 @@ def _figures(summary: Summary) -> dict[str, object]:
         "Outcome": OUTCOMES[summary.outcome],
         "Steps": summary.steps,
         "Model calls": summary.model_calls,
+        "Calls saved": summary.calls_saved,
         "Seconds": f"{summary.seconds:.1f}",
         "Probes": summary.probes,
         "L1, L2, failed": f"{undone.level1}, {undone.level2}, {undone.failed}",

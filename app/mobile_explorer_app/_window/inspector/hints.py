@@ -4,7 +4,8 @@ from mobile_explorer_app._window.inspector.page_tab import DAMAGED, PageTab
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.models.settings_model import SettingsModel
 from mobile_explorer_app._window.widgets.page import Page
-from mobile_explorer_core._record.details import OUTLINE, Outline, WeighedHint
+from mobile_explorer_core._analysis.step_actions import is_planned
+from mobile_explorer_core._record.details import OUTLINE, PROMPT, Outline, WeighedHint
 from mobile_explorer_core._record.state import Step
 
 
@@ -22,8 +23,11 @@ class HintsTab(PageTab):
             page.aside(DAMAGED if step else "Select a step to see its hints.")
             return
         page.text(_verdict(step, outline), strong=True)
+        if notes := self._notes(step):
+            page.heading("Its notes from earlier steps")
+            page.text("\n".join(notes))
         if outline.given:
-            page.heading("Given")
+            page.heading("Outline given")
         for each in outline.hints:
             if not each.rejected:
                 page.text(each.hint.text)
@@ -34,7 +38,7 @@ class HintsTab(PageTab):
         action = answer.action if answer else None
         for position, route in enumerate(outline.routes):
             taken = bool(action and action.kind == "route" and action.route == position)
-            page.text(route.describe() + " (taken)" * taken, strong=taken)
+            page.text(f"[{position + 1}] {route.describe()}" + " (taken)" * taken, strong=taken)
         if rejected := [each for each in outline.hints if each.rejected]:
             page.heading("Held back")
             for each in rejected:
@@ -47,6 +51,11 @@ class HintsTab(PageTab):
                 for each in outline.alignment
             )
 
+    def _notes(self, step: Step) -> tuple[str, ...]:
+        """As the model was given them: it is allowed only a few, and short ones."""
+        prompt = self.model.detail(PROMPT, step.calls[0].asked.prompt) if step.calls else None
+        return (prompt.made_from.request.notes or ()) if prompt and prompt.made_from else ()
+
     def _origin(self, hint: WeighedHint) -> str:
         depth = self._settings.value.depth
         seen = f"seen at depth {hint.depth}" if hint.depth else "not from this run's probes"
@@ -55,6 +64,8 @@ class HintsTab(PageTab):
 
 
 def _verdict(step: Step, outline: Outline) -> str:
+    if is_planned(step):
+        return "The model was not asked: this step comes from its plan."
     if not outline.given and not outline.routes:
         return "The model had no hints in this step."
     answers = [call.answered for call in step.calls if call.answered]

@@ -90,7 +90,7 @@ class RollbackTab(Panel):
             if probe.started.seq < effect.seq <= end:
                 page.text(narrate(effect), strong=True)
         page.heading("Probe")
-        page.text(" › ".join(hop.started.action.describe() for hop in probe.hops))
+        page.text(" › ".join(hop.started.action.describe() for hop in probe.path))
         for attempt in probe.rollbacks:
             page.heading(f"Level {attempt.started.level}")
             for number, hop in enumerate(attempt.inputs, 1):

@@ -3,13 +3,18 @@
 from mobile_explorer_app._window.inspector.page_tab import PageTab
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.presenters.event_categories import events_of
-from mobile_explorer_app._window.presenters.event_text import PROBE_RESULTS, model_name, narrate
-from mobile_explorer_app._window.presenters.probe_tree import hop_name
+from mobile_explorer_app._window.presenters.event_text import (
+    PROBE_RESULTS,
+    in_order,
+    model_name,
+    narrate,
+)
+from mobile_explorer_app._window.presenters.probe_tree import path_name
 from mobile_explorer_app._window.presenters.reply_facts import action_facts, usage_facts
 from mobile_explorer_app._window.widgets.page import Page
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import OUTLINE
-from mobile_explorer_core._record.state import ModelCall, Step
+from mobile_explorer_core._record.state import ModelCall, RunState, Step
 
 _FOLLOWED = {True: "yes", False: "no", None: None}
 
@@ -34,21 +39,24 @@ class StepTab(PageTab):
         page.aside(" · ".join(filter(None, (f"Step {step.number}", screen.title, screen.package))))
         outline = self.model.detail(OUTLINE, step.hints.guidance) if step.hints else None
         if outline and (outline.given or outline.routes):
-            page.heading("Hints")
+            page.heading("Outline")
             for hint in outline.given:
                 page.text(hint.text)
-            for route in outline.routes:
-                page.text(f"Route: {route.describe()}")
+            shown = {position for hint in outline.given for position in hint.routes}
+            for position, route in enumerate(outline.routes):
+                if position not in shown:
+                    page.text(f"Route: {route.describe()}")
+        if step.planned:
+            _write_plan(page, self.model.state, step)
         for call in step.calls:
             write_reply(page, self.model, call)
         if step.probes:
             page.heading("Probes")
         for probe in step.probes:
-            path = " › ".join(hop_name(hop.started.action) for hop in probe.hops)
             unfinished = "under way" if self.model.live else "cut short"
             result = PROBE_RESULTS[probe.finished.result] if probe.finished else unfinished
             level = f", Level {probe.rollbacks[-1].started.level}" if probe.rollbacks else ""
-            page.text(f"{path or probe.started.label} ({result}{level})")
+            page.text(f"{path_name(probe)} ({result}{level})")
         remarks = [narrate(each) for each in events_of(self.model.state, step) if _remarkable(each)]
         if remarks:
             page.heading("Also in this step")
@@ -71,11 +79,23 @@ def write_reply(page: Page, model: SessionModel, call: ModelCall) -> None:
         [
             ("Unusable", answer.problem),
             *action_facts(answer.action),
+            ("Plan", in_order(*answer.then)),
+            ("Note", answer.note),
             ("Followed a hint", _FOLLOWED[answer.followed_hint]),
             ("Answered in", f"{answer.seconds:.2f} s"),
             *usage_facts(answer.usage),
         ]
     )
+
+
+def _write_plan(page: Page, state: RunState, step: Step) -> None:
+    """The plan that a step's action comes from, with that action in bold."""
+    asked = next((each for each in reversed(state.steps[: step.number]) if not each.planned), step)
+    answers = (call.answered for call in asked.calls if call.answered)
+    if plan := next((each for each in answers if each.then), None):
+        page.heading(f"Planned in step {asked.number}, so the model was not asked")
+        for number, action in enumerate((plan.action, *plan.then), asked.number):
+            page.text(f"{number}. {in_order(action)}", strong=number == step.number)
 
 
 def _remarkable(event: ev.Event) -> bool:

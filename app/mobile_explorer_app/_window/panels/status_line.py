@@ -107,6 +107,7 @@ class StatusLine(Panel):
             summary.answer and f"answer: {summary.answer}",
             counted(summary.steps, "step"),
             counted(summary.model_calls, "call"),
+            summary.calls_saved and f"{counted(summary.calls_saved, 'call')} saved",
             summary.probes
             and f"{counted(summary.probes, 'probe')} "
             f"(L1 {undone.level1}, L2 {undone.level2}, failed {undone.failed})",

@@ -151,7 +151,7 @@ class TreeDrawing:
             lines = self._wrapped(deed.words, room, most)
             for line, words in enumerate(lines, -len(lines)):
                 self._text(words, left, y - 3 + line * self._line, room, look.text)
-            for line, words in enumerate(deed.remarks):
+            for line, words in enumerate(deed.remarks[:most]):
                 self._text(words, left, y + 4 + line * self._line, room, look.muted)
 
     def _wrapped(self, text: str, width: float, most: int) -> list[str]:

@@ -1,10 +1,17 @@
 """What was done in a step, and by whom."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from mobile_explorer_app._window.presenters.event_categories import Category, overruled
-from mobile_explorer_app._window.presenters.event_text import OUTCOMES
-from mobile_explorer_core._analysis.step_actions import describe_step
+from mobile_explorer_app._window.presenters.event_text import OUTCOMES, counted
+from mobile_explorer_app._window.presenters.probe_tree import hop_name
+from mobile_explorer_core._analysis.step_actions import (
+    calls_saved,
+    describe_step,
+    followed_through,
+    is_planned,
+)
 from mobile_explorer_core._record.state import RunState, Step
 
 
@@ -25,5 +32,34 @@ def deed_of(state: RunState, step: Step) -> Deed:
         words = step.action.describe() if step.action else ""
     else:
         words = describe_step(step)
-    remarks = "you stepped in" * by_person, OUTCOMES[ending.outcome] if ending else ""
+    # A small tree has room for the first two only.
+    remarks = (
+        "you stepped in" * by_person,
+        _saving(step),
+        OUTCOMES[ending.outcome] if ending else "",
+        *_reply_remarks(step),
+        outline_remark(step),
+    )
     return Deed(words, "person" if by_person else "action", tuple(filter(None, remarks)))
+
+
+def outline_remark(step: Step) -> str:
+    """How much the model was told of what lies ahead."""
+    told = step.hints
+    if told is None or not (told.routes or told.hints):
+        return ""
+    return f"saw {counted(told.routes, 'route') if told.routes else counted(told.hints, 'hint')}"
+
+
+def _saving(step: Step) -> str:
+    if walked := followed_through(step):
+        return f"followed through: {' › '.join(hop_name(each.action) for each in walked)}"
+    if is_planned(step):
+        return "planned, no call"
+    return f"{counted(saved, 'call')} saved" if (saved := calls_saved(step)) else ""
+
+
+def _reply_remarks(step: Step) -> Iterator[str]:
+    answers = [call.answered for call in step.calls if call.answered]
+    yield from (f"plans {len(each.then)} more" for each in answers[-1:] if each.then)
+    yield from (f"note: {each.note}" for each in answers if each.note)

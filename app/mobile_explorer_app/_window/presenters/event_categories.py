@@ -100,7 +100,7 @@ def category_of(state: RunState, event: ev.Event) -> Category:
             return "failure"
         case ev.ModelAnswered() if event.problem:
             return "failure"
-        case ev.ModelAsked() | ev.ModelAnswered() | ev.HintsChosen():
+        case ev.ModelAsked() | ev.ModelAnswered() | ev.HintsChosen() | ev.ActionPlanned():
             return "model"
         case ev.InputStarted(role="action") if 0 < event.step <= len(state.steps):
             return (

@@ -1,5 +1,6 @@
 """Events in words."""
 
+from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.problems import Problem
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import ModelInfo
@@ -82,6 +83,10 @@ def clock_time(seconds: float) -> str:
     return f"{minutes}:{tenths / 10:04.1f}"
 
 
+def in_order(*actions: Action | None) -> str:
+    return ", then ".join(each.describe() for each in actions if each)
+
+
 def narrate(event: ev.Event) -> str:
     match event:
         case ev.RunStarted():
@@ -98,8 +103,10 @@ def narrate(event: ev.Event) -> str:
             return "Asked the model" + (" for a summary" if event.purpose == "summarise" else "")
         case ev.ModelAnswered() if event.problem:
             return f"Unusable reply: {event.problem}"
+        case ev.ModelAnswered(action=None):
+            return "Summarised"
         case ev.ModelAnswered():
-            return f"The model chose: {event.action.describe()}" if event.action else "Summarised"
+            return f"The model chose: {in_order(event.action, *event.then)}"
         case ev.ActionPlanned():
             return f"Next in the plan: {event.action.describe()}"
         case ev.CandidatesRanked():

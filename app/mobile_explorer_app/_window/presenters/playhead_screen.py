@@ -66,7 +66,7 @@ def _weighs_answer(state: RunState, event: ev.Event, action: Action | None) -> b
 
 def _coming(state: RunState, event: ev.Event) -> Action | None:
     match event:
-        case ev.InputStarted() | ev.PersonIntervened() | ev.ModelAnswered():
+        case ev.InputStarted() | ev.PersonIntervened() | ev.ModelAnswered() | ev.ActionPlanned():
             return event.action
         case ev.Paused():
             return event.pending

@@ -18,7 +18,7 @@ class Branch:
     """The events at which the phone arrived here."""
     children: dict[tuple[str, str], "Branch"] = field(default_factory=dict)
     ended: list[Probe] = field(default_factory=list)
-    """The probes that turned back here."""
+    """The probes that turned back here, or whose first tap, to here, was kept."""
     column: int = 0
 
     def walk(self) -> Iterator["Branch"]:
@@ -42,15 +42,21 @@ def hop_name(action: Action) -> str:
 def grow(label: str, screen: ScreenRef | None, seq: int, probes: list[Probe]) -> Branch:
     root = Branch(label, screen, 0, [seq])
     for probe in probes:
-        node = root
-        for hop in probe.hops[:_DEEPEST]:
+        node = first = root
+        for position, hop in enumerate(probe.path[:_DEEPEST]):
             led_to = hop.finished.screen if hop.finished else None
             name = hop_name(hop.started.action)
             identity = hop.started.element_key or name, led_to.key if led_to else ""
             node = node.children.setdefault(identity, Branch(name, led_to, node.depth + 1))
-            node.seqs.append((hop.finished or hop.started).seq)
+            first = first if position else node
+            # A probe that branches off begins where its stem ends.
+            if position >= len(probe.stem) or not node.seqs:
+                node.seqs.append((hop.finished or hop.started).seq)
+            elif position == len(probe.stem) - 1:
+                node.seqs.append(probe.started.seq)
         if node is not root:
-            node.ended.append(probe)
+            kept = probe.finished and probe.finished.result == "kept"
+            (first if kept else node).ended.append(probe)
     _place(root, 0)
     return root
 
@@ -60,3 +66,7 @@ def _place(node: Branch, column: int) -> None:
     for child in node.children.values():
         _place(child, column)
         column += child.columns
+
+
+def path_name(probe: Probe) -> str:
+    return " › ".join(hop_name(hop.started.action) for hop in probe.path) or probe.started.label

@@ -44,6 +44,7 @@ def _texts(event: ev.Event, blobs: Blobs) -> Iterator[tuple[str, str]]:
         case ev.ModelAnswered():
             yield "Reply: ", event.raw
             yield "Thought: ", event.thought
+            yield "Note: ", event.note
         case ev.ModelAsked():
             yield from (("Prompt: ", part.text) for part in PROMPT.load(blobs, event.prompt).parts)
         case ev.HintsChosen():

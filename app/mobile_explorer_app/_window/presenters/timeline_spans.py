@@ -3,13 +3,16 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 
+from mobile_explorer_app._window.presenters.deeds import outline_remark
 from mobile_explorer_app._window.presenters.event_categories import (
     Category,
     category_of,
     level_category,
 )
+from mobile_explorer_app._window.presenters.event_text import in_order
+from mobile_explorer_core._analysis.step_actions import followed_through
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._record.state import RunState
+from mobile_explorer_core._record.state import RunState, Step
 
 LANES = ("model", "probes", "rollback", "actions")
 
@@ -53,8 +56,9 @@ class Spans:
             case ev.ModelAnswered():
                 if span := self._close("model", event):
                     span.end = min(event.time, span.start + event.seconds)
-                    span.label = event.action.describe() if event.action else event.problem
-                    span.seq = event.seq
+                    span.label, span.seq = self._answer(event), event.seq
+            case ev.ActionPlanned():
+                self._open("model", event, "note", f"planned: {event.action.describe()}")
             case ev.ProbeStarted():
                 self._open("probes", event, "person" if event.by_person else "probe", event.label)
             case ev.RollbackStarted():
@@ -69,7 +73,10 @@ class Spans:
                 self._close("rollback", event)
             case ev.InputStarted(role="action" | "route" | "person" | "fork"):
                 category = category_of(self._state, event)
-                self._open("actions", event, category, event.action.describe())
+                step = self._step_of(event)
+                walked = step and event in followed_through(step)
+                words = "followed through: " * bool(walked) + event.action.describe()
+                self._open("actions", event, category, words)
             case ev.InputFinished():
                 self._close("actions", event)
             case ev.StepStarted() | ev.RunFinished():
@@ -81,6 +88,19 @@ class Spans:
             category = category_of(self._state, event)
             if category in ("failure", "person"):
                 self.flags.append(Span(event.seq, event.time, category, "", event.time))
+
+    def _step_of(self, event: ev.Event) -> Step | None:
+        steps = self._state.steps
+        return steps[event.step - 1] if 0 < event.step <= len(steps) else None
+
+    def _answer(self, event: ev.ModelAnswered) -> str:
+        step = self._step_of(event)
+        parts = (
+            in_order(event.action, *event.then) or event.problem,
+            event.note and f"note: {event.note}",
+            outline_remark(step) if step else "",
+        )
+        return " · ".join(filter(None, parts))
 
     def _open(self, lane: str, event: ev.Event, category: Category, label: str) -> None:
         self._close(lane, event)

@@ -4,7 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from operator import attrgetter
+from itertools import groupby
+from operator import attrgetter, itemgetter
 
 from mobile_explorer_app._window.presenters.event_categories import probe_at
 from mobile_explorer_app._window.presenters.probe_tree import Branch, grow
@@ -15,6 +16,7 @@ COLUMN = 84
 STEP_SIZE = (44, 96)
 PROBE_SIZE = (34, 74)
 _NARROWEST_STEP = 136
+_MOST_SPARE = 90
 _LEVEL = 104
 _BETWEEN_ROWS = 48  # For the labels under one row and the titles over the next.
 
@@ -30,6 +32,8 @@ class Limb:
     """An earlier step on the same screen."""
     left: float = 0.0
     top: float = 0.0
+    spare: float = 0.0
+    """Its share of what its row has left over, which lengthens its arrow."""
 
     @cached_property
     def _columns(self) -> int:
@@ -44,16 +48,20 @@ class Limb:
         return _height_for(0 if self.collapsed else self._depth)
 
     @property
-    def width(self) -> float:
+    def least_width(self) -> float:
         return max(_NARROWEST_STEP, 0 if self.collapsed else self._columns * COLUMN + 10)
+
+    @property
+    def width(self) -> float:
+        return self.least_width + self.spare
 
     def nodes(self) -> Iterator[Branch]:
         return iter([self.root]) if self.collapsed else self.root.walk()
 
     def room(self, node: Branch) -> float:
-        """The width that a node's words may take: its column, or the rest of the limb."""
-        rest = self.width - node.column * COLUMN
-        return rest - 10 if rest < 2 * COLUMN else COLUMN
+        """The width that a node's words may take: its columns, or the rest of the limb."""
+        is_last = node.column + node.columns >= self._columns
+        return self.width - node.column * COLUMN - 10 if is_last else node.columns * COLUMN
 
     def box(self, node: Branch) -> tuple[float, float, float, float]:
         """Left, top, width and height."""
@@ -99,24 +107,30 @@ class TreeLayout:
     def wrap(self, width: float) -> None:
         """Place the limbs in rows of that width."""
         self.width = self.height = 0.0
-        for limb, left, top in self._places(width):
-            limb.left, limb.top = left, top
-            self.width = max(self.width, left + limb.width)
-            self.height = max(self.height, top + limb.height)
+        for top, placed in groupby(self._places(width), key=itemgetter(1)):
+            row = [limb for limb, _ in placed]
+            share = (width - sum(limb.least_width for limb in row)) / len(row)
+            left, spare = 0.0, min(max(share, 0), _MOST_SPARE)
+            for limb in row:
+                limb.left, limb.top, limb.spare = left, top, spare
+                left += limb.width
+                self.height = max(self.height, top + limb.height)
+            self.width = max(self.width, left)
 
     def fits(self, width: float, height: float) -> bool:
         return all(
-            left + limb.width <= width and top + limb.height <= height
-            for limb, left, top in self._places(width)
+            limb.least_width <= width and top + limb.height <= height
+            for limb, top in self._places(width)
         )
 
-    def _places(self, width: float) -> Iterator[tuple[Limb, float, float]]:
+    def _places(self, width: float) -> Iterator[tuple[Limb, float]]:
+        """Each limb, with the top of its row."""
         left = top = bottom = 0.0
         for limb in self.limbs:
-            if left and left + limb.width > width:
+            if left and left + limb.least_width > width:
                 left, top = 0.0, bottom + _BETWEEN_ROWS
-            yield limb, left, top
-            left, bottom = left + limb.width, max(bottom, top + limb.height)
+            yield limb, top
+            left, bottom = left + limb.least_width, max(bottom, top + limb.height)
 
     def between(self, top: float, bottom: float) -> list[Limb]:
         """The limbs of the rows that reach into that band."""

@@ -52,7 +52,8 @@ function drawSteps() {
       html("b", {}, step.number),
       html("span", { title: describe(step) }, describe(step)),
       html("i", { class: "failure", title: "Something went wrong here" }, troubled(step) && "▲"),
-      html("span", { class: "quiet" }, step.screen.title || seconds(step.end - step.start)))));
+      html("span", { class: "quiet" }, [step.screen.title || seconds(step.end - step.start), step.saving]
+        .filter(Boolean).join(" · ")))));
 }
 
 function describeCheck(check) {
@@ -105,10 +106,12 @@ function drawTree() {
   const branch = (hops, [kind, text], title = "") =>
     html("div", { class: "branch" }, hops, html("span", { class: `chip ${kind}`, title }, text));
   const branches = step.probes.map((probe) =>
-    branch(probe.hops.map((input) => hop("probe", input)), probeResult(probe),
-      probe.rollbacks.at(-1)?.reason));
+    branch([
+      probe.stem.map((text) => html("div", { class: "edge note" }, html("span", {}, text))),
+      probe.hops.map((input) => hop("probe", input)),
+    ], probeResult(probe), probe.rollbacks.at(-1)?.reason));
   const taken = step.inputs.map((input) => hop(inputKind(input), input));
-  branches.unshift(branch(taken, ["action", taken.length ? "taken" : describe(step)]));
+  branches.unshift(branch(taken, ["action", taken.length ? step.saving || "taken" : describe(step)]));
   draw("tree", html("div", { class: "fork" }, node("note", step.screen, null), html("div", {}, branches)));
 }
 
@@ -146,7 +149,7 @@ const TABS = {
   Hints: (step) => [
     step.hints.map(({ text, rejected }) =>
       rejected ? remark("note", `Not given (${rejected}): ${text}`) : remark("model", text)),
-    step.routes.map((route) => remark("action", `Route: ${route}`)),
+    step.routes.map((route, position) => remark("action", `Route [${position + 1}]: ${route}`)),
   ],
   Ranking: (step) => table(["Control", "Relevance", "Priority", "Skipped"],
     step.candidates.map((each) => [each.label, each.relevance, each.priority, each.skipped])),
@@ -209,7 +212,8 @@ function drawPlot() {
 }
 
 const LANES = {
-  VLM: (step) => step.calls.map((call) => [call.problem ? "failure" : "model", call, "Model"]),
+  VLM: (step) => step.planned ? [["note", { start: step.start, end: step.end }, "Planned, with no call"]]
+    : step.calls.map((call) => [call.problem ? "failure" : "model", call, "Model"]),
   Probes: (step) =>
     step.probes.flatMap((probe) => probe.hops.map((hop) => ["probe", hop, hop.action.text])),
   Rollback: (step) => step.probes.flatMap((probe) => probe.rollbacks.map((each) => [
