@@ -1,8 +1,11 @@
 """Lets any Python agent log its own run."""
 
 import os
+import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import Any, Self
@@ -10,6 +13,8 @@ from typing import Any, Self
 from PIL import Image
 
 from mobile_explorer_core._actions import Action, ActionKind, Point
+from mobile_explorer_core._attach.model.chat import PromptReader
+from mobile_explorer_core._control.debugger import PausePoint
 from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._record.annotations import RunVerdict
 from mobile_explorer_core._record.events import DeviceInfo, Outcome, RunFinished, RunStarted
@@ -18,6 +23,8 @@ from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import area, parse_hierarchy
 from mobile_explorer_sessions._importers.transcript import Transcript, check_points, checked_frame
+from mobile_explorer_sessions._scripts.chat_objects import are_messages, read_messages, read_reply
+from mobile_explorer_sessions._scripts.steering import Steering
 from mobile_explorer_sessions._secrets.masking import Masker
 from mobile_explorer_sessions._store import annotations
 from mobile_explorer_sessions._store.creation import new_session_path
@@ -28,12 +35,17 @@ from mobile_explorer_sessions._store.writer import SessionWriter
 
 Picture = bytes | bytearray | str | os.PathLike[str] | Image.Image
 
+_STOPPED = "The run was stopped from the workbench's window."
+
 
 class Recorder:
     """Records an agent of your own as a session, to replay and compare.
 
     For each step call `screen`, then `model_call` and `action`. Use it in a `with` block, which
     records an exception as the outcome. Without a `path`, the session goes to the library.
+
+    A window that has the session open can hold the script within `screen` and `action`, and stop
+    it, which raises SystemExit there. If `paused`, the first `screen` waits for a window.
     """
 
     def __init__(
@@ -49,6 +61,7 @@ class Recorder:
         overwrite: bool = False,
         tags: Iterable[str] = (),
         task: str = "",
+        paused: bool = False,
     ) -> None:
         labels = [*map(annotations.tag_row, annotations.as_tags(tags))]
         labels += [annotations.task_row(str(task))] if task else []
@@ -66,10 +79,15 @@ class Recorder:
         try:
             self._transcript = Transcript(self._writer, started, time.time())
             self._writer.annotate(*labels)
+            self._steering = Steering(self.path, self._transcript.journal, paused)
         except ExplorerError:
             self._writer.close()
             self.path.unlink()
             raise
+        self._transcript.before_input = partial(self._hold, "action")
+        self._prompts = PromptReader()
+        if paused:
+            print(f"Waiting for the workbench's window to open {self.path}", file=sys.stderr)
 
     def screen(self, picture: Picture, xml: str | None = None) -> None:
         """Begin a step, with a screenshot (PNG or JPEG) and perhaps uiautomator's dump of it."""
@@ -77,11 +95,12 @@ class Recorder:
         largest = max(windows, key=lambda window: area(window.bounds), default=None)
         package = largest.package if largest else ""
         self._now().screen(Screen(_frame(picture), windows, package))
+        self._hold("step")
 
     def model_call(
         self,
-        prompt: str,
-        reply: str,
+        prompt: str | Sequence[object],
+        reply: object,
         *,
         seconds: float | None = None,
         prompt_tokens: int | None = None,
@@ -91,10 +110,23 @@ class Recorder:
     ) -> None:
         """Log a call that has just returned. By default it took all the time since the last log.
 
+        `prompt` is a text, or OpenAI-style messages. `reply` is a text, a chat completion, its
+        message, or the list of a stream's chunks. Dictionaries and the client's objects both do.
         `system` and `pictures` are the rest of what the model was sent, for a recheck to send.
         """
         messages = [Message("system", (str(system),))] if system else []
-        messages.append(Message("user", (str(prompt), *map(_frame, pictures))))
+        frames = tuple(map(_frame, pictures))
+        if are_messages(prompt):
+            messages += read_messages(prompt, self._prompts)
+            messages += [Message("user", frames)] if frames else []
+        else:
+            messages.append(Message("user", (str(prompt), *frames)))
+        text, usage = (reply, Usage()) if isinstance(reply, str) else read_reply(reply)
+        usage = replace(
+            usage,
+            prompt_tokens=usage.prompt_tokens if prompt_tokens is None else prompt_tokens,
+            reply_tokens=usage.reply_tokens if reply_tokens is None else reply_tokens,
+        )
         before = self._transcript.time
         transcript = self._now()
         passed = transcript.time - before
@@ -104,12 +136,8 @@ class Recorder:
         )
         transcript.time += extra
         try:
-            transcript.model_call(
-                messages,
-                reply,
-                passed if seconds is None else seconds,
-                usage=Usage(prompt_tokens=prompt_tokens, reply_tokens=reply_tokens),
-            )
+            took = passed if seconds is None else seconds
+            transcript.model_call(messages, text, took, usage=usage)
         except UsageError:
             transcript.time = before
             raise
@@ -145,6 +173,8 @@ class Recorder:
 
     def finish(self, outcome: Outcome = "done", answer: str = "", error: str | None = None) -> None:
         """Record how the run ended, and close the file."""
+        if self._finished and self._steering.stopped:
+            return  # The script is tidying up on its way out.
         self._now().finish(RunFinished(outcome=outcome, answer=answer, error=error))
         self._finished = True
         self._writer.close()
@@ -165,10 +195,22 @@ class Recorder:
                 self.finish("stopped")
 
     def _now(self) -> Transcript:
+        if self._finished and self._steering.stopped:
+            raise SystemExit(_STOPPED)
         if self._finished:
             raise UsageError("This run has finished. Make a new Recorder for the next.")
+        self._steering.listen()
         self._transcript.time = time.monotonic() - self._origin
         return self._transcript
+
+    def _hold(self, point: PausePoint, pending: Action | None = None) -> None:
+        began = time.monotonic()
+        if self._steering.hold(point, self._transcript.current_screen(), pending):
+            self._origin += time.monotonic() - began  # A pause is not working time.
+        if self._steering.stopped:
+            self.finish("stopped")
+            # An agent's `except Exception` must not take this for a failure, and try again.
+            raise SystemExit(_STOPPED)
 
 
 def _frame(picture: Picture) -> Frame:

@@ -1,6 +1,6 @@
 """Turns screens, model calls and actions into the events that our own engine would leave."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal, TypeVar, cast
 
@@ -27,7 +27,9 @@ class Transcript:
     def __init__(self, writer: SessionWriter, started: ev.RunStarted, wall: float) -> None:
         self.time = 0.0
         self.last_action: Action | None = None
-        self._journal = Journal(_Dated(writer, wall), lambda: self._stamp)
+        self.journal = Journal(_Dated(writer, wall), lambda: self._stamp)
+        self.before_input: Callable[[Action], None] = lambda _: None
+        """Called once an action's answer is recorded, and before its input is."""
         self._stamp = 0.0
         self._screen: Screen | None = None
         self._answer: ev.ModelAnswered | None = None
@@ -35,11 +37,11 @@ class Transcript:
         self._emit(_checked(started))
 
     def screen(self, screen: Screen, starts_step: bool = True) -> None:
-        step = _checked(ev.StepStarted(screen=self._journal.screen(screen)))
+        step = _checked(ev.StepStarted(screen=self.journal.screen(screen)))
         self._settle(step.screen)
         self._screen = screen
         if starts_step:
-            self._journal.step += 1
+            self.journal.step += 1
             self._emit(step)
 
     def model_call(
@@ -58,7 +60,7 @@ class Transcript:
         )
         answer = _checked(replace(answer, problem=problem))
         self._settle()
-        asked = ev.ModelAsked(prompt=self._journal.prompt(Prompt(tuple(messages))))
+        asked = ev.ModelAsked(prompt=self.journal.prompt(Prompt(tuple(messages))))
         self._emit(asked, at=self.time - seconds)
         self._answer = answer
 
@@ -74,6 +76,7 @@ class Transcript:
         if self._answer:
             self._answer = replace(self._answer, action=action)
         self._settle()
+        self.before_input(action)
         self.last_action = action
         if action.kind in INPUT_KINDS:
             self._emit(replace(sent, action=action, element_key=target.key if target else ""))
@@ -84,7 +87,7 @@ class Transcript:
         self._emit(_checked(ev.Noted(kind="info", message=message)), at=self._stamp)
 
     def conceal(self, secret: str) -> None:
-        self._journal.conceal(secret)
+        self.journal.conceal(secret)
 
     def finish(self, finished: ev.RunFinished | None) -> None:
         """With None, the run stays as one that was interrupted."""
@@ -118,7 +121,7 @@ class Transcript:
         self._stamp = max(self._stamp, self.time if at is None else at)
         if self._stamp >= MAX_SECONDS:
             raise UsageError("Cannot record what has an impossible time.")
-        self._journal.emit(event)
+        self.journal.emit(event)
 
 
 class _Dated:

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -14,7 +15,9 @@ from mobile_explorer_sessions._store.database import FAILURES, code, connect, pr
 LOGS = ("-wal", "-journal")
 #: Names the process that is recording.
 WRITER = "-writer"
-ALL = (*LOGS, "-shm", WRITER)
+#: What windows have told a script that records itself.
+ORDERS = "-orders"
+ALL = (*LOGS, "-shm", WRITER, ORDERS)
 
 
 def beside(path: Path, ending: str) -> Path:
@@ -27,17 +30,19 @@ def present(path: Path, endings: tuple[str, ...] = ALL) -> list[Path]:
 
 def claim(path: Path) -> None:
     """Mark a session as being written by this process."""
-    process = psutil.Process()
     marker = beside(path, WRITER)
     marker.touch(0o600, exist_ok=False)
     try:
-        marker.write_text(f"{process.pid} {process.create_time()}")
+        marker.write_text(this_process())
     except OSError:
         release(path)
         raise
 
 
 def release(path: Path) -> None:
+    # On Windows it stays while a window has it open, and the next reader removes it.
+    with suppress(PermissionError):
+        beside(path, ORDERS).unlink(missing_ok=True)
     beside(path, WRITER).unlink(missing_ok=True)
 
 
@@ -47,7 +52,20 @@ def writer_alive(path: Path) -> bool:
         if not marker.is_file():
             return False
         with marker.open() as file:
-            pid, born = file.read(100).split()
+            return is_running(file.read(100))
+    except (OSError, ValueError):
+        return False
+
+
+def this_process() -> str:
+    process = psutil.Process()
+    return f"{process.pid} {process.create_time()}"
+
+
+def is_running(named: str) -> bool:
+    """Whether the process lives that was so named by `this_process`."""
+    try:
+        pid, born = named.split()
         process = psutil.Process(int(pid))
         # Process ids are reused. A start time shifts a little when the clock is set.
         same = abs(process.create_time() - float(born)) < 5

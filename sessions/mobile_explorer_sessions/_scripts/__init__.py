@@ -1,0 +1,1 @@
+"""What `Recorder` needs for a script that records itself: its messages, and being steered."""
