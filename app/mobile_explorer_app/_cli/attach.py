@@ -1,18 +1,21 @@
 """`attach`: record and debug an agent that runs as a command of its own."""
 
+import shlex
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.output import errors, print_summary
-from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._stopping import stopping_on_signals
 
-_STANDARD_ERROR = 2
+if TYPE_CHECKING:
+    from mobile_explorer_core._analysis.summary import Summary
+
+_STANDARD_OUTPUT, _STANDARD_ERROR = 1, 2
 
 
 def attach_command(
@@ -45,6 +48,9 @@ def attach_command(
     window: Annotated[
         bool, typer.Option("--window", help="Watch and steer the run in the window.")
     ] = False,
+    paused: Annotated[
+        bool, typer.Option("--paused", help="As --window, and wait at the agent's first action.")
+    ] = False,
     session: Annotated[
         Path | None,
         typer.Option(help="A new file to record to, not in the library.", metavar="FILE"),
@@ -68,8 +74,22 @@ def attach_command(
     agent = OutsideAgent(command, model or "", find_preset(preset), output)
     agent.check()
     goal = "" if goal is None else check_goal(goal)
-    if window:
-        raise UsageError("The window cannot steer an attached run. Leave out --window.")
+    if window or paused:
+        from mobile_explorer_app._window.background.attachment import Attachment
+        from mobile_explorer_app._window.launch import attach_in_window
+        from mobile_explorer_app._window.presenters.attach_form import AttachForm
+
+        form = AttachForm(
+            command=shlex.join(command),
+            folder=str(Path.cwd()),
+            model=agent.model_url(),
+            preset=(preset or "").strip().lower(),
+            device=device,
+            goal=goal,
+            explore=explore,
+        )
+        attachment = Attachment(form, agent, session, approve_all=yes)
+        _end(*attach_in_window(attachment, paused, echo=output or _STANDARD_OUTPUT), as_json)
     clock = WallClock()
     control = RunControl(attended=sys.stdin is not None and sys.stdin.isatty())
     watcher = TerminalWatcher(control, quiet=as_json and not errors.is_terminal)
@@ -82,6 +102,9 @@ def attach_command(
             goal, agent, phone, writer, clock, control, watcher, explore=explore, approve_all=yes
         )
         run.run()
-    summary = summary_of(writer.path, run.finished, run.refusal)
-    print_summary(summary, writer.path, as_json)
+    _end(summary_of(writer.path, run.finished, run.refusal), writer.path, as_json)
+
+
+def _end(summary: "Summary", session: Path, as_json: bool) -> NoReturn:
+    print_summary(summary, session, as_json)
     raise typer.Exit(0 if summary.outcome == "done" else 1)

@@ -34,6 +34,7 @@ class DockLayout(QObject):
         self._probing, self._tuning_put_away = True, False
         self._below.addTab(panels.distances, "Distances")
         self._below.setCurrentWidget(panels.distances)
+        bench.runner.changed.connect(self._offer_output)
         self._plots = splitter(
             panels.tree, self._below, orientation=_DOWN, childrenCollapsible=False
         )
@@ -111,6 +112,16 @@ class DockLayout(QObject):
             plots=self._plots.saveState(),
         )
 
+    def show_output(self) -> None:
+        self._below.setCurrentWidget(self._panels.output)
+
+    def _offer_output(self) -> None:
+        position, attached = self._below.indexOf(self._panels.output), self._bench.runner.attachment
+        if attached and position < 0:
+            self._below.insertTab(1, self._panels.output, "Output")
+        elif not attached and position >= 0:
+            self._below.removeTab(position)
+
     def _dock(self, name: str, content: QWidget) -> QDockWidget:
         dock = QDockWidget(name, self._bench.window)
         dock.setObjectName(name)
@@ -170,4 +181,6 @@ def _probes(session: SessionModel) -> bool:
     state = session.state
     name = session.settings.get("agent")
     explores = any(agent.explore for known, agent in AGENTS.items() if known == name)
+    if state.started and state.started.attached:
+        explores = "probe" not in state.started.unavailable
     return bool(state.crawl or any(state.probes()) or (session.live and explores))

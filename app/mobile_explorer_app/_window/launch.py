@@ -1,13 +1,21 @@
 """Opens the window, or says why it cannot be opened."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mobile_explorer_app._window.qt_startup import start_qt
 from mobile_explorer_core._devices.interface.device import Device
+from mobile_explorer_core._errors import ExplorerError
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._settings import Settings
 from mobile_explorer_core._stopping import stopping_on_signals
+
+if TYPE_CHECKING:
+    from mobile_explorer_app._window.background.attachment import Attachment
+    from mobile_explorer_app._window.main_window import MainWindow
+    from mobile_explorer_core._analysis.summary import Summary
 
 
 def open_window(
@@ -17,6 +25,36 @@ def open_window(
     reasoner: Reasoner | None = None,
 ) -> int:
     """Returns the exit status once the window is closed. Raises UsageError if it cannot open."""
+
+    def begin(window: "MainWindow") -> None:
+        if session:
+            window.open_session(session)
+
+    return _show(begin, settings, device, reasoner)[1]
+
+
+def attach_in_window(attachment: "Attachment", stepping: bool, echo: int) -> "tuple[Summary, Path]":
+    """Once the window is closed: how the last attached run went, or else raises why it did not.
+
+    What the command prints also goes to the file descriptor `echo`.
+    """
+
+    def begin(window: "MainWindow") -> None:
+        window.bench.runner.output.echo = echo
+        window.attach(attachment, stepping)
+
+    result = _show(begin)[0].bench.runner.attached_result
+    if not isinstance(result, tuple):
+        raise result or ExplorerError("The window was closed before the run had ended.")
+    return result
+
+
+def _show(
+    begin: "Callable[[MainWindow], None]",
+    settings: Settings | None = None,
+    device: Device | None = None,
+    reasoner: Reasoner | None = None,
+) -> "tuple[MainWindow, int]":
     app = start_qt()
     from PySide6.QtCore import QTimer
 
@@ -28,8 +66,7 @@ def open_window(
 
     EmbeddingModel.loader = EmbeddingProcess
     window = MainWindow(settings, device, reasoner)
-    if session:
-        window.open_session(session)
+    begin(window)
     window.show()
     hook, sys.excepthook = sys.excepthook, lambda _kind, error, _trace: window.report(error)
 
@@ -46,6 +83,6 @@ def open_window(
         with stopping_on_signals(lambda: QTimer.singleShot(0, close), abort), keeping_responsive():
             status = app.exec()
             finish_jobs()
-            return status
+            return window, status
     finally:
         sys.excepthook = hook

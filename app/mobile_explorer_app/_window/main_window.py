@@ -16,7 +16,9 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QLineEdit, QMainWindow
 
 from mobile_explorer_app._common.error_messages import explain
+from mobile_explorer_app._window.background.attachment import Attachment
 from mobile_explorer_app._window.background.reasoner_cache import ReasonerCache
+from mobile_explorer_app._window.controllers.attach_commands import AttachCommands
 from mobile_explorer_app._window.controllers.file_commands import FileCommands
 from mobile_explorer_app._window.controllers.pause_commands import PauseCommands
 from mobile_explorer_app._window.controllers.review_commands import ReviewCommands
@@ -85,6 +87,9 @@ class MainWindow(QMainWindow):
         PauseCommands(bench, panels.mirror)
         ToolCommands(bench, panels, self._files, self.closing)
         ReviewCommands(bench, panels)
+        self._attaching = AttachCommands(
+            bench, panels, self._preferences, self.arrangement.show_output, self.closing
+        )
 
         for choice in bench.commands.themes.actions():
             choice.setChecked(choice.data() == self._preferences.theme())
@@ -100,6 +105,10 @@ class MainWindow(QMainWindow):
     def open_session(self, path: Path) -> None:
         """Returns at once. A file that cannot be read is reported in the window."""
         self._files.open(path)
+
+    def attach(self, attachment: Attachment, stepping: bool = False) -> None:
+        """Start an outside agent. Returns at once."""
+        self._attaching.start(attachment, stepping)
 
     def report(self, error: BaseException) -> None:
         self.bench.notices.complain(explain(error))

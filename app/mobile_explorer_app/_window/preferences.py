@@ -6,6 +6,7 @@ from typing import cast, get_args
 from pydantic import ValidationError
 from PySide6.QtCore import QByteArray, QSettings
 
+from mobile_explorer_app._window.presenters.attach_form import AttachForm
 from mobile_explorer_app._window.widgets.theme import ThemeName
 from mobile_explorer_core._paths import home
 from mobile_explorer_core._settings import Settings
@@ -25,6 +26,11 @@ class Preferences:
         with suppress(ValidationError):
             return Settings.model_validate_json(str(self._file.value("settings")))
         return Settings()
+
+    def attach_form(self) -> AttachForm:
+        with suppress(ValidationError):
+            return AttachForm.model_validate_json(str(self._file.value("attach")))
+        return AttachForm()
 
     def layout(self, name: str) -> QByteArray:
         kept = self._file.value(name)

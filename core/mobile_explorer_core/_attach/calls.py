@@ -132,10 +132,15 @@ class Calls:
         if call.answered or call.exchange.attempt is None:
             self.open.remove(call)
 
+    @property
+    def keys(self) -> set[str]:
+        """Those that the agent has used, or could."""
+        return {key for key in tuple(self._keys) if len(key) >= _SHORTEST_KEY}
+
     def scrubbed(self, text: str) -> str:
         """Fit to store. A server's error, or even a prompt, may quote the key."""
-        for key in self._keys:
-            text = text.replace(key, MASK) if len(key) >= _SHORTEST_KEY else text
+        for key in self.keys:
+            text = text.replace(key, MASK)
         return text.encode(errors="replace").decode()
 
     def _reply_text(self, text: str) -> str:

@@ -79,6 +79,7 @@ class AttachedRun:
         time = WorkingTime(clock)
         self._journal = journal = Journal(sink, time.now, outlive_failure=True)
         journal.listeners.append(self._watcher.event)
+        self._calls = Calls(journal, self._goal)
         shared = device if hasattr(device, "listens") else SharedDevice(device)
         control = control or RunControl(attended=False)
         self._phone = phone = AttachedPhone(
@@ -95,6 +96,11 @@ class AttachedRun:
         )
         self._inbox.explores = explore
         self._inbox.may_pause = lambda: phone.debugger.may_pause
+
+    @property
+    def secrets(self) -> set[str]:
+        """The keys and passwords heard so far, which the command itself may hold."""
+        return self._journal.secrets | self._calls.keys
 
     def run(self) -> Outcome:
         """Every failure ends up in the record, as the outcome `error`."""
@@ -146,8 +152,7 @@ class AttachedRun:
                 def ended() -> bool:
                     return process.poll() is not None
 
-                calls = Calls(self._journal, self._goal)
-                steps = Steps(phone, inbox, calls, self._exploring, agent.preset, ended)
+                steps = Steps(phone, inbox, self._calls, self._exploring, agent.preset, ended)
                 try:
                     steps.follow()
                 finally:

@@ -3,8 +3,8 @@
 import queue
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 
 from mobile_explorer_app._common.error_messages import explain
 from mobile_explorer_core._clock import Clock
@@ -64,6 +64,17 @@ class PhoneThread:
         self.clock, self._spec = self._new_clock(), settings.device
         self.device = open_device(settings.device, self.clock, settings.seed)
         return self.device
+
+    @contextmanager
+    def lent(self, open_other: Callable[[Clock], Device]) -> Iterator[Device]:
+        """Another device for this block. Ours is let go, as it may be that very phone."""
+        if self.device and self._plugged:
+            yield self.device
+            return
+        self._release()
+        self.clock = self._new_clock()
+        with closing(open_other(self.clock)) as device:
+            yield device
 
     def _release(self) -> None:
         device, self.device = self.device, None

@@ -11,6 +11,7 @@ from mobile_explorer_app._window.panels.mirror import Mirror
 from mobile_explorer_app._window.presenters.playhead_screen import pending_action
 from mobile_explorer_app._window.widgets.dialogs import ask_text
 from mobile_explorer_app._window.widgets.pictures import read_frame
+from mobile_explorer_app._window.workbench.commands import allow
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._control.run_control import RunControl, Stride
@@ -57,15 +58,18 @@ class PauseCommands(QObject):
 
     def _enable(self) -> None:
         commands, runner = self._bench.commands, self._bench.runner
-        pending, pause = self._pending(), runner.pause
+        pending, pause, why = self._pending(), runner.pause, runner.unavailable
         free = bool(pause and not pause.question and self._bench.session.state.steps)
         for each in (commands.change_action, commands.pick_target, commands.skip_action):
-            each.setEnabled(pending is not None)
+            allow(each, pending is not None, why.get("change_action"))
         if pending is None:
             commands.pick_target.setChecked(False)
-        commands.edit_hints.setEnabled(free)
-        commands.probe_element.setEnabled(free and self._element_to_probe() is not None)
-        commands.take_over.setEnabled(not runner.control or runner.recording)
+        allow(commands.edit_hints, free, why.get("edit_hints"))
+        allow(
+            commands.probe_element, free and self._element_to_probe() is not None, why.get("probe")
+        )
+        own_phone = not runner.control and not runner.attachment
+        allow(commands.take_over, own_phone or runner.recording, why.get("perform"))
 
     def _follow_pause(self) -> None:
         bench, pause = self._bench, self._bench.runner.pause
@@ -84,7 +88,7 @@ class PauseCommands(QObject):
             bench.commands.take_over.setChecked(False)
         elif pause.question:
             self._ask_approval(pause)
-        elif self._handed_over():
+        elif bench.runner.control and self._handed_over():
             bench.session.seek_end()
             bench.commands.take_over.setChecked(True)
             text = f"{pause.reason} Use the mirror, and then hand the phone back."

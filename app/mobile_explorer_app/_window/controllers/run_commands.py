@@ -10,6 +10,7 @@ from mobile_explorer_app._window.panels.all_panels import Panels
 from mobile_explorer_app._window.presenters.event_text import narrate
 from mobile_explorer_app._window.widgets.basic import column, label, named, row
 from mobile_explorer_app._window.widgets.dialogs import Dialog
+from mobile_explorer_app._window.workbench.commands import allow
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._control.run_control import RunControl, Stride
 from mobile_explorer_core._credentials import MASK
@@ -48,16 +49,17 @@ class RunCommands(QObject):
 
     def _enable(self) -> None:
         commands, runner = self._bench.commands, self._bench.runner
-        running, pause = runner.control is not None, runner.pause
-        strides = commands.step, commands.step_probe, commands.step_operation, commands.run_to
-        for each in (commands.run, *strides):
-            each.setEnabled(not running or bool(pause and not pause.question))
+        running, pause, why = runner.steered is not None, runner.pause, runner.unavailable
+        free = not running or bool(pause and not pause.question)
+        for each in (commands.run, commands.step, commands.step_operation, commands.run_to):
+            each.setEnabled(free)
+        allow(commands.step_probe, free, why.get("probe"))
         commands.run.setIconText("Resume" if running else "Run")
         commands.run.setText("&Resume" if running else "&Run")
-        commands.pause.setEnabled(running and not pause and not runner.stopping)
-        commands.stop.setEnabled(running and not runner.stopping)
+        allow(commands.pause, running and not pause and not runner.stopping, why.get("pause"))
+        allow(commands.stop, running and not runner.stopping, why.get("stop"))
         commands.abort.setEnabled(running)
-        commands.toggle_breakpoint.setEnabled(self._bench.session.step is not None)
+        allow(commands.toggle_breakpoint, self._bench.session.step is not None, why.get("steps"))
         self._panels.run_bar.lock(running)
 
     def _stride(self, stride: Stride) -> None:
@@ -66,8 +68,12 @@ class RunCommands(QObject):
     def _go(self, order: Order) -> None:
         """Leave the pause in that way, or start a run in that way."""
         bench, field = self._bench, self._panels.run_bar.goal
-        if bench.runner.control:
+        control = RunControl()
+        order(control)
+        if bench.runner.steered:
             bench.runner.leave_pause(order)
+        elif bench.runner.attachment:
+            bench.runner.start_attached(bench.runner.attachment, control)
         elif not field.text().strip():
             bench.notices.complain("Type a goal first, such as “Turn on dark theme”.")
             field.setFocus()
@@ -77,23 +83,22 @@ class RunCommands(QObject):
             )
             field.setFocus()
         else:
-            control = RunControl()
-            order(control)
             bench.runner.start(field.text(), control)
 
     def _enter_goal(self) -> None:
-        if not self._bench.runner.control:
+        if not self._bench.runner.steered:
             self._go(RunControl.resume)
 
     def _run_example(self, goal: str) -> None:
         if not self._bench.runner.control:
+            self._bench.runner.detach()
             self._panels.run_bar.goal.setText(goal)
             self._bench.settings.change(device="virtual")
             self._go(RunControl.resume)
 
     def _ask_step(self) -> None:
         bench = self._bench
-        reached = len(bench.session.state.steps) if bench.runner.control else 0
+        reached = len(bench.session.state.steps) if bench.runner.steered else 0
         step = named(QSpinBox(minimum=reached + 1, maximum=_LAST_STEP), "Step")
         dialog = Dialog(bench.window, "Run to step")
         question = row(label("Pause at the start of step"), step)
@@ -107,5 +112,5 @@ class RunCommands(QObject):
 
     def _ended(self) -> None:
         finished = self._bench.session.state.finished
-        if finished and finished.error:
+        if finished and finished.error and not self._bench.runner.attachment:
             self._bench.notices.complain(narrate(finished))

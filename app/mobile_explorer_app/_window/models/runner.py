@@ -8,16 +8,21 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from mobile_explorer_app._common.error_messages import explain
+from mobile_explorer_app._window.background.attachment import Attachment
+from mobile_explorer_app._window.background.command_output import CommandOutput
 from mobile_explorer_app._window.background.jobs import poster
 from mobile_explorer_app._window.background.phone_thread import PhoneThread
 from mobile_explorer_app._window.background.reasoner_cache import ReasonerCache
 from mobile_explorer_app._window.background.run_feed import Feed
+from mobile_explorer_app._window.models.script_link import ScriptLink
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.models.settings_model import SettingsModel
+from mobile_explorer_app._window.presenters import unavailable
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._clock import Clock
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._devices.interface.device import Device
+from mobile_explorer_core._errors import ExplorerError
 from mobile_explorer_core._record.events import DeviceInfo, Paused
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
@@ -27,6 +32,7 @@ from mobile_explorer_core._stopping import STOPPING_SECONDS
 
 if TYPE_CHECKING:
     from mobile_explorer_core._agent.fork import Fork
+    from mobile_explorer_core._analysis.summary import Summary
 
 Order = Callable[[RunControl], None]
 
@@ -45,7 +51,11 @@ class Runner(QObject):
     began = Signal()
     """The run is now the session shown."""
     ended = Signal()
+    idle = Signal()
+    """As `ended`, but also for a run that could not begin."""
     failed = Signal(str)
+    printed = Signal(str)
+    """More of the attached command's output."""
 
     def __init__(
         self,
@@ -58,6 +68,12 @@ class Runner(QObject):
         super().__init__(model)
         self.control: RunControl | None = None
         """Set from the request for a run until it has ended."""
+        self.attachment: Attachment | None = None
+        """The outside agent that takes the place of ours, from its first run until `detach`."""
+        self.attached_result: tuple[Summary, Path] | ExplorerError | None = None
+        """Of the latest such run."""
+        self.output = CommandOutput()
+        self.script = ScriptLink(self)
         self.device_info: DeviceInfo | None = None
         self.plugged = device is not None
         self.frame: Frame | None = None
@@ -76,21 +92,44 @@ class Runner(QObject):
         self._timer.start()
         settings.changed.connect(self._pass_settings_on)
         settings.breakpoints_changed.connect(self._pass_breakpoints_on)
+        self.script.failed.connect(self.failed)
+        for signal in (model.replaced, model.grew):
+            signal.connect(self._follow_other_process)
+
+    @property
+    def steered(self) -> RunControl | None:
+        """The control of the run here, or else of a script that is followed."""
+        return self.control or self.script.control
+
+    @property
+    def unavailable(self) -> dict[str, str]:
+        """Why each thing that cannot work now cannot, by its name."""
+        state = self._model.state
+        if self.script.control:
+            return unavailable.in_a_script(state)
+        if self.attachment:
+            return unavailable.in_an_attached_run(state)
+        if self.control:
+            return unavailable.IN_OUR_RUN
+        return unavailable.out_of_reach(self.script.refusal) if self.script.refusal else {}
 
     @property
     def pause(self) -> Paused | None:
         """The pause at which the run waits for the person."""
-        paused = self._model.state.paused if self.recording and not self.stopping else None
-        return None if paused is self._left else paused
+        shown = self.recording or self.script.control
+        paused = self._model.state.paused if shown and not self.stopping else None
+        return None if paused == self._left else paused
 
     @property
     def stopping(self) -> bool:
-        return bool(self.control and self.control.stop_wanted.is_set())
+        return bool(self.steered and self.steered.stop_wanted.is_set())
 
     def connect_device(self) -> None:
         """Open the chosen device for the mirror, unless it is open."""
         settings = self._settings.value
-        if not self.control and (settings.device != self._spec or self.trouble):
+        # With an agent attached, that would start our service on a phone that we only listen to.
+        free = not (self.control or self.attachment)
+        if free and (settings.device != self._spec or self.trouble):
             self._spec, self.device_info = settings.device, None
             self._feed.show(None, "")
             self._phone.submit(partial(self._connect, settings))
@@ -109,36 +148,60 @@ class Runner(QObject):
             self._phone.submit(partial(self._perform, action))
 
     def start(self, goal: str, control: RunControl, fork: "Fork | None" = None) -> None:
-        if self.control:
-            return
-        self.control, self._spec = control, self._settings.value.device
-        self._feed.progress("Starting", None)
-        self._settings.mark()
-        self.requested.emit()
-        self._pass_breakpoints_on()
-        self._phone.submit(partial(self._run, goal, self._settings.value, control, fork))
-        self.changed.emit()
+        if not self.control:
+            self.attachment, self._spec = None, self._settings.value.device
+            self._request(control, partial(self._run, goal, self._settings.value, control, fork))
+
+    def start_attached(self, attachment: Attachment, control: RunControl) -> None:
+        if not self.control:
+            self.attachment, self._spec, self.device_info = attachment, None, None
+            run = partial(self._run_attached, attachment, self._settings.value, control)
+            self._request(control, run)
+
+    def detach(self) -> None:
+        if self.attachment and not self.control:
+            self.attachment = self.device_info = None
+            if not self._model.path:
+                self.connect_device()
+            self.changed.emit()
 
     def leave_pause(self, order: Order) -> None:
         """Give an order that ends the pause. A second one would run through the next pause."""
-        if self.control and self.pause:
+        if self.pause:
             self._left = self.pause
-            order(self.control)
-            self._model.seek_end()
-            self.changed.emit()
+            self.order(order)
 
     def order(self, order: Order) -> None:
-        if self.control:
-            order(self.control)
+        if self.steered:
+            order(self.steered)
+            self.script.send()
             self._model.seek_end()
             self.changed.emit()
 
     def close(self) -> None:
         self._timer.stop()
+        self.script.follow(None)
         if self.control:
             self.control.stop()
         self._phone.submit(self._models.close)
         self._phone.close(STOPPING_SECONDS)
+
+    def _request(self, control: RunControl, run: Callable[[], None]) -> None:
+        self.script.follow(None)
+        self.control = control
+        self._feed.progress("Starting", None)
+        self._settings.mark()
+        self.requested.emit()
+        self._pass_breakpoints_on()
+        self._phone.submit(run)
+        self.changed.emit()
+
+    def _follow_other_process(self) -> None:
+        if not self.control and self._timer.isActive():
+            model = self._model
+            self.script.follow(model.path if model.live and not model.state.finished else None)
+            self._pass_breakpoints_on()
+            self.changed.emit()
 
     def _pass_settings_on(self) -> None:
         if self.control:
@@ -147,8 +210,9 @@ class Runner(QObject):
             self.connect_device()
 
     def _pass_breakpoints_on(self) -> None:
-        if self.control:
-            self.control.breakpoints = self._settings.breakpoints
+        if self.steered:
+            self.steered.breakpoints = self._settings.breakpoints
+            self.script.send()
 
     def _drain(self, most: int | None = _EVENTS_PER_TICK) -> None:
         feed = self._feed
@@ -157,6 +221,8 @@ class Runner(QObject):
                 self._model.extend(events)
                 self.changed.emit()
             self._model.stream(feed.reply)
+        if text := self.output.take():
+            self.printed.emit(text)
         if (feed.picture, feed.trouble) != (self.frame, self.trouble):
             self.frame, self.trouble = feed.picture, feed.trouble
             self.framed.emit()
@@ -164,7 +230,7 @@ class Runner(QObject):
             self.loading = feed.loading
             self.progressed.emit()
 
-    def _opened(self, spec: str, info: DeviceInfo) -> None:
+    def _opened(self, spec: str | None, info: DeviceInfo) -> None:
         if spec == self._spec:
             self.device_info = info
             self.changed.emit()
@@ -183,6 +249,7 @@ class Runner(QObject):
             self._model.stream("")
             self._model.end()
             self.ended.emit()
+        self.idle.emit()
         self.changed.emit()
 
     # The rest runs on the phone's thread.
@@ -216,5 +283,41 @@ class Runner(QObject):
                 Engine(
                     goal, settings, device, reasoner, writer, clock, control, feed, fork=fork
                 ).run()
+        finally:
+            self._post(self._end)
+
+    def _run_attached(
+        self, attachment: Attachment, settings: Settings, control: RunControl
+    ) -> None:
+        try:
+            from mobile_explorer_app._common.headless_run import summary_of
+            from mobile_explorer_core._attach.adb.target import open_target
+            from mobile_explorer_core._attach.run import AttachedRun
+            from mobile_explorer_sessions import SessionWriter, new_session_path
+
+            form = attachment.form
+            self._feed.show(None, "")
+            with (
+                self._phone.lent(partial(open_target, form.device, explore=form.explore)) as device,
+                SessionWriter(attachment.session or new_session_path()) as writer,
+                self.output.piped() as pipe,
+            ):
+                attachment.session = None
+                self._post(partial(self._opened, None, device.info))
+                self._feed.progress("Waiting for the agent's first look at the phone", None)
+                self._post(partial(self._begin, writer, writer.path))
+                run = attachment.run = AttachedRun(
+                    *(form.goal, attachment.agent_writing_to(pipe), device, writer),
+                    *(self._phone.clock, control, self._feed),
+                    explore=form.explore,
+                    # The sliders and the safety rules apply. A baseline's way of probing does not.
+                    settings=settings.changed(agent=Settings().agent),
+                    approve_all=attachment.approve_all,
+                )
+                run.run()
+            self.attached_result = summary_of(writer.path, run.finished, None), writer.path
+        except ExplorerError as error:
+            self.attached_result = error
+            raise
         finally:
             self._post(self._end)

@@ -6,6 +6,7 @@ from mobile_explorer_app._window.panels.distance_plot import DistancePlot
 from mobile_explorer_app._window.panels.event_lists import Events, Problems
 from mobile_explorer_app._window.panels.library import LibraryPanel
 from mobile_explorer_app._window.panels.mirror import Mirror
+from mobile_explorer_app._window.panels.output import Output
 from mobile_explorer_app._window.panels.replay_bar import ReplayBar
 from mobile_explorer_app._window.panels.run_bar import RunBar
 from mobile_explorer_app._window.panels.status_line import StatusLine
@@ -24,11 +25,12 @@ class Panels:
         self.status = StatusLine(session, bench.runner, bench.loader, commands, bench.review)
         self.library = LibraryPanel(session, bench.library, commands)
         self.tuning = Tuning(session, settings)
-        self.breakpoints = BreakpointList(settings)
+        self.breakpoints = BreakpointList(settings, bench.runner)
         self.mirror = Mirror(session, bench.runner, commands, bench.review)
         self.welcome = Welcome(with_examples=not bench.runner.plugged)
         self.tree = TreeView(session, settings, commands, bench.review)
         self.steps = StepList(session, bench.review)
+        self.output = Output(bench.runner)
         self.distances = DistancePlot(session, settings)
         self.inspector = Inspector(session, settings, commands)
         self.problems = Problems(session, bench.review, commands)

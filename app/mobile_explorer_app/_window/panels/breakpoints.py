@@ -2,14 +2,25 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QSpinBox
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QSpinBox, QWidget
 
+from mobile_explorer_app._window.models.runner import Runner
 from mobile_explorer_app._window.models.settings_model import SettingsModel
-from mobile_explorer_app._window.widgets.basic import button, column, holding, label, named, row
+from mobile_explorer_app._window.widgets.basic import (
+    button,
+    column,
+    holding,
+    label,
+    named,
+    row,
+    tip,
+)
+from mobile_explorer_core._control.run_control import Breakpoints
 
 _CONDITIONS = {
     "before_action": "Before each action",
+    "before_reply": "Before each reply",
     "before_probe": "Before each probe",
     "level2": "On Level 2",
     "failed_rollback": "On a failed rollback",
@@ -17,12 +28,16 @@ _CONDITIONS = {
     "parse_error": "On an unusable reply",
     "loop": "On a loop",
 }
+_NAMES = _CONDITIONS | {"distance_above": "Distance", "app": "App", "text": "Text", "steps": "Step"}
 
 
 class BreakpointList(QScrollArea):
-    def __init__(self, settings: SettingsModel) -> None:
+    ignored = Signal(str)
+    """Which of those that are set cannot be hit in this run, and why. Empty once all can."""
+
+    def __init__(self, settings: SettingsModel, runner: Runner) -> None:
         super().__init__(widgetResizable=True)
-        self._settings = settings
+        self._settings, self._runner = settings, runner
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.boxes = {name: named(QCheckBox(text), text) for name, text in _CONDITIONS.items()}
         for name, box in self.boxes.items():
@@ -46,9 +61,15 @@ class BreakpointList(QScrollArea):
         form.addRow(label("App"), self.app)
         form.addRow(label("Text"), self.text)
         steps = row(self.steps, self.clear)
-        self.setWidget(
-            holding(column(*self.boxes.values(), form, steps, None, margin=8, spacing=3))
-        )
+        self._why = named(label(tone="muted", wrap=True), "Why some are off")
+        parts = label("Pause the run", "muted"), *self.boxes.values(), form, steps, self._why, None
+        self.setWidget(holding(column(*parts, margin=8, spacing=3)))
+        others = {"distance_above": self.distance, "app": self.app, "text": self.text}
+        self._fields: dict[str, QWidget] = {**self.boxes, **others}
+        self._tips = {name: field.toolTip() for name, field in self._fields.items()}
+        self._reasons: dict[str, str] = {}
+        self._told = ""
+        runner.changed.connect(self._show_reasons)
         settings.breakpoints_changed.connect(self._show_steps)
         self._show_steps()
 
@@ -64,3 +85,22 @@ class BreakpointList(QScrollArea):
         numbers = ", ".join(map(str, sorted(self._settings.breakpoints.steps)))
         self.steps.setText(f"● At step {numbers}" if numbers else "F9 breaks at the selected step.")
         self.clear.setVisible(bool(numbers))
+
+    def _show_reasons(self) -> None:
+        runner, chosen, unset = self._runner, self._settings.breakpoints, Breakpoints()
+        reasons = {name: why for name, why in runner.unavailable.items() if name in _NAMES}
+        if reasons != self._reasons:
+            self._reasons = reasons
+            for name, field in self._fields.items():
+                field.setEnabled(name not in reasons)
+                field.setToolTip(tip(reasons.get(name, "")) or self._tips[name])
+            self._why.setText("\n".join(dict.fromkeys(reasons.values())))
+        told = " ".join(
+            f"The breakpoint “{_NAMES[name]}” cannot be hit. {why}"
+            for name, why in reasons.items()
+            if getattr(chosen, name) != getattr(unset, name)
+            if runner.steered or runner.script.refusal
+        )
+        if told != self._told:
+            self._told = told
+            self.ignored.emit(told)

@@ -7,6 +7,7 @@ from mobile_explorer_app._window.models.runner import Runner
 from mobile_explorer_app._window.models.session_loader import Loader
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.presenters.event_text import OUTCOMES, counted, model_name, narrate
+from mobile_explorer_app._window.presenters.held_call import latest_reply
 from mobile_explorer_app._window.presenters.playhead_screen import pending_action
 from mobile_explorer_app._window.widgets.basic import Line, label, named, row, tip, tool_button
 from mobile_explorer_app._window.widgets.panel import Panel
@@ -14,6 +15,9 @@ from mobile_explorer_app._window.workbench.commands import Commands
 from mobile_explorer_core._analysis.summary import summarise
 from mobile_explorer_core._record.events import ON_REQUEST, RunStarted
 from mobile_explorer_core._record.state import RunState
+
+#: Of a reply's end, where its action is.
+_REPLY_CHARACTERS = 120
 
 
 class StatusLine(Panel):
@@ -38,7 +42,9 @@ class StatusLine(Panel):
         self.simulated = label("Simulated", "chip")
         self.simulated.setFixedHeight(self.fontMetrics().height() + 4)
         at_pause = commands.change_action, commands.pick_target, commands.skip_action
-        self._at_pause = [tool_button(each) for each in (*at_pause, commands.edit_hints)]
+        self._at_pause = [tool_button(each) for each in at_pause]
+        self._ours = [tool_button(commands.edit_hints)]
+        self._theirs = [tool_button(commands.edit_prompt), tool_button(commands.edit_reply)]
         afterwards = (
             commands.judge,
             commands.mark,
@@ -47,7 +53,7 @@ class StatusLine(Panel):
             commands.compare,
         )
         self._afterwards = [tool_button(each, with_text=True) for each in afterwards]
-        buttons = *self._at_pause, *self._afterwards
+        buttons = *self._at_pause, *self._ours, *self._theirs, *self._afterwards
         self.setLayout(row(self.state, self.detail, self.progress, *buttons, self.simulated))
         self.setContentsMargins(4, 0, 0, 0)
         self.setFixedHeight(self.fontMetrics().height() + 12)
@@ -62,10 +68,11 @@ class StatusLine(Panel):
         self.progress.setVisible(loading or self._loader.opening is not None)
         self.progress.setRange(0, 0 if fraction is None else 1000)
         self.progress.setValue(round((fraction or 0) * 1000))
-        for each in self._at_pause:
-            each.setVisible(runner.pause is not None and not loading)
+        offered = self._at_pause + (self._theirs if runner.attachment else self._ours)
+        for each in (*self._at_pause, *self._ours, *self._theirs):
+            each.setVisible(each in offered and runner.pause is not None and not loading)
         for each in self._afterwards:
-            each.setVisible(bool(model.state.steps) and not runner.control)
+            each.setVisible(bool(model.state.steps) and not (runner.control or runner.pause))
         caveat = _caveat(model.state.started)
         self.simulated.setToolTip(tip(caveat))
         self.simulated.setVisible(bool(caveat))
@@ -85,13 +92,16 @@ class StatusLine(Panel):
             coming = f"Next: {action.describe()}" if action else ""
             if probe := model.coming_probe(pause.seq):
                 coming = f"Next probe: {probe.describe()}"
+            elif pause.hold and pause.hold.kind == "reply":
+                reply = latest_reply(state)[-_REPLY_CHARACTERS:]
+                coming = f"Reply: {reply}" if reply else "The model has not answered yet"
             parts = f"Step {state.events[-1].step}", why, coming
             return "Paused", " · ".join(filter(None, parts))
         if model.live and (outage := _outage(state)):
             return "Waiting", f"Step {len(state.steps)} · {outage}"
         if model.live:
             latest = (
-                f"The model says: {model.reply[-120:]}"
+                f"The model says: {model.reply[-_REPLY_CHARACTERS:]}"
                 if model.reply
                 else narrate(state.events[-1])
             )

@@ -17,6 +17,7 @@ EXAMPLES = (
 
 class Welcome(QFrame):
     example_chosen = Signal(str)
+    attach_wanted = Signal()
 
     def __init__(self, with_examples: bool) -> None:
         super().__init__()
@@ -46,6 +47,7 @@ class Welcome(QFrame):
                     "muted",
                     wrap=True,
                 ),
+                button("Attach your own agent…", self.attach_wanted.emit),
                 spacing=10,
             )
         )

@@ -26,14 +26,18 @@ _LONGEST = 600  # A few lines. The tooltip has more.
 
 
 class Notice(QFrame):
-    def __init__(self, text: str, category: Category, choices: Sequence[Choice]) -> None:
+    def __init__(
+        self, text: str, category: Category, choices: Sequence[Choice], loud: bool
+    ) -> None:
         super().__init__()
         self.text = text
         self.setProperty("card", True)
-        self.setStyleSheet(f'QFrame[card="true"] {{ border-color: {COLOURS[category]}; }}')
+        border = f"{3 if loud else 1}px solid {COLOURS[category]}"
+        self.setStyleSheet(f'QFrame[card="true"] {{ border: {border}; }}')
         mark = label()
         mark.setPixmap(mark_icon(category).pixmap(16, 16))
-        words = label(flattened(text, _LONGEST) + "…" * (len(text) > _LONGEST), wrap=True)
+        shown = flattened(text, _LONGEST) + "…" * (len(text) > _LONGEST)
+        words = label(shown, "strong" if loud else "", wrap=True)
         words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         words.setToolTip(tip(text))
@@ -62,13 +66,14 @@ class Notices(QWidget):
         category: Category = "note",
         choices: Sequence[Choice] = (),
         lasting: bool = False,
+        loud: bool = False,
     ) -> None:
         """A `lasting` notice cannot be dismissed. No text withdraws the topic's notice."""
         if topic in self.shown and self.shown[topic].text == text:
             return
         self.withdraw(topic)
         if text and all(each.text != text for each in self.shown.values()):
-            notice = self.shown[topic] = Notice(text, category, choices)
+            notice = self.shown[topic] = Notice(text, category, choices, loud)
             if not lasting:
                 dismiss = QAction(icon("close"), "Dismiss", notice)
                 dismiss.triggered.connect(partial(self.withdraw, topic))

@@ -7,6 +7,12 @@ from mobile_explorer_app._window.widgets.basic import tip
 from mobile_explorer_app._window.widgets.icons import icon
 
 
+def allow(action: QAction, possible: bool, why_not: str | None = None) -> None:
+    """Enable it if `possible`, unless there is a reason why not, which its tooltip then gives."""
+    action.setEnabled(possible and not why_not)
+    action.setToolTip(tip(why_not) if why_not else action.property("about"))
+
+
 class Commands:
     """Only creates the actions. Controllers and panels connect and enable them."""
 
@@ -71,6 +77,11 @@ class Commands:
         )
         self._menu.addSeparator()
         self.toggle_breakpoint = self._add("Toggle breakpoint at this step", "F9")
+        self._menu.addSeparator()
+        self.attach = self._add(
+            "Atta&ch an agent…", "Ctrl+Shift+A", about="Debug an agent of your own, by its command"
+        )
+        self.detach = self._add("&Detach", about="Go back to the workbench's own agent")
 
     def _add_intervene_menu(self) -> None:
         self._begin("&Intervene")
@@ -80,6 +91,10 @@ class Commands:
         )
         self.skip_action = self._add("&Skip action", about="Drop it; the model looks afresh")
         self.edit_hints = self._add("Edit &hints…", about="Ask the model again with your hints")
+        self.edit_prompt = self._add(
+            "Edit pro&mpt…", about="Ask an attached agent's model again, in other words"
+        )
+        self.edit_reply = self._add("Edit &reply…", about="Give an attached agent another reply")
         self.probe_element = self._add(
             "&Probe element", about="At a pause: tap the selected element, look, and roll back"
         )
@@ -150,7 +165,7 @@ class Commands:
         self.reset_layout = self._add("&Reset the layout")
 
     def _begin(self, title: str) -> QMenu:
-        self._menu = QMenu(title, self._window)
+        self._menu = QMenu(title, self._window, toolTipsVisible=True)
         self._window.menuBar().addMenu(self._menu)
         return self._menu
 
@@ -167,6 +182,7 @@ class Commands:
         action.setIconText(text.replace("&", ""))
         native = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip(tip((about or action.iconText()) + (f" ({native})" if keys else "")))
+        action.setProperty("about", action.toolTip())
         if icon_name:
             action.setIcon(icon(icon_name))
             action.setIconVisibleInMenu(not checkable)

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from mobile_explorer_core._attach.heard.looks import whole_picture
+from mobile_explorer_core._reasoners.interface.backend import Completion
 from mobile_explorer_core._reasoners.served.wire import GatheredReply, StreamError
 from mobile_explorer_core._record.request import Message, Usage
 from mobile_explorer_core._screens.frame import Frame
@@ -114,6 +115,7 @@ class ReplyReader:
         self._calls: list[Body] = []
         self._thinks_apart = ""
         self._envelope: Body = {}
+        self._completion: Completion | None = None
 
     def feed(self, data: bytes) -> None:
         """Take in one event of a stream, or a whole body."""
@@ -130,8 +132,12 @@ class ReplyReader:
         except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
             self.problem = "The model's server sent something other than a chat completion."
 
+    def stop_clock(self) -> None:
+        """The reply is over, however much later its result is asked for."""
+        self._completion = self._gathered.completion(marked_whole=True)
+
     def result(self) -> tuple[str, Usage | None]:
-        completion = self._gathered.completion(marked_whole=True)
+        completion = self._completion or self._gathered.completion(marked_whole=True)
         text = completion.text
         if self._thinks_apart and text.startswith("<think>") and "</think>" not in text:
             text += "</think>"

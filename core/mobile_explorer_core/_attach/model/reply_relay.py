@@ -177,6 +177,7 @@ class ReplyRelay:
 
     def _end(self, attempt: Attempt) -> None:
         # The run hears of it first, so that the record has the reply before the input it led to.
+        attempt.reader.stop_clock()
         attempt.seconds = time.monotonic() - attempt.began
         self._inbox.post(Over(self._exchange, attempt))
         self._changed.set()
