@@ -11,6 +11,7 @@ from mobile_explorer_core._analysis.step_actions import (
     followed_through,
     is_planned,
 )
+from mobile_explorer_core._analysis.views import is_blank
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import CANDIDATES, ELEMENTS, OUTLINE, PROMPT
 from mobile_explorer_core._record.state import Input, ModelCall, Probe, Rollback, Step
@@ -126,7 +127,8 @@ class ReportData:
 
     def _screen(self, screen: ev.ScreenRef, side: int = _SMALL) -> Data:
         picture = self._picture(screen.frame, side)
-        return {"picture": picture, "size": screen.size, "title": screen.title}
+        blank = is_blank(screen, self._state) and not screen.protected
+        return {"picture": picture, "size": screen.size, "title": screen.title, "blank": blank}
 
     def _picture(self, sha: str, side: int = _SMALL) -> int:
         self.longest_sides[sha] = max(side, self.longest_sides.get(sha, 0))

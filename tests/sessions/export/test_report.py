@@ -2,11 +2,12 @@ import shutil
 
 import pytest
 from lxml import html
+from PIL import Image
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 
 from mobile_explorer_core import Action
-from mobile_explorer_sessions import Library, SessionWriter, import_mobilerun
+from mobile_explorer_sessions import Library, Recorder, SessionWriter, import_mobilerun
 from tests.support.long_session import write_long_session
 from tests.support.scripted_run import SETTINGS, record, record_follow_through, record_plan
 from tests.support.session_files import MARKUP, trajectories
@@ -177,3 +178,27 @@ def test_the_report_shows_where_calls_were_saved(browser, tmp_path, export):
     report = Report(browser, walked, "#2")
     assert "followed through, 1 call saved" in report.text("#tree .chip")
     assert "Connection preferences: Bluetooth" in report.tab("Hints")
+
+
+@pytest.mark.slow
+def test_right_to_left_words_keep_their_order_among_ours(browser, path, export):
+    with Recorder("Open it", path) as run:
+        run.screen(Image.new("RGB", (108, 240)))
+        run.action("type", text="הגדרות Wi-Fi")
+        run.verdict(False, "لم يُفتح Chrome بعد")
+    report = Report(browser, export(path, "html"))
+    left_edge = """
+        const [selector, word] = arguments, range = new Range();
+        const texts = document.createTreeWalker(document.querySelector(selector), 4);
+        while (texts.nextNode() && !texts.currentNode.data.includes(word));
+        const at = texts.currentNode.data.indexOf(word);
+        range.setStart(texts.currentNode, at);
+        range.setEnd(texts.currentNode, at + word.length);
+        return range.getBoundingClientRect().left;"""
+    for selector, words in (
+        ("#steps", ("type", "Wi-Fi", "הגדרות")),
+        ("#verdict", ("failed", "بعد", "Chrome", "لم")),
+    ):
+        edges = [browser.execute_script(left_edge, selector, word) for word in words]
+        assert edges == sorted(set(edges))
+    assert not report.all("#plot-card")[0].is_displayed()

@@ -19,14 +19,15 @@ from mobile_explorer_app._window.widgets.basic import (
     tip,
 )
 from mobile_explorer_app._window.widgets.dialogs import Dialog
-from mobile_explorer_app._window.widgets.frame_view import FrameView, Gesture, Scene
+from mobile_explorer_app._window.widgets.frame_view import FrameView, Gesture, Scene, step_scene
 from mobile_explorer_app._window.widgets.marks import mark_icon
 from mobile_explorer_app._window.widgets.page import Page, PageView
-from mobile_explorer_app._window.widgets.pictures import read_frame
+from mobile_explorer_core._analysis.ask_again import deciding_call
 from mobile_explorer_core._analysis.diff import RunDiff, StepPair, diff_runs, prompt_diff
-from mobile_explorer_core._analysis.step_actions import describe_step
+from mobile_explorer_core._analysis.step_actions import chosen_action, describe_step
 from mobile_explorer_core._analysis.summary import Summary
 from mobile_explorer_core._errors import ExplorerError
+from mobile_explorer_core._record.annotations import RunVerdict
 from mobile_explorer_core._record.state import Step
 
 
@@ -54,16 +55,16 @@ class CompareDialog(Dialog):
         self.resize(1180, 600)
         run_job(self, partial(_compare, a, b), self._show, self.verdict.setText)
 
-    def _show(self, result: tuple[list[Loaded], RunDiff]) -> None:
-        self._runs, diff = result
+    def _show(self, result: tuple[list[Loaded], RunDiff, list[RunVerdict | None]]) -> None:
+        self._runs, diff, verdicts = result
         self._pairs, first = diff.pairs, diff.first_divergence
         for side, name, run, summary in zip(
             "AB", self._names, self._runs, (diff.a, diff.b), strict=True
         ):
-            title = flattened(run.session.title or summary.goal, 60)
+            title = flattened(run.session.title or summary.goal, 44)
             fork = run.state.started and run.state.started.fork_step
             facts = summary.agent, summary.model, f"fork at {fork}" if fork else ""
-            name.setText(f"{side} · {title}\n{flattened(' · '.join(filter(None, facts)), 60)}")
+            name.setText(f"{side} · {title}\n{flattened(' · '.join(filter(None, facts)), 56)}")
             name.setToolTip(tip(f"{summary.goal}\n{run.session.path}"))
         self.verdict.setText(
             f"The runs part at step {first}: {diff.reason[:400]}."
@@ -77,7 +78,7 @@ class CompareDialog(Dialog):
                 item.setIcon(1, mark_icon("failure"))
         if item_shown := self.steps.topLevelItem((first or 1) - 1):
             self.steps.setCurrentItem(item_shown)
-        self.totals.display(_totals(diff))
+        self.totals.display(_totals(diff, verdicts))
 
     def _steps_of(self, pair: StepPair) -> list[Step | None]:
         numbers = zip(self._runs, (pair.a, pair.b), strict=True)
@@ -86,9 +87,9 @@ class CompareDialog(Dialog):
     def _show_pair(self) -> None:
         a, b = steps = self._steps_of(self._pairs[self.steps.currentIndex().row()])
         for run, step, view in zip(self._runs, steps, self.frames, strict=True):
-            frame = read_frame(run.session, step.started.screen.frame) if step else None
-            gestures = (Gesture(step.action, "action"),) if step and step.action else ()
-            view.display(Scene(frame, gestures=gestures))
+            action = chosen_action(step) if step else None
+            gestures = (Gesture(action, "action"),) if action else ()
+            view.display(step_scene(run.state, run.session, step, gestures) if step else Scene())
         page = Page()
         page.heading("Prompts (− A, + B)")
         if a and b:
@@ -96,19 +97,27 @@ class CompareDialog(Dialog):
                 lines = prompt_diff(a, self._runs[0].session, b, self._runs[1].session)
             except ExplorerError as error:
                 lines = [str(error)]
-            page.difference(lines or ["Their text is the same."])
+            page.difference(lines or ["No difference is recorded."])
         else:
             page.aside("Only one run has this step.")
+        for side, run, step in zip("AB", self._runs, steps, strict=True):
+            if step and (call := deciding_call(run.state, step)) and call.answered:
+                page.heading(f"Reply of {side}")
+                page.code(call.answered.raw or "(empty)")
         self.prompts.display(page)
 
 
-def _compare(a: Path, b: Path) -> tuple[list[Loaded], RunDiff]:
-    first, second = load(a), load(b)
-    return [first, second], diff_runs(first.state, first.session, second.state, second.session)
+def _compare(a: Path, b: Path) -> tuple[list[Loaded], RunDiff, list[RunVerdict | None]]:
+    first, second = runs = [load(a), load(b)]
+    diff = diff_runs(first.state, first.session, second.state, second.session)
+    return runs, diff, [run.session.annotations().verdict for run in runs]
 
 
 def _describe(step: Step | None) -> str:
-    return f"{step.number}. {step.started.screen.title}: {describe_step(step)}" if step else ""
+    if step is None:
+        return ""
+    words = ": ".join(filter(None, (step.started.screen.title, describe_step(step))))
+    return f"{step.number}. {words}"
 
 
 def _differences(pair: StepPair) -> str:
@@ -118,25 +127,27 @@ def _differences(pair: StepPair) -> str:
     return next((name for name, agrees in same.items() if not agrees), "")
 
 
-def _figures(summary: Summary) -> dict[str, object]:
+def _figures(summary: Summary, verdict: RunVerdict | None) -> dict[str, object]:
     undone = summary.rollbacks
+    rollbacks = f"{undone.level1}, {undone.level2}, {undone.failed}"
     return {
+        "Verdict": verdict.word if verdict else "",
         "Outcome": OUTCOMES[summary.outcome],
         "Steps": summary.steps,
         "Model calls": summary.model_calls,
         "Calls saved": summary.calls_saved,
         "Seconds": f"{summary.seconds:.1f}",
         "Probes": summary.probes,
-        "L1, L2, failed": f"{undone.level1}, {undone.level2}, {undone.failed}",
+        "L1, L2, failed": rollbacks if summary.probes else "",
         "Side effects": summary.side_effects,
     }
 
 
-def _totals(diff: RunDiff) -> Page:
+def _totals(diff: RunDiff, verdicts: list[RunVerdict | None]) -> Page:
     page = Page()
     page.heading("Totals, simulated" if diff.a.simulated or diff.b.simulated else "Totals")
-    a, b = _figures(diff.a), _figures(diff.b)
-    page.table([("", "A", "B"), *((name, a[name], b[name]) for name in a)])
+    a, b = map(_figures, (diff.a, diff.b), verdicts)
+    page.table([("", "A", "B"), *((name, a[name], b[name]) for name in a if a[name] or b[name])])
     page.heading("Settings that differ")
     if diff.settings:
         rows = ((each.name, setting_value(each.a), setting_value(each.b)) for each in diff.settings)

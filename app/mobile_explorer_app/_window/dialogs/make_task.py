@@ -1,12 +1,12 @@
 """Adds the shown run's goal to a suite, with checks proposed from its last screen."""
 
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit
 
 from mobile_explorer_app._window.background.jobs import run_job
-from mobile_explorer_app._window.presenters.event_text import setting_value
 from mobile_explorer_app._window.widgets.basic import (
     Part,
     button,
@@ -32,7 +32,7 @@ class MakeTaskDialog(Dialog):
         super().__init__(bench.window, "Make a task")
         self._checks = []
         for check in task["checks"]:
-            words = flattened(setting_value(check), 80)
+            words = flattened(_in_words(check), 80)
             self._checks.append((check, named(QCheckBox(words.replace("&", "&&")), words)))
             self._checks[-1][1].setChecked(True)
         self._text = named(QLineEdit(placeholderText="that must be on the last screen"), "Text")
@@ -77,3 +77,10 @@ class MakeTaskDialog(Dialog):
             self._suite.setText(str(path))
 
         choose_path(self, "Choose a suite", take, "Suites (*.toml)")
+
+
+def _in_words(check: dict[str, Any]) -> str:
+    if "switch" in check:
+        return f"The switch '{check['switch']}' is {'on' if check['on'] else 'off'}"
+    ((kind, value),) = check.items()
+    return f"The text '{value}' shows" if kind == "text" else f"The {kind} is '{value}'"

@@ -19,7 +19,10 @@ class QuestionEditor(QTabWidget):
         self._hints = _text_box("\n".join(hint.text for hint in request.hints), "Hints")
         self._hints.setPlaceholderText("The model had no hints in this step.")
         parts = label("Goal"), self._goal, label("Hints, one a line"), self._hints
-        self.addTab(holding(column(*parts, margin=4, spacing=4)), "Goal and hints")
+        layout = column(*parts, margin=4, spacing=4)
+        if prompt is None:
+            layout.addWidget(label("No prompt was recorded, so ours is sent.", "muted"))
+        self.addTab(holding(layout), "Goal and hints")
         self._texts: dict[tuple[int, int], QPlainTextEdit] = {}
         if prompt:
             self._add_prompt(prompt)

@@ -6,8 +6,7 @@ from dataclasses import replace
 from mobile_explorer_app._window.dialogs.change_action import ActionDialog
 from mobile_explorer_app._window.widgets.basic import button, column, flattened, label, named, row
 from mobile_explorer_app._window.widgets.dialogs import Dialog
-from mobile_explorer_app._window.widgets.frame_view import Scene, captioned
-from mobile_explorer_app._window.widgets.pictures import read_frame
+from mobile_explorer_app._window.widgets.frame_view import captioned, step_scene
 from mobile_explorer_app._window.widgets.touch_screen import TouchScreen
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._actions import Action
@@ -21,7 +20,7 @@ class RightActionDialog(Dialog):
         super().__init__(bench.window, f"The right action at step {step.number}")
         session, self._screen = bench.session, step.started.screen
         self._then, self._chosen = then, chosen_action(step)
-        self._frame = read_frame(session.blobs, self._screen.frame)
+        self._scene = step_scene(session.state, session.blobs, step, ())
         self._elements = session.elements(self._screen)
         self._right = marked = bench.review.annotations.right_actions.get(step.number)
         self._view = named(TouchScreen(), "The step's screen")
@@ -67,6 +66,6 @@ class RightActionDialog(Dialog):
     def _show(self, right: Action | None) -> None:
         self._right = right
         gestures = captioned(("Chosen", self._chosen, "action"), ("Right", right, "person"))
-        self._view.display(Scene(self._frame, self._elements, gestures=gestures))
+        self._view.display(replace(self._scene, boxes=self._elements, gestures=gestures))
         self._words.setText(f"Right: {flattened(right.describe())}" if right else "Not marked yet.")
         self.go.setEnabled(right is not None)

@@ -30,6 +30,8 @@ class PromptTab(PageTab):
         if prompt is None:
             page.aside(DAMAGED)
             return
+        if not prompt.parts:
+            page.aside("The prompt was not recorded.")
         shas = [part.image for part in prompt.parts if part.image]
         self._images = {sha: self._images.get(sha) or self._image(sha) for sha in shas}
         message = None

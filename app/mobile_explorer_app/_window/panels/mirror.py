@@ -10,7 +10,7 @@ from mobile_explorer_app._window.models.runner import Runner
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.presenters.event_categories import category_of
 from mobile_explorer_app._window.widgets.basic import Line, column, row, tool_button
-from mobile_explorer_app._window.widgets.frame_view import Gesture, Scene
+from mobile_explorer_app._window.widgets.frame_view import PROTECTED, Gesture, Scene, remark_on
 from mobile_explorer_app._window.widgets.icons import icon
 from mobile_explorer_app._window.widgets.marks import mark_icon
 from mobile_explorer_app._window.widgets.panel import Panel
@@ -23,8 +23,6 @@ from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.tree import area
-
-PROTECTED = "Possibly protected: the picture is black, so this app may forbid screen capture."
 
 
 class Mirror(Panel):
@@ -141,7 +139,7 @@ class Mirror(Panel):
             picked,
             gestures,
             event.verdict.regions if isinstance(event, ev.ScreenChecked) else (),
-            PROTECTED if screen and screen.protected else "",
+            remark_on(screen, model.state),
         )
 
     def _act(self, action: Action, shown: Frame) -> None:

@@ -9,7 +9,15 @@ from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.presenters.event_text import OUTCOMES, counted, model_name, narrate
 from mobile_explorer_app._window.presenters.held_call import latest_reply
 from mobile_explorer_app._window.presenters.playhead_screen import pending_action
-from mobile_explorer_app._window.widgets.basic import Line, label, named, row, tip, tool_button
+from mobile_explorer_app._window.widgets.basic import (
+    Line,
+    label,
+    named,
+    row,
+    shortened,
+    tip,
+    tool_button,
+)
 from mobile_explorer_app._window.widgets.panel import Panel
 from mobile_explorer_app._window.workbench.commands import Commands
 from mobile_explorer_core._analysis.summary import summarise
@@ -17,6 +25,7 @@ from mobile_explorer_core._record.events import ON_REQUEST, RunStarted
 from mobile_explorer_core._record.state import RunState
 
 #: Of a reply's end, where its action is.
+_GOAL_CHARACTERS = 48  # The field above has it whole, and the totals must stay in sight.
 _REPLY_CHARACTERS = 120
 
 
@@ -113,7 +122,7 @@ class StatusLine(Panel):
         facts = (
             verdict and verdict.reason,
             verdict and outcome,
-            f"“{summary.goal}”",
+            f"“{shortened(summary.goal, _GOAL_CHARACTERS)}”",
             summary.answer and f"answer: {summary.answer}",
             counted(summary.steps, "step"),
             counted(summary.model_calls, "call"),

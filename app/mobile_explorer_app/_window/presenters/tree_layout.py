@@ -107,10 +107,13 @@ class TreeLayout:
     def wrap(self, width: float) -> None:
         """Place the limbs in rows of that width."""
         self.width = self.height = 0.0
+        spare: float = _MOST_SPARE
         for top, placed in groupby(self._places(width), key=itemgetter(1)):
             row = [limb for limb, _ in placed]
             share = (width - sum(limb.least_width for limb in row)) / len(row)
-            left, spare = 0.0, min(max(share, 0), _MOST_SPARE)
+            # A short last row keeps the spacing of the one above.
+            most = spare if row[-1] is self.limbs[-1] else _MOST_SPARE
+            left, spare = 0.0, min(max(share, 0), most)
             for limb in row:
                 limb.left, limb.top, limb.spare = left, top, spare
                 left += limb.width

@@ -34,7 +34,8 @@ W = TypeVar("W", bound=QWidget)
 #: In a row or a column, None is a stretch.
 Part = QWidget | QLayout | None
 
-_QUOTED = re.compile(r"“.*?”|'.*?'|(?<=: ).+")
+_QUOTED, _AFTER_COLON = re.compile(r"“.*?”|'.*?'"), re.compile(r"(?<=: ).+")
+_PARTS = re.compile(r"( · |\n)")
 _LONGEST_TIP = 1500  # A longer tooltip would cover the window.
 
 
@@ -46,15 +47,24 @@ def tip(text: str) -> str:
 
 def flattened(text: str, longest: int = 300) -> str:
     """The start of `text`, on one line."""
-    line = " ".join(text[:longest].split())
-    return line if line.isascii() else " · ".join(map(_isolated, line.split(" · ")))
+    return isolated(" ".join(shortened(text, longest).split()))
 
 
-def _isolated(text: str) -> str:
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[:longest].rstrip()}…"
+
+
+def isolated(text: str) -> str:
     """Right-to-left words keep their own order, and do not draw in the numbers beside them."""
+    return text if text.isascii() else "".join(map(_isolated_part, _PARTS.split(text)))
+
+
+def _isolated_part(text: str) -> str:
     if not any(unicodedata.bidirectional(each) in ("R", "AL") for each in text):
         return text
-    return "\u2068" + _QUOTED.sub("\u2068\\g<0>\u2069", text) + "\u2069"
+    for pattern in (_QUOTED, _AFTER_COLON):
+        text = pattern.sub("\u2068\\g<0>\u2069", text)
+    return f"\u2068{text}\u2069"
 
 
 def named(widget: W, name: str, explanation: str = "") -> W:

@@ -10,12 +10,18 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from mobile_explorer_app._window.presenters.event_categories import Category
 from mobile_explorer_app._window.widgets.basic import draw_empty_state, flattened
 from mobile_explorer_app._window.widgets.marks import COLOURS, draw_mark
-from mobile_explorer_app._window.widgets.pictures import decode
+from mobile_explorer_app._window.widgets.pictures import decode, read_frame
 from mobile_explorer_app._window.widgets.theme import colours, small_font, tint
 from mobile_explorer_core._actions import Action, Point
+from mobile_explorer_core._analysis.views import is_blank
+from mobile_explorer_core._record.events import ScreenRef
+from mobile_explorer_core._record.sink import Blobs
+from mobile_explorer_core._record.state import RunState, Step
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.tree import Bounds
+
+PROTECTED = "Possibly protected: the picture is black, so this app may forbid screen capture."
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +49,19 @@ class Scene:
     differences: tuple[Bounds, ...] = ()
     remark: str = ""
     """Written across the middle."""
+
+
+def remark_on(screen: ScreenRef | None, state: RunState) -> str:
+    """Why its picture shows nothing, if so."""
+    if screen and screen.protected:
+        return PROTECTED
+    return "No screenshot was recorded." if screen and is_blank(screen, state) else ""
+
+
+def step_scene(state: RunState, blobs: Blobs, step: Step, gestures: tuple[Gesture, ...]) -> Scene:
+    screen = step.started.screen
+    frame = read_frame(blobs, screen.frame)
+    return Scene(frame, gestures=gestures, remark=remark_on(screen, state))
 
 
 class FrameView(QWidget):

@@ -102,6 +102,8 @@ class LazyTable(QTableView, Generic[T]):
             self._cells.beginResetModel()
             self._cells.items = list(items)
             self._cells.endResetModel()
+            # Until then it does not know how far it can scroll, should a row be selected next.
+            self.executeDelayedItemsLayout()
 
     def select(self, position: int | None) -> None:
         """Without `picked`."""

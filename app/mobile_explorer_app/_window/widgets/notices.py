@@ -36,7 +36,7 @@ class Notice(QFrame):
         self.setStyleSheet(f'QFrame[card="true"] {{ border: {border}; }}')
         mark = label()
         mark.setPixmap(mark_icon(category).pixmap(16, 16))
-        shown = flattened(text, _LONGEST) + "…" * (len(text) > _LONGEST)
+        shown = flattened(text, _LONGEST)
         words = label(shown, "strong" if loud else "", wrap=True)
         words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)

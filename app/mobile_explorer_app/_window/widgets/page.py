@@ -7,6 +7,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
+from mobile_explorer_app._window.widgets.basic import isolated
 from mobile_explorer_app._window.widgets.marks import COLOURS
 from mobile_explorer_app._window.widgets.theme import colours, fixed_family
 
@@ -49,7 +50,7 @@ class Page:
         """Each row begins with its name."""
         cells = "".join(
             f'<tr><td style="color: {colours().muted}; white-space: pre">{escape(str(name))}</td>'
-            + "".join(f'<td style="padding-left: 12px">{escape(str(each))}</td>' for each in values)
+            + "".join(f'<td style="padding-left: 12px">{_words(each)}</td>' for each in values)
             + "</tr>"
             for name, *values in rows
         )
@@ -62,8 +63,12 @@ class Page:
 
     def _block(self, text: str, style: str) -> None:
         self.parts.append(
-            f'<p style="white-space: pre-wrap; margin: 3px 0 0 0; {style}">{escape(text)}</p>'
+            f'<p style="white-space: pre-wrap; margin: 3px 0 0 0; {style}">{_words(text)}</p>'
         )
+
+
+def _words(value: object) -> str:
+    return escape(isolated(str(value)))
 
 
 class PageView(QTextBrowser):

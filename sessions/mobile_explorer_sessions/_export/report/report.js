@@ -5,14 +5,24 @@ const byId = (id) => document.getElementById(id);
 const { steps } = JSON.parse(byId("data").textContent);
 const view = { step: steps[0], tab: "Model", shown: null };
 
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
+
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name, value);
     else node.setAttribute(name, value);
   }
-  for (const child of children.flat(Infinity)) if (child || child === 0) node.append(child);
+  for (const child of children.flat(Infinity)) {
+    if (!child && child !== 0) continue;
+    const mixed = RIGHT_TO_LEFT.test(child) && node instanceof HTMLElement && !node.matches("pre, bdi");
+    node.append(...(mixed ? isolated(child) : [child]));
+  }
   return node;
 }
+/** A right-to-left label or title keeps its own order among our words. */
+const isolated = (text) =>
+  text.split(/( · )/).flatMap((part) => part.split(/((?<=').+?(?=')|(?<=: )[^']+$)/))
+    .map((part) => (RIGHT_TO_LEFT.test(part) ? html("bdi", {}, part) : part));
 const html = (tag, attributes = {}, ...children) =>
   fill(document.createElement(tag), attributes, children);
 const svg = (tag, attributes = {}, ...children) =>
@@ -79,7 +89,8 @@ function drawPhone() {
     !shown && byId("boxes").checked && controls.map((each) => box("probe", each.label)(each.bounds)),
     !shown && step.actions.map(aim),
     shown?.regions?.map(box("failure", "Differs"))));
-  draw("caption", `Step ${step.number}`, screen.title && ` · ${screen.title}`);
+  draw("caption", `Step ${step.number}`, screen.title && ` · ${screen.title}`,
+    screen.blank && " · no screenshot");
   if (!shown) draw("detail", describe(step));
   else draw("detail", shown.action ? `After ${shown.action.text}` : describeCheck(shown));
 }

@@ -8,9 +8,8 @@ from PySide6.QtWidgets import QWidget
 from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_app._window.presenters.event_text import problem_text
 from mobile_explorer_app._window.widgets.basic import row
-from mobile_explorer_app._window.widgets.frame_view import FrameView, Scene, captioned
+from mobile_explorer_app._window.widgets.frame_view import FrameView, Scene, captioned, step_scene
 from mobile_explorer_app._window.widgets.page import Page, PageView
-from mobile_explorer_app._window.widgets.pictures import read_frame
 from mobile_explorer_core._analysis.diagnosis import Diagnosis, diagnose
 from mobile_explorer_core._analysis.step_actions import chosen_action
 from mobile_explorer_sessions import LibraryEntry, Session
@@ -74,5 +73,4 @@ def _glance(entry: LibraryEntry) -> _Glance:
             (f"Step {step.number}", chosen_action(step), "action"),
             ("Right", said.right_actions.get(step.number), "person"),
         )
-        frame = read_frame(session, step.started.screen.frame)
-        return _Glance(found, Scene(frame, gestures=gestures))
+        return _Glance(found, step_scene(state, session, step, gestures))

@@ -157,7 +157,8 @@ def test_a_task_is_made_with_the_checks_that_are_left_ticked(user, explored, tmp
     user.open(explored).menu("Make a task from this run…")
     user.press("Add the task")
     assert "Name the suite" in user.labels()
-    user.press("text Display")
+    assert user.find("The switch 'Dark theme' is on").isChecked()
+    user.press("The text 'Display' shows")
     user.fill("Suite", str(tmp_path / "mine.toml"))
     user.press("Add the task")
     user.wait(lambda: "Added the task" in user.notices())
@@ -168,7 +169,7 @@ def test_a_task_is_made_with_the_checks_that_are_left_ticked(user, explored, tmp
 
 def test_a_bad_run_among_many_is_named_and_the_rest_are_imported(user, tmp_path):
     with zipfile.ZipFile(
-        Path(__file__).parents[2] / "fixtures/sessions/mobilerun-0.7.4.zip"
+        Path(__file__).parents[3] / "fixtures/sessions/mobilerun-0.7.4.zip"
     ) as zip_:
         zip_.extractall(tmp_path / "night")
     (tmp_path / "night/torn").mkdir()

@@ -17,7 +17,7 @@ from tests.support.droidbot import Crawler
 from tests.support.scripted_run import SETTINGS, record
 from tests.support.window_user import LEFT, PLAIN
 
-TRAJECTORY = Path(__file__).parents[2] / "fixtures/sessions/mobilerun-0.7.4.zip"
+TRAJECTORY = Path(__file__).parents[3] / "fixtures/sessions/mobilerun-0.7.4.zip"
 
 
 @pytest.fixture
