@@ -118,6 +118,6 @@ def _write_run(page: Page, started: ev.RunStarted, settings: dict[str, object]) 
             ("Model", model_name(started.model)),
             ("Device", " · ".join(filter(None, (device.name, device.note)))),
             ("Fork of", origin),
-            ("Only inferred", "; ".join(started.inferred)),
+            ("Only inferred", " ".join(started.inferred)),
         ]
     )

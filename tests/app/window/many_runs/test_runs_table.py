@@ -153,6 +153,21 @@ def test_a_recheck_shows_what_broke_and_shows_it_again_later(library, open_windo
     user.wait(lambda: user.find("Totals").text().startswith("Kept from before: 2 steps: 1 broken"))
 
 
+def test_a_recheck_takes_the_instructions_among_the_models_options(library, user, tmp_path):
+    (tmp_path / "new.txt").write_text("Think twice.")
+    user.open(library / "b.mxs").menu("Recheck this run…")
+    with ChatServer() as chat:
+        chat.replies = [says("Action: back"), says("Action: back")]
+        user.choose("Model", "File, hub or server…")
+        user.fill("Model", chat.url)
+        user.fill("Prompt file", str(tmp_path / "new.txt"))
+        user.press("Apply")
+        user.wait(lambda: user.dialog.windowTitle() != "Settings")
+        user.press("Recheck")
+        user.wait(lambda: user.rows("Rechecked steps"))
+    assert "Think twice." in str(chat.bodies[-1]["messages"][0])
+
+
 def test_a_task_is_made_with_the_checks_that_are_left_ticked(user, explored, tmp_path):
     user.open(explored).menu("Make a task from this run…")
     user.press("Add the task")

@@ -44,7 +44,8 @@ class RecheckDialog(Dialog):
         picker = ModelPicker(self._settings, bench.models, self._notices)
         picker.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._instructions = named(QLineEdit(placeholderText="As recorded"), "Instructions")
-        self._instructions.setText(bench.settings.value.prompt_file or "")
+        self._settings.changed.connect(self._take_instructions)
+        self._take_instructions()
         self._marked = QCheckBox("Only steps whose right action is marked")
         self._afresh = QCheckBox("Ask again where an answer is kept")
         self.go = button("Recheck", self.submit, primary=True)
@@ -90,6 +91,11 @@ class RecheckDialog(Dialog):
         self._notices.withdraw("failure", "remarks")
         work = partial(self._work, settings, self._marked.isChecked(), self._afresh.isChecked())
         self._progress.run(work, self._ended)
+
+    def _take_instructions(self) -> None:
+        """They can also be named among the model's options."""
+        if named_there := self._settings.value.prompt_file:
+            self._instructions.setText(named_there)
 
     def _work(self, settings: Settings, marked: bool, afresh: bool, tell: Tell) -> Recheck:
         reasoner = self._models.reasoner(settings)
