@@ -24,8 +24,8 @@ from mobile_explorer_core._analysis.summary import summarise
 from mobile_explorer_core._record.events import ON_REQUEST, RunStarted
 from mobile_explorer_core._record.state import RunState
 
-#: Of a reply's end, where its action is.
 _GOAL_CHARACTERS = 48  # The field above has it whole, and the totals must stay in sight.
+#: Of a reply's end, where its action is.
 _REPLY_CHARACTERS = 120
 
 
