@@ -96,7 +96,8 @@ def narrate(event: ev.Event) -> str:
             changes = (f"{name} to {setting_value(to)}" for name, to in event.changes.items())
             return f"You set {', '.join(changes)}"
         case ev.StepStarted():
-            return f"Step {event.step} on '{event.screen.title}'"
+            title = event.screen.title
+            return f"Step {event.step} on '{title}'" if title else f"Step {event.step} begins"
         case ev.HintsChosen():
             return f"Chose {counted(event.hints, 'hint')} and {counted(event.routes, 'route')}"
         case ev.ModelAsked():
@@ -119,7 +120,8 @@ def narrate(event: ev.Event) -> str:
         case ev.InputStarted():
             return f"{_ROLES[event.role]}: {event.action.describe()}"
         case ev.InputFinished(status="ok"):
-            return f"Now on '{event.screen.title}'" if event.screen else "Input sent"
+            title = event.screen.title if event.screen else ""
+            return f"Now on '{title}'" if title else "Input sent"
         case ev.InputFinished():
             return event.message or _INPUT_FAILURES[event.status]
         case ev.RollbackStarted():

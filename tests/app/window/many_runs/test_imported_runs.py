@@ -26,6 +26,12 @@ def test_what_the_source_lacks_is_said_and_not_left_blank(user, imported):
     assert "so ours is sent" in user.labels()
 
 
+def test_a_screen_with_no_title_is_not_given_an_empty_one(user, imported):
+    user.open(imported[1]).tab("Events")
+    said = "\n".join(str(row) for row in user.rows("Events"))
+    assert "Step 2 begins" in said and "Input sent" in said and "on ''" not in said
+
+
 def test_a_long_goal_leaves_the_totals_in_sight(user, imported):
     user.open(imported[0]).wait(lambda: user.status().startswith("Failed"))
     assert "…” · answer: task finished · 31 steps" in user.status()[:140]
