@@ -179,11 +179,16 @@ def _options_apart(command: Sequence[str], preset: Preset) -> list[str]:
 
 
 def _arguments(agent: OutsideAgent, places: dict[str, str]) -> list[str]:
-    words = _options_apart(agent.command, agent.preset)
-    for option, value in agent.preset.options.items():
+    preset, server = agent.preset, agent.model_url()
+    words = _options_apart(agent.command, preset)
+    if server:
+        # A command that names the model's server itself would go round the proxy.
+        words = [re.sub(rf"(^|(?<==)){re.escape(server)}/?$", _MODEL_URL, word) for word in words]
+    for option, value in preset.options.items():
+        told = value in preset.environment.values()
         if option in words[:-1]:
             words[words.index(option) + 1] = value
-        elif not any(value in word or option in word for word in words):
+        elif not (told or any(value in word or option in word for word in words)):
             words += [option, value]
     return [_filled(word, places) for word in words]
 

@@ -71,6 +71,25 @@ def test_each_preset_leads_its_agent_to_the_proxies(attach, preset):
     assert told[preset] == url
 
 
+@pytest.mark.parametrize(
+    ("options", "given", "told"),
+    [
+        (["--preset", "open-autoglm"], [], []),
+        (["--preset", "open-autoglm"], ["--base-url", "http://localhost:1"], ["--base-url", "URL"]),
+        (["--model", "localhost:1"], ["--to=http://localhost:1/v1/"], ["--to=URL"]),
+        (
+            ["--model", "localhost:1"],
+            ["http://localhost:1/v1/page"],
+            ["http://localhost:1/v1/page"],
+        ),
+    ],
+)
+def test_a_command_that_names_the_models_server_gets_the_proxy(attach, options, given, told):
+    errors = attach("--device", "virtual", *options, "--", *PYTHON, TELL, *given)[2]
+    arguments, environment = json.loads(errors.splitlines()[0])
+    assert [each.replace(environment["OPENAI_BASE_URL"], "URL") for each in arguments] == told
+
+
 def test_the_model_is_the_one_that_the_command_would_have_used(monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://localhost:2/v1")
     command = ["agent", "--base_url=http://localhost:1/v1"]
