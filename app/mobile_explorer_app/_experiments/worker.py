@@ -18,7 +18,7 @@ from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._evaluation.episode import Episode, Result, run_episode
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._record.annotations import RunVerdict
-from mobile_explorer_core._record.sink import Sink
+from mobile_explorer_core._record.sink import ReadableSink
 from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._spawning import prepare_child
 from mobile_explorer_core._stopping import STOPPING_SECONDS
@@ -70,7 +70,7 @@ def play(episode_json: str, pool: str, scratch: str | None = None) -> Outcome:
 
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(dir=scratch))
-        run: Callable[[Sink, RunControl, Path], Result]
+        run: Callable[[ReadableSink, RunControl, Path], Result]
         # Loading is not one of the episode's costs.
         if command := episode.variant.command:
             from mobile_explorer_core._evaluation.outside_episode import run_outside_episode

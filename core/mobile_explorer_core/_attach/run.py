@@ -14,6 +14,7 @@ from mobile_explorer_core._attach.command import OutsideAgent, started
 from mobile_explorer_core._attach.door import AttachedPhone
 from mobile_explorer_core._attach.exploring import Exploring
 from mobile_explorer_core._attach.heard.inbox import LOOPBACK, Inbox
+from mobile_explorer_core._attach.loops import LoopWatch
 from mobile_explorer_core._attach.model.proxy import ModelProxy
 from mobile_explorer_core._attach.pauses import NOT_EXPLORING
 from mobile_explorer_core._attach.steps import Steps
@@ -28,7 +29,7 @@ from mobile_explorer_core._reasoners.served.address import remote_host
 from mobile_explorer_core._record.events import Outcome, RunFinished, RunStarted
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.request import ModelInfo
-from mobile_explorer_core._record.sink import Sink
+from mobile_explorer_core._record.sink import ReadableSink
 from mobile_explorer_core._record.versions import versions
 from mobile_explorer_core._settings import TUNABLE, Settings
 
@@ -36,7 +37,6 @@ _log = logging.getLogger(__name__)
 
 _NEVER = {
     "fork": "An outside agent keeps its own state, so its run cannot begin again from a step.",
-    "loop": "Only our own agent is watched for loops.",
 }
 _NEED_EXPLORING = (
     *("probe", "change_settings", "before_probe", "level2", "failed_rollback", "side_effect"),
@@ -55,7 +55,7 @@ class AttachedRun:
         goal: str,
         agent: OutsideAgent,
         device: Device,
-        sink: Sink,
+        sink: ReadableSink,
         clock: Clock,
         control: RunControl | None = None,
         watcher: Watcher | None = None,
@@ -80,6 +80,7 @@ class AttachedRun:
         self._journal = journal = Journal(sink, time.now, outlive_failure=True)
         journal.listeners.append(self._watcher.event)
         self._calls = Calls(journal, self._goal)
+        self._loops = LoopWatch(journal, sink)
         shared = device if hasattr(device, "listens") else SharedDevice(device)
         control = control or RunControl(attended=False)
         self._phone = phone = AttachedPhone(
@@ -152,7 +153,9 @@ class AttachedRun:
                 def ended() -> bool:
                     return process.poll() is not None
 
-                steps = Steps(phone, inbox, self._calls, self._exploring, agent.preset, ended)
+                steps = Steps(
+                    phone, inbox, self._calls, self._loops, self._exploring, agent.preset, ended
+                )
                 try:
                     steps.follow()
                 finally:

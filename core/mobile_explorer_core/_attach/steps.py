@@ -17,6 +17,7 @@ from mobile_explorer_core._attach.exploring import Exploring, announced
 from mobile_explorer_core._attach.heard.inbox import Inbox, Remark
 from mobile_explorer_core._attach.heard.looks import Output
 from mobile_explorer_core._attach.inputs import Inputs
+from mobile_explorer_core._attach.loops import LoopWatch
 from mobile_explorer_core._attach.model.chat import with_text_added
 from mobile_explorer_core._attach.model.exchange import Exchange, Over
 from mobile_explorer_core._attach.pauses import AgentEnded, Pauses
@@ -27,7 +28,7 @@ from mobile_explorer_core._control.early_exits import LookAfresh
 from mobile_explorer_core._errors import DeviceError
 from mobile_explorer_core._exploration.outline import with_own_hints
 from mobile_explorer_core._record.details import Outline
-from mobile_explorer_core._record.events import StepStarted
+from mobile_explorer_core._record.events import NoteKind, StepStarted
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.gestures import Move
 from mobile_explorer_core._screens.screen import Screen
@@ -63,6 +64,7 @@ class Steps:
         phone: AttachedPhone,
         inbox: Inbox,
         calls: Calls,
+        loops: LoopWatch,
         exploring: Exploring | None,
         preset: Preset,
         agent_ended: Callable[[], bool],
@@ -71,6 +73,7 @@ class Steps:
         self._journal = phone.journal
         self._inbox = inbox
         self._calls = calls
+        self._loops = loops
         self._exploring = exploring
         self._agent_ended = agent_ended
         self._inputs = Inputs(phone)
@@ -102,9 +105,10 @@ class Steps:
                 self._moved_at = time.monotonic()
                 self._observe(*moved.moves)
                 self._phone.outdated = True
-                self._journal.note(
-                    "dropped", f"{moved} Inputs meant for the old screen are dropped."
-                )
+                # With no input held, none is lost until the agent sends one.
+                lost = isinstance(item, Offer) and not item.decided
+                kind: NoteKind = "dropped" if lost else "info"
+                self._journal.note(kind, f"{moved} Inputs meant for the old screen are dropped.")
             except AgentEnded:
                 pass
             if isinstance(item, Offer):
@@ -200,6 +204,8 @@ class Steps:
         phone, journal = self._phone, self._journal
         screen = self._catch_up(call.picture if call else None)
         phone.finish_input(screen)
+        if phone.control.breakpoints.loop and not journal.failure:
+            self._loops.check()
         journal.step += 1
         journal.emit(StepStarted(screen=journal.screen(screen)))
         if phone.control.breakpoints.text and not screen.elements:

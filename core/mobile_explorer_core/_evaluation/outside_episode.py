@@ -29,7 +29,7 @@ from mobile_explorer_core._evaluation.episode import (
 from mobile_explorer_core._evaluation.resources import Meter
 from mobile_explorer_core._evaluation.variants import Command
 from mobile_explorer_core._record.events import Event, StepStarted
-from mobile_explorer_core._record.sink import Sink
+from mobile_explorer_core._record.sink import ReadableSink
 
 _POLL_SECONDS = 0.25
 #: An answer is a sentence or two.
@@ -44,7 +44,7 @@ def outside_agent(command: Command, model: str) -> OutsideAgent:
 
 
 def run_outside_episode(
-    episode: Episode, command: Command, sink: Sink, control: RunControl, map_folder: Path
+    episode: Episode, command: Command, sink: ReadableSink, control: RunControl, map_folder: Path
 ) -> Result:
     settings, clock = episode.variant.settings.changed(seed=episode.seed), WallClock()
     instance, meter = episode.task.instantiate(episode.seed), Meter()

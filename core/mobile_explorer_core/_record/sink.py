@@ -22,6 +22,10 @@ class Sink(Protocol):
         """Replace `secret` by MASK in all the text kept so far, and in all that follows."""
 
 
+class ReadableSink(Sink, Blobs, Protocol):
+    """For a run that looks back at its own screens."""
+
+
 class MemorySink:
     """A record that is not saved, and so has nothing to conceal."""
 

@@ -50,6 +50,21 @@ def test_a_held_input_waits_while_reads_go_on(start, inputs):
     assert inputs == [Action("home")]
 
 
+def test_a_loop_is_broken_on_once(start, inputs):
+    with start(loop=True) as run:
+        for _ in range(3):
+            run.shell("screencap -p")
+            run.shell("input keyevent 3")
+        run.shell("screencap -p")
+        held = run.start_shell("input keyevent 3")
+        assert run.next_pause().reason.startswith("Steps 1 to 3: home") and len(inputs) == 3
+        run.control.resume()
+        answer_on(held)
+        run.shell("screencap -p")
+        run.shell("input keyevent 3")
+    assert len(inputs) == 5 and len(run.events("paused")) == 1
+
+
 def test_step_goes_from_input_to_input(start, inputs):
     with start() as run:
         run.control.step()
@@ -248,6 +263,7 @@ def test_after_taking_over_the_inputs_meant_for_the_old_screen_are_dropped(start
         run.shell("input keyevent 4")
     assert [each.kind for each in inputs] == ["open_app", "back"]
     assert [each.role for each in run.events("input_started")] == ["person", "action"]
+    assert [note.kind for note in run.events("noted")].count("dropped") == 1
 
 
 @pytest.mark.slow
