@@ -15,7 +15,7 @@ from mobile_explorer_core._control import run_control as commands
 from mobile_explorer_core._record.events import Hold, Paused
 from mobile_explorer_core._record.journal import Journal
 
-NOT_EXPLORING = "The run only listens. Attach with --explore to probe."
+NOT_EXPLORING = "Probes need --explore."
 NO_ACTION = "An outside agent's action is known only once it sends it. Step goes on to there."
 
 

@@ -54,6 +54,7 @@ class BreakpointList(QScrollArea):
         )
         self.text = self._field("text", "Text", "on the screen", "this text appears")
         self.steps = label(tone="muted", wrap=True)
+        self.steps.setToolTip("F9 sets or clears a breakpoint at the selected step")
         self.clear = button("Clear", lambda: self._set("steps", frozenset()))
         form = QFormLayout()
         form.setVerticalSpacing(3)
@@ -62,7 +63,7 @@ class BreakpointList(QScrollArea):
         form.addRow(label("Text"), self.text)
         steps = row(self.steps, self.clear)
         self._why = named(label(tone="muted", wrap=True), "Why some are off")
-        parts = label("Pause the run", "muted"), *self.boxes.values(), form, steps, self._why, None
+        parts = steps, *self.boxes.values(), form, self._why, None
         self.setWidget(holding(column(*parts, margin=8, spacing=3)))
         others = {"distance_above": self.distance, "app": self.app, "text": self.text}
         self._fields: dict[str, QWidget] = {**self.boxes, **others}
@@ -83,7 +84,7 @@ class BreakpointList(QScrollArea):
 
     def _show_steps(self) -> None:
         numbers = ", ".join(map(str, sorted(self._settings.breakpoints.steps)))
-        self.steps.setText(f"● At step {numbers}" if numbers else "F9 breaks at the selected step.")
+        self.steps.setText(f"● At step {numbers}" if numbers else "Pause at a step (F9), or:")
         self.clear.setVisible(bool(numbers))
 
     def _show_reasons(self) -> None:
