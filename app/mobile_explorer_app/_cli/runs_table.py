@@ -85,10 +85,11 @@ def list_sessions(
         _print_table([_group_cells(each, str(group_by)) for each in groups])
     elif found:
         _print_table([_cells(entry) for entry in found])
-    elif (library := Library(folder)).entries():
+    elif _entries(folder):
         console.print("No session matches.")
     else:
-        console.print(one_line(f"There is no session in {library.folder} yet. 'run' records one."))
+        where = Library(folder).folder
+        console.print(one_line(f"There is no session in {where} yet. 'run' records one."))
 
 
 def compare_batches(
@@ -114,7 +115,9 @@ def compare_batches(
 
 def _entries(folder: Path | None, search: str = "", **filters: Any) -> "list[LibraryEntry]":
     from mobile_explorer_sessions import Library
+    from mobile_explorer_sessions._library.scan import sessions_within
 
+    folder = folder and sessions_within(folder)
     with progress_bar("Indexing") as show:
         return Library(folder).entries(search, progress=lambda done, of: show(done / of), **filters)
 
@@ -124,7 +127,7 @@ def _batch(name: str, folder: Path | None) -> "list[LibraryEntry]":
 
     # The folder that a batch was imported from has the name of its tag, and holds no session.
     own = Path(name).expanduser()
-    found = (_entries(own / "episodes") or _entries(own)) if name and os.path.isdir(own) else []  # noqa: PTH112
+    found = _entries(own) if name and os.path.isdir(own) else []  # noqa: PTH112
     if not (found := found or batch(_entries(folder), name)):
         raise UsageError(f"There is no batch {name!r}. 'sessions list --group-by tag' lists them.")
     return found

@@ -27,6 +27,18 @@ class _Row:
     description: str
 
 
+def sessions_within(folder: Path) -> Path:
+    """Itself, unless it has none and is an experiment's, which keeps them one level down."""
+    places = (folder, folder / "episodes", folder / "sessions")
+    return next((each for each in places if _has_sessions(each)), folder)
+
+
+def _has_sessions(folder: Path) -> bool:
+    with suppress(OSError):
+        return any(folder.glob(f"*{schema.SUFFIX}"))
+    return False
+
+
 class Scan:
     """One thread at a time."""
 

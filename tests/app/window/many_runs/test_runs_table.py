@@ -93,10 +93,12 @@ def test_the_listed_runs_are_tagged(table):
     assert sum("good" in each.tags for each in table.window.bench.library.entries) == 2
 
 
-def test_another_folder_is_shown_in_place_of_the_library(user, nights):
+@pytest.mark.parametrize("inside", ["", "episodes", "sessions"])
+def test_a_folder_or_an_experiment_is_shown_in_place_of_the_library(user, nights, tmp_path, inside):
+    shutil.copytree(nights, tmp_path / "other" / inside)
     user.press("Table of runs")
     user.find("Import or show").menu().actions()[3].trigger()
-    user.pick_file(nights)
+    user.pick_file(tmp_path / "other")
     user.wait(lambda: len(user.rows("Runs")) == 4)
     assert user.rows("Sessions") == []
 

@@ -30,6 +30,7 @@ from mobile_explorer_app._window.widgets.lazy_table import Column, LazyTable
 from mobile_explorer_app._window.widgets.session_list import STATES
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_sessions import Library, LibraryEntry
+from mobile_explorer_sessions._library.scan import sessions_within
 from mobile_explorer_sessions._library.table import GROUP_KEYS, Group, grouped, ordered
 
 _VERDICTS = {"Any verdict": "", "Failed": "failed", "Passed": "passed", "No verdict": "none"}
@@ -118,9 +119,7 @@ class RunsView(QWidget):
             QObject.disconnect(connection)
         if old.folder:
             old.deleteLater()
-        if folder and (folder / "sessions").is_dir():
-            folder /= "sessions"
-        self._watch(LibraryModel(self, folder) if folder else self._bench.library)
+        self._watch(LibraryModel(self, sessions_within(folder)) if folder else self._bench.library)
         self._library.rescan()
         self._take_entries()
 
