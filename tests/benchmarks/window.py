@@ -170,13 +170,17 @@ def replay(window):
 def table(window):
     """Opens it at once, then searches, groups and sorts, and opens a run at its wrong step."""
     from PySide6.QtCore import Qt
-    from PySide6.QtWidgets import QWidget
 
     bench = window.bench
     wait(lambda: bench.runner.frame)
     stalls, began = heartbeat(), time.perf_counter()
     bench.commands.runs.trigger()
-    (view,) = (each for each in window.findChildren(QWidget) if hasattr(each, "group_by"))
+
+    def views():
+        return [each for each in window.children() if hasattr(each, "group_by")]
+
+    wait(views, 5)
+    (view,) = views()
     wait(lambda: view.table.items, 5)
     figures, searches = {"open_s": round(time.perf_counter() - began, 2)}, []
     for words in ('"connection reset"', "the screen", "nowhere", "e"):

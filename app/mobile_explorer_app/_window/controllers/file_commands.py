@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from mobile_explorer_app._window.dialogs.export import ExportDialog
 from mobile_explorer_app._window.dialogs.importing import ImportDialog
@@ -25,6 +25,9 @@ _RUN_FILES = f"Bundles, dumps and reports (*{' *'.join(_RUN_ENDINGS)})"
 
 
 class FileCommands(QObject):
+    imported = Signal()
+    """Several runs came into the library."""
+
     def __init__(self, bench: Workbench, panels: Panels) -> None:
         super().__init__(bench.window)
         self._bench, self._panels = bench, panels
@@ -135,6 +138,7 @@ class FileCommands(QObject):
         if len(sessions) == 1:
             self.open(sessions[0])
         elif sessions:
+            self.imported.emit()
             self._bench.commands.runs.trigger()
         self._bench.notices.tell("outcome", report)
 

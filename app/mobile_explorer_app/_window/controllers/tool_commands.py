@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QObject, SignalInstance
 from PySide6.QtWidgets import QWidget
 
+from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_app._window.controllers.file_commands import FileCommands
 from mobile_explorer_app._window.dialogs.about import AboutDialog
 from mobile_explorer_app._window.dialogs.ask_again import AskAgainDialog
@@ -17,6 +19,8 @@ from mobile_explorer_app._window.dialogs.reader import Reader
 from mobile_explorer_app._window.panels.all_panels import Panels
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._errors import ExplorerError
+
+_RUNS_VIEW = "mobile_explorer_app._window.dialogs.runs.view"
 
 
 class ToolCommands(QObject):
@@ -33,7 +37,7 @@ class ToolCommands(QObject):
         commands.compare.triggered.connect(self._choose_other)
         commands.read.triggered.connect(lambda: Reader(bench).show())
         commands.experiments.triggered.connect(lambda: self._show(self._experiments))
-        commands.runs.triggered.connect(lambda: self._show(self._runs))
+        commands.runs.triggered.connect(self._show_runs)
         commands.app_maps.triggered.connect(lambda: self._show(self._app_maps))
         commands.about.triggered.connect(lambda: AboutDialog(bench.window).open())
         panels.tree.addActions([commands.ask_again, commands.fork])
@@ -98,6 +102,14 @@ class ToolCommands(QObject):
         view.raise_()
         view.activateWindow()
 
+    def _show_runs(self) -> None:
+        """Its code is first read on another thread, as that would hold up the window."""
+        if self._runs in self._views:
+            self._show(self._runs)
+        else:
+            read, complain = partial(import_module, _RUNS_VIEW), self._bench.notices.complain
+            run_job(self, read, lambda _: self._show(self._runs), complain)
+
     def _close_views(self) -> None:
         for view in self._views.values():
             view.close()
@@ -113,6 +125,7 @@ class ToolCommands(QObject):
         from mobile_explorer_app._window.dialogs.runs.view import RunsView
 
         view = RunsView(self._bench)
+        self._files.imported.connect(view.show_all)
         view.open_wanted.connect(self._files.open)
         view.compare_wanted.connect(lambda a, b: CompareDialog(view, a, b).show())
         return view

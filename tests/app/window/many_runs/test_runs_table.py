@@ -11,6 +11,7 @@ from mobile_explorer_core._evaluation.suite import load_suite
 from mobile_explorer_sessions import Session
 from tests.support.chat_server import ChatServer, says
 from tests.support.other_agent import record_other_agent
+from tests.support.outside_runs import ANSWER, bundle, click, task
 
 NOWHERE = (540, 200)
 DARK, BATTERY = "Turn on dark theme", "Look at the battery"
@@ -97,10 +98,22 @@ def test_the_listed_runs_are_tagged(table):
 def test_a_folder_or_an_experiment_is_shown_in_place_of_the_library(user, nights, tmp_path, inside):
     shutil.copytree(nights, tmp_path / "other" / inside)
     user.press("Table of runs")
+    user.wait(lambda: user.find("Import or show"))
     user.find("Import or show").menu().actions()[3].trigger()
     user.pick_file(tmp_path / "other")
     user.wait(lambda: len(user.rows("Runs")) == 4)
     assert user.rows("Sessions") == []
+
+
+def test_no_earlier_filter_hides_the_runs_that_were_just_imported(table, tmp_path):
+    table.choose("Verdict", "Failed")
+    table.click_row("Groups", 1)
+    table.fill("Search runs", "tap 200")
+    table.wait(lambda: steps(table) == ["6"])
+    tasks = {name: task([click(0), ANSWER]) for name in "AB"}
+    table.menu("Import a file of runs…")
+    table.pick_file(bundle(tmp_path / "new.json.gz", tasks))
+    table.wait(lambda: len(table.rows("Runs")) == 6, 20)
 
 
 def test_a_persons_verdict_hides_the_recorded_one_until_it_is_taken_back(library, user):

@@ -112,6 +112,14 @@ class RunsView(QWidget):
         self._library.rescan()
         self._take_entries()
 
+    def show_all(self) -> None:
+        """The whole library, with no search, filter or group to hide what is new in it."""
+        self.query.clear()
+        self._verdict.setCurrentIndex(0)
+        self._tag.setCurrentIndex(0)
+        self.groups.select(None)
+        self._turn_to(None)
+
     def _turn_to(self, folder: Path | None) -> None:
         """Such as an experiment's, whose sessions are not in the library."""
         old = self._library
