@@ -76,10 +76,15 @@ class Midscene:
         return f"<thought>It is there.</thought><action-type>{kind}</action-type>{told}"
 
 
-@pytest.fixture(params=[OpenAutoGlm(), Midscene()], ids=lambda agent: agent.preset)
+def if_installed(agent):
+    """A mark, so that it is skipped before the network namespace is checked."""
+    reason = f"{agent.variable} does not name its folder"
+    absent = pytest.mark.skipif(not os.environ.get(agent.variable), reason=reason)
+    return pytest.param(agent, marks=absent, id=agent.preset)
+
+
+@pytest.fixture(params=[if_installed(OpenAutoGlm()), if_installed(Midscene())])
 def agent(request):
-    if not os.environ.get(request.param.variable):
-        pytest.skip(f"{request.param.variable} does not name its folder")
     return request.param
 
 
