@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_app._window.models.session_model import SessionModel
@@ -15,6 +15,8 @@ from mobile_explorer_core._record.state import RunState
 
 if TYPE_CHECKING:
     from mobile_explorer_sessions._library.parting import Parting
+
+_PAINTED_MS = 150
 
 
 class ReviewModel(QObject):
@@ -53,7 +55,11 @@ class ReviewModel(QObject):
             self.annotations, self.diagnosis = review
             self.problem_at = {each.step: each for each in reversed(self.diagnosis.problems)}
             self.changed.emit()
-            # This reads other sessions, so the rest does not wait for it.
+            QTimer.singleShot(_PAINTED_MS, self, partial(self._find_parting, which, path))
+
+    def _find_parting(self, which: object, path: Path) -> None:
+        """This reads the whole index, which would double the time of the run's first painting."""
+        if which is self._reading:
             work = partial(_parting, path, self._session.state)
             run_job(self, work, partial(self._take_parting, which), self.failed.emit)
 
