@@ -141,6 +141,10 @@ def test_the_agent_and_its_children_end_with_us(name):
         stderr=subprocess.PIPE,
     ) as ours:
         family = [psutil.Process(int(pid)) for pid in ours.stderr.readline().split()]
+        if name == "SIGKILL":
+            # The watchdog can only be started after the command that it watches.
+            children = psutil.Process(ours.pid).children
+            eventually(lambda: any(str(family[0].pid) in x.cmdline() for x in children()))
         ours.send_signal(getattr(signal, name))
         printed = ours.communicate(timeout=60)[0]
     assert len(family) == 2
