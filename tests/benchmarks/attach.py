@@ -36,14 +36,22 @@ REST_SECONDS = 0.15
 STAND_BY = "import json, os; print(json.dumps(dict(os.environ)), flush=True); input()"
 
 
+def find(phone, label):
+    return next(each for each in phone.capture().elements if each.label == label)
+
+
 def serve(pipe):
     phone = VirtualPhone(clock := VirtualClock())
     phone.truth.start_on("settings")
+    phone.perform(find(phone, "Display").tap())
+    clock.sleep(2)
+    # A control with a label, so that there is something to judge.
+    switch = find(phone, "Auto-rotate screen").centre
     with serve_phone(phone, clock) as server, ChatServer() as model:
         frame = server.android.frame
         server.android.frame = lambda: time.sleep(SCREENCAP_SECONDS) or frame()
-        model.replies = replies(lambda body: model.bodies.clear() or "input tap 540 60")
-        pipe.send((server.environment, model.url))
+        model.replies = replies(lambda body: model.bodies.clear() or "Tap the switch")
+        pipe.send((server.environment, model.url, switch))
         pipe.recv()
 
 
@@ -69,22 +77,24 @@ def first_token(url, picture):
     return seconds
 
 
-def one_step(environment, url):
+def one_step(environment, url, switch, tree):
     taken = {}
+    if tree:
+        adb(environment, "shell", "uiautomator dump /dev/tty")
     taken["screenshot"], picture = adb(environment, "exec-out", "screencap", "-p")
     taken["first_token"] = first_token(url, picture)
     time.sleep(REST_SECONDS)
     taken["command"] = adb(environment, "shell", "getprop", "ro.product.model")[0]
-    taken["input"] = adb(environment, "shell", "input", "tap", "540", "60")[0]
+    taken["input"] = adb(environment, "shell", "input", "tap", *map(str, switch))[0]
     time.sleep(REST_SECONDS)
     return taken
 
 
-def measure(steps):
+def measure(steps, tree):
     ours, theirs = multiprocessing.Pipe()
     servers = multiprocessing.get_context("spawn").Process(target=serve, args=(theirs,))
     servers.start()
-    variables, url = ours.recv()
+    variables, url, switch = ours.recv()
     socket = f"tcp:127.0.0.1:{variables['ANDROID_ADB_SERVER_PORT']}"
     direct = os.environ | variables | {"ADB_SERVER_SOCKET": socket}
     del direct["ANDROID_SERIAL"]
@@ -103,7 +113,7 @@ def measure(steps):
             ways = {"direct": (direct, url), "attached": (told, told["OPENAI_BASE_URL"])}
             for _ in range(steps):
                 for way, arguments in ways.items():
-                    for name, seconds in one_step(*arguments).items():
+                    for name, seconds in one_step(*arguments, switch, tree).items():
                         times[name, way].append(1000 * seconds)
             assert b"done" in attach.communicate(b"\n")[0]
     ours.send("stop")
@@ -113,6 +123,7 @@ def measure(steps):
         plain, through = (statistics.median(times[name, way]) for way in ways)
         figures[f"{name}_direct_ms"] = round(plain, 1)
         figures[f"{name}_ms"] = round(through - plain, 1)
+    figures["first_input_ms"] = round(times["input", "attached"][0] - figures["input_direct_ms"], 1)
     figures["screenshot_share"] = round(
         figures["screenshot_ms"] / figures["screenshot_direct_ms"], 3
     )
@@ -121,7 +132,8 @@ def measure(steps):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=40)
+    parser.add_argument("--steps", type=int, default=100)
+    parser.add_argument("--tree", action="store_true", help="read it, so that inputs are judged")
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()
-    report(measure(arguments.steps), arguments.json)
+    report(measure(arguments.steps, arguments.tree), arguments.json)

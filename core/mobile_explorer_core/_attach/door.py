@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
+from PIL import Image
+
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._attach.adb.target import SharedDevice
 from mobile_explorer_core._attach.heard.looks import Looks
@@ -14,8 +16,11 @@ from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._control.run_control import Command
 from mobile_explorer_core._credentials import MASK
 from mobile_explorer_core._errors import DisconnectedError
+from mobile_explorer_core._examples import all_examples
+from mobile_explorer_core._language import is_english
 from mobile_explorer_core._record.events import InputFinished, Paused
 from mobile_explorer_core._screens.comparison import moving_regions
+from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.gestures import Move, used_element
 from mobile_explorer_core._screens.pixels import changed_regions, not_the_app, patched
 from mobile_explorer_core._screens.screen import Screen
@@ -58,6 +63,13 @@ class AttachedPhone(Phone):
         return (
             None if isinstance(self.device, SharedDevice) else cast("ListeningPhone", self.device)
         )
+
+    def warm_up(self) -> None:
+        """Load what the agent's first input would wait for: the pHash, and approvals' words."""
+        _ = Frame.from_image(Image.new("RGB", (64, 64))).phash
+        if self.device.info.real:
+            is_english("Settings")
+            all_examples().kinds("Settings")
 
     def catch_up(self) -> Screen:
         """The screen that the agent now goes by."""

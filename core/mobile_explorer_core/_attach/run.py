@@ -130,8 +130,9 @@ class AttachedRun:
         agent, phone, inbox = self._agent, self._phone, self._inbox
         agent.check()
         self._model_url = agent.model_url()
-        if self._exploring:
-            with phone.time.held(at=0.0):
+        with phone.time.held(at=0.0):
+            phone.warm_up()
+            if self._exploring:
                 phone.embedder.load(phone.progress)
         with ExitStack() as stack:
             upstream = stack.enter_context(reached(phone.device))
