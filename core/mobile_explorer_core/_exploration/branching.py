@@ -12,9 +12,11 @@ from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.gestures import Move
 from mobile_explorer_core._screens.screen import Screen
 
-#: Taken off a control's priority for each hop back to it. Going back takes time, and gives up
-#: what lies deeper, where the findings save the most calls.
+#: Taken off a control's priority for each hop back to it. Going back takes time.
 _COST_OF_A_HOP_BACK = 0.05
+#: And for each tap that it lies deep. A wrong guess at the top then wastes one page, not a subtree.
+#: The multilingual model guesses wrong more often, so with it a tap costs more.
+_COST_OF_A_TAP, _COST_OF_A_MULTILINGUAL_TAP = 0.1, 0.2
 #: A feed never ends.
 _MOST_SCROLLS = 3
 
@@ -34,6 +36,16 @@ class _Stand:
             (e for e in without(self.table, self.screen, self.spent) if not e.skipped), None
         )
 
+    def reopen(self) -> None:
+        """Allow another probe of each control that still has something unknown behind it."""
+        unfinished = (each.element for each in self.table if each.frontier is not None)
+        self.spent -= {self.screen.elements[index].key for index in unfinished}
+
+    def priority(self, candidate: Candidate, cost_of_a_tap: float) -> float:
+        """A scroll finishes the page that was paid for already."""
+        is_scroll = self.screen.elements[candidate.element].role == "list"
+        return candidate.priority - (0 if is_scroll else cost_of_a_tap * self.taps)
+
 
 @dataclass
 class BranchingExplorer(Explorer):
@@ -44,6 +56,7 @@ class BranchingExplorer(Explorer):
         trail: list[Move] = []
         stands = [_Stand(start, 0)]
         self._rank(stands, trail, until)
+        links = self._links()
         while trail or (
             self._next_depth(stands, until) is not None and not self.ranker.has_enough(start)
         ):
@@ -58,10 +71,18 @@ class BranchingExplorer(Explorer):
             self._just_failed = result == "failed"
             if result in ("kept", "failed"):
                 return result
+            if not trail and stands[0].best() is None and self._links() > links:
+                # There may be time for the deeper controls that gave way to nearer ones.
+                links = self._links()
+                self._rank(stands, trail, until)
+                stands[0].reopen()
         if stands[0].best() is None:
             # For the reasons why not.
             self._record_choice(start, without(stands[0].table, start, stands[0].spent), 1)
         return "restored"
+
+    def _links(self) -> int:
+        return self.memory.map.graph.number_of_edges()
 
     def _branch(
         self, first: Element, stands: list[_Stand], trail: list[Move], until: Until
@@ -128,8 +149,9 @@ class BranchingExplorer(Explorer):
         in_time = not until.done() and until.seconds_left() > self.pace.cost(tip + 1)
         if not in_time or (tip and self.ranker.has_enough(stands[0].screen)):
             return None
+        tap = _COST_OF_A_MULTILINGUAL_TAP if self.ranker.scorer.is_multilingual else _COST_OF_A_TAP
         priorities = {
-            depth: best.priority - _COST_OF_A_HOP_BACK * (tip - depth)
+            depth: stand.priority(best, tap) - _COST_OF_A_HOP_BACK * (tip - depth)
             for depth, stand in enumerate(stands)
             if (best := stand.best())
             and (depth in (0, tip) or stand.screen.key not in self._restless)

@@ -1,6 +1,6 @@
 """What the model is told of what lies ahead."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -31,6 +31,10 @@ _LEAST_ROUTE = 0.1
 _SPREAD = 0.45
 #: A way is followed through if it scores this much, and this much more than any that parts from it.
 _CONVINCING, _CLEAR_LEAD = 0.45, 0.08
+#: Every byte costs a local model time. With the goal's own switch found, these few will do.
+_MOST_ONCE_FOUND = 3
+#: Until then the best findings are guesses, so only the first of them come before the doors.
+_MOST_GUESSES, _GUESSES_BEFORE_DOORS = 8, 4
 _UNRELATED, _OVER_BUDGET = "it has too little to do with the goal", "it is over the token budget"
 
 
@@ -98,14 +102,7 @@ class Outliner:
     def _ahead(self, screen: Screen) -> tuple[WeighedHint, ...]:
         least = _LEAST_ROUTE if self.offers_routes and self.in_full else _LEAST_HINT
         least = max([least, *(each.score - _SPREAD for each in self._found[:1])])
-        found = [
-            each
-            for each in self._found
-            if (each.score >= least or self.scorer.names(each.control.label))
-            and screen.find(each.path[0].control.key)
-        ]
-        if not self.in_full:
-            found = [*best_behind(found).values()][:_MOST_HINTS]
+        found = self._worth_showing(screen, least)
         reminders = self._reminders(screen)
         tokens = self.tokens - sum(tokens_of(each.hint.text) for each in reminders)
         # A model that cannot take routes saves no call by reading on.
@@ -139,6 +136,36 @@ class Outliner:
             if each.path[-1].target not in shown
         )
         return (*hints, *reminders, *islice(left_out, _MOST_WEIGHED))
+
+    def _worth_showing(self, screen: Screen, least: float) -> list[Finding]:
+        """The findings for the outline, in the order in which they get its tokens."""
+        known = [each for each in self._found if screen.find(each.path[0].control.key)]
+        found = [e for e in known if e.score >= least or self.scorer.names(e.control.label)]
+        if not self.in_full:
+            return [*best_behind(found).values()][:_MOST_HINTS]
+        if self.scorer.is_met_by(screen.elements):
+            return []
+        if self.scorer.is_met_by(each.control for each in found):
+            named = [each for each in found if self.scorer.names(each.control.label)]
+            return [*dict.fromkeys([*found[:_MOST_ONCE_FOUND], *named])]
+        if not self.offers_routes:
+            return found
+        first, doors = found[:_GUESSES_BEFORE_DOORS], self._doors(screen, known)
+        return [*dict.fromkeys([*first, *doors, *found[:_MOST_GUESSES]])]
+
+    def _doors(self, screen: Screen, known: Sequence[Finding]) -> list[Finding]:
+        """The buttons that lie only below the fold, or on the likeliest app's first page.
+
+        The model knows better than an embedding what a page holds, so it gets these at any score.
+        """
+        at_home = self.memory.is_launcher(screen)
+        return [
+            each
+            for each in known
+            if each.control.role == "button"
+            and (not at_home or each.path[0] == known[0].path[0])
+            and all(link.control.role == "list" for link in each.path[at_home:])
+        ]
 
     def _reminders(self, screen: Screen) -> tuple[WeighedHint, ...]:
         pending = unconfirmed(screen, self.memory.tried.on(screen), self.scorer)

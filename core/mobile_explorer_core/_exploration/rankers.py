@@ -21,8 +21,8 @@ from mobile_explorer_core._screens.screen import Screen
 
 #: Behind one control. More would be out of reach within a step, and slow to score.
 _MOST_PLACES = 12
-#: Of two like controls, the nearer is probed first.
-_COST_OF_A_HOP = 0.02
+#: What is unknown nearby comes before a somewhat likelier guess that has to be walked to.
+_COST_OF_A_HOP, _COST_OF_A_SCROLL = 0.15, 0.02
 
 
 @dataclass
@@ -95,7 +95,7 @@ class LookAheadRanker(Ranker):
         frontiers = {}
         for each in (each for each in allowed if node and memory.map.link(node, each.key)):
             if unknown := list(self._frontier(node or "", each, taps_left, {node})):
-                frontiers[each.index] = round(max(unknown) - _COST_OF_A_HOP, 3)
+                frontiers[each.index] = round(max(unknown) - _cost_of(each), 3)
             else:
                 reasons[each.index] = "the map already has what lies behind it"
         candidates = self._ordered(screen, controls, own, ahead, frontiers)
@@ -135,9 +135,14 @@ class LookAheadRanker(Ranker):
                 continue
             if app_map.link(link.target, each.key):
                 further = self._frontier(link.target, each, taps_left, met)
-                yield from (score - _COST_OF_A_HOP for score in further)
+                yield from (score - _cost_of(each) for score in further)
             elif taps_left or each.role == "list":
                 yield score
+
+
+def _cost_of(hop: Control | Element) -> float:
+    """A scroll stays on the page, and so is no guess at where to look."""
+    return _COST_OF_A_SCROLL if hop.role == "list" else _COST_OF_A_HOP
 
 
 def _may_navigate(control: Control) -> bool:

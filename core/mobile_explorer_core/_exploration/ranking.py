@@ -57,7 +57,8 @@ def rank(
     candidates = []
     for each, own, ahead in zip(elements, relevance, look_ahead, strict=True):
         label = SCROLL if each.role == "list" else each.label
-        again, frontier = each.key in tried, frontiers.get(each.index)
+        # A list keeps its key as it moves, and each further scroll shows new rows.
+        again, frontier = each.key in tried and each.role != "list", frontiers.get(each.index)
         weighed = Candidate(each.index, label, own, 0.0, again, ahead, frontier=frontier)
         priority = weighed.worth - revisit_penalty * again
         candidates.append(replace(weighed, priority=round(priority, 3)))

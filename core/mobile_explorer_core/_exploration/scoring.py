@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from mobile_explorer_core._app_map.place import Control, Place
+from mobile_explorer_core._language import has_english
 from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._words import stems
@@ -66,6 +67,10 @@ class GoalScorer(Scorer):
     def _score(self, label: str, cosine: float) -> float:
         return round(super()._score(label, cosine) + NAMED_BONUS * self.names(label), 3)
 
+    @property
+    def is_multilingual(self) -> bool:
+        return self._embedder.multilingual
+
     def cosines(self, texts: Sequence[str]) -> list[float]:
         """With the goal as it was given."""
         return self._embedder.relevance(self._whole_goal, texts)
@@ -92,5 +97,8 @@ class GoalScorer(Scorer):
         rest = len(self._words - named)
         if named and (rest <= 1 or rest == 2 < len(named)):
             return True
-        # A goal in another language shares no words with them.
-        return any(each >= _SAME_MEANING for each in self.cosines([e.label for e in settings]))
+        # Within one language, meaning alone would take a switch's neighbour for the switch.
+        in_english = has_english(self._goal)
+        labels = [each.label for each in settings]
+        likely = [each for each in labels if self.names(each) or has_english(each) != in_english]
+        return any(each >= _SAME_MEANING for each in self.cosines(likely))

@@ -3,8 +3,10 @@
 import pytest
 
 from mobile_explorer_core import Action
+from mobile_explorer_core._app_map.place import SCROLL
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.details import CANDIDATES
 from tests.support.engine_run import Phone, play
 from tests.support.trees import PagedPhone
 
@@ -53,6 +55,20 @@ def test_probing_ends_once_the_switch_that_the_goal_names_is_found():
 )
 def test_only_an_app_that_the_goal_bears_on_is_opened(goal, opened):
     run = play(goal)
-    assert [
-        probe.hops[0].started.action.label for probe in run.state.probes() if not probe.stem
-    ] == opened
+    first_hops = (probe.hops[0] for probe in run.state.probes() if not probe.stem)
+    assert {hop.started.action.label for hop in first_hops} == set(opened)
+
+
+def test_a_deep_control_gives_way_to_a_near_one_and_is_probed_afterwards():
+    pages = {"App": ["Privacy", "Security"], "Privacy": ["Location"], "Security": ["=Off"]}
+    phone = PagedPhone(pages | {"Location": ["=Off"]})
+    run = play("Look at privacy, security and location", phone=phone, allow=[{"app": "app"}])
+    assert run.probed().index("Security") < run.probed().index("Location")
+
+
+def test_a_second_scroll_of_one_list_is_no_revisit():
+    run = play("Call Zxq Vwk", [Action("wait")], Phone("Contacts"))
+    ranked = (e for e in run.blobs.events if isinstance(e, ev.CandidatesRanked))
+    tables = [CANDIDATES.load(run.blobs, each.candidates) for each in ranked]
+    scrolls = [each for table in tables for each in table if each.label == SCROLL]
+    assert len(scrolls) > 1 and not any(each.probed_before for each in scrolls)

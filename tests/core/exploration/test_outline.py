@@ -189,3 +189,17 @@ def test_a_list_of_choices_is_opened_and_no_choice_is_made():
         route.labels[-2:] == ("Font size", "Small") for route in run.model.requests[1].routes
     )
     assert phone.truth.data() == before
+
+
+def test_there_is_no_outline_while_the_switch_that_the_goal_names_is_in_view():
+    run = play(GOAL, ["Settings", "Display"], budget=8)
+    assert hints(run, 2) and hints(run, 3) == []
+
+
+def test_buttons_below_the_fold_are_offered_however_little_they_score():
+    run = play("Make the zxq quieter", [Action("wait")], Phone("Settings"))
+    phone = Phone("Settings")
+    phone.perform(Action("swipe", (540, 1900), (540, 300)))
+    in_view = {each.label for each in run.model.requests[1].elements}
+    below = {e.label for e in phone.screen().elements if e.role == "button"} - in_view
+    assert below and below <= {route.labels[-1] for route in run.model.requests[1].routes}

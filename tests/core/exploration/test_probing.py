@@ -8,6 +8,7 @@ from PIL import Image
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from tests.support.engine_run import Model, Phone, play
+from tests.support.trees import PagedPhone
 
 WAIT = Action("wait", seconds=1)
 
@@ -89,7 +90,9 @@ def test_rules_deny_by_label_and_by_app():
 
 @pytest.mark.parametrize("depth", [0, 1, 2, 3])
 def test_the_deepest_probe_has_d_taps(depth):
-    run = play("Turn off Bluetooth", phone=Phone("Settings"), depth=depth, budget=12)
+    path = ["App", "Settings", "Network", "Advanced", "Details"]
+    phone = PagedPhone({name: path[at + 1 : at + 2] for at, name in enumerate(path)})
+    run = play("Look at the advanced network details", phone=phone, depth=depth)
     assert max((len(probe.hops) for probe in run.state.probes()), default=0) == depth
 
 
@@ -134,7 +137,7 @@ def test_sequential_sends_only_the_models_actions():
     ("app", "goal", "item"),
     [
         ("Player", "Show the song Open Road", "Open Road"),
-        ("Messages", "Read Maria Santos", "Maria Santos"),
+        ("Messages", "Read Lena Fischer", "Lena Fischer"),
     ],
 )
 def test_a_track_or_a_conversation_is_not_opened_though_the_goal_names_it(app, goal, item):
