@@ -11,6 +11,7 @@ from mobile_explorer_app._experiments.experiment import Experiment
 from mobile_explorer_core import UsageError
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._settings import Settings, save_settings
+from mobile_explorer_sessions._secrets.masking import typed_passwords
 from tests.support.plans import plan_for
 from tests.support.scripted_run import TO_PASSWORD, Script, record
 
@@ -58,6 +59,8 @@ def test_other_names_are_stored_as_they_are(spec):
 def test_the_log_holds_no_password_or_key(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-SECRET-key")
     monkeypatch.setattr(logging.getLogger(), "handlers", [])
+    # What other tests typed would be masked too.
+    typed_passwords.clear()
 
     def moves():
         yield from TYPING

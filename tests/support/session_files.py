@@ -22,7 +22,7 @@ MARKUP = (
 
 
 def released_session(path, version=1):
-    """A copy of the real file of that format version."""
+    """A copy of the real file of that format version, or of one such as "2-plan"."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(lzma.decompress((FIXTURES / f"format-{version}.mxs.xz").read_bytes()))
     return path
