@@ -60,11 +60,11 @@ _COMMAND = re.compile(
 )
 _THEN = re.compile(r"^[ \t*]{0,8}Then\**[:：]", re.IGNORECASE | re.MULTILINE)
 _PLAN_INSTRUCTIONS = """
-To save time, add the actions that you are sure of after that one, each on a line of its own:
+To save time, follow those two lines with the further actions that you are sure of, one a line:
 Then: action
-There, N still means an element of this screen; tap "label" taps a control that is yet to appear, \
-and type "text" types into the focused field. End with Then: finish if that will reach the goal. \
-You are asked again at the first surprise."""
+There, N keeps its meaning whenever this screen shows; tap "label" taps a control that is yet to \
+appear, and type "text" types into the focused field. End with Then: finish if that will reach the \
+goal. If an action fails, the rest is dropped and you are asked again."""
 _GRAMMAR = r"""text ::= "\"" ([^"\\\x00-\x1f] | "\\" ["\\n]){1,400} "\""
 direction ::= "up" | "down" | "left" | "right"
 """
