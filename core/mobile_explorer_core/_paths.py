@@ -23,7 +23,10 @@ def write_whole(path: Path, data: bytes) -> None:
     draft = target.parent / f".draft-{secrets.token_hex(6)}"
     try:
         draft.touch(0o600, exist_ok=False)
-        draft.write_bytes(data)
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
         raise file_error("write", path, error) from error

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 
 from mobile_explorer_core._app_map.app_map import AppMap
 from mobile_explorer_core._app_map.storage import MapStore
+from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._record.journal import Journal
 
 
@@ -31,6 +32,8 @@ class MapKeeper:
     def _write(self, what: str, write: Callable[[AppMap, Collection[str]], None]) -> None:
         try:
             write(self.map, self._journal.secrets)
+        except UsageError as error:
+            self._journal.note("warning", f"{what} was not saved. {error}")
         except OSError as error:
             reason = error.strerror or "another run holds it"
             self._journal.note(

@@ -1,9 +1,7 @@
 """App maps on disk: a folder for each phone, a JSON file for each app."""
 
 import io
-import os
 import re
-import tempfile
 from collections.abc import Callable, Collection
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -15,7 +13,7 @@ from mobile_explorer_core._app_map.app_map import AppMap
 from mobile_explorer_core._app_map.masking import masker
 from mobile_explorer_core._app_map.stored_map import StoredMap, masked, merged, trimmed
 from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._paths import home
+from mobile_explorer_core._paths import home, write_whole
 
 MAX_MAP_BYTES = 50_000_000
 #: Earlier releases saved maps of any size, though 2,000 full screens stay below this.
@@ -141,7 +139,7 @@ class MapStore:
                     new = masked(new, masker(secrets))
                 if new != stored:
                     data = trimmed(new, app_map.seen, MAX_MAP_BYTES).dump()
-                    _write_whole(self._path(package, suffix), data)
+                    write_whole(self._path(package, suffix), data)
 
     def _later_bans(self, package: str) -> StoredMap:
         try:
@@ -182,20 +180,4 @@ def app_graph(app_map: AppMap, package: str) -> "nx.MultiDiGraph[str]":
 def write_graphml(graph: "nx.MultiDiGraph[str]", path: Path) -> None:
     document = io.BytesIO()
     nx.write_graphml(graph, document)
-    try:
-        _write_whole(path, document.getvalue())
-    except OSError as error:
-        raise UsageError(f"Cannot write {path}: {error.strerror}.") from error
-
-
-def _write_whole(path: Path, data: bytes) -> None:
-    """All of it or nothing, and for its owner alone to read."""
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, suffix=".new")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    write_whole(path, document.getvalue())
