@@ -1,11 +1,12 @@
 """Frames decoded for display, on demand and no larger than they are shown."""
 
-import math
 from collections import OrderedDict
+from io import BytesIO
 from itertools import takewhile
 
-from PySide6.QtCore import QBuffer, QObject, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QImage, QImageReader
+from PIL import Image
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QImage
 
 from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_core._errors import ExplorerError
@@ -31,18 +32,30 @@ def decode(frame: Frame, within: tuple[int, int]) -> QImage:
         width, height = frame.size  # Also refuses what is too large, or neither PNG nor JPEG.
     except ExplorerError:
         return QImage()
-    buffer = QBuffer()
-    buffer.setData(frame.data)
-    reader = QImageReader(buffer)
     # A JPEG decodes straight to a half, a quarter or an eighth of its size.
     spare = max(width / max(within[0], 1), height / max(within[1], 1))
     divisor = next((each for each in (8, 4, 2) if each * _SHARPNESS <= spare), 1)
-    reader.setScaledSize(QSize(math.ceil(width / divisor), math.ceil(height / divisor)))
-    decoded = reader.read()
+    # No QImageReader on a QBuffer: it calls into Python while it holds a lock of Qt's, which the
+    # window's thread may be waiting for while it holds the interpreter.
+    if divisor > 1 and frame.data.startswith(b"\xff\xd8"):
+        decoded = _small_jpeg(frame.data, (max(width // divisor, 1), max(height // divisor, 1)))
+    else:
+        decoded = QImage.fromData(frame.data)
     if spare <= 1 or decoded.isNull():
         return decoded
     fit, smooth = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
     return decoded.scaled(*within, fit, smooth)
+
+
+def _small_jpeg(data: bytes, size: tuple[int, int]) -> QImage:
+    try:
+        with Image.open(BytesIO(data)) as picture:
+            picture.draft("RGB", size)
+            (width, height), pixels = picture.size, picture.convert("RGB").tobytes()
+    except (OSError, ValueError):
+        return QImage()
+    image = QImage(pixels, width, height, 3 * width, QImage.Format.Format_RGB888)
+    return image.convertToFormat(QImage.Format.Format_RGB32)
 
 
 def read_frame(blobs: Blobs, sha: str) -> Frame:
