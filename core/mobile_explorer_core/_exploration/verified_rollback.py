@@ -220,7 +220,7 @@ class VerifiedRollback(Rollback):
 
     def _restore_scroll(self, wanted: Screen, role: InputRole, swipe: Action | None = None) -> bool:
         """Drag by what is measured and no more, since pulling past the top may refresh a list."""
-        slop = 0
+        slop, at_end = 0, False
         for drags in range(_MOST_DRAGS):
             screen = self.phone.screen
             scroller, offset = main_list(screen), scroll_offset(wanted, screen)
@@ -232,13 +232,17 @@ class VerifiedRollback(Rollback):
             # A drag shorter than the touch slop would be a tap, so overshoot and come back.
             shortest = min(screen.size) // 18
             pixels = offset + (slop if offset > 0 else -slop)
+            overshoots = abs(pixels) < shortest and not at_end
             if abs(pixels) < shortest:
-                pixels = -4 * shortest
+                # A list that barely scrolls has no room for that, and stops at its top by itself.
+                pixels = 2 * shortest if at_end else -4 * shortest
             action = drag(scroller, pixels)
             self._send(action, role, wanted)
             left = scroll_offset(wanted, self.phone.screen)
             if left == offset:
-                break
+                if not (at_end := overshoots):
+                    break
+                continue
             if left is not None and action.point and action.end:
                 slop = min(
                     max(abs(action.end[1] - action.point[1]) - abs(offset - left), 0), shortest

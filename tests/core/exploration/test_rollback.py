@@ -188,3 +188,11 @@ def test_no_walk_from_any_start_ends_in_a_false_restore(seed):
 def test_the_audit_does_see_the_false_restores_of_the_published_agent():
     run = play("Battery Saver", phone=Phone("Audio Recorder", "Settings"), agent="paper", delta=64)
     assert run.audit.false_restores
+
+
+def test_a_list_that_scrolls_by_only_a_few_pixels_is_put_back():
+    phone = Phone("Notes", traits=("sticky_bar",))
+    before = phone.screen()
+    run = play("Find the zxq", phone=phone, depth=1)
+    assert any(each.startswith("swipe") for each in run.inputs("probe"))
+    assert run.summary.rollbacks.failed == 0 and phone.screen().elements == before.elements
