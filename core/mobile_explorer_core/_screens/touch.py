@@ -28,6 +28,8 @@ class _Level:
     """It takes the touch; or is drawn over what lies beneath, and might take it; or neither."""
     scrolls: bool
     """It is in a list or a web page, and so may have slid beneath something fixed."""
+    window: int
+    """How many windows lie beneath its own."""
     last: int = 0
     """The position of the topmost level within it."""
 
@@ -63,7 +65,8 @@ class Stack:
         self, node: Node, solid: bool = False, in_control: bool = False, scrolls: bool = False
     ) -> bool:
         """Returns whether the node has anything to show. `solid`: it is a window over another."""
-        level = _Level(node, "takes" if solid or _takes_touch(node) else "clear", scrolls)
+        window = (self.levels[-1].window if self.levels else 0) + solid
+        level = _Level(node, "takes" if solid or _takes_touch(node) else "clear", scrolls, window)
         self.levels.append(level)
         shows = level.kind == "takes" or bool(node.text)
         in_control = (in_control or level.kind == "takes") and not solid
@@ -115,8 +118,10 @@ class Covering:
         if part := self._roomiest(takers <= at, cells):
             return Exposure(part, covered=True)
         top = int(_middle(takers).max())
-        is_own = top <= self._levels[at].last
-        return Exposure(covered=True) if is_own or self._is_clear(self._levels[top].node) else None
+        level, cover = self._levels[at], self._levels[top]
+        # Another window's control is never this one's touch target.
+        is_target = cover.window == level.window and self._is_clear(cover.node)
+        return Exposure(covered=True) if top <= level.last or is_target else None
 
     def track(self, scroller: Node) -> Exposure:
         """The longest stretch down a list's middle that no bar or button lies over."""

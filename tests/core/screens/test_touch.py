@@ -98,3 +98,10 @@ def test_a_web_pages_row_is_tapped_clear_of_a_bar_that_comes_earlier_in_the_tree
     screen = page(web)
     assert labelled(screen, "Details").centre[1] < 2200
     assert stakes(Action("tap", (540, 2225)), screen) == "spend money"
+
+
+def test_a_wordless_control_of_another_window_hides_what_lies_beneath():
+    bar = (0, 2230, 1080, 2400)
+    app = window("app", (0, 0, 1080, 2400), button("Rooms", 500), button("Reviews", 2230))
+    screen = screen_of(app, window("taskbar", bar, button("", bar)))
+    assert [each.label for each in screen.elements if each.package != "taskbar"] == ["Rooms"]
