@@ -47,6 +47,8 @@ class Memory:
         """The screens that this step's probes have met."""
         self.shown: set[str | None] = set()
         """The places where the model has been asked."""
+        self.never_undone: set[tuple[str, str]] = set()
+        """The package and key of each control after which both levels of rollback failed."""
         self._launchers: set[str] = set()
 
     def is_launcher(self, screen: Screen | Place) -> bool:

@@ -29,6 +29,8 @@ class VerifiedRollback(Rollback):
         hard_to_undo = self.memory.map.notes(screen.package).hard_to_undo
 
         def doubt(element: Element) -> str:
+            if (screen.package, element.key) in self.memory.never_undone:
+                return "no rollback could undo it before"
             closes = closes_screen(element.label) and element.role != "tab"
             failed = element.key in hard_to_undo
             if closes and trail:
@@ -61,7 +63,15 @@ class VerifiedRollback(Rollback):
             return "unchanged"
         #: Each inner hop that Level 1 undid, and what the phone then showed.
         self._passed: list[tuple[Move, Screen]] = []
-        return super().run(start, trail)
+        result = super().run(start, trail)
+        if result == "failed" and not is_interrupted(self.phone.screen):
+            taps = [hop for hop in trail if not hop.in_place]
+            # Back undoes a move to another page. It is a change within one that stays.
+            suspects = [hop for hop in taps if _stays_on_page(hop)] or taps[-1:]
+            self.memory.never_undone.update(
+                (hop.before.package, hop.element.key) for hop in suspects if hop.element
+            )
+        return result
 
     def retreat(self, trail: list[Move], depth: int) -> bool:
         wanted, hops, self._passed = trail[depth].before, trail[depth:], []
@@ -285,3 +295,8 @@ def _former_tab(hop: Move, screen: Screen) -> Action | None:
     was = [e for e in hop.before.elements if e.role == "tab" and e.selected and e.bounds[1] == row]
     now = screen.find(was[0].key) if was else None
     return now.tap() if now and not now.selected else None
+
+
+def _stays_on_page(hop: Move) -> bool:
+    same_heading = Place.of(hop.before).heading == Place.of(hop.after).heading
+    return same_heading and not hop.after.layers.floating

@@ -196,3 +196,10 @@ def test_a_list_that_scrolls_by_only_a_few_pixels_is_put_back():
     run = play("Find the zxq", phone=phone, depth=1)
     assert any(each.startswith("swipe") for each in run.inputs("probe"))
     assert run.summary.rollbacks.failed == 0 and phone.screen().elements == before.elements
+
+
+def test_a_control_that_no_rollback_could_undo_is_not_probed_again():
+    moves = [Action("wait"), "Calendar", "11", "Schedule", Action("wait")]
+    run = play("Add an event", moves, Phone("Calendar", "30"))
+    assert first_probe(run, "Today").finished.result == "failed"
+    assert [probe.started.label for probe in run.state.probes()].count("Today") == 1
