@@ -94,7 +94,8 @@ class GoalScorer(Scorer):
         """Whether switches or choices among these account for the goal, but for its verb."""
         settings = [each for each in controls if each.role in ("toggle", "choice")]
         named = set().union(*(stems(each.label) for each in settings if self.names(each.label)))
-        rest = len(self._words - named)
+        # "On" is a filler word, so "off" must not count either.
+        rest = len(self._words - named - {"off"})
         if named and (rest <= 1 or rest == 2 < len(named)):
             return True
         # Within one language, meaning alone would take a switch's neighbour for the switch.

@@ -43,8 +43,9 @@ def test_a_stop_at_a_branch_goes_all_the_way_back(at):
     assert (run.summary.outcome, run.phone.stack) == ("stopped", ["App"])
 
 
-def test_probing_ends_once_the_switch_that_the_goal_names_is_found():
-    run = play("Turn on dark theme", [Action("wait")], Phone("Settings"))
+@pytest.mark.parametrize("goal", ["Turn on dark theme", "Turn off dark theme"])
+def test_probing_ends_once_the_switch_that_the_goal_names_is_found(goal):
+    run = play(goal, [Action("wait")], Phone("Settings"))
     assert run.probed() == ["Display"]
     assert "has been found" in run.notes("not_probing")[0]
 
