@@ -227,6 +227,11 @@ class VerifiedRollback(Rollback):
                 and _pushed(hop)
             ):
                 self._send(Action("back"), "rollback", hop.before)
+            crossed = hop.after.package != hop.before.package
+            fell_out = crossed and self.memory.is_launcher(self.phone.screen)
+            if fell_out and not self.memory.is_launcher(hop.before):
+                # The first app still waits on the probe's page, where the model would find it.
+                self._send(Action("open_app", text=hop.before.package), "rollback", hop.before)
 
     def _restore_scroll(self, wanted: Screen, role: InputRole, swipe: Action | None = None) -> bool:
         """Drag by what is measured and no more, since pulling past the top may refresh a list."""

@@ -203,3 +203,9 @@ def test_a_control_that_no_rollback_could_undo_is_not_probed_again():
     run = play("Add an event", moves, Phone("Calendar", "30"))
     assert first_probe(run, "Today").finished.result == "failed"
     assert [probe.started.label for probe in run.state.probes()].count("Today") == 1
+
+
+def test_an_app_is_not_left_waiting_on_a_page_from_which_a_probe_reached_another_app():
+    run = play("In Settings, see what documents take up storage", ["Settings"], budget=30)
+    assert "Documents & other" in run.probed()
+    assert run.model.requests[1].screen_title == "Settings"
