@@ -58,7 +58,7 @@ class HintsTab(PageTab):
 
     def _origin(self, hint: WeighedHint) -> str:
         depth = self._settings.value.depth
-        seen = f"seen at depth {hint.depth}" if hint.depth else "not from this run's probes"
+        seen = f"seen at depth {hint.depth}" if hint.depth else "from the app map"
         lost = f" · lost with d = {depth}" if hint.depth > depth and not self.model.live else ""
         return f"score {hint.score:.2f} · {seen}{lost}"
 
