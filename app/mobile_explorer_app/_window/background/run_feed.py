@@ -10,7 +10,7 @@ from mobile_explorer_core._screens.frame import Frame
 
 
 class Feed(Watcher):
-    """Every event is kept until it is taken. Of the rest only the newest is, for low latency."""
+    """Events and replies wait in order until taken. Of the rest, only the newest is kept."""
 
     mirrors = True
 
@@ -19,23 +19,22 @@ class Feed(Watcher):
         self.trouble = ""
         """Why there is no picture."""
         self.reply = ""
+        """What the model has said so far, as of the last event taken."""
         self.loading: tuple[str, float | None] = "", None
         self.secrets: set[str] = set()
         """What the person has typed into password fields, which is not to be shown either."""
-        self._events: deque[Event] = deque()
+        self._waiting: deque[Event | str] = deque()
 
     def event(self, event: Event) -> None:
-        if isinstance(event, ModelAsked | ModelAnswered):
-            self.reply = ""
-        elif isinstance(event, InputStarted) and event.action.text in self.secrets:
+        if isinstance(event, InputStarted) and event.action.text in self.secrets:
             event = replace(event, action=replace(event.action, text=MASK))
-        self._events.append(event)
+        self._waiting.append(event)
 
     def frame(self, frame: Frame) -> None:
         self.show(frame, "")
 
     def text(self, piece: str) -> None:
-        self.reply += piece
+        self._waiting.append(piece)
 
     def progress(self, what: str, fraction: float | None) -> None:
         self.loading = what, fraction
@@ -44,5 +43,13 @@ class Feed(Watcher):
         self.picture, self.trouble = picture, trouble
 
     def take(self, most: int | None = None) -> list[Event]:
-        count = len(self._events) if most is None else min(len(self._events), most)
-        return [self._events.popleft() for _ in range(count)]
+        events: list[Event] = []
+        for _ in range(min(len(self._waiting), most or len(self._waiting))):
+            item = self._waiting.popleft()
+            if isinstance(item, str):
+                self.reply += item
+                continue
+            if isinstance(item, ModelAsked | ModelAnswered):
+                self.reply = ""
+            events.append(item)
+        return events
