@@ -35,14 +35,6 @@ raise SystemExit(open_workbench(Settings(think_time=600)))
 """
 
 
-@pytest.fixture(autouse=True)
-def ctrl_c_is_heard():
-    """A shell starts its background jobs with Ctrl-C ignored."""
-    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, earlier)
-
-
 def assert_rolled_back(path):
     with Session(path) as session:
         state = session.state()
