@@ -4,7 +4,7 @@ Only what the record settles is worked out. Past the first divergence, the run w
 other screens, so the counts are of recorded choices and say nothing of how it would have ended.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -82,8 +82,10 @@ class _Contest:
     chosen: Candidate
     rival: Candidate
 
-    def overturned(self, penalty: float) -> bool:
-        return priority_under(self.rival, penalty) > priority_under(self.chosen, penalty)
+    def turning_point(self) -> float:
+        """The λ at which the two tie."""
+        lead = priority_under(self.chosen, 0) - priority_under(self.rival, 0)
+        return round(lead if self.chosen.probed_before else -lead, 6)
 
 
 class WhatIf:
@@ -91,15 +93,19 @@ class WhatIf:
 
     def __init__(self, state: RunState, blobs: Blobs) -> None:
         self.recorded: dict[str, Any] = state.settings_at(len(state.events))
-        self._checks = list(state.checks)
         self.distribution = Distribution()
-        for check in self._checks:
-            self.distribution.add(check.verdict)
+        #: Checks that any δ decides alike, in the order of their first showing.
+        self._checks: dict[object, list[ev.ScreenChecked]] = defaultdict(list)
+        for check in state.checks:
+            self.distribution.add(verdict := check.verdict)
+            alike = verdict.distance, verdict.delta, verdict.same, other_tests(verdict)
+            self._checks[alike].append(check)
         self._probes = [*state.crawl, *state.probes()]
         self._choices = 0
         #: Each probe's hops, with how deep they went as counted against d.
         self._hops = _counted_hops(state, self._probes)
-        self._contests: list[_Contest] = []
+        self._reaches = [max(taps for taps, _ in hops) for hops in self._hops]
+        self._contests: list[tuple[float, _Contest]] = []
         self._hint_depths: Counter[int] = Counter()
         for step in state.steps:
             for ranking in step.rankings:
@@ -131,24 +137,30 @@ class WhatIf:
             return
         if rivals := [each for each in allowed if each.probed_before != chosen.probed_before]:
             rival = max(rivals, key=lambda each: priority_under(each, 0))
-            self._contests.append(_Contest(ranking.seq, chosen, rival))
+            contest = _Contest(ranking.seq, chosen, rival)
+            self._contests.append((contest.turning_point(), contest))
 
     def _delta(self, delta: int) -> Effect:
         changed = [
-            check
-            for check in self._checks
-            if same_under(check.verdict, delta) != check.verdict.same
+            alike
+            for alike in self._checks.values()
+            if same_under(alike[0].verdict, delta) != alike[0].verdict.same
         ]
-        summary = f"{len(changed)} of {len(self._checks)} verdicts change"
+        count, total = (sum(map(len, each)) for each in (changed, self._checks.values()))
+        summary = f"{count} of {total} verdicts change"
         if not changed:
             return Effect("delta", summary)
-        verdict = changed[0].verdict
+        verdict = changed[0][0].verdict
         result = "rejected" if verdict.same else "accepted"
         first = f"a screen at distance {verdict.distance} is {result}"
-        return Effect("delta", summary, changed[0].seq, first)
+        return Effect("delta", summary, changed[0][0].seq, first)
 
     def _penalty(self, penalty: float) -> Effect:
-        changed = [contest for contest in self._contests if contest.overturned(penalty)]
+        changed = [
+            contest
+            for tie, contest in self._contests
+            if (penalty > tie if contest.chosen.probed_before else penalty < tie)
+        ]
         summary = f"{len(changed)} of {self._choices} choices change"
         if not changed:
             return Effect("revisit_penalty", summary)
@@ -158,11 +170,11 @@ class WhatIf:
     def _depth(self, depth: int) -> Effect:
         if depth > self.recorded["depth"]:
             limit = self.recorded["depth"]
-            stopped = (hops[0][1].seq for hops in self._hops if hops and hops[-1][0] >= limit)
+            stopped = (hops[0][1].seq for hops in self._hops if hops[-1][0] >= limit)
             summary = "deeper screens were never seen, so only a new run can tell"
             return Effect("depth", summary, unknown_from=next(stopped, 0))
-        beyond = ([hop for taps, hop in hops if taps > depth or not depth] for hops in self._hops)
-        cut = [hops[0] for hops in beyond if hops]
+        reaches = zip(self._reaches, self._hops, strict=True)
+        cut = [hops for reach, hops in reaches if reach > depth or not depth]
         lost = sum(count for seen_at, count in self._hint_depths.items() if seen_at > depth)
         summary = (
             f"{len(cut)} of {len(self._probes)} probes are cut short, "
@@ -170,7 +182,8 @@ class WhatIf:
         )
         if not cut:
             return Effect("depth", summary)
-        return Effect("depth", summary, cut[0].seq, f"there is no {cut[0].action.describe()}")
+        first = next(hop for taps, hop in cut[0] if taps > depth or not depth)
+        return Effect("depth", summary, first.seq, f"there is no {first.action.describe()}")
 
 
 def _counted_hops(state: RunState, probes: list[Probe]) -> list[list[tuple[int, ev.InputStarted]]]:
@@ -187,4 +200,5 @@ def _counted_hops(state: RunState, probes: list[Probe]) -> list[list[tuple[int, 
             for at, hop in enumerate(probe.hops, 1)
         ]
         for probe in probes
+        if probe.hops
     ]

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from mobile_explorer_app._window.models.review_model import ReviewModel
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.models.settings_model import SettingsModel
-from mobile_explorer_app._window.panels.tree_drawing import TreeDrawing
+from mobile_explorer_app._window.panels.tree_drawing import Labels, TreeDrawing
 from mobile_explorer_app._window.presenters.deeds import deed_of
 from mobile_explorer_app._window.presenters.event_categories import NAMES, probe_category
 from mobile_explorer_app._window.presenters.event_text import problem_text
@@ -52,6 +52,7 @@ class TreeView(QWidget):
         self._model, self._settings, self._commands = model, settings, commands
         self._review = review
         self.thumbnails = Thumbnails(self)
+        self._labels = Labels(small_font(self.font()))
         self.tree = TreeLayout(model.state)
         self.zoom = 1.0
         self._fitting = True
@@ -246,11 +247,12 @@ class TreeView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         found = self.tree.locate(self._model.playhead)
+        if (font := small_font(self.font())) != self._labels.font:
+            self._labels = Labels(font)
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colours().surface)
-            painter.setFont(small_font(self.font()))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            drawing = TreeDrawing(painter, self._view(), self._model, self.thumbnails)
+            drawing = TreeDrawing(painter, self._view(), self._model, self.thumbnails, self._labels)
             for limb in self._in_sight():
                 breaks = bool(limb.step and limb.step.number in self._settings.breakpoints.steps)
                 drawing.limb(limb, found[1] if found else None, breaks)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QStaticText, QTransform
 
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.presenters.deeds import deed_of
@@ -24,17 +25,36 @@ _LABELS, _PICTURES = 0.6, 0.35
 _SHORT = {"level1": "L1", "level2": "L2", "failure": "failed", "action": "kept"}
 
 
+class Labels:
+    """Keeps words as they were laid out, which takes far longer than drawing them."""
+
+    def __init__(self, font: QFont) -> None:
+        self.font, self.metrics = font, QFontMetrics(font)
+        self.fitted = lru_cache(maxsize=4000)(self._fit)
+
+    def _fit(self, text: str, width: int) -> QStaticText:
+        short = self.metrics.elidedText(flattened(text), Qt.TextElideMode.ElideRight, width)
+        label = QStaticText(short)
+        label.setTextFormat(Qt.TextFormat.PlainText)
+        return label
+
+
 class TreeDrawing:
     """One repaint. Upright lines are left unsmoothed, which is both sharper and quicker."""
 
     def __init__(
-        self, painter: QPainter, view: QTransform, model: SessionModel, thumbnails: Thumbnails
+        self,
+        painter: QPainter,
+        view: QTransform,
+        model: SessionModel,
+        thumbnails: Thumbnails,
+        labels: Labels,
     ) -> None:
         self._painter, self._view = painter, view
         self._model, self._thumbnails = model, thumbnails
         self._zoom = view.m11()
-        self._metrics = painter.fontMetrics()
-        self._line, self._ascent = self._metrics.height(), self._metrics.ascent()
+        self._labels, self._line = labels, labels.metrics.height()
+        painter.setFont(labels.font)
         self._harmful = [effect.seq for effect in model.state.side_effects]
         # A node's label and marks reach a column to the right of it.
         self._sight = QRectF(painter.window()).adjusted(-COLUMN * self._zoom, -self._line, 8, 8)
@@ -45,8 +65,9 @@ class TreeDrawing:
     def limb(self, limb: Limb, current: Branch | None, breaks: bool) -> None:
         root = self._box(limb, limb.root)
         self._branch(limb, limb.root, root, current)
-        self._fade(limb.root.seqs[0])
-        self._trunk(limb, root, breaks)
+        if root.bottom() + self._line >= self._sight.top():
+            self._fade(limb.root.seqs[0])
+            self._trunk(limb, root, breaks)
 
     def _box(self, limb: Limb, node: Branch) -> QRectF:
         return self._view.mapRect(QRectF(*limb.box(node)))
@@ -55,15 +76,16 @@ class TreeDrawing:
         self._painter.setOpacity(0.45 if seq > self._model.playhead else 1.0)
 
     def _text(self, text: str, left: float, top: float, width: float, colour: str) -> None:
-        short = self._metrics.elidedText(flattened(text), Qt.TextElideMode.ElideRight, int(width))
         self._painter.setPen(colour)
-        self._painter.drawText(round(left), round(top + self._ascent), short)
+        self._painter.drawStaticText(round(left), round(top), self._labels.fitted(text, int(width)))
 
     def _branch(self, limb: Limb, node: Branch, box: QRectF, current: Branch | None) -> None:
-        for child in () if limb.collapsed else reversed(node.children.values()):
+        shown = not limb.collapsed and box.bottom() <= self._sight.bottom()
+        for child in reversed(node.children.values()) if shown else ():
             below = self._box(limb, child)
-            self._fade(child.seqs[0])
-            self._edge(box, below, labelled=node.depth > 0)
+            if below.top() >= 0:
+                self._fade(child.seqs[0])
+                self._edge(box, below, labelled=node.depth > 0)
             self._branch(limb, child, below, current)
         if self._sight.intersects(box):
             self._fade(node.seqs[0])
@@ -160,7 +182,7 @@ class TreeDrawing:
         lines = [first]
         for word in words:
             longer = f"{lines[-1]} {word}"
-            if len(lines) < most and self._metrics.horizontalAdvance(longer) > width:
+            if len(lines) < most and self._labels.metrics.horizontalAdvance(longer) > width:
                 lines.append(word)
             else:
                 lines[-1] = longer

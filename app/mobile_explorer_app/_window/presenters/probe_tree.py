@@ -20,15 +20,12 @@ class Branch:
     ended: list[Probe] = field(default_factory=list)
     """The probes that turned back here, or whose first tap, to here, was kept."""
     column: int = 0
+    columns: int = 1
 
     def walk(self) -> Iterator["Branch"]:
         yield self
         for child in self.children.values():
             yield from child.walk()
-
-    @property
-    def columns(self) -> int:
-        return sum(child.columns for child in self.children.values()) or 1
 
 
 #: No probe goes this deep; a file that claims more is drawn down to here.
@@ -66,6 +63,7 @@ def _place(node: Branch, column: int) -> None:
     for child in node.children.values():
         _place(child, column)
         column += child.columns
+    node.columns = max(column - node.column, 1)
 
 
 def path_name(probe: Probe) -> str:

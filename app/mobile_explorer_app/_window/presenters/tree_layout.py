@@ -18,7 +18,7 @@ PROBE_SIZE = (34, 74)
 _NARROWEST_STEP = 136
 _MOST_SPARE = 90
 _LEVEL = 104
-_BETWEEN_ROWS = 48  # For the labels under one row and the titles over the next.
+_BETWEEN_ROWS = 56  # For the labels under one row and the titles over the next.
 
 
 @dataclass
@@ -36,10 +36,6 @@ class Limb:
     """Its share of what its row has left over, which lengthens its arrow."""
 
     @cached_property
-    def _columns(self) -> int:
-        return self.root.columns
-
-    @cached_property
     def _depth(self) -> int:
         return max(node.depth for node in self.root.walk())
 
@@ -49,7 +45,7 @@ class Limb:
 
     @property
     def least_width(self) -> float:
-        return max(_NARROWEST_STEP, 0 if self.collapsed else self._columns * COLUMN + 10)
+        return max(_NARROWEST_STEP, 0 if self.collapsed else self.root.columns * COLUMN + 10)
 
     @property
     def width(self) -> float:
@@ -60,7 +56,7 @@ class Limb:
 
     def room(self, node: Branch) -> float:
         """The width that a node's words may take: its columns, or the rest of the limb."""
-        is_last = node.column + node.columns >= self._columns
+        is_last = node.column + node.columns >= self.root.columns
         return self.width - node.column * COLUMN - 10 if is_last else node.columns * COLUMN
 
     def box(self, node: Branch) -> tuple[float, float, float, float]:
