@@ -25,6 +25,8 @@ _ENDINGS = (*_PAGES, ".json", ".json.gz")
 _MOBILERUN = ("trajectory.json", "macro.json")
 #: MobileWorld sets an earlier try at a task aside under such a name.
 _PASSED_OVER = re.compile(r"\..*|node_modules|__MACOSX|.*_backup_\d{8}_\d{6}")
+#: Midscene can write each part of a report once more, beside it.
+_PART_OF_A_REPORT = re.compile(r"\d+\.execution\.json")
 
 
 @dataclass(slots=True)
@@ -121,6 +123,8 @@ def _walk(top: Path) -> Iterator[Path]:
             continue
         folders[:] = sorted(name for name in folders if not _PASSED_OVER.fullmatch(name))
         wanted = (name for name in names if name.lower().endswith(_ENDINGS) and name[0] != ".")
+        if any(name.lower().endswith(_PAGES) for name in names):
+            wanted = (name for name in wanted if not _PART_OF_A_REPORT.fullmatch(name))
         yield from (Path(parent, name) for name in sorted(wanted))
 
 

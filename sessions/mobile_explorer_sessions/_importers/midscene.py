@@ -41,7 +41,13 @@ def read_dump(dump: Dump) -> OutsideRun:
     # Without the pictures, which a dump and the report of the same run refer to differently.
     content = repr([each.model_dump(exclude={"id"}) for each in group.executions])
     write = partial(_write, dump, group)
-    return OutsideRun(group.name or TOOL, content, write, dump.file.resolve().parent.name)
+    return OutsideRun(group.name or TOOL, content, write, _batch(dump))
+
+
+def _batch(dump: Dump) -> str:
+    """Every project keeps its reports in `midscene_run/report`, so that names none of them."""
+    folders = dump.file.resolve().parents
+    return next((x.parent for x in folders[:3] if x.name == "midscene_run"), folders[0]).name
 
 
 def _write(dump: Dump, group: Group, writer: SessionWriter) -> None:
@@ -75,12 +81,17 @@ class _Steps:
     def add(self, task: Task) -> None:
         acts, locates = task.type.startswith("Action"), task.kind == "Locate"
         self._move_to(task.timing.start if task.timing else None)
+        if task.kind == "Error":
+            return  # It is no step, but why Midscene ended, which the run's ending tells.
         if self._step_is_over or not (acts or locates):
             self._look(task)
         if locates:
             self._located = _field(task.output, "element")
         if acts:
             self._act(task)
+        elif task.type == "Log" or task.kind == "LoadYaml":
+            self._transcript.note(str(_field(task.param, "content") or task.kind))
+            self._step_is_over = True
         elif task.usage or not locates:
             self._answer(task)
         self._move_to(task.timing.end if task.timing else None)
@@ -100,20 +111,27 @@ class _Steps:
         transcript, output = self._transcript, task.output
         asked = transcript.time
         self._move_to(task.timing.end if task.timing else None)
-        raw = _field(task.log, "rawResponse") or output or ""
+        logs = task.log, _field(task.log, "taskInfo")
+        raw = next(filter(None, (_field(log, "rawResponse") for log in logs)), output or "")
+        problem = _failure(task) if task.type == "Planning" and not _gave_up(task) else ""
         transcript.model_call(
             (),
             raw if isinstance(raw, str) else json.dumps(raw, ensure_ascii=False),
             transcript.time - asked,
             str(_field(output, "thought") or _field(output, "log") or task.thought),
             _usage(task),
-            problem=_failure(task) if task.type == "Planning" else "",
+            problem,
         )
-        if task.kind == "Plan" and isinstance(output, dict) and not output.get("actions"):
+        if (
+            task.kind == "Plan"
+            and isinstance(output, dict)
+            and not (problem or output.get("actions"))
+        ):
             goes_on = output.get("more_actions_needed_by_instruction") or output.get(
                 "shouldContinuePlanning"
             )
-            transcript.action(Action("wait" if goes_on else "finish"))
+            finish = Action("finish", text=_last_words(task), success=not _gave_up(task))
+            transcript.action(Action("wait") if goes_on else finish)
         self._step_is_over = task.kind != "Locate" and not _field(output, "actions")
 
     def _act(self, task: Task) -> None:
@@ -155,7 +173,17 @@ def _failure(task: Task) -> str:
     refuted = task.kind == "Assert" and task.output is False
     if not (task.status == "failed" or task.error_message or refuted):
         return ""
-    return task.error_message or task.thought or f"{task.kind or task.type} failed."
+    return task.error_message.strip() or task.thought or f"{task.kind or task.type} failed."
+
+
+def _gave_up(task: Task) -> bool:
+    """Midscene raises an error when the model says that the task cannot be done."""
+    return task.kind == "Plan" and task.error_message.startswith("Task failed:")
+
+
+def _last_words(task: Task) -> str:
+    said = _field(task.output, "output") if task.kind == "Plan" else None
+    return annotations.storable(said) if isinstance(said, str) else ""
 
 
 def _last_tasks(group: Group) -> list[Task]:
@@ -168,7 +196,11 @@ def _ending(group: Group) -> RunFinished | None:
     if not last or last[-1].status == "running":
         return None
     error = "" if last[-1].kind == "Assert" else _failure(last[-1])
-    return RunFinished(outcome="error", error=error) if error else RunFinished(outcome="done")
+    if re.match(r"Replanned \d+ times", error):
+        return RunFinished(outcome="step_limit")
+    if error and not _gave_up(last[-1]):
+        return RunFinished(outcome="error", error=error)
+    return RunFinished(outcome="gave_up" if error else "done", answer=_last_words(last[-1]))
 
 
 def _verdict(dump: Dump, group: Group) -> RunVerdict | None:

@@ -1,5 +1,6 @@
 """Makes sessions of MobileWorld's task folders, and of its bundles of many tasks."""
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -37,6 +38,7 @@ _RESULT = re.compile(r"\s*score:\s*(-?\d+(?:\.\d*)?)\s*(?:reason:(.*))?", re.DOT
 _PASS_ABOVE = 0.99
 #: Twice the long side of any phone or tablet.
 _LONGEST_SIDE = 6000
+_LONGEST_NOTE = 4000
 _PLAIN: dict[str, ActionKind] = {
     "navigate_back": "back",
     "navigate_home": "home",
@@ -65,6 +67,8 @@ class _Logged(Record):
     goal_status: Text = ""
     action_name: Text = ""
     clear_text: bool | None = None
+    # Fields marked `exclude` are no part of what tells one run from another.
+    action_json: Any = Field(default=None, exclude=True)
 
 
 class _Step(Record):
@@ -74,6 +78,8 @@ class _Step(Record):
     action: _Logged | None
     ask_user_response: Text = ""
     """To the question of the step before."""
+    tool_call: Any = Field(None, exclude=True)
+    """What the tool called in the step before gave back."""
 
 
 class _Task(Record):
@@ -183,13 +189,16 @@ def _write_step(transcript: Transcript, step: _Step, size: tuple[int, int]) -> R
     kind, action = logged.action_type, _action(logged, size)
     if step.ask_user_response:
         transcript.note(f"The user answered: {step.ask_user_response}")
+    if step.tool_call:
+        transcript.note(f"The tool answered: {_shown(step.tool_call)}")
     unusable = (logged.text or "It held no action.") if kind == "unknown" else ""
     transcript.time += 1
     transcript.model_call((), step.prediction, 1, problem=unusable)
     if action:
         transcript.action(action)
     elif not unusable:
-        transcript.note(" ".join(filter(None, (kind, logged.action_name, logged.text))))
+        parts = kind, logged.action_name, logged.text, _shown(logged.action_json or "")
+        transcript.note(" ".join(filter(None, parts)))
     transcript.time += 1
     if action and action.kind in ("answer", "finish"):
         return RunFinished(outcome="done" if action.success else "gave_up", answer=action.text)
@@ -225,6 +234,11 @@ def _action(logged: _Logged, size: tuple[int, int]) -> Action | None:
             failed = {logged.goal_status, logged.text} & {"infeasible", "failure", "fail"}
             return Action("finish", text=logged.text, success=not failed)
     return Action(_PLAIN[kind]) if kind in _PLAIN else None
+
+
+def _shown(value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return annotations.storable(text[:_LONGEST_NOTE])
 
 
 def _point(x: float | None, y: float | None) -> Point | None:

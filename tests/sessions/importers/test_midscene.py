@@ -157,3 +157,47 @@ def test_a_real_run_replays_from_its_dump_and_from_a_report(tmp_path):
     replies = [x["log"]["rawResponse"] for x in tasks if x["subType"] == "Plan"]
     assert [step.calls[0].answered.raw for step in state.steps] == replies
     assert len({step.started.screen.frame for step in state.steps}) > 15
+
+
+def plan(said="", error=""):
+    """A reply with no action in it."""
+    task = {"type": "Planning", "subType": "Plan", "output": {"actions": [], "output": said}}
+    return task | ({"status": "failed", "errorMessage": error} if error else {})
+
+
+LIMIT = {"type": "Action Space", "subType": "Error", "errorMessage": "Replanned 2 times, and so"}
+
+
+@pytest.mark.parametrize(
+    ("last", "outcome", "answer", "problem", "steps"),
+    [
+        (plan("It costs 4"), "done", "It costs 4", None, 3),
+        (plan("No tea", "Task failed: No tea\n"), "gave_up", "No tea", "gave_up", 3),
+        (plan(error="Failed to continue: Closed"), "error", "", "unusable_reply", 3),
+        (LIMIT, "step_limit", "", "step_limit", 2),
+    ],
+)
+def test_a_run_ends_as_it_did_in_midscene(tmp_path, last, outcome, answer, problem, steps):
+    state = read_whole(imported(tmp_path / "report.html", report(dump(REF, last))))
+    assert (state.finished.outcome, state.finished.answer) == (outcome, answer)
+    (entry,) = Library().entries()
+    found = {"gave_up", "unusable_reply", "step_limit"} & set(entry.problems)
+    assert (found, entry.steps) == ({problem} - {None}, steps)
+
+
+def test_a_scripts_log_is_no_model_call_and_an_assertion_keeps_its_reply(tmp_path):
+    log = {"type": "Log", "subType": "Screenshot", "param": {"content": "Before paying"}}
+    asked = {"type": "Insight", "subType": "Assert", "log": {"taskInfo": {"rawResponse": "Yes"}}}
+    state = read_whole(imported(tmp_path / "report.html", report(dump(REF, log, asked))))
+    assert [call.answered.raw for step in state.steps for call in step.calls] == [REPLY, "Yes"]
+    assert [note.message for note in state.notes] == ["Before paying"]
+
+
+def test_a_report_with_its_parts_beside_it_is_one_run_named_after_its_project(tmp_path):
+    (folder := tmp_path / "thé shop/midscene_run/report/android-1").mkdir(parents=True)
+    first, second = dump(), dump(REF, plan())
+    second["executions"][0]["id"] = "2"
+    (folder / "index.html").write_text(report(first, second))
+    (folder / "1.execution.json").write_text(json.dumps(first))
+    import_runs(tmp_path / "thé shop")
+    assert [entry.tags for entry in Library().entries()] == [("thé shop",)]

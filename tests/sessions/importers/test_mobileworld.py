@@ -151,3 +151,14 @@ def test_real_bundles_import_whole_and_loops_go_with_failure():
         for verdict in ("failed", "passed")
     )
     assert sum(failed) / len(failed) >= 0.15 and sum(passed) / len(passed) <= 0.08
+
+
+def test_a_tool_call_keeps_its_arguments_and_its_result(tmp_path):
+    call = {"action_type": "mcp", "action_name": "maps", "action_json": {"to": "Café"}}
+    logged = task([call, ANSWER])
+    logged["traj"][1]["tool_call"] = {"text": "3 km"}
+    (path,) = import_runs(task_folder(tmp_path / "Route", logged)).sessions
+    assert [note.message for note in read_whole(path).notes] == [
+        'mcp maps {"to": "Café"}',
+        'The tool answered: {"text": "3 km"}',
+    ]
