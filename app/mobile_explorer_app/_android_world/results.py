@@ -1,6 +1,7 @@
 """A comparison's folder: for each agent its settings, its sessions, and a JSON file an episode."""
 
 import math
+from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -8,11 +9,14 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from mobile_explorer_app._experiments.tables import Table, shown
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._evaluation.episode import Result
 from mobile_explorer_core._evaluation.statistics import figures, paired
 from mobile_explorer_core._evaluation.variants import Variant
 from mobile_explorer_core._paths import write_whole
+from mobile_explorer_core._record.annotations import RunVerdict
+from mobile_explorer_sessions._store import annotations
+from mobile_explorer_sessions._store.editing import annotate
 
 #: What the harness reads back when it resumes.
 _HARNESS_FIELDS = (
@@ -54,6 +58,8 @@ class Checkpoints:
         [episode] = task_episodes
         harness = {name: _plain(episode[name]) for name in _HARNESS_FIELDS}
         kept = _Kept(harness=harness, result=self._result(episode))
+        if kept.result.session:
+            self._label(kept.result, harness["is_successful"])
         write_whole(self._episodes / f"{task_name}.json", kept.model_dump_json(indent=1).encode())
 
     def load(self, fields: list[str] | None = None) -> list[dict[str, Any]]:
@@ -72,6 +78,18 @@ class Checkpoints:
             if not math.isnan(score := episode["is_successful"]):
                 by_task.setdefault(episode["task_template"], []).append(score)
         return fmean(map(fmean, by_task.values())) if by_task else None
+
+    def _label(self, result: Result, score: float) -> None:
+        """An agent is never told its score, so the session gets its verdict here."""
+        verdict = RunVerdict(result.success, f"AndroidWorld scored it {score:g}.", "check")
+        # A session that was moved away meanwhile must not cost the episode's result.
+        with suppress(ExplorerError):
+            annotate(
+                self.folder / "sessions" / result.session,
+                annotations.verdict_row(verdict),
+                annotations.task_row(result.task),
+                annotations.tag_row(result.agent[: annotations.MAX_TAG]),
+            )
 
     def _kept(self) -> list[_Kept]:
         kept = []

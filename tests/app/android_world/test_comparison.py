@@ -11,7 +11,9 @@ from mobile_explorer_app import main
 from mobile_explorer_app._android_world.results import Checkpoints, compare, overview
 from mobile_explorer_core import Settings, UsageError
 from mobile_explorer_core._evaluation.variants import parse_variant
+from mobile_explorer_sessions import Library
 from tests.support.emulator import needs_android_world
+from tests.support.other_agent import record_other_agent
 
 
 def open_row(folder, agent="explorer", **settings):
@@ -47,6 +49,17 @@ def test_the_score_is_android_worlds_while_success_counts_exceptions_as_failures
     assert report["paired"]["explorer:no-routes"]["time_ratio"] == 0.8
     assert overview(report).rows[0][:4] == ["explorer:no-routes", "4", "1", "83.3%"]
     assert ours.results()[2].error == "RuntimeError: no snapshot"
+
+
+@pytest.mark.parametrize(("score", "verdict"), [(np.float32(1), "passed"), (0.5, "failed")])
+def test_a_session_gets_the_harnesss_verdict(tmp_path, score, verdict):
+    row = open_row(tmp_path)
+    (row.folder / "sessions").mkdir()
+    record_other_agent(row.folder / "sessions" / "run.mxs", ["Display"], "Do it", None)
+    save(row, "A", score)
+    (entry,) = Library(row.folder / "sessions").entries()
+    assert (entry.verdict, entry.task, entry.tags) == (verdict, "A", ("explorer",))
+    assert entry.reason == f"AndroidWorld scored it {score:g}."
 
 
 def test_a_folder_is_resumed_only_with_the_same_settings(tmp_path):
