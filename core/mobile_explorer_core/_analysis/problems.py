@@ -30,6 +30,8 @@ TITLES = {
     "disconnected": "Disconnected",
     "warning": "Warning",
 }
+#: Drops that a person caused. The last may also follow a failed rollback, which is listed itself.
+_MEANT = ("The phone was moved on during the pause", "A person", "An input meant for an earlier")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +64,8 @@ def _problem(event: ev.Event) -> tuple[str, str] | None:
             return "unusable_reply", event.problem
         case ev.InputFinished(status="refused"):
             return "refused", event.message
+        case ev.Noted(kind="dropped") if event.message.startswith(_MEANT):
+            return None
         case ev.Noted() if event.kind in TITLES:
             return event.kind, event.message
         case ev.RunFinished(outcome="step_limit"):

@@ -71,7 +71,17 @@ class Library:
             and (not problem or problem in entry.problems)
             and (not tag or tag.casefold() in map(str.casefold, entry.tags))
         ]
-        return sorted(found, key=lambda entry: (entry.started, entry.path.name), reverse=True)
+        return _newest_first(found)
+
+    def read_more(self) -> int:
+        """Read some of the new and changed files, and return how many are left."""
+        with self._scanning:
+            return self._scan.advance()
+
+    def known(self, search: str = "") -> list[LibraryEntry]:
+        """As `entries`, but only of what has been read so far, so it answers at once."""
+        with self._scanning:
+            return _newest_first(self._scan.found(search))
 
     def rename(self, path: str | os.PathLike[str], title: str) -> None:
         """Give it a name to show in place of its goal. The file keeps its own, which forks cite."""
@@ -132,6 +142,10 @@ class Library:
     def _changed(self, path: str | os.PathLike[str]) -> None:
         # A file's date may be too coarse to tell.
         self._scan.doubt(Path(path).name)
+
+
+def _newest_first(entries: list[LibraryEntry]) -> list[LibraryEntry]:
+    return sorted(entries, key=lambda entry: (entry.started, entry.path.name), reverse=True)
 
 
 def _on_screen(action: Action, size: tuple[int, int], elements: tuple[Element, ...]) -> Action:

@@ -51,29 +51,37 @@ class Scan:
         self._passing = Index()
         self._loaded = False
         self._doubted: set[str] = set()
+        self._waiting: list[Path] = []
+        self._wanted = 0
 
     def doubt(self, name: str) -> None:
         """Have this file read again. Any thread may call it."""
         self._doubted.add(name)
 
     def refresh(self, progress: Progress | None = None) -> None:
-        stale = self.stale()
-        for start in range(0, len(stale), _BATCH):
-            read = []
-            for done, path in enumerate(stale[start : start + _BATCH], start):
-                if progress:
-                    progress(done, len(stale))
-                with suppress(OSError):
-                    status = path.stat()
-                    read.append(
-                        (stamp_of(status), *read_entry(path, status.st_mtime, status.st_size))
-                    )
-            self._keep(read)
-            if self._kept.lost:
-                break
+        self._waiting = []
+        while self.advance(progress):
+            pass
+
+    def advance(self, progress: Progress | None = None) -> int:
+        """Read one batch of the files that changed. Returns how many still wait."""
+        if not self._waiting:
+            # Names begin with the date, so the newest runs are listed first.
+            self._waiting = self.stale()[::-1]
+            self._wanted = len(self._waiting)
+        read = []
+        for done, path in enumerate(self._waiting[:_BATCH], self._wanted - len(self._waiting)):
+            if progress:
+                progress(done, self._wanted)
+            with suppress(OSError):
+                status = path.stat()
+                read.append((stamp_of(status), *read_entry(path, status.st_mtime, status.st_size)))
+        self._keep(read)
+        del self._waiting[:_BATCH]
         if self._kept.lost:
-            self._kept.lost, self._rows = False, {}
-            self.refresh(progress)
+            self._kept.lost, self._rows, self._waiting = False, {}, []
+            return self.advance(progress)
+        return len(self._waiting)
 
     def stale(self) -> list[Path]:
         """The files that have to be read. It drops their rows, and those of files now gone."""

@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from mobile_explorer_app._window.presenters.event_categories import category_of
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._credentials import MASK
@@ -144,6 +145,17 @@ def test_handing_back_a_stepped_run_pauses_before_the_next_action(paused):
     paused.press("Hand back")
     assert paused.wait_for_pause().reason == "Before the action"
     assert len(paused.events(ev.InputStarted, role="action")) == 1
+
+
+@pytest.mark.parametrize("presses", [("Take over", "Home", "Hand back"), ("Skip action",)])
+def test_an_action_that_you_dropped_is_no_problem(paused, presses):
+    for name in presses:
+        paused.press(name)
+        paused.wait(lambda name=name: name != "Home" or by_person(paused))
+    paused.wait(lambda: any(each.kind == "dropped" for each in paused.state.notes))
+    (note,) = (each for each in paused.state.notes if each.kind == "dropped")
+    assert note.seq not in paused.panels.problems.seqs()
+    assert category_of(paused.state, note) == "note"
 
 
 def test_drags_and_keys_are_sent_and_recorded(paused):

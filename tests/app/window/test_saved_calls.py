@@ -3,7 +3,8 @@
 import pytest
 
 from mobile_explorer_core._record import events as ev
-from tests.support.scripted_run import record_plan
+from tests.support.scripted_run import record, record_plan
+from tests.support.window_user import BY_TAPS
 
 
 @pytest.fixture
@@ -53,6 +54,16 @@ def test_a_planned_step_can_be_asked_about_and_forked(open_window, tmp_path):
     user.press("Fork")
     assert user.wait_for_end().outcome == "done"
     assert user.events(ev.ModelAsked, step=2)
+
+
+def test_the_papers_hints_are_not_called_an_outline(user, tmp_path):
+    record(tmp_path / "paper.mxs", BY_TAPS, agent="paper")
+    user.open(tmp_path / "paper.mxs")
+    user.tab("Steps")
+    user.click_row("Steps", 1)
+    assert "HINTS\n" in user.read("Step")
+    user.tab("Hints")
+    assert "HINTS GIVEN" in user.read("Hints")
 
 
 def test_the_outline_and_a_follow_through_show_everywhere(user, branched):

@@ -7,6 +7,7 @@ from mobile_explorer_app._window.widgets.page import Page
 from mobile_explorer_core._analysis.step_actions import is_planned
 from mobile_explorer_core._record.details import OUTLINE, PROMPT, Outline, WeighedHint
 from mobile_explorer_core._record.state import Step
+from mobile_explorer_core._switches import AGENTS
 
 
 class HintsTab(PageTab):
@@ -27,7 +28,7 @@ class HintsTab(PageTab):
             page.heading("Its notes from earlier steps")
             page.text("\n".join(notes))
         if outline.given:
-            page.heading("Outline given")
+            page.heading(f"{guidance_name(self.model)} given")
         for each in outline.hints:
             if not each.rejected:
                 page.text(each.hint.text)
@@ -61,6 +62,14 @@ class HintsTab(PageTab):
         seen = f"seen at depth {hint.depth}" if hint.depth else "from the app map"
         lost = f" · lost with d = {depth}" if hint.depth > depth and not self.model.live else ""
         return f"score {hint.score:.2f} · {seen}{lost}"
+
+
+def guidance_name(model: SessionModel) -> str:
+    """Only an agent that looks ahead writes an outline. An attached one is given `explorer`'s."""
+    name, switches = model.settings.get("agent"), model.settings.get("switches")
+    usual = all(agent.look_ahead for known, agent in AGENTS.items() if known == name)
+    changed = switches if isinstance(switches, dict) else {}
+    return "Outline" if changed.get("look_ahead", usual) else "Hints"
 
 
 def _verdict(step: Step, outline: Outline) -> str:

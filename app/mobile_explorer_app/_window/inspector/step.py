@@ -1,5 +1,6 @@
 """A step: the model's reply, its action, and what they cost."""
 
+from mobile_explorer_app._window.inspector.hints import guidance_name
 from mobile_explorer_app._window.inspector.page_tab import PageTab
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.presenters.event_categories import events_of
@@ -39,7 +40,7 @@ class StepTab(PageTab):
         page.aside(" · ".join(filter(None, (f"Step {step.number}", screen.title, screen.package))))
         outline = self.model.detail(OUTLINE, step.hints.guidance) if step.hints else None
         if outline and (outline.given or outline.routes):
-            page.heading("Outline")
+            page.heading(guidance_name(self.model))
             for hint in outline.given:
                 page.text(hint.text)
             shown = {position for hint in outline.given for position in hint.routes}

@@ -1,35 +1,33 @@
 """The sessions in a folder, kept up to date."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from mobile_explorer_app._window.background.jobs import poster, run_job
+from mobile_explorer_app._window.background.jobs import run_job
 
 if TYPE_CHECKING:
     from mobile_explorer_sessions import Library, LibraryEntry
 
 _RESCAN_MS = 3000
-_TOLD_EVERY = 25  # Files. Telling of each would cost more than reading it.
 
 
 class LibraryModel(QObject):
     """Lives on the window's thread, and does all reading and writing on others."""
 
     changed = Signal()
-    """`entries` or `trouble` changed."""
-    indexing = Signal(int, int)
-    """So many of so many new files have been read."""
+    """`entries`, `waiting` or `trouble` changed."""
     edited = Signal()
     failed = Signal(str)
 
     def __init__(self, parent: QObject, folder: Path | None = None) -> None:
         super().__init__(parent)
         self.entries: list[LibraryEntry] = []
+        self.waiting = 0
+        """How many new files are not among the entries yet."""
         self.trouble = ""
         self.scanned = False
         self.folder = folder
@@ -37,7 +35,6 @@ class LibraryModel(QObject):
         self._opened: Library | None = None
         self._opening = Lock()
         self._scanning = self._again = False
-        self._post = poster(self)
         self._timer = QTimer(self, singleShot=True, interval=_RESCAN_MS)
         self._timer.timeout.connect(self.rescan)
 
@@ -46,13 +43,11 @@ class LibraryModel(QObject):
         self._again = self._scanning
         if not self._scanning:
             self._scanning = True
-            run_job(
-                self, lambda: self._library().entries(progress=self._tell), self._take, self._take
-            )
+            run_job(self, self._read, self._take, self._take)
 
     def search(self, words: str, then: "Callable[[list[LibraryEntry]], object]") -> None:
         """Also through errors, prompts and replies."""
-        run_job(self, lambda: self._library().entries(words), then, self.failed.emit)
+        run_job(self, lambda: self._library().known(words), then, self.failed.emit)
 
     def edit(
         self, change: "Callable[[Library], object]", then: Callable[[], object] = lambda: None
@@ -71,14 +66,15 @@ class LibraryModel(QObject):
             self._opened = self._opened or Library(self.folder)
             return self._opened
 
-    def _tell(self, done: int, of: int) -> None:
-        if done and done % _TOLD_EVERY == 0:
-            self._post(partial(self.indexing.emit, done, of))
+    def _read(self) -> "tuple[int, list[LibraryEntry]]":
+        return self._library().read_more(), self._library().known()
 
-    def _take(self, result: "list[LibraryEntry] | str") -> None:
+    def _take(self, result: "tuple[int, list[LibraryEntry]] | str") -> None:
         self._scanning = False
-        news = ([], result) if isinstance(result, str) else (result, "")
-        if news != (self.entries, self.trouble) or not self.scanned:
-            (self.entries, self.trouble), self.scanned = news, True
+        # The last of several batches did not look at the folder, which may have changed since.
+        again = self._again or self.waiting
+        news = (0, [], result) if isinstance(result, str) else (*result, "")
+        if news != (self.waiting, self.entries, self.trouble) or not self.scanned:
+            (self.waiting, self.entries, self.trouble), self.scanned = news, True
             self.changed.emit()
-        self._timer.start(0 if self._again else _RESCAN_MS)
+        self._timer.start(0 if again or self.waiting else _RESCAN_MS)

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from mobile_explorer_core._analysis.problems import problems
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.state import Probe, Rollback, RunState, Step
 
@@ -79,10 +80,10 @@ def events_of(state: RunState, step: Step) -> list[ev.Event]:
 
 
 def overruled(state: RunState, step: Step, seq: int) -> bool:
-    """Whether, by that event, a person had changed or skipped the step's action."""
+    """Whether, by that event, a person had changed or skipped the step's action, or its reply."""
     return any(
         isinstance(each, ev.PersonIntervened)
-        and each.what in ("changed_action", "skipped_action")
+        and each.what in ("changed_action", "skipped_action", "edited_reply")
         and each.seq <= seq
         for each in events_of(state, step)
     )
@@ -95,8 +96,9 @@ def category_of(state: RunState, event: ev.Event) -> Category:
             | ev.RunFinished(outcome="error")
             | ev.ProbeFinished(result="failed")
             | ev.InputFinished(status="refused" | "unknown")
-            | ev.Noted(kind="loop" | "disconnected" | "dropped")
         ):
+            return "failure"
+        case ev.Noted(kind="loop" | "disconnected" | "dropped") if any(problems([event])):
             return "failure"
         case ev.ModelAnswered() if event.problem:
             return "failure"

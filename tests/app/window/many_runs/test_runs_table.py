@@ -1,6 +1,7 @@
 """Many runs: their table, two batches compared, and judging, marking and rechecking them."""
 
 import shutil
+import threading
 import zipfile
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from PySide6.QtCore import QPoint
 
 from mobile_explorer_core._evaluation.suite import load_suite
 from mobile_explorer_sessions import Session
+from mobile_explorer_sessions._library import scan
 from tests.support.chat_server import ChatServer, says
 from tests.support.other_agent import record_other_agent
 from tests.support.outside_runs import ANSWER, bundle, click, task
@@ -61,6 +63,27 @@ def test_runs_are_filtered_grouped_sorted_and_searched(table):
     table.click_row("Groups", 0)
     table.fill("Search runs", "tap 200")
     table.wait(lambda: steps(table) == ["6"])
+
+
+def test_rows_appear_while_the_rest_are_still_read(library, open_window, monkeypatch):
+    go_on, read_entry = threading.Event(), scan.read_entry
+
+    def slowly(path, *status):
+        if path.name == "a.mxs":
+            go_on.wait()
+        return read_entry(path, *status)
+
+    monkeypatch.setattr(scan, "_BATCH", 3)
+    monkeypatch.setattr(scan, "read_entry", slowly)
+    try:
+        user = open_window()
+        user.press("Table of runs")
+        user.wait(lambda: len(user.rows("Runs")) == 3)
+        assert user.find("Counts").text().endswith("still reading 1 more")
+    finally:
+        go_on.set()
+    user.wait(lambda: len(user.rows("Runs")) == 4)
+    assert "reading" not in user.find("Counts").text()
 
 
 def test_a_failed_run_opens_at_its_first_wrong_step_and_is_set_beside_a_pass(table):

@@ -136,12 +136,8 @@ class RunsView(QWidget):
         self.setWindowTitle(f"Runs in {library.folder}" if library.folder else "Runs")
         self._connections = (
             library.changed.connect(self._take_entries),
-            library.indexing.connect(self._show_indexing),
             library.failed.connect(self._status.say),
         )
-
-    def _show_indexing(self, done: int, of: int) -> None:
-        self._status.say(f"Reading new sessions: {done:,} of {of:,}")
 
     def _take_entries(self) -> None:
         if not self.isVisible():
@@ -203,6 +199,8 @@ class RunsView(QWidget):
         self._status.say(
             f"{counted(len(listed), 'run')}: {tally['failed']:,} failed, "
             f"{tally['passed']:,} passed, {tally[None]:,} with no verdict"
+            + f" · still reading {library.waiting:,} more"
+            * bool(library.waiting)
         )
         for each in self._on_listed:
             each.setEnabled(bool(listed))
