@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 START = Path(__file__).parents[1] / "packaging" / "start.py"
+PIN_ALONE = ("--no-index", "torch")
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the CUDA build")
 
@@ -52,16 +53,16 @@ def index(tmp_path):
 
 @pytest.mark.slow
 def test_the_cpu_build_is_installed_unless_pip_has_links(start, index, tmp_path, monkeypatch):
-    venv.create(tmp_path / "venv", with_pip=True)
-    start.PYTHON, start.CPU_INDEX = tmp_path / "venv/bin/python", index
-    with monkeypatch.context() as linked:
+    venv.create(environment := tmp_path / "venv", with_pip=True)
+    start.ENVIRONMENT, start.PYTHON = environment, environment / "bin/python"
+    start.CPU_INDEX, pip_install = index, start.pip_install
+    # In place of the whole project, its pin on PyTorch is asked for, and must be met already.
+    start.pip_install = lambda *words: pip_install(*(words if "torch" in words else PIN_ALONE))
+    with monkeypatch.context() as linked, pytest.raises(SystemExit, match="failed"):
         linked.setenv("PIP_FIND_LINKS", str(tmp_path))
-        start.install_cpu_torch()
-    assert not list(tmp_path.glob("venv/**/torch-*"))
-    start.install_cpu_torch()
-    assert list(tmp_path.glob("venv/**/torch-*+cpu.dist-info"))
-    # The project's own installation then finds the pin met.
-    assert start.pip_install("--no-index", "torch") == 0
+        start.install()
+    start.install()
+    assert list(environment.glob("**/torch-*+cpu.dist-info"))
 
 
 def test_the_program_takes_the_script_s_place_and_so_gets_its_signals():
