@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 STOP_SIGNALS = tuple(
     getattr(signal, name)
-    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
     if hasattr(signal, name)
 )
 #: Long enough for a Level 2 rollback on a slow phone.
@@ -47,7 +47,10 @@ def stopping_on_signals(*responses: Callable[[], object], pass_on: bool = False)
         signal.raise_signal(heard[0])
 
 
-def _left_alone(number: int) -> bool:
+def _left_alone(number: signal.Signals) -> bool:
     """Under `nohup`, or where a program that embeds Python has a handler of its own."""
     handler = signal.getsignal(number)
-    return handler is None or (handler is signal.SIG_IGN and number != signal.SIGINT)
+    # A shell has its background jobs ignore these two, unasked.
+    return handler is None or (
+        handler is signal.SIG_IGN and number.name not in ("SIGINT", "SIGQUIT")
+    )

@@ -189,11 +189,32 @@ def test_a_plain_script_runs_quietly_and_its_child_dies_with_it(tmp_path):
         assert program.communicate() == (b"", b"")
 
 
+def test_a_signal_to_the_whole_group_is_the_programs_to_act_on():
+    script = (
+        "import os, sys\n"
+        "from mobile_explorer_core._reasoners.registry import open_reasoner\n"
+        "from mobile_explorer_core._stopping import STOP_SIGNALS, stopping_on_signals\n"
+        "from tests.support import model_requests, smolvlm\n"
+        "def signal_all(*_):\n"
+        "    for number in STOP_SIGNALS:\n"
+        "        with stopping_on_signals(lambda: None):\n"
+        "            os.killpg(0, number)\n"
+        "model = open_reasoner(smolvlm.settings())\n"
+        "model.load(signal_all)\n"
+        "child = model.backend.pid\n"
+        "signal_all()\n"
+        "model.start(model_requests.a_request(picture='none')).result()\n"
+        "sys.exit(model.backend.pid != child)\n"
+    )
+    # It also ends without closing the model, which must not hold it up.
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, start_new_session=True, check=True)
+
+
 def test_wrong_files_are_explained(tmp_path, capfd):
     half = tmp_path / "half é.gguf"
     with smolvlm.MODEL.open("rb") as whole:
         half.write_bytes(whole.read(5_000_000))
-    with pytest.raises(UsageError, match=r"cannot load half é\.gguf \(.+\)"):
+    with pytest.raises(UsageError, match=r"cannot load half é\.gguf \(.+\).* delete /.*half"):
         loaded(model=str(half))
     with pytest.raises(UsageError, match="as the vision projector"):
         loaded(mmproj=str(smolvlm.MODEL))

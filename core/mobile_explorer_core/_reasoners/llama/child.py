@@ -1,5 +1,6 @@
 """The program's side of the child process: starting it, asking it, and replacing it."""
 
+import atexit
 import importlib.util
 import logging
 import multiprocessing
@@ -28,7 +29,7 @@ from mobile_explorer_core._reasoners.llama.messages import (
 from mobile_explorer_core._reasoners.llama.worker import serve
 from mobile_explorer_core._record.request import Prompt
 from mobile_explorer_core._settings import Settings
-from mobile_explorer_core._spawning import free_to_spawn
+from mobile_explorer_core._spawning import free_to_spawn, shielding_children
 
 _log = logging.getLogger(__name__)
 
@@ -136,8 +137,10 @@ class _Child:
         self.process = context.Process(
             target=serve, args=(theirs, options), name="llama.cpp", daemon=True
         )
-        with theirs, free_to_spawn():
+        with theirs, free_to_spawn(), shielding_children():
             self.process.start()
+        # At exit, multiprocessing would ask it to terminate, which it ignores, and wait.
+        atexit.register(self.process.kill)
         self._busy = True
 
     def send(self, message: Ask | Cancel) -> None:

@@ -3,6 +3,7 @@
 import os
 import uuid
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from llama_cpp import llama_cpp as llama
@@ -72,7 +73,7 @@ class LoadedModel:
             return model
         raise UsageError(
             f"llama.cpp cannot load {options.model.name}{self.cause()}. "
-            "Check that it is the model, not the projector, and that the file is whole."
+            f"Check that it is the model, not the projector. {_if_cut_short(options.model)}"
         )
 
     def _load_template(self, options: Options) -> Any:
@@ -98,7 +99,8 @@ class LoadedModel:
             return vision
         raise UsageError(
             f"llama.cpp cannot use {options.projector.name} as the vision projector of "
-            f"{options.model.name}{self.cause()}. Both must come from the same model."
+            f"{options.model.name}{self.cause()}. Both must come from the same model. "
+            + _if_cut_short(options.projector)
         )
 
     def _make_context(self, options: Options) -> Any:
@@ -112,3 +114,8 @@ class LoadedModel:
             f"llama.cpp cannot make a context of {options.context_size} tokens{self.cause()}. "
             "Lower context_size or gpu_layers."
         )
+
+
+def _if_cut_short(file: Path) -> str:
+    """The hub's cache holds a link, and would only link to the same bytes again."""
+    return f"If it is cut short, delete {file.resolve()}, and download it again."

@@ -2,18 +2,17 @@
 
 import os
 import queue
-import signal
 import threading
 from concurrent.futures import CancelledError
 from multiprocessing.connection import Connection
 
 from mobile_explorer_core._errors import ExplorerError, ReasonerError
 from mobile_explorer_core._reasoners.llama.messages import Ask, Idle, Loading, Options, Piece
+from mobile_explorer_core._spawning import prepare_child
 
 
 def serve(pipe: Connection, options: Options) -> None:
-    # Ctrl+C reaches every process in the terminal, and it is the program's to act on.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    prepare_child()
     _silence()
     # OpenMP's threads spin while they wait for each other. When exploring or the window takes a
     # core, the usual long spin keeps the late thread from running on the other.
