@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from huggingface_hub import constants, hf_api
 
+from mobile_explorer_core._control.early_exits import Stop
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._reasoners.llama.files import HubFiles, presets
 from mobile_explorer_core._settings import Settings
@@ -34,6 +35,7 @@ class Hub(BaseHTTPRequestHandler):
 
     def do_HEAD(self):
         self.server.asked.append(self.path)
+        self.server.answering.wait()
         parts = self.path.removeprefix("/api/models")[1:].split("/")
         files = REPOSITORIES.get("/".join(parts[:2]))
         if files is None:
@@ -57,7 +59,8 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.asked = []
+        server.asked, server.answering = [], threading.Event()
+        server.answering.set()
         url = f"http://127.0.0.1:{server.server_address[1]}"
         template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, url)
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
@@ -68,6 +71,7 @@ def hub(tmp_path, monkeypatch):
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
+        server.answering.set()
         server.shutdown()
 
 
@@ -110,6 +114,21 @@ def test_a_preset_asks_the_hub_only_once(hub, preset):
     hub.asked.clear()
     files.fetch(no_progress)
     assert hub.asked == []
+
+
+@pytest.mark.parametrize("known", [(), ("Eye-F16.gguf", "mmproj-Eye-F16.gguf")])
+def test_a_silent_hub_is_given_up_and_a_stop_is_heard_meanwhile(hub, known, monkeypatch):
+    def stop_once_asked(what, fraction):
+        if hub.asked:
+            raise Stop
+
+    hub.answering.clear()
+    model = HubFiles("maker/Eye-GGUF", Settings(), known=known)
+    with pytest.raises(Stop):
+        model.fetch(stop_once_asked)
+    monkeypatch.setattr("mobile_explorer_core._reasoners.llama.files._ANSWER_SECONDS", 0.2)
+    with pytest.raises(UsageError, match="HF_ENDPOINT"):
+        model.fetch(no_progress)
 
 
 def test_an_agent_without_pictures_needs_no_projector(hub):

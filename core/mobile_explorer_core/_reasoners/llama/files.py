@@ -2,17 +2,28 @@
 
 import io
 import re
+import threading
+import time
 import tomllib
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, wait
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib import resources
+from logging import ERROR
+from math import inf
 from pathlib import Path, PurePosixPath
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._reasoners.interface.reasoner import Progress
 from mobile_explorer_core._settings import Settings
 
+T = TypeVar("T")
+
+#: A hub that has not answered by now is out of reach. Its client would try for minutes.
+_ANSWER_SECONDS = 8.0
+_POLL_SECONDS = 0.1
 _SPEC = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]+))?", re.ASCII)
 _SHARD = re.compile(r"-\d{5}-of-\d{5}(?=\.gguf$)", re.IGNORECASE)
 _MODEL_QUANTS = ("Q4_K_M", "Q8_0", "F16", "BF16")
@@ -77,8 +88,12 @@ class HubFiles:
         return cls(preset.repository, settings, known=(preset.model, preset.projector))
 
     def fetch(self, progress: Progress) -> tuple[Path, Path | None]:
-        progress(f"Looking up {self._repository}", None)
-        names = [name for name in self._known or self._listing() if name.lower().endswith(".gguf")]
+        from huggingface_hub.utils import logging
+
+        # It would print every retry.
+        logging.set_verbosity(ERROR)
+        listed = self._known or self._listing(progress)
+        names = [name for name in listed if name.lower().endswith(".gguf")]
         shards = self._model_files([name for name in names if "mmproj" not in name.lower()])
         projector = self._projector
         if self._needs_projector:
@@ -104,12 +119,12 @@ class HubFiles:
         whole = _SHARD.sub("", (fitting or names)[0])
         return sorted(name for name in names if _SHARD.sub("", name) == whole)
 
-    def _listing(self) -> list[str]:
+    def _listing(self, progress: Progress) -> list[str]:
         import huggingface_hub as hub
 
         try:
-            return sorted(hub.list_repo_files(self._repository))
-        except Exception as error:
+            return sorted(self._ask(lambda: hub.list_repo_files(self._repository), progress))
+        except UsageError:
             # Offline, what was downloaded before still serves.
             cached = [
                 file.file_path.relative_to(revision.snapshot_path).as_posix()
@@ -120,13 +135,13 @@ class HubFiles:
             ]
             if cached:
                 return sorted(set(cached))
-            raise self._failure(error) from error
+            raise
 
     def _download(self, name: str, progress: Progress) -> Path:
         import huggingface_hub as hub
         from tqdm import tqdm
 
-        done = 0.0
+        done, left = 0.0, threading.Event()
 
         class Reporting(tqdm):  # type: ignore[type-arg]
             def __init__(self, *arguments: Any, **options: Any) -> None:
@@ -137,12 +152,42 @@ class HubFiles:
                 # One bar may count the bytes received, and another those written.
                 nonlocal done
                 done = max(done, min(self.n / self.total, 1.0) if self.total else 0.0)
-                progress(f"Downloading {name}", done)
+                if left.is_set():
+                    raise CancelledError
+
+        def download() -> object:
+            return hub.hf_hub_download(self._repository, name, tqdm_class=Reporting)
 
         if isinstance(cached := hub.try_to_load_from_cache(self._repository, name), str):
             return Path(cached)
+        address = hub.hf_hub_url(self._repository, name)
+        self._ask(lambda: hub.get_hf_file_metadata(address), progress)
         try:
-            return Path(str(hub.hf_hub_download(self._repository, name, tqdm_class=Reporting)))
+            return Path(str(self._await(download, lambda: progress(f"Downloading {name}", done))))
+        finally:
+            left.set()
+
+    def _ask(self, question: Callable[[], T], progress: Progress) -> T:
+        waiting = partial(progress, f"Looking up {self._repository}", None)
+        return self._await(question, waiting, _ANSWER_SECONDS)
+
+    def _await(self, work: Callable[[], T], waiting: Callable[[], None], seconds: float = inf) -> T:
+        """On a thread that can be left behind, as nothing interrupts the hub's client."""
+        future, deadline = Future[T](), time.monotonic() + seconds
+
+        def run() -> None:
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+
+        waiting()
+        threading.Thread(target=run, name="download", daemon=True).start()
+        while not wait([future], _POLL_SECONDS).done and time.monotonic() < deadline:
+            waiting()
+        waiting()
+        try:
+            return future.result(0)
         except Exception as error:
             raise self._failure(error) from error
 
@@ -153,7 +198,7 @@ class HubFiles:
         elif isinstance(error, OSError) and error.strerror:
             advice = f"{error.strerror}."
         else:
-            advice = "Check the connection to huggingface.co."
+            advice = "Check the connection to huggingface.co, or set HF_ENDPOINT to a mirror."
         return UsageError(f"Cannot download {self._repository}. {advice}")
 
 
