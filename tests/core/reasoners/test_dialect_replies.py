@@ -250,6 +250,15 @@ def test_ui_tars_10_and_doubao_count_in_thousandths(line):
     assert (reply.action.point, reply.thought) == ((254, 1229), "打开设置。")
 
 
+def test_actions_that_a_model_borrows_from_its_relatives():
+    for line in ("press_enter()", "hotkey(key='Enter')"):
+        assert act("ui-tars", f"Action: {line}") == Action("enter")
+    swipe = act("ui-tars-1.0", "Action: swipe(start_point='(500,500)', end_point='(500,250)')")
+    assert swipe == Action("swipe", (540, 1200), (540, 600))
+    drag = call("drag", coordinate=[500, 500], coordinate2=[500, 250])
+    assert act("gui-owl-1.5", drag) == replace(swipe, hold=True)
+
+
 @each_dialect
 def test_full_width_punctuation_gives_the_same_action(dialect):
     wide = EXAMPLES[dialect].translate(str.maketrans(":,()", "：，（）"))

@@ -9,15 +9,17 @@ from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._errors import ReasonerError
 from mobile_explorer_core._reasoners.served import endpoint
 from mobile_explorer_core._record.events import Noted
-from tests.support.chat_server import ChatServer, ask, connect, delta, fails, says, streams
+from tests.support.chat_server import ChatServer, answers, ask, connect, delta, fails, says, streams
 from tests.support.engine_run import play
 from tests.support.model_requests import a_request
 
 FAILURES = {
-    **{str(status): fails(status, "Busy") for status in (408, 500, 502, 503, 529)},
+    **{str(status): fails(status, "Busy") for status in (408, 425, 500, 502, 503, 529)},
     "429": fails(429, "Too many tokens a minute", Retry_After="0.001"),
     "dropped": streams(delta(content="Action: tap 3")),
     "error event": streams({"error": {"message": "Out of memory"}}),
+    "error body": answers(200, {"object": "error", "message": "Out of memory"}),
+    "loading": fails(400, "Model is loading"),
     "garbage": streams("<html>"),
     "hang-up": lambda handler: None,
 }

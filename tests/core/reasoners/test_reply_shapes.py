@@ -67,6 +67,11 @@ SHAPES = {
     "crlf": sends(EVENTS.replace("\n", "\r\n")),
     "comments": sends(f"retry: 9\n\nid: 1\n\n: busy\n\nevent: ping\ndata: x\n\ndata:\n\n{EVENTS}"),
     "stream as json": sends(EVENTS, "application/json"),
+    "body as a stream": sends(json.dumps(body(content=CALL), indent=2)),
+    "json lines": sends(f"{json.dumps(delta(content=CALL))}\n{json.dumps(delta('stop'))}\n"),
+    "stream after a BOM": sends(f"\ufeff{EVENTS}"),
+    "body after a BOM": sends(f"\ufeff{json.dumps(body(content=CALL))}", "application/json"),
+    "odd figures": answers(200, body(content=CALL) | {"usage": {"prompt_tokens": "n/a"}}),
     "no finish reason": streams(delta(content=CALL), "[DONE]"),
 }
 
@@ -76,6 +81,24 @@ def test_every_shape_gives_the_same_action(server, shape):
     reply = ask(server, SHAPES[shape], dialect="qwen3-vl", outage_timeout=0)
     assert reply.action == Action("type", text=TEXT), reply
     assert reply.raw.endswith(CALL) or shape == "arguments as an object"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        calls(tool(name="functions.mobile_use", arguments='{"action": "type", "text": "🙂"}')),
+        calls(tool(name="type", arguments='{"text": "🙂"}')),
+        streams(
+            json.dumps(delta(content='{"action": "type", "text": "\ud83d')),
+            json.dumps(delta("stop", content='\ude42"}')),
+        ),
+        says(f'◁think▷{OTHER}◁/think▷{{"action": "type", "text": "🙂"}}'),
+        says(f'[THINK]{OTHER}[/THINK]{{"action": "type", "text": "🙂"}}'),
+    ],
+    ids=["namespace", "action as the tool", "emoji in halves", "kimi", "mistral"],
+)
+def test_so_do_other_ways_of_writing_it(server, reply):
+    assert ask(server, reply, dialect="qwen3-vl").action == Action("type", text="🙂")
 
 
 def test_thinking_and_sentences_are_kept_beside_a_tool_call(server):

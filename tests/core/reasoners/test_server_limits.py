@@ -28,6 +28,7 @@ def pictures_in(messages):
         (1, 400, "At most 1 image(s) may be provided in one request."),
         (2, 422, "Too many images: 5 were sent, the maximum is 2"),
         (1, 500, "this model only supports one image while more than one image requested"),
+        (1, 500, "Image count 2 exceeds limit 1 per request."),
         (3, 413, "Request Entity Too Large"),
         (1, 400, "Requête invalide"),
     ],

@@ -84,7 +84,7 @@ finished(content='...') # with the answer, if the task asks for one
                 return space.flick(finger_direction(arguments.get("direction")), start)
             case "drag":
                 return space.drag(start, end, hold=True)
-            case "scroll":
+            case "scroll" | "swipe":
                 return space.drag(start, end)
             case "open_app":
                 return Action("open_app", text=text_argument(arguments, "app_name"))
@@ -92,6 +92,8 @@ finished(content='...') # with the answer, if the task asks for one
                 return Action("home")
             case "press_back":
                 return Action("back")
+            case "press_enter" | "hotkey" if arguments.get("key", "enter").lower() == "enter":
+                return Action("enter")
             case "wait":
                 return Action("wait")
             case "call_user":

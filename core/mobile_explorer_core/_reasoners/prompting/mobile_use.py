@@ -105,7 +105,10 @@ def find_call(text: str) -> tuple[Arguments, slice]:
             arguments = decoder.decode(arguments)
     except ValueError as error:
         raise BadReplyError("The tool call is not complete, valid JSON.") from error
-    if call.get("name", "mobile_use") != "mobile_use":
+    name = str(call.get("name", "mobile_use")).removeprefix("functions.")
+    if name in _MEANINGS and isinstance(arguments, dict):
+        arguments = {"action": name, **arguments}
+    elif name != "mobile_use":
         raise BadReplyError("The only tool is mobile_use.")
     if not isinstance(arguments, dict) or not isinstance(arguments.get("action"), str):
         raise BadReplyError("The tool call names no action.")
@@ -172,8 +175,8 @@ def _action(arguments: Arguments, space: Space) -> Action:
         case "swipe":
             raise BadReplyError("The swipe does not say where it goes.")
         case "drag":
-            start, end = arguments.get("start_coordinate"), arguments.get("end_coordinate")
-            return space.drag(start, end, hold=True)
+            end = arguments.get("end_coordinate", arguments.get("coordinate2"))
+            return space.drag(arguments.get("start_coordinate", point), end, hold=True)
         case "system_button" | "key":
             button = text_argument(arguments, "button", "text").lower().removeprefix("keycode_")
             if button == "clear":

@@ -11,9 +11,11 @@ LONGEST_WAIT = 60.0
 #: What models put round an action, and what means nothing.
 WRAPPER = r"```\w*|`|</?answer>|<\|(?:box_start|box_end|begin_of_box|end_of_box)\|>"
 
-_THINKING_START = re.compile(r"< ?th?ink(?:ing)? ?>", re.IGNORECASE)
-_THINKING_END = re.compile(r"< ?/th?ink(?:ing)? ?>", re.IGNORECASE)
-_DECORATION = re.compile(rf"{WRAPPER}|(?i:< ?/?(?:tool_call|th?ink|thinking|conclusion) ?>)")
+# Mistral writes [THINK], Kimi ◁think▷ and Seed <seed:think>.
+_THINK = r"(?:seed:)?th?ink(?:ing)? ?[>\]▷]"
+_THINKING_START = re.compile(rf"[<\[◁] ?{_THINK}", re.IGNORECASE)
+_THINKING_END = re.compile(rf"[<\[◁] ?/{_THINK}", re.IGNORECASE)
+_DECORATION = re.compile(rf"{WRAPPER}|(?i:< ?/?(?:tool_call|conclusion) ?>|[<\[◁] ?/?{_THINK})")
 _LABEL = re.compile(
     r"^\W{0,4}(?:Thought|Reason|Action)\W{0,2}[:：]\**", re.IGNORECASE | re.MULTILINE
 )

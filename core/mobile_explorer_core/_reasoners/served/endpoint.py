@@ -32,7 +32,8 @@ _FIRST_PAUSE = 0.5
 _ENDLESS = 1_000_000
 _REFUSALS = (400, 413, 422)
 _NO_CREDIT = re.compile(r"insufficient[ _](quota|balance|credit)", re.IGNORECASE)
-_UNABLE = re.compile(r"support|at most|more than|too many|\bonly\b", re.IGNORECASE)
+_BUSY = re.compile(r"overloaded|capacity exceeded|model is (still )?loading", re.IGNORECASE)
+_UNABLE = re.compile(r"support|at most|more than|too many|exceed|limit|\bonly\b", re.IGNORECASE)
 
 
 class Endpoint(Backend):
@@ -180,7 +181,8 @@ class Endpoint(Backend):
                 raise
             response = await client.models.with_raw_response.list()
         try:
-            return [str(model["id"]) for model in response.http_response.json()["data"]]
+            listed = response.http_response.json()
+            return [str(x["id"]) for x in (listed if isinstance(listed, list) else listed["data"])]
         except (ValueError, LookupError, TypeError):
             return []
 
@@ -278,4 +280,5 @@ def _passes(status: int, words: str) -> bool:
         return not (
             CONTEXT_FULL.search(words) or (PICTURES.search(words) and _UNABLE.search(words))
         )
-    return (status in (408, 409, 429) or status > 501) and not _NO_CREDIT.search(words)
+    passing = status in (408, 409, 425, 429) or status > 501 or _BUSY.search(words)
+    return bool(passing) and not _NO_CREDIT.search(words)

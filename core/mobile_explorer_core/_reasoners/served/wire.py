@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError, field_validator
 
 from mobile_explorer_core._reasoners.interface.backend import Completion
 from mobile_explorer_core._reasoners.prompting.reply_text import MAX_CHARACTERS_WITH_THINKING
@@ -14,6 +14,7 @@ from mobile_explorer_core._record.request import Message, Usage
 from mobile_explorer_core._screens.frame import Frame
 
 _CUT_SHORT = ("length", "max_tokens", "model_length", "content_filter", "abort")
+_FIGURES = ("prompt_tokens", "reply_tokens", "cached_tokens", "prefill_ms", "decode_ms")
 
 
 def chat_message(message: Message) -> dict[str, Any]:
@@ -64,6 +65,15 @@ class _Chunk(BaseModel, allow_inf_nan=False):
     decode_ms: float | None = _at("timings", "predicted_ms")
     error: Any = Field(None, validation_alias=AliasChoices("error", "detail"))
 
+    @field_validator(*_FIGURES, mode="wrap")
+    @classmethod
+    def _if_readable(cls, figure: Any, read: Callable[[Any], Any]) -> Any:
+        """An odd figure must not cost the reply."""
+        try:
+            return read(figure)
+        except ValidationError:
+            return None
+
 
 class StreamError(Exception):
     """The server began with 200, and then reported a failure or broke off."""
@@ -84,6 +94,8 @@ class GatheredReply:
 
     def feed(self, data: object) -> None:
         """Take in one event of a stream, or a whole JSON body."""
+        if isinstance(data, dict) and data.get("object") == "error":
+            raise StreamError(error_message(data))
         try:
             chunk = _Chunk.model_validate(data)
         except ValidationError:
@@ -115,7 +127,9 @@ class GatheredReply:
             decode_seconds=facts.get("decode_ms", 1000 * (now - first)) / 1000,
         )
         cut_short = self.overlong or facts.get("finish_reason", "").lower() in _CUT_SHORT
-        return Completion(self._text, usage, cut_short)
+        # A server may send an emoji's two halves apart.
+        text = self._text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+        return Completion(text, usage, cut_short)
 
     def _hear(self, said: _Said) -> None:
         self._think(_words(said.reasoning_content or said.reasoning or said.thinking))
@@ -133,7 +147,7 @@ class GatheredReply:
         """Only the first call counts, as the rest assume screens not yet seen."""
         call = self._call = self._call or piece.model_copy(update={"arguments": ""})
         # Ollama has sent several whole calls under one index.
-        another = piece.name and call.arguments.endswith("}") and _is_json(call.arguments)
+        another = piece.name and call.arguments.endswith("}") and is_json(call.arguments)
         if piece.index in (call.index, None) and not another:
             call.name = call.name or piece.name
             more = piece.arguments or ""
@@ -164,7 +178,7 @@ def _words(content: object) -> str:
     return content if isinstance(content, str) else ""
 
 
-def _is_json(text: str) -> bool:
+def is_json(text: str | bytes) -> bool:
     try:
         json.loads(text)
     except ValueError:
