@@ -1,5 +1,6 @@
 """A run, or the window, from Python."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -62,5 +63,7 @@ def open_workbench(
 ) -> int:
     """Show the window until it is closed, with a `device` or `reasoner` of your own on offer."""
     from mobile_explorer_app._window.launch import open_window
+    from mobile_explorer_core._devices.interface.ownership import using
 
-    return open_window(Path(session) if session else None, settings, device, reasoner)
+    with using(device) if device else nullcontext():
+        return open_window(Path(session) if session else None, settings, device, reasoner)

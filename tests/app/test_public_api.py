@@ -40,6 +40,21 @@ def test_a_run_that_cannot_begin_raises():
         mobile_explorer_app.run("Ask", Settings(model="missing.gguf"), device=Phone())
 
 
+def test_a_device_serves_one_run_at_a_time(tmp_path):
+    phone, settings, refused = Phone(), Settings(agent="sequential"), tmp_path / "refused.mxs"
+
+    def run(model, **options):
+        return mobile_explorer_app.run("Ask", settings, device=phone, reasoner=model, **options)
+
+    def meanwhile(request):
+        with pytest.raises(UsageError, match="in use by another run"):
+            run(Model(seconds=0), session=refused)
+        return Action("answer", text="Refused")
+
+    assert run(Model([meanwhile], seconds=0)).summary.answer == "Refused"
+    assert run(Model(seconds=0)).summary.outcome == "done" and not refused.exists()
+
+
 def test_a_run_takes_its_time_from_a_virtual_clock():
     phone, model = Phone(), Model([Action("wait")], seconds=3600)
     settings = Settings(agent="sequential")

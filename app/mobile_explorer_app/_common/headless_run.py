@@ -9,6 +9,7 @@ from mobile_explorer_core._clock import Clock, WallClock
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._devices.interface.device import Device
+from mobile_explorer_core._devices.interface.ownership import using
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
@@ -37,6 +38,7 @@ def record_run(
         device = device or stack.enter_context(
             closing(open_device(settings.device, clock, settings.seed))
         )
+        stack.enter_context(using(device))
         writer = stack.enter_context(SessionWriter(session or new_session_path()))
         engine = Engine(
             goal,

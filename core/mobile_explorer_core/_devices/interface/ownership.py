@@ -15,10 +15,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._errors import UsageError
 
 # Not the data folder, nor TMPDIR: programs that differ in those still share the phone.
 _FOLDER = Path(tempfile.gettempdir() if os.name == "nt" else "/tmp") / "mobile-explorer-phones"
+
+_users: dict[int, object] = {}
 
 
 @contextmanager
@@ -31,6 +34,21 @@ def own(name: str, keys: Iterable[str]) -> Iterator[None]:
             # A worker holds only this one, and may outlive the parent that reserved the phone.
             held.enter_context(_lock(name, _path(key, "used"), "own"))
         yield
+
+
+@contextmanager
+def using(device: Device) -> Iterator[None]:
+    """For an object that the caller has opened, and could hand to two runs at once."""
+    token = object()
+    if _users.setdefault(id(device), token) is not token:
+        raise UsageError(
+            f"{device.info.name} is in use by another run or the window of this program. "
+            "Wait for it to end, or give each a phone of its own."
+        )
+    try:
+        yield
+    finally:
+        del _users[id(device)]
 
 
 @contextmanager
