@@ -12,6 +12,8 @@ from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._record import events as ev
 
 _PROGRESS_STEPS = 20
+#: Told even when quiet, like warnings: the phone is at risk, or the run only seems to hang.
+_ALWAYS = ("side_effect", "failed_rollback", "untrusted_tree", "disconnected")
 
 
 class TerminalWatcher(Watcher):
@@ -43,8 +45,7 @@ class TerminalWatcher(Watcher):
                 self._say_action(event.action)
             case ev.InputStarted(role="action") if self._attached:
                 self._say_action(event.action)
-            case ev.Noted(kind="warning") if self._attached:
-                # Even with --json: it may say that the agent has got past the proxies.
+            case ev.Noted(kind="warning"):
                 errors.print(f"WARNING: {one_line(event.message)}", style="bold red")
             case ev.InputFinished(status="not_recorded"):
                 self._say("  (not recorded, so the screen stays as it was)")
@@ -54,10 +55,7 @@ class TerminalWatcher(Watcher):
                 pass
             case _:
                 for problem in problems([event]):
-                    self._say(
-                        f"  {problem.title}: {problem.message}",
-                        isinstance(event, ev.SideEffectFound),
-                    )
+                    self._say(f"  {problem.title}: {problem.message}", problem.kind in _ALWAYS)
 
     def _say_action(self, action: Action) -> None:
         # What is typed may be a password, and terminals are often logged.

@@ -1,7 +1,9 @@
 """One agent on one task with one seed."""
 
+import sys
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -22,7 +24,7 @@ from mobile_explorer_core._evaluation.resources import Meter
 from mobile_explorer_core._evaluation.suite import Task, TaskInstance
 from mobile_explorer_core._evaluation.variants import Variant
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
-from mobile_explorer_core._record.events import Event, Outcome
+from mobile_explorer_core._record.events import Event, Noted, Outcome
 from mobile_explorer_core._record.sink import MemorySink, Sink
 from mobile_explorer_core._record.state import RunState
 
@@ -177,6 +179,15 @@ class Observer(Watcher):
         self.state.apply(event)
         if self.audit:
             self.audit.event(event)
+        if isinstance(event, Noted) and event.kind == "warning":
+            _warn_once(event.message)
+
+
+@cache
+def _warn_once(message: str) -> None:
+    """Nobody watches an episode, and it may be that a deny rule or a proxy is doing nothing."""
+    with suppress(OSError):
+        print("WARNING:", "".join(filter(str.isprintable, message)), file=sys.stderr)
 
 
 def _rollbacks_by_complexity(state: RunState) -> dict[str, dict[str, int]]:

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from mobile_explorer_app import main
 from mobile_explorer_app._experiments.experiment import Experiment
 from mobile_explorer_sessions import Session
 from tests.support.adb_server import serve_phone
@@ -101,6 +102,13 @@ def test_on_an_adb_phone_our_service_is_off_while_it_runs(evaluate):
         tasks = {"open": ("Open", IN_SETTINGS)}
         _, results, _ = evaluate(tasks, "--agent", "command", "--device", "adb")
     assert results["open"].success and services == [None]
+
+
+@pytest.mark.slow
+def test_one_that_goes_round_the_proxies_is_warned_of_once(capfd):
+    options = "--task", "dark-theme", "--seeds", "2", "--agent", "command", "--json"
+    assert main(["eval", "builtin", *options, "--command", "true {goal}"]) == 0
+    assert capfd.readouterr().err.count("WARNING: THE ADB PROXY HAS HEARD NO") == 1
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,10 @@ from importlib.metadata import version
 import pytest
 
 from mobile_explorer_app import main
+from mobile_explorer_app._cli.terminal_watcher import TerminalWatcher
+from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._record.details import ELEMENTS
+from mobile_explorer_core._record.events import Noted
 from mobile_explorer_core._settings import Settings, load_settings, save_settings
 from mobile_explorer_sessions import Session
 
@@ -89,6 +92,20 @@ def test_a_bad_config_is_named_with_its_fault(command, tmp_path, content, compla
     (path := tmp_path / "bad.toml").write_bytes(content)
     line = command.refusal("run", GOAL, "--config", path)
     assert "bad.toml" in line and complaint in line
+
+
+def test_a_warning_is_told_even_when_only_json_is_wanted(tmp_path, capsys):
+    (path := tmp_path / "rules.toml").write_text("deny = [{ app = 'Bnak' }]")
+    main(["run", GOAL, "--config", str(path), *QUICK, "--json"])
+    printed = capsys.readouterr()
+    assert json.loads(printed.out) and "Step 1" not in printed.err
+    assert printed.err.startswith("WARNING: The deny rule for the app 'Bnak'")
+
+
+@pytest.mark.parametrize("kind", ["untrusted_tree", "disconnected"])
+def test_so_is_a_run_that_goes_on_blind_or_waits(kind, capsys):
+    TerminalWatcher(RunControl(), quiet=True).event(Noted(kind=kind, message="Mind this."))
+    assert "Mind this." in capsys.readouterr().err
 
 
 def test_saved_settings_load_the_same(tmp_path):
