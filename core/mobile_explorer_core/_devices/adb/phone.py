@@ -184,12 +184,15 @@ class AdbPhone(Device):
         return [value for point in points for value in point]
 
     def _inject(self, action: Action, method: str, *params: int, lasts: float = 0.0) -> None:
-        taken = self._connection.call(method, *params, lasts=lasts)
-        self._refusals = 0 if taken else self._refusals + 1
-        if self._refusals >= _MOST_REFUSALS:
-            raise DeviceError(MAY_NOT_INJECT)
-        if not taken:
-            raise InputRefusedError(
-                f"The phone refused the {action.kind.replace('_', ' ')}. A protected window may "
-                "cover the screen."
-            )
+        try:
+            if not self._connection.call(method, *params, lasts=lasts):
+                raise InputRefusedError(
+                    f"The phone refused the {action.kind.replace('_', ' ')}. A protected window "
+                    "may cover the screen."
+                )
+        except InputRefusedError:
+            self._refusals += 1
+            if self._refusals >= _MOST_REFUSALS:
+                raise DeviceError(MAY_NOT_INJECT) from None
+            raise
+        self._refusals = 0

@@ -134,6 +134,7 @@ def find_package(
 
     from_best_to_loosest: tuple[Callable[[App], bool], ...] = (
         lambda app: app.package == name.strip(),
+        lambda app: name.strip() in own(app),
         lambda app: said in map(bare_name, (app.name, *own(app))),
         lambda app: wanted in map(_plain, (app.name, app.package, *own(app))),
         lambda app: wanted in map(_plain, _KNOWN.get(app.package, (_name(app.package),))),
@@ -185,4 +186,5 @@ def _spellings(package: str, labels: tuple[str, ...]) -> set[str]:
 
 
 def _plain(name: str) -> str:
-    return "".join(units(name))
+    unaccented = re.sub("(?<=[A-Za-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", name))
+    return "".join(units(unicodedata.normalize("NFC", unaccented)))

@@ -65,6 +65,15 @@ def test_the_very_name_wins_over_one_that_contains_it(android, phone, packages):
     assert opens(android, phone, "快手") == packages["Player"]
 
 
+@pytest.mark.parametrize(
+    ("name", "app"), [("Disney+", "Clock"), ("Disney", "Player"), ("cafe muller", "Shop")]
+)
+def test_marks_tell_labels_apart_but_may_be_left_out(android, phone, packages, name, app):
+    labels = {"Clock": "Disney+", "Player": "Disney", "Shop": "Café Müller"}
+    android.labels |= {packages[each]: label for each, label in labels.items()}
+    assert opens(android, phone, name) == packages[app]
+
+
 def test_a_table_is_fetched_once_and_only_when_it_is_needed(android, phone, packages):
     android.labels[packages["Shop"]] = LABEL, table({b"": "快手"})
     fetched = []

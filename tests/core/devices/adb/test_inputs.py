@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from mobile_explorer_core._actions import Action
+from mobile_explorer_core._devices.adb_server.android import JavaError
 from mobile_explorer_core._devices.interface.app_names import find_package, name_apps
 from mobile_explorer_core._errors import DeviceError, DisconnectedError, InputRefusedError
 from tests.support.finger import centre
@@ -94,6 +95,18 @@ def test_a_phone_that_refuses_every_input_without_a_word_names_the_setting(serve
     with pytest.raises(DeviceError, match="Security settings") as caught:
         phone.perform(TAP)
     assert not isinstance(caught.value, InputRefusedError)
+
+
+def test_so_does_one_that_refuses_in_words_of_its_own(android, phone):
+    def deny(action):
+        raise JavaError("java.lang.SecurityException", "Permission denial: injecting event")
+
+    android.perform = deny
+    for _ in range(4):
+        with pytest.raises(InputRefusedError):
+            phone.perform(TAP)
+    with pytest.raises(DeviceError, match="Security settings"):
+        phone.perform(TAP)
 
 
 @pytest.mark.parametrize("has_cmd", [True, False])
