@@ -1,4 +1,4 @@
-"""Open-AutoGLM and Midscene, unchanged, with a scripted model. docs/attach.md shows how to run."""
+"""Published agents, unchanged, with a scripted model. docs/attach.md shows how to run these."""
 
 import json
 import os
@@ -76,6 +76,40 @@ class Midscene:
         return f"<thought>It is there.</thought><action-type>{kind}</action-type>{told}"
 
 
+class MobileAgent:
+    """Version 3.5. It has no telemetry, and no server but the one that it is given."""
+
+    preset, variable = "mobile-agent", "MOBILE_AGENT"
+    greetings = ()
+
+    def __init__(self):
+        self.done = self._action("terminate", status="success")
+
+    def command(self, folder):
+        # It imports this, and so PyTorch, for a function that it then replaces.
+        Path("qwen_vl_utils.py").write_text("smart_resize = None")
+        # It opens its screenshots as "file://" and a relative path.
+        Path("file:").symlink_to(".")
+        script = f"{folder}/Mobile-Agent-v3.5/mobile_use/run_gui_owl_1_5_for_mobile.py"
+        options = "--api_key", KEY, "--model", "scripted", "--instruction"
+        return ["PYTHONPATH=.", f"{folder}/.venv/bin/python", script, *options]
+
+    def tap(self, x, y):
+        return self._action("click", coordinate=[x, y])
+
+    def type(self, text, x, y):
+        if " " in text:
+            pytest.skip("It does not quote a text for the phone's shell.")
+        return [self.tap(x, y), self._action("type", text=text)]
+
+    def launch_settings(self):
+        return self._action("open", text="settings")
+
+    def _action(self, kind, **given):
+        call = {"name": "mobile_use", "arguments": {"action": kind, **given}}
+        return f"Action: It is there.\n<tool_call>\n{json.dumps(call)}\n</tool_call>"
+
+
 def if_installed(agent):
     """A mark, so that it is skipped before the network namespace is checked."""
     reason = f"{agent.variable} does not name its folder"
@@ -83,15 +117,15 @@ def if_installed(agent):
     return pytest.param(agent, marks=absent, id=agent.preset)
 
 
-@pytest.fixture(params=[if_installed(OpenAutoGlm()), if_installed(Midscene())])
+@pytest.fixture(params=[if_installed(each()) for each in (OpenAutoGlm, Midscene, MobileAgent)])
 def agent(request):
     return request.param
 
 
 @pytest.fixture
 def start(agent, chat, tmp_path, monkeypatch):
-    command = ["env", f"HOME={tmp_path}", *agent.command(Path(os.environ[agent.variable]))]
     monkeypatch.chdir(tmp_path)
+    command = ["env", f"HOME={tmp_path}", *agent.command(Path(os.environ[agent.variable]))]
 
     @contextmanager
     def start(goal, device, script, breakpoints=None, **options):

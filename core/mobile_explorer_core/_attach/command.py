@@ -26,6 +26,7 @@ _MODEL_URL = "{model_url}"
 #: Time for the agent to write its own report, once it has been asked to end.
 _GRACE_SECONDS = 3.0
 _PROGRAM_TEXT = re.compile(r"-[a-z]*[ce]|--eval|--command")
+_GOALS = ("--goal", "--instruction", "--task")
 _LIKE_A_KEY = re.compile(r"(?=[\w-]*\d)[\w-]{20,}", re.ASCII)
 
 # It drops the options that choose a server, and keeps those that choose a phone.
@@ -46,8 +47,14 @@ for word do
 done
 ADB_SERVER_SOCKET=tcp:{host}:{port} exec {adb} "$@"
 """
-# It reads from a pipe that only we hold open, so it wakes however we end.
-_WATCHDOG = 'read line; kill -s KILL -- "-$0"'
+# It leaves a watchdog in its group, and only then becomes the command. The watchdog reads from a
+# pipe that only we hold open, so it wakes however we end.
+_GUARDED = """
+(trap '' HUP INT TERM; /bin/sh -c 'read end; kill -s KILL 0' </dev/fd/{pipe} >/dev/null 2>&1 &)
+exec "$@"
+"""
+#: A shell drops other variables, and macOS takes the linker's from it.
+_PASSES_A_SHELL = re.compile(r"(?!LD_|DYLD_)[A-Za-z_]\w*", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -99,10 +106,13 @@ class OutsideAgent:
         return typed and base_url(typed)
 
     def likely_goal(self) -> str:
-        """The last argument that reads like a sentence, if there is one."""
-        for before, word in reversed(list(pairwise(self.command))):
-            word = word.partition("=")[2] if word.startswith("--") else word
-            wordy = " " in word.strip() or not word.isascii()
+        """An argument that is named as one, or else the last that reads like a sentence."""
+        pairs = [
+            word.partition("=")[::2] if word.startswith("--") else (before, word)
+            for before, word in pairwise(self.command)
+        ]
+        for before, word in [each for each in pairs if each[0] in _GOALS] + pairs[::-1]:
+            wordy = " " in word.strip() or not word.isascii() or (before in _GOALS and word)
             other = _PROGRAM_TEXT.fullmatch(before) or _LIKE_A_KEY.search(word) or "\n" in word
             if wordy and not other and not os.path.exists(word):  # noqa: PTH110 (it may be too long)
                 return word
@@ -120,10 +130,19 @@ def started(
         places = {"model_url": model_url, "adb_port": str(proxy.port), "serial": proxy.serial}
         places |= {"adb": str(shim or _real_adb() or "adb"), "sdk": str(sdk) if shim else ""}
         places |= {} if agent.goal is None else {"goal": agent.goal}
+        arguments = _arguments(agent, places)
+        environment = _environment(agent.preset, proxy, shim, places)
+        lifeline: tuple[int, ...] = ()
+        if sys.platform != "win32":
+            lifeline = os.pipe()
+            for end in lifeline:
+                stack.callback(os.close, end)
+            arguments = _guarded(arguments, environment, lifeline[0])
         try:
             process = subprocess.Popen(
-                _arguments(agent, places),
-                env=_environment(agent.preset, proxy, shim, places),
+                arguments,
+                env=environment,
+                pass_fds=lifeline[:1],
                 cwd=agent.folder,
                 stdin=None if agent.reads_input else subprocess.DEVNULL,
                 stdout=agent.output,
@@ -135,17 +154,14 @@ def started(
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or error
             raise UsageError(f"Cannot run {agent.command[0]!r}: {reason}.") from error
-        if sys.platform != "win32":
-            watchdog = subprocess.Popen(
-                ["/bin/sh", "-c", _WATCHDOG, str(process.pid)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
-            stack.enter_context(watchdog)
         stack.callback(_end, process)
         yield process
+
+
+def _guarded(arguments: list[str], environment: dict[str, str], pipe: int) -> list[str]:
+    lost = [f"{name}={x}" for name, x in environment.items() if not _PASSES_A_SHELL.fullmatch(name)]
+    shell = ["/bin/sh", "-c", _GUARDED.format(pipe=pipe), "mobile-explorer"]
+    return [*shell, *(["/usr/bin/env", *lost] if lost else []), *arguments]
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

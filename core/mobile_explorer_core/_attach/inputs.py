@@ -47,7 +47,7 @@ class Inputs:
         phone = self._phone
         if not phone.listened_to or phone.debugger.may_pause or phone.stop.wanted:
             return False
-        typing = any(action.kind == "type" for action in offer.actions)
+        typing = any(action.kind == "type" for action in (*offer.actions, *offer.guesses))
         if typing or (seen and seen.elements) or offer.given_up():
             return False
         # With no picture of the agent's, ours must be taken before the input.
@@ -57,6 +57,7 @@ class Inputs:
         """`seen` is the screen with the tree that its approval goes by."""
         phone, alone = self._phone, len(offer.actions) == 1
         actions = [phone.as_recorded(action, alone) for action in offer.actions]
+        guesses = [phone.as_recorded(guess, alone=False) for guess in offer.guesses]
         # A touch that follows another input may land on a screen that no tree has shown.
         outrun = phone.outdated or not phone.screen.elements
         blind = not seen.elements or (outrun and any(action.point for action in actions))
@@ -64,6 +65,8 @@ class Inputs:
             self._warned = True
             phone.journal.note("warning", NO_APPROVALS)
         chosen = list(offer.actions) if offer.decided else self._review(offer, actions, seen)
+        if seen.elements and not offer.decided and not all(phone.allows(x, seen) for x in guesses):
+            chosen = None
         if not offer.decided and offer.given_up():
             phone.journal.note("dropped", GIVEN_UP)
         elif chosen == list(offer.actions):

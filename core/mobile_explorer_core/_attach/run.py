@@ -175,7 +175,7 @@ class AttachedRun:
         with phone.time.held(at=0.0):
             self._journal.emit(
                 RunStarted(
-                    goal=self._goal or f"Run of {name}",
+                    goal=self._calls.scrubbed(self._goal) or f"Run of {name}",
                     settings={**(tuning if explores else {}), "agent": name},
                     device=phone.device.info,
                     model=ModelInfo(url or "none", "", False, remote_host(url), takes_routes=False),

@@ -103,6 +103,8 @@ def test_the_model_is_the_one_that_the_command_would_have_used(monkeypatch):
     [
         (["main.py", "打开设置", "--steps", "5"], "打开设置"),
         (["main.py", "--task=Turn on Wi-Fi"], "Turn on Wi-Fi"),
+        (["main.py", "--instruction", "Go home", "--add_info", "It is an icon"], "Go home"),
+        (["main.py", "--goal=Settings", "--language", "en US"], "Settings"),
         (["-c", "run('a b')"], ""),
         (["--header", "Authorization: Bearer sk-Zq81xv0p3LmT7Zq81xv0p3"], ""),
     ],
@@ -129,6 +131,22 @@ def test_unusable_input_leaves_no_session(command, home, arguments, reason):
     assert not list(home.rglob("*.mxs"))
 
 
+def test_the_command_keeps_variables_that_a_shell_would_drop(attach, monkeypatch):
+    monkeypatch.setenv("my.setting-1", "a b")
+    errors = attach("--device", "virtual", "--", *PYTHON, TELL)[2]
+    assert json.loads(errors.splitlines()[0])[1]["my.setting-1"] == "a b"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name == "nt", reason="POSIX signals")
+def test_the_agent_ends_even_if_we_are_killed_as_it_starts():
+    agent = "sh", "-c", "kill -9 $PPID; sleep 100; echo alive"
+    ours = sys.executable, "-m", "mobile_explorer_app", "attach", "--device", "virtual"
+    # The pipe stays open for as long as any of them lives.
+    ran = subprocess.run([*ours, "--", *agent], stdout=subprocess.PIPE)
+    assert (ran.returncode, ran.stdout) == (-signal.SIGKILL, b"")
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="POSIX signals")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
@@ -141,10 +159,6 @@ def test_the_agent_and_its_children_end_with_us(name):
         stderr=subprocess.PIPE,
     ) as ours:
         family = [psutil.Process(int(pid)) for pid in ours.stderr.readline().split()]
-        if name == "SIGKILL":
-            # The watchdog can only be started after the command that it watches.
-            children = psutil.Process(ours.pid).children
-            eventually(lambda: any(str(family[0].pid) in x.cmdline() for x in children()))
         ours.send_signal(getattr(signal, name))
         printed = ours.communicate(timeout=60)[0]
     assert len(family) == 2

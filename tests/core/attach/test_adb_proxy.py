@@ -44,6 +44,13 @@ def rpc(run, body, **headers):
 CLICK = json.dumps({"id": 1, "method": "click", "params": [540, 60]})
 
 
+def test_a_password_is_concealed_even_if_its_typing_is_not_understood(run, server):
+    server.service = object()
+    run.shell("input text 'sword'$fish%s1")
+    rpc(run, json.dumps({"method": "setText", "params": [{"text": "Password"}, "xylophone"]}))
+    assert run.run.secrets >= {"sword$fish 1", "xylophone"}
+
+
 def test_both_proxies_listen_on_loopback_and_end_with_the_command(tmp_path, listened):
     def listening():
         connections = psutil.Process().net_connections()
@@ -69,6 +76,8 @@ def test_kill_is_never_passed_on(run, server, requests):
 def test_the_agent_gets_one_phone(run, server):
     server.others = {"OTHER": "device"}
     assert run.ask("host:devices") == wire.okay(f"{server.serial}\tdevice\n")
+    with run.send("host:track-devices") as tracking, tracking.makefile("rb") as told:
+        assert (told.read(4), wire.read_message(told)) == (b"OKAY", f"{server.serial}\tdevice\n")
     assert b"not found" in run.ask("host:transport:OTHER", "shell:input keyevent 3")
     assert b"not found" in run.ask("host:transport-id:2", "shell:input keyevent 3")
     assert run.ask("host:transport-id:1", "shell:echo a") == b"OKAYOKAYa\n"
@@ -210,7 +219,7 @@ def test_a_rewritten_line_means_the_same_and_can_lose_its_inputs(pieces):
         commands = split_line(line)
     except ShellSyntaxError:
         return
-    assert split_line(rewritten(line, list)) == commands
+    assert split_line(rewritten(line, lambda words: None)) == commands
 
 
 @pytest.mark.parametrize(

@@ -314,6 +314,17 @@ def test_where_the_tree_is_known_a_deletion_waits_for_approval(start, inputs, de
     assert len(inputs) == yes
 
 
+@pytest.mark.parametrize("form", ["input motionevent DOWN {}", "su -c 'input tap {}' &"])
+def test_so_does_a_touch_there_that_is_not_understood(start, server, delete_note, form):
+    with start() as run:
+        run.shell("uiautomator dump /dev/tty")
+        held = run.start_shell(form.format(delete_note.removeprefix("input tap ")))
+        assert "delete something" in run.next_pause().question
+        run.control.decide(False)
+        answer_on(held)
+    assert not any("input" in each for each in server.requests)
+
+
 @pytest.mark.parametrize("approve_all", [True, False])
 def test_with_nobody_to_ask_a_deletion_needs_yes(start, inputs, delete_note, approve_all):
     with start(attended=False, approve_all=approve_all) as run:

@@ -179,7 +179,11 @@ def test_after_a_failed_rollback_the_agents_input_is_dropped(exploring, phone, m
 
 @pytest.mark.parametrize(
     "line",
-    ["uiautomator dump /dev/tty", "uiautomator dump >/dev/null && cat /sdcard/window_dump.xml"],
+    [
+        "rm -rf /sdcard/t; uiautomator dump /sdcard/t >/dev/null && cat /sdcard/t",
+        "uiautomator dump /dev/tty",
+        "uiautomator dump >/dev/null && cat /sdcard/window_dump.xml",
+    ],
 )
 def test_on_an_adb_phone_the_agents_dumps_are_served_from_our_tree(tmp_path, server, line):
     server.android.phone.truth.start_on("settings")

@@ -112,6 +112,16 @@ def test_overlapping_calls_each_get_their_own_answer(run, model):
     assert [call.answered.raw for call in run.state.steps[0].calls] == ["first", "second"]
 
 
+def test_no_key_is_stored_from_a_requests_body_or_an_unused_variable(
+    tmp_path, listened, model, monkeypatch
+):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-in-a-variable")
+    with standing_by(tmp_path, listened, model.url, goal="Use sk-in-a-variable") as run:
+        chat(run, extra_body={"api_key": "sk-in-the-body"})
+    assert model.bodies[0]["api_key"] == "sk-in-the-body"
+    assert "sk-in" not in run.state.started.goal + run.prompt().options
+
+
 def test_a_key_is_passed_on_and_never_stored(tmp_path, listened, model):
     key = "sk-Zq81xv0p3LmT7"
     model.replies = [fails(401, f"Incorrect key: {key}"), *replies(f"Your key is {key}")]

@@ -21,9 +21,17 @@ def not_understood(name: str) -> str:
 class Offer:
     """The run decides, once, whether it goes on. Only the proxy's thread ever sends it."""
 
-    def __init__(self, actions: tuple[Action, ...], name: str, hung_up: Callable[[], bool]) -> None:
+    def __init__(
+        self,
+        actions: tuple[Action, ...],
+        guesses: tuple[Action, ...],
+        name: str,
+        hung_up: Callable[[], bool],
+    ) -> None:
         self.actions = actions
         """Empty for an input that we have no action for."""
+        self.guesses = guesses
+        """What such an input seems to do: too unsure to record, but enough for the guards."""
         self.name = name
         """What such an input is called, without its arguments."""
         self.held = False

@@ -73,7 +73,9 @@ class PhoneStreams:
             relay(client, server, TypedLines(shell.v2, lambda text: self._typed(client, text)))
             return
         reading = self._read(shell.line)
-        offer = Offer(reading.actions, ", ".join(reading.unknown), client.has_hung_up)
+        offer = Offer(
+            reading.actions, reading.guesses, ", ".join(reading.unknown), client.has_hung_up
+        )
         service = service or f"{name}:{shell.line}"
         if reading.acts and not offer.passes(self._inbox):
             service = f"{name}:{without_inputs(shell.line)}"
@@ -107,7 +109,9 @@ class PhoneStreams:
         """A line for a shell that stays open. Nothing tells when such a command has ended."""
         self._inbox.claim_phone()
         reading = self._read(text)
-        offer = Offer(reading.actions, ", ".join(reading.unknown), client.has_hung_up)
+        offer = Offer(
+            reading.actions, reading.guesses, ", ".join(reading.unknown), client.has_hung_up
+        )
         offer.finish()
         return without_inputs(text) if reading.acts and not offer.passes(self._inbox) else text
 

@@ -1,6 +1,7 @@
 """The adb server that the agent sees: the real one, with a single phone and no way to kill it."""
 
 import re
+import time
 from contextlib import closing
 from functools import cached_property
 
@@ -15,6 +16,7 @@ _COMPRESSING = "sendrecv_v2"
 _LISTS = ("devices", "devices-l")
 #: Requests that concern the server, and no one phone.
 _OF_THE_SERVER = ("version", "host-features", "server-status", "mdns", "pair", "connect")
+_TRACKING_SECONDS = 0.5
 
 
 class AdbProxy:
@@ -88,6 +90,8 @@ class AdbProxy:
             client.send(self._forwards.answer(request))
         elif verb in _LISTS:
             client.send(wire.okay(self._ours(upstream.query(f"host:{verb}"))))
+        elif verb in ("track-devices", "track-devices-l"):
+            self._track(client, verb.removeprefix("track-"))
         elif verb == "features":
             client.send(wire.okay(self._features))
         elif verb == "version":
@@ -104,6 +108,14 @@ class AdbProxy:
             client.send(wire.OKAY)
             # Nothing more goes up: the server would read it as a request that we had not seen.
             relay(client, server, on_request=lambda data: b"")
+
+    def _track(self, client: Peer, verb: str) -> None:
+        client.send(wire.OKAY)
+        told = None
+        while not client.has_hung_up():
+            if (listing := self._ours(self._upstream.query(f"host:{verb}"))) != told:
+                client.send(wire.message(told := listing))
+            time.sleep(_TRACKING_SECONDS)
 
     def _check_phone(self, text: str, request: wire.HostRequest) -> None:
         """Another phone is neither ours to give nor in the record."""

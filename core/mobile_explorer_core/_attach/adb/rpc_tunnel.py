@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
+from mobile_explorer_core._actions import Action
 from mobile_explorer_core._attach.adb.link import Line, Peer
 from mobile_explorer_core._attach.adb.offer import Offer, not_understood
 from mobile_explorer_core._attach.heard.inbox import Inbox
@@ -66,7 +67,12 @@ class RpcTunnel:
         if meaning.kind == "unknown" and not acts:
             self._inbox.remark("info", not_understood(name))
         self._inbox.claim_phone()
-        offer = Offer(meaning.actions, name, client.has_hung_up)
+        offer = Offer(
+            meaning.actions,
+            () if meaning.actions else _guesses(method, params),
+            name,
+            client.has_hung_up,
+        )
         if acts and not offer.passes(self._inbox):
             done = {"jsonrpc": "2.0", "id": call.get("id"), "result": True}
             client.send(_response("200 OK", done))
@@ -84,6 +90,15 @@ class RpcTunnel:
         finally:
             offer.finish(DisconnectedError("the connection dropped"))
         return reusable
+
+
+def _guesses(method: str, params: object) -> tuple[Action, ...]:
+    match method, params:
+        case "injectInputEvent", [0, x, y, *_]:  # A finger goes down.
+            return meaning_of_call("click", [x, y]).actions
+        case "setText", [_, str(text)]:
+            return (Action("type", text=text),)
+    return ()
 
 
 def _pass_answer(server: Peer, client: Peer, output: Output) -> bool:

@@ -13,7 +13,6 @@ from mobile_explorer_core._devices.adb_server.meaning import (
 )
 from mobile_explorer_core._devices.adb_server.shell_line import (
     LAST_STATUS,
-    Command,
     ShellSyntaxError,
     split_line,
 )
@@ -21,12 +20,14 @@ from mobile_explorer_core._devices.adb_server.shell_line import (
 #: These act on the phone even in a form that we have no action for, so a pause holds them too.
 _ACTING = re.compile(
     r"\b(input (-d|[a-z]+)|sendevent|monkey|am (start|broadcast|force-stop)|pm clear|yadb)\b"
+    r"|> ?/dev/input/"
 )
 #: Programs whose second word says what they do, and is never text that somebody typed.
 _WITH_VERBS = ("am", "pm", "cmd", "input", "settings", "content", "svc", "wm", "ime", "appops")
 #: ADB Keyboard's clients send a broadcast again unless they hear this.
-_BROADCAST_DONE = ("echo", "Broadcast completed: result=-1")
-_DEEPEST_SHELL = 3
+_BROADCAST_DONE = "echo 'Broadcast completed: result=-1'"
+_TOUCH = re.compile(r"\b(?:tap|motionevent DOWN) (\d{1,5})(?:\.\d*)? (\d{1,5})")
+_TEXT = re.compile(r"(?:\binput text|--es msg) (.+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,13 +38,16 @@ class Reading:
     kinds: frozenset[str] = frozenset()
     unknown: tuple[str, ...] = ()
     """The names of the commands that were not understood. Their arguments may be a password."""
+    guesses: tuple[Action, ...] = ()
+    """What those commands seem to touch or type."""
 
 
 def read_line(line: str) -> Reading:
     try:
-        commands = [command.words for command in _commands(line)]
+        commands = [command.words for command in split_line(line)]
     except ShellSyntaxError:
-        return Reading(acts=bool(_ACTING.search(line)), unknown=(_name(line.split()),))
+        acts = bool(_ACTING.search(line))
+        return Reading(acts=acts, unknown=(_name(line.split()),), guesses=_guesses(line))
     meanings = [meaning_of_command(words) for words in commands]
     unknown = [words for words, each in zip(commands, meanings, strict=True) if each == UNKNOWN]
     actions = tuple(action for meaning in meanings for action in meaning.actions)
@@ -52,16 +56,17 @@ def read_line(line: str) -> Reading:
         bool(actions) or any(map(_acts, unknown)),
         frozenset(meaning.kind for meaning in meanings),
         tuple(map(_name, unknown)),
+        _guesses("\n".join(map(" ".join, unknown))),
     )
 
 
 def without_inputs(line: str) -> str:
     """The rest still runs, as the agent may wait for its output."""
 
-    def harmless(words: Sequence[str]) -> Sequence[str]:
+    def harmless(words: Sequence[str]) -> str | None:
         if meaning_of_command(words).kind not in ("input", "unknown"):
-            return words
-        return _BROADCAST_DONE if "broadcast" in words[:3] else ("true",)
+            return None
+        return _BROADCAST_DONE if "broadcast" in words[:3] else "true"
 
     try:
         return rewritten(line, harmless)
@@ -69,21 +74,20 @@ def without_inputs(line: str) -> str:
         return "true"
 
 
-def rewritten(line: str, change: Callable[[Sequence[str]], Sequence[str]]) -> str:
+def rewritten(line: str, change: Callable[[Sequence[str]], str | None]) -> str:
+    """`change` gives what is to run in a command's place, if anything is."""
     parts = []
-    for command in _commands(line):
-        parts += [command.joint, *map(_quoted, change(command.words))]
+    for command in split_line(line):
+        parts += [command.joint, change(command.words) or " ".join(map(_quoted, command.words))]
         parts += [sign + (path and _quoted(path)) for sign, path in command.redirects]
     return " ".join(parts[1:])
 
 
-def _commands(line: str, depth: int = 0) -> list[Command]:
-    """Some clients wrap a whole line in `sh -c`."""
-    commands = split_line(line)
-    match [(plain_words(command.words), command.redirects) for command in commands]:
-        case [(["sh", "-c", inner], ())] if depth < _DEEPEST_SHELL:
-            return _commands(inner, depth + 1)
-    return commands
+def _guesses(text: str) -> tuple[Action, ...]:
+    plain = re.sub(r"""["'\\]""", "", text)
+    taps = (Action("tap", (int(x), int(y))) for x, y in _TOUCH.findall(plain))
+    typed = (Action("type", text=x.replace("%s", " ").rstrip(" &")) for x in _TEXT.findall(plain))
+    return (*taps, *typed)
 
 
 def _acts(words: Sequence[str]) -> bool:

@@ -1,5 +1,6 @@
 """The phone that an outside agent drives, and the adb server by which it is reached."""
 
+import shlex
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -20,8 +21,10 @@ from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 
 _ADB = "adb:"
-#: Where a tree waits for a `cat`, when the agent wants it printed.
-_PRINTED_TREE = "/data/local/tmp/mobile-explorer-tree.xml"
+#: Where a tree waits for its turn in the line, which may first remove the file that it is for.
+_WAITING_TREE = "/data/local/tmp/mobile-explorer-tree.xml"
+#: Android's own spelling, which agents search for.
+_DUMPED = "UI hierchary dumped to: "
 _FILE_MODE = 0o100644
 
 
@@ -97,22 +100,23 @@ class SharedDevice(Device):
 def with_our_tree(line: str, device: Device, upstream: Upstream) -> str:
     """The line without its `uiautomator dump`, which Android refuses while our service runs."""
 
-    def served(words: Sequence[str]) -> Sequence[str]:
+    def served(words: Sequence[str]) -> str | None:
         if (meaning := meaning_of_command(words)).kind != "tree":
-            return words
+            return None
         try:
             xml = reports.active_window_xml(device.capture())
         except DeviceError:
             xml = ""
-        # Android's own words and spelling, which agents search for.
         if not xml:
-            return "echo", "ERROR: null root node returned by UiTestAutomationBridge."
-        notice = f"UI hierchary dumped to: {meaning.path or '/dev/tty'}"
-        _push(upstream, meaning.path or _PRINTED_TREE, xml if meaning.path else f"{xml}{notice}\n")
-        return ("echo", notice) if meaning.path else ("cat", _PRINTED_TREE)
+            return "echo 'ERROR: null root node returned by UiTestAutomationBridge.'"
+        _push(upstream, _WAITING_TREE, xml if meaning.path else f"{xml}{_DUMPED}/dev/tty\n")
+        if not meaning.path:
+            return f"cat {_WAITING_TREE}"
+        path, notice = map(shlex.quote, (meaning.path, _DUMPED + meaning.path))
+        return f"cat {_WAITING_TREE} > {path} && echo {notice}"
 
     served_line = rewritten(line, served)
-    return f"{served_line} ; rm {_PRINTED_TREE}" if _PRINTED_TREE in served_line else served_line
+    return f"{served_line} ; rm {_WAITING_TREE}" if _WAITING_TREE in served_line else served_line
 
 
 def _push(upstream: Upstream, path: str, text: str) -> None:

@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
+import re
 import threading
 import urllib.request
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import chain
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -13,7 +15,7 @@ from aiohttp import web
 from yarl import URL
 
 from mobile_explorer_core._attach.heard.inbox import LOOPBACK, Inbox
-from mobile_explorer_core._attach.model.chat import parse_request
+from mobile_explorer_core._attach.model.chat import Body, parse_request
 from mobile_explorer_core._attach.model.exchange import Exchange
 from mobile_explorer_core._attach.model.reply_relay import (
     ReplyRelay,
@@ -26,7 +28,7 @@ from mobile_explorer_core._reasoners.served.address import remote_host
 #: Room for twenty full-size PNG screenshots.
 MAX_REQUEST_BYTES = 100_000_000
 _CONNECT_SECONDS = 30
-_KEY_HEADERS = ("Authorization", "Api-Key", "X-Api-Key", "X-Goog-Api-Key")
+_KEY_NAME = re.compile(r"(^|api|subscription).?key$|(auth|access).?token|^authorization", re.I)
 NO_MODEL = "No model server was named. Give `attach` its address, as in --model URL."
 
 # Its reports of bad requests quote their headers, and so their keys.
@@ -116,7 +118,7 @@ class ModelProxy:
                 self._loop.call_soon_threadsafe(changed.set)
 
         exchange = Exchange(body, data, wake, self._on_text)
-        exchange.keys = tuple(_keys(request))
+        exchange.keys = tuple(_keys(request, body))
         exchange.patience = _seconds(request, "X-Stainless-Timeout")
         exchange.heard_before = (self._inbox.phone_commands, self._inbox.model_requests)
         if not self._inbox.explores:
@@ -167,10 +169,10 @@ def _from_a_web_page(request: web.Request) -> bool:
     return "Origin" in request.headers or site != "none" or host not in (LOOPBACK, "localhost")
 
 
-def _keys(request: web.Request) -> Iterable[str]:
-    for name in _KEY_HEADERS:
-        yield from request.headers.get(name, "").split()[-1:]
-    yield from (value for name, value in request.query.items() if "key" in name.lower())
+def _keys(request: web.Request, body: Body) -> Iterable[str]:
+    for name, value in chain(request.headers.items(), request.query.items(), body.items()):
+        if isinstance(value, str) and _KEY_NAME.search(name):
+            yield from value.split()[-1:]
 
 
 def _seconds(request: web.Request, header: str) -> float | None:

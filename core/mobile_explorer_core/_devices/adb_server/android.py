@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from mobile_explorer_core._actions import Action
-from mobile_explorer_core._devices.adb_server import reports
+from mobile_explorer_core._devices.adb_server import reports, selectors
 from mobile_explorer_core._devices.adb_server.meaning import (
     Meaning,
     key_code,
@@ -29,6 +29,7 @@ from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._errors import ExplorerError, InputRefusedError
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._screens.tree import centre
 
 JAR = "/data/local/tmp/u2.jar"
 #: Agents look for ADB Keyboard before they start, and type through it.
@@ -37,6 +38,10 @@ KEYBOARDS = ("com.google.android.inputmethod.latin/.LatinIME", "com.android.adbk
 _LONGEST_INPUT_SECONDS = 60
 _DELETE = 67
 _SELECT_ALL = [113, 29]
+_BY_SELECTOR = {"exist", "waitForExists", "waitUntilGone", "count", "objInfo", "getText"}
+_BY_SELECTOR |= {"setText", "clearTextField"}
+#: They outlast a transition, and nothing else would bring a control.
+_LOOKS_IN_A_WAIT = 5
 
 
 class JavaError(Exception):
@@ -122,11 +127,30 @@ class Android:
                 self.clipboard = text
             case ("pressKey", ["del" | "delete"]) | ("pressKeyCode", [67]):
                 return not self._backspace(1)
+            case _, [dict(selector), *rest] if method in _BY_SELECTOR:
+                return self._by_selector(method, selector, rest)
             case "removeUiObject" | "pasteClipboard" | "waitForIdle" | "wakeUp", _:
                 pass
             case _:
                 raise JavaError("java.lang.NoSuchMethodException", f"{method} is not simulated")
         return None
+
+    def _by_selector(self, method: str, selector: dict[str, object], rest: list[object]) -> object:
+        for _ in range(_LOOKS_IN_A_WAIT if method.startswith("wait") else 1):
+            nodes = selectors.selected(selector, self.screen())
+            if bool(nodes) != (method == "waitUntilGone"):
+                break
+        match method, nodes:
+            case "exist" | "waitForExists" | "waitUntilGone", _:
+                return bool(nodes) != (method == "waitUntilGone")
+            case "count", _:
+                return len(nodes)
+            case "objInfo" | "getText", [node, *_]:
+                return node.text if method == "getText" else selectors.info(node)
+            case _, [node, *_] if "EditText" in node.class_name:
+                typing = Action("type", text="".join(map(str, rest)), clear=True)
+                return not self.refusal(Action("tap", centre(node.bounds)), typing)
+        raise JavaError("androidx.test.uiautomator.UiObjectNotFoundException", "")
 
     def command(self, words: list[str]) -> Output:
         words, meaning = plain_words(words), meaning_of_command(words)

@@ -8,7 +8,6 @@ from typing import Literal
 
 from mobile_explorer_core._actions import Action, ActionKind, Point
 from mobile_explorer_core._devices.adb.key_codes import KEYS
-from mobile_explorer_core._devices.adb_server.shell_line import ShellSyntaxError, split_line
 
 Kind = Literal["read", "chore", "tree", "screenshot", "input", "unknown"]
 
@@ -57,32 +56,6 @@ class Meaning:
 
 READ, CHORE, UNKNOWN = Meaning("read"), Meaning("chore"), Meaning("unknown")
 _CLEAR = Action("type", clear=True)
-
-
-def meaning_of_line(line: str) -> Meaning:
-    """A line is understood only if all its commands are. Its inputs come first, then pictures."""
-    try:
-        commands = split_line(line)
-    except ShellSyntaxError:
-        return UNKNOWN
-    meanings = [meaning_of_command(command.words) for command in commands]
-    if not meanings or UNKNOWN in meanings:
-        return UNKNOWN
-    written = {path for command in commands for _, path in command.redirects} - _OUTPUTS
-    if any(path.startswith(("/dev/", "/sys/", "/proc/")) for path in written):
-        # A touch can be written straight to its device file.
-        return UNKNOWN
-    if any(c.joint == "||" and m.actions for c, m in zip(commands, meanings, strict=True)):
-        # Only the phone knows whether it will run.
-        return UNKNOWN
-    if actions := [action for meaning in meanings for action in meaning.actions]:
-        return _input(*actions)
-    for kind in ("screenshot", "tree"):
-        for command, meaning in zip(commands, meanings, strict=True):
-            if meaning.kind == kind:
-                files = [path for sign, path in command.redirects if sign in (">", "1>")]
-                return Meaning(meaning.kind, path=meaning.path or next(iter(files), ""))
-    return CHORE if written or CHORE in meanings else READ
 
 
 def meaning_of_command(words: Sequence[str]) -> Meaning:
@@ -228,6 +201,9 @@ def _broadcast(words: Sequence[str]) -> Meaning:
             return _input(Action("type", text=text))
         case "ADB_INPUT_B64" | "ADB_KEYBOARD_INPUT_TEXT":
             return _input(Action("type", text=base64.b64decode(text).decode()))
+        case "ADB_INPUT_CHARS":
+            codes = option(words, "chars").split(",")
+            return _input(Action("type", text="".join(chr(int(_number(x))) for x in codes)))
         case "ADB_KEYBOARD_SET_TEXT":
             return _input(Action("type", text=base64.b64decode(text).decode(), clear=True))
         case "ADB_CLEAR_TEXT" | "ADB_KEYBOARD_CLEAR_TEXT":

@@ -107,7 +107,11 @@ def dumpsys(section: list[str], look: Callable[[], Screen]) -> list[str]:
         case ["input"]:
             return ["      SurfaceOrientation: 0"]
         case ["power"]:
-            return ["  mWakefulness=Awake", "Display Power: state=ON"]
+            return [
+                "  mWakefulness=Awake",
+                "  mHoldingDisplaySuspendBlocker=true",
+                "Display Power: state=ON",
+            ]
         case ["display"]:
             width, height = look().size
             return [

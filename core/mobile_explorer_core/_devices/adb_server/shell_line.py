@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 #: Stands for an unquoted `$?` in a word. No line can hold it, as adb ends a line there.
 LAST_STATUS = "\0"
+_DEEPEST_SHELL = 3
 
 _TOKEN = re.compile(
     r"""(?P<space>[ \t]+|\\\n)
@@ -36,7 +37,8 @@ class Command:
     """Pairs such as `(">", "/sdcard/a.png")` and `("2>&1", "")`."""
 
 
-def split_line(line: str) -> list[Command]:
+def split_line(line: str, depth: int = 0) -> list[Command]:
+    """Some clients wrap a whole line in `sh -c`, which is taken off."""
     commands: list[Command] = []
     words: list[str] = []
     redirects: list[tuple[str, str]] = []
@@ -44,6 +46,8 @@ def split_line(line: str) -> list[Command]:
     for kind, text in [*_tokens(line.partition("\0")[0]), ("joint", "\n")]:
         if redirect and kind != "word":
             raise ShellSyntaxError(f"'{redirect}' names no file")
+        if redirect and text.startswith("/dev/input/"):
+            raise ShellSyntaxError("a touch is written straight to its device")
         if redirect:
             redirects.append((redirect, text))
             redirect = ""
@@ -58,6 +62,9 @@ def split_line(line: str) -> list[Command]:
             words, redirects, joint = [], [], ";" if text == "\n" else text
         elif text != "\n" or joint != ";" or redirects:
             raise ShellSyntaxError("a command is missing")
+    match commands:
+        case [Command(("sh" | "/system/bin/sh", "-c", inner), _, ())] if depth < _DEEPEST_SHELL:
+            return split_line(inner, depth + 1)
     return commands
 
 

@@ -28,7 +28,7 @@ _DRAIN_SECONDS = 1.0
 #: In these frames the number is a time, or nothing, and no bytes follow.
 _BARE_SYNC_TAGS = (b"DONE", b"QUIT", b"OKAY")
 _HOST = re.compile(
-    r"host(?:-usb|-local|-transport-id:\d+|-serial:(?P<serial>.+?(?::\d+)?))?"
+    r"host(?:-usb|-local|-transport-id:\d+|-serial:(?P<serial>(?:\[.+?\]|.+?)(?::\d+)?))?"
     r":(?P<verb>[a-z][a-z-]*)(?::(?P<argument>.*))?",
     re.DOTALL,
 )

@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mobile_explorer_core._actions import Action
+from mobile_explorer_core._attach.adb.shell_lines import read_line
 from mobile_explorer_core._devices.adb_server import wire
-from mobile_explorer_core._devices.adb_server.meaning import meaning_of_call, meaning_of_line
+from mobile_explorer_core._devices.adb_server.meaning import meaning_of_call, meaning_of_command
 from mobile_explorer_core._devices.adb_server.shell_line import (
     Command,
     ShellSyntaxError,
@@ -54,6 +55,7 @@ def test_any_bytes_are_read_or_refused(data):
         ("host:tport:serial:10.0.0.2:5555", "tport", "10.0.0.2:5555"),
         ("host:transport:emulator-5554", "transport", "emulator-5554"),
         ("host-serial:phone.local:5555:features", "features", "phone.local:5555"),
+        ("host-serial:[fd00::abcd:ef12]:5555:get-state", "get-state", "[fd00::abcd:ef12]:5555"),
         ("host-serial:abc:forward:tcp:1;tcp:2", "forward", "abc"),
         ("host-transport-id:3:kill", "kill", ""),
     ],
@@ -87,7 +89,7 @@ def test_joints_and_redirects():
 def test_typed_text_is_read_exactly(text):
     coded = base64.b64encode(text.encode()).decode()
     for line in (f"ADB_INPUT_B64 --es msg {coded}", f"ADB_INPUT_TEXT --es msg {shlex.quote(text)}"):
-        assert meaning_of_line(f"am broadcast -a {line}").actions == (Action("type", text=text),)
+        assert read_line(f"am broadcast -a {line}").actions == (Action("type", text=text),)
 
 
 @pytest.mark.parametrize(
@@ -107,6 +109,7 @@ def test_typed_text_is_read_exactly(text):
         ("input keyevent" + " 67 112" * 100, CLEAR),
         ("input keyevent --delay 0" + " 67" * 50, CLEAR),
         ("am broadcast -a ADB_CLEAR_TEXT", CLEAR),
+        ("am broadcast -a ADB_INPUT_CHARS --eia chars 104,128568", Action("type", text="h😸")),
         ("app_process / com.ysbing.yadb.Main -keyboard '你\\n'", Action("type", text="你\n")),
         ("am start -a android.intent.action.MAIN -c android.intent.category.HOME", Action("home")),
         ("am start-activity -f 0x10200000 -n a.b/.C", Action("open_app", text="a.b")),
@@ -114,7 +117,7 @@ def test_typed_text_is_read_exactly(text):
     ],
 )
 def test_an_input_is_read_as_an_action(line, action):
-    assert meaning_of_line(line).actions == (action,)
+    assert read_line(line).actions == (action,)
 
 
 @pytest.mark.parametrize(
@@ -122,30 +125,26 @@ def test_an_input_is_read_as_an_action(line, action):
     [
         ("screencap '-p' '-d' 'null'", "screenshot", ""),
         ("screencap -p /sdcard/a.png", "screenshot", "/sdcard/a.png"),
-        ("screencap -p > /sdcard/a.png", "screenshot", "/sdcard/a.png"),
         ("uiautomator dump /dev/tty", "tree", ""),
         ("uiautomator dump --compressed", "tree", "/sdcard/window_dump.xml"),
         ("dumpsys input | grep SurfaceOrientation", "read", ""),
         ("am broadcast -a ADB_INPUT_B64 --es msg ", "chore", ""),
-        ("getprop 2>/dev/null >/sdcard/a", "chore", ""),
         ("ime set com.android.adbkeyboard/.AdbIME", "chore", ""),
     ],
 )
 def test_looking_is_told_from_acting(line, kind, path):
-    meaning = meaning_of_line(line)
+    meaning = meaning_of_command(split_line(line)[0].words)
     assert (meaning.kind, meaning.path, meaning.actions) == (kind, path, ())
 
 
 @pytest.mark.parametrize(
     "line",
     [
-        "",
         "input tap 1",
         "input tap nan 1e99",
         "input tap $X 2",
         "echo $(input tap 1 2)",
         "input tap 1 2; reboot",
-        "input tap 1 2 || input tap 3 4",
         "input -d 2 tap 1 2",
         "input keyevent 67",
         "input keyevent --longpress 3",
@@ -158,7 +157,7 @@ def test_looking_is_told_from_acting(line, kind, path):
     ],
 )
 def test_what_may_do_more_than_we_can_tell_is_not_understood(line):
-    assert meaning_of_line(line).kind == "unknown"
+    assert read_line(line).unknown
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,7 @@ def test_each_way_of_typing_and_deleting(client, finger):
     for line, text in [
         ("input text a%sb", "a b"),
         ("am broadcast -a ADB_INPUT_TEXT --es msg '; 你好'", "a b; 你好"),
-        ("input keyevent KEYCODE_DEL 67", "a b; "),
+        ("sh -c 'input keyevent KEYCODE_DEL 67'", "a b; "),
         ("input keycombination KEYCODE_CTRL_LEFT KEYCODE_A; input keyevent 67; input text c", "c"),
         ("am broadcast -a ADB_CLEAR_TEXT; am broadcast -a ADB_INPUT_B64 --es msg w6k=", "é"),
     ]:
@@ -162,6 +162,13 @@ def test_the_stock_uiautomator2_client_drives_it(client, finger):
         finger.tap("Title")
         phone.send_keys("Grüße")
         assert focused_text(finger) == "Grüße"
+        phone(className="android.widget.EditText", instance=1).set_text("Milk")
+        assert focused_text(finger) == phone(textStartsWith="Mi").get_text() == "Milk"
+        phone(description="Save").click()
+        assert phone(textContains="Grü").wait() and not phone(description="Save").exists
+        with pytest.raises(uiautomator2.exceptions.RPCError, match="not simulated"):
+            phone(textMatches="G.*").exists()
+        assert client.is_screen_on()
         assert phone.screenshot().size == phone.window_size() == (1080, 2400)
     finally:
         phone.stop_uiautomator(wait=False)
