@@ -90,6 +90,8 @@ def _name_slider(slider: _Found, before: _Found) -> None:
 
 def _texts(node: Node) -> list[str]:
     """A range reports its value as its text, which names nothing."""
+    if not (node.text or node.description):
+        return []
     is_value = _RANGE.search(node.class_name) and _NUMBER.fullmatch(node.text)
     texts = (
         _GLYPHS.sub("", text).strip() for text in ("" if is_value else node.text, node.description)
@@ -122,9 +124,10 @@ def _find(node: Node, owner: _Found | None, is_tab: bool) -> Iterator[_Found]:
         owner.switch = owner.switch or (node if node.checkable else None)
     elif texts and (node.text or not node.children):
         yield _Found(node, "text", texts)
-    tabs = _holds_tabs(node)
-    for child in _uncovered(node):
-        yield from _find(child, owner, tabs and (child.clickable or child.selected))
+    if node.children:
+        tabs = _holds_tabs(node)
+        for child in _uncovered(node):
+            yield from _find(child, owner, tabs and (child.clickable or child.selected))
 
 
 def _uncovered(node: Node) -> tuple[Node, ...]:

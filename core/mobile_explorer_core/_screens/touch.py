@@ -88,15 +88,16 @@ class Covering:
         self._cell = max(1, round(min(stack.size) / _CELLS))
         self._positions = {id(level.node): at for at, level in enumerate(self._levels)}
         # Each cell holds the position of the topmost level that takes a touch there, or hides it.
-        self._takers = np.full([side // self._cell + 1 for side in stack.size[::-1]], -1, np.int32)
+        shape = [side // self._cell + 1 for side in stack.size[::-1]]
+        self._takers = np.full(shape, -1, np.min_scalar_type(-len(self._levels) - 1))
         self._seen = self._takers.copy()
         self._crowd = np.zeros(self._takers.shape, np.uint8)
         for at, level in enumerate(self._levels):
             if level.kind != "clear":
-                self._seen[self._cells(level.node.bounds)] = at
-            if level.kind == "takes":
-                self._takers[self._cells(level.node.bounds)] = at
-                self._crowd[self._cells(level.node.bounds)] += 1
+                self._seen[cells := self._cells(level.node.bounds)] = at
+                if level.kind == "takes":
+                    self._takers[cells] = at
+                    self._crowd[cells] += 1
 
     def exposure(self, control: Node) -> Exposure | None:
         """None if no touch can reach it."""
@@ -104,6 +105,8 @@ class Covering:
         takers, seen = self._takers[cells], self._seen[cells]
         if min(takers.shape) < _CLEARANCE:
             return Exposure(covered=True)  # A sliver, which no finger could be sure to hit.
+        if seen.max() <= at and np.ptp(self._crowd[cells]) == 0:
+            return Exposure()  # As most are: nothing lies over it, and no control partly under it.
         clear = seen <= at
         if self._levels[at].scrolls and clear.any():
             # Web pages and old phones give no drawing order, so keep off any other control.
@@ -152,7 +155,7 @@ class Covering:
         return cover.clickable and not _has_words(cover) and not _is_page(cover, self._size)
 
     def _cells(self, bounds: Bounds) -> tuple[slice, slice]:
-        left, top, right, bottom = (max(0, round(each / self._cell)) for each in bounds)
+        left, top, right, bottom = [round(each / self._cell) if each > 0 else 0 for each in bounds]
         return slice(top, bottom), slice(left, right)
 
     def _roomiest(self, free: NDArray[np.bool_], cells: tuple[slice, slice]) -> Bounds | None:
@@ -187,7 +190,6 @@ def _is_page(node: Node, size: Size) -> bool:
 
 
 def _middle(grid: NDArray[Any]) -> NDArray[Any]:
-    rows, columns = (
-        slice(max(0, side // 2 - _CLEARANCE), side // 2 + _CLEARANCE) for side in grid.shape
-    )
-    return grid[rows, columns]
+    row, column = grid.shape[0] // 2, grid.shape[1] // 2
+    top, left = max(0, row - _CLEARANCE), max(0, column - _CLEARANCE)
+    return grid[top : row + _CLEARANCE, left : column + _CLEARANCE]
