@@ -4,6 +4,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from mobile_explorer_core._actions import Action
+from mobile_explorer_core._agent.plan import Surprise
+from mobile_explorer_core._agent.route_walk import Walk
+from mobile_explorer_core._app_map.place import SCROLL
 from mobile_explorer_core._control.early_exits import LookAfresh, Stop
 from mobile_explorer_core._control.phone import Sent
 from mobile_explorer_core._exploration.explorer import Explorer
@@ -79,36 +82,26 @@ class Actor:
     def _walk(self, turn: Turn, route: int, start: Screen) -> Turn:
         """Take a route, and hand back at the first surprise. The turn tells how far it got."""
         phone, memory = self._phone, self._explorer.memory
-        finding = self._explorer.outliner.routes[route]
-        controls = [link.control for link in finding.path]
-        controls += [] if turn.action.stop_short else [finding.control]
+        walk = Walk(self._explorer.outliner.routes[route], turn.action.stop_short, memory.map)
         walked: list[str] = []
-        surprise = ""
-        for position, control in enumerate(controls):
-            element = (phone.screen if position else start).find(control.key)
-            if element is None or is_interrupted(phone.screen):
-                surprise = f"'{control.name}' was not there"
-            elif (element.role, element.checked) != (control.role, control.checked):
-                surprise = f"'{control.name}' was not as it had been"
-            if element is None or surprise:
-                memory.visit(phone.screen)
-                break
-            hop = use(element)
-            if not position:
-                self._confirm_screen(hop, start)
-            before = phone.screen
-            sent = phone.act(hop, "route", seen=before)
-            if sent.status == "declined":
-                surprise = sent.message
-                break
-            self._learn(sent)
-            turn = _with_result(turn, before, sent)
-            walked.append(control.name)
-            goes_on = position + 1 < len(controls)
-            if goes_on and memory.locate(phone.screen) != finding.path[position].target:
-                surprise = f"'{control.name}' led somewhere else"
-                break
-        if surprise:
+        try:
+            while element := walk.next_element(phone.screen if walked else start):
+                hop = use(element)
+                if not walked:
+                    self._confirm_screen(hop, start)
+                before = phone.screen
+                sent = phone.act(hop, "route", seen=before)
+                if sent.status == "declined":
+                    raise Surprise(sent.message)
+                self._learn(sent)
+                turn = _with_result(turn, before, sent)
+                if element.role == "list":
+                    walked.append(SCROLL)
+                else:
+                    # Once a control is reached, how far down it lay is of no use to the model.
+                    walked = [*(each for each in walked if each != SCROLL), element.label]
+        except Surprise as surprise:
+            memory.visit(phone.screen)
             phone.journal.note("route_left", f"Left the route: {surprise}.")
             turn = replace(turn, result=f"stopped there, as {surprise}", unchanged=False)
         taken = replace(turn.action, label=" › ".join(walked), stop_short=False)
