@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._agent.fork import Fork
-from mobile_explorer_core._analysis.ask_again import recorded_request
+from mobile_explorer_core._analysis.ask_again import recorded_prompt, recorded_request
 from mobile_explorer_core._control.early_exits import LookAfresh, Stop
 from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._errors import DeviceError, InputRefusedError, UsageError
 from mobile_explorer_core._exploration.explorer import Explorer
 from mobile_explorer_core._exploration.memory import Observation
-from mobile_explorer_core._exploration.pace import Latencies
+from mobile_explorer_core._exploration.pace import Latencies, size_of
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import Request
 from mobile_explorer_core._record.state import Input
@@ -38,7 +38,8 @@ def reach_fork(explorer: Explorer, fork: Fork, latencies: Latencies, delta: int)
         _check_arrival(phone, fork, delta)
     for call in (call for step in fork.state.steps[: fork.step - 1] for call in step.calls):
         if call.answered and call.asked.purpose == "act":
-            latencies.add(call.answered.seconds)
+            prompt = recorded_prompt(fork.blobs, call.asked.prompt)
+            latencies.add(call.answered.seconds, size_of(prompt))
     request = recorded_request(fork.state, fork.blobs, fork.step)
     turns = (
         replace(t, action=fork.revealed(t.action), raw=fork.reveal(t.raw)) for t in request.history

@@ -10,7 +10,7 @@ from mobile_explorer_core._agent.plan import LONGEST_PLAN
 from mobile_explorer_core._control.debugger import Decision
 from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._errors import ReasonerError
-from mobile_explorer_core._exploration.pace import Latencies
+from mobile_explorer_core._exploration.pace import Latencies, size_of
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.events import ModelAnswered, ModelAsked, NoteKind
 from mobile_explorer_core._record.request import Reply, Request
@@ -36,20 +36,25 @@ class Model:
 
 
 class ModelCall:
-    """Asks at once. It is also what the explorer waits for, for up to `window` seconds."""
+    """Asks at once. It is also what the explorer waits for, for as long as `window` allows."""
 
     def __init__(
-        self, phone: Phone, model: Model, screen: Screen, request: Request, window: float
+        self,
+        phone: Phone,
+        model: Model,
+        screen: Screen,
+        request: Request,
+        window: Callable[[int], float],
     ) -> None:
         self.reply: Reply | None = None
         self._phone = phone
         self._model = model
         self._screen = screen
         self._request = request
-        self._window = window
         self._outage = ""
         self._decision: Decision | None = None
         self._pending = self._ask(request)
+        self._window = window(self._size)
 
     def done(self) -> bool:
         self._note_outage()
@@ -85,6 +90,7 @@ class ModelCall:
         reasoner, journal = self._model.reasoner, self._phone.journal
         prompt = reasoner.prompt(request)
         journal.emit(ModelAsked(prompt=journal.prompt(prompt, request), purpose=request.purpose))
+        self._size = size_of(prompt)
         self._call = reasoner.start(request, prompt, self._model.on_text)
         return PendingReply(self._call, self._phone.time, self._poll)
 
@@ -114,7 +120,7 @@ class ModelCall:
     def _answer(self) -> Reply:
         reply = self._pending.wait(self._idle)
         if self._request.purpose == "act":
-            self._model.latencies.add(reply.seconds or 0.0)
+            self._model.latencies.add(reply.seconds or 0.0, self._size)
             reply = self._checked(reply)
         for action in filter(None, (reply.action, *reply.then)):
             self._phone.keep_secret(aimed(action, self._screen), self._screen)

@@ -1,6 +1,7 @@
 """One step of the agent loop."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._agent.actor import Actor
@@ -155,7 +156,8 @@ class Stepper:
         )
 
     def _ask(self, screen: Screen, request: Request) -> ModelCall:
-        window = self._model.latencies.window(self._settings.budget, self._agent.adaptive_budget)
+        budget, adaptive = self._settings.budget, self._agent.adaptive_budget
+        window = partial(self._model.latencies.window, budget, adaptive)
         return ModelCall(self._phone, self._model, screen, request, window)
 
     def _announce(self, outline: Outline) -> None:

@@ -31,6 +31,8 @@ from mobile_explorer_core._screens.screen import Screen
 _FIXED_WAIT = 0.8
 #: About twelve pictures a second during a pause, when nothing else needs the phone.
 _MIRROR_SECONDS = 0.08
+#: The hops of the last few steps' probes. Each holds a screenshot.
+_MOST_ARRIVALS = 32
 
 #: Probes an element for a person, and says whether the phone is back.
 Prober = Callable[[Element], bool]
@@ -63,6 +65,8 @@ class Phone(Viewer):
         self.debugger = Debugger(control, journal, self.stop)
         self._approvals = Approvals(journal, self.pause, control.attended, approve_all)
         self._probes_from: tuple[Screen, Prober] | None = None
+        #: Where probes came to rest, by the keys of the screen and the control that they used.
+        self._arrivals: dict[tuple[str, str], Screen] = {}
 
     def allows(self, action: Action, seen: Screen, thought: str = "") -> bool:
         """On a real phone, whether the action needs no approval or has got it."""
@@ -118,11 +122,16 @@ class Phone(Viewer):
         before = self.screen
         self.keep_secret(action, before)
         self._record_start(action, role, shown)
+        used = used_element(action, before)
         done, after = self._perform(self.device.perform, action), before
         if done.status in ("ok", "unknown"):
+            expected = expected or self._as_when_probed(before, used)
             after = self.settle(before, expected) if settle else self._look_later()
+        if role == "probe" and settle and used and after.key != before.key:
+            self._arrivals[before.key, used.key] = after
+            self._arrivals = dict([*self._arrivals.items()][-_MOST_ARRIVALS:])
         self.journal.emit(replace(done, screen=self.journal.screen(after)))
-        arrived = (Move(before, action, used_element(action, before), after),)
+        arrived = (Move(before, action, used, after),)
         return Sent(after, done.status, done.message, arrived if done.status == "ok" else ())
 
     def hold(self, point: PausePoint, pending: Action | None = None) -> Decision:
@@ -176,6 +185,19 @@ class Phone(Viewer):
         """Keep out of the record text that is about to go into what may be a password field."""
         if action.kind == "type" and action.text and self._may_be_password(action, screen):
             self.journal.conceal(action.text)
+
+    def _as_when_probed(
+        self, before: Screen, used: Element | None
+    ) -> Callable[[Screen], bool] | None:
+        """A screen that is just as a probe saw it at rest needs no second look."""
+        if (known := self._arrivals.get((before.key, used.key)) if used else None) is None:
+            return None
+
+        def has_arrived(seen: Screen) -> bool:
+            seen.reuse(known)
+            return seen.key == known.key and self.verifier.judge(known, seen).same
+
+        return has_arrived
 
     def _may_be_password(self, action: Action, screen: Screen) -> bool:
         fields = [each for each in screen.elements if each.role == "input"]

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Literal, Protocol
 
+from mobile_explorer_core._record.request import Prompt
 from mobile_explorer_core._screens.element import Element
 
 #: Until a model has been timed, it is taken to be as slow as the paper's.
@@ -12,6 +13,8 @@ _ASSUMED_LATENCY = 30.0
 _ASSUMED_COST = 0.9
 #: An input that took longer met a pop-up or a dropped cable, which says nothing of the next.
 _HIGHEST_COST = 10.0
+#: A screenshot is about a thousand tokens, and so takes as long to read as this much text.
+_PICTURE_BYTES = 4000
 
 
 class Until(Protocol):
@@ -38,21 +41,33 @@ class Deadline:
         return False
 
 
+def size_of(prompt: Prompt) -> int:
+    """How much there is to read, in bytes of text."""
+    parts = (part for message in prompt.messages for part in message.parts)
+    sizes = (
+        len(e.encode(errors="replace")) if isinstance(e, str) else _PICTURE_BYTES for e in parts
+    )
+    return max(1, sum(sizes))
+
+
 class Latencies:
     def __init__(self) -> None:
-        self._seconds: deque[float] = deque(maxlen=8)
+        self._timed: deque[tuple[float, int]] = deque(maxlen=8)
 
-    def add(self, seconds: float) -> None:
-        self._seconds.append(seconds)
+    def add(self, seconds: float, size: int = 1) -> None:
+        """`size` is the prompt's. Give it always or never."""
+        self._timed.append((seconds, size))
 
-    def window(self, budget: float | None, adaptive: bool) -> float:
+    def window(self, budget: float | None, adaptive: bool, size: int = 1) -> float:
         """The seconds for probing: if `adaptive`, what the next answer will seldom beat."""
-        timed = self._seconds
+        timed = self._timed
         if not adaptive:
-            usual = sum(timed) / len(timed) if timed else _ASSUMED_LATENCY
+            usual = sum(seconds for seconds, _ in timed) / len(timed) if timed else _ASSUMED_LATENCY
             return usual if budget is None else budget
+        # A local model spends most of its time reading, so a longer prompt takes longer.
+        scaled = [seconds * max(1, size / earlier) for seconds, earlier in timed]
         # The margin narrows as timings add up.
-        short = min(timed) * (1 - 0.1 / len(timed)) if timed else _ASSUMED_LATENCY
+        short = min(scaled) * (1 - 0.1 / len(timed)) if timed else _ASSUMED_LATENCY
         return short if budget is None else min(short, budget)
 
 

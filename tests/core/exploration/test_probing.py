@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from mobile_explorer_core._actions import Action
+from mobile_explorer_core._exploration.pace import Latencies
 from mobile_explorer_core._screens.frame import Frame
 from tests.support.engine_run import Model, Phone, play
 from tests.support.trees import PagedPhone
@@ -142,3 +143,21 @@ def test_sequential_sends_only_the_models_actions():
 )
 def test_a_track_or_a_conversation_is_not_opened_though_the_goal_names_it(app, goal, item):
     assert "opening it may" in play(goal, phone=Phone(app)).candidates()[item].skipped
+
+
+def test_a_screen_that_a_probe_saw_at_rest_is_looked_at_once():
+    def seconds_to_arrive(**settings):
+        run = play("Turn on dark theme", ["Display"], Phone("Settings"), **settings)
+        (tap,) = (each for each in run.state.steps[0].inputs if each.started.role == "action")
+        assert tap.finished.screen.title == "Display"
+        return tap.finished.time - tap.started.time
+
+    assert seconds_to_arrive() < seconds_to_arrive(depth=0)
+
+
+def test_a_longer_prompt_leaves_more_time_until_one_as_long_has_been_timed():
+    latencies = Latencies()
+    latencies.add(20, size=5000)
+    assert [latencies.window(None, True, size) for size in (2500, 5000, 7500)] == [18, 18, 27]
+    latencies.add(20, size=7500)
+    assert latencies.window(None, True, 7500) == 19
