@@ -60,7 +60,7 @@ class Settings(_Table):
     alignment_delta: int = Field(default=8, ge=0, le=64)
     budget: float | None = Field(default=None, ge=0, le=3600)
     """τ in seconds; None for the model's expected latency."""
-    hint_tokens: int = Field(default=200, ge=0, le=2000)
+    hint_tokens: int = Field(default=400, ge=0, le=2000)
     max_steps: int = Field(default=30, ge=1, le=10_000)
     seed: int = Field(default=0, ge=0, lt=2**63)
     switches: dict[Switch, bool] = {}

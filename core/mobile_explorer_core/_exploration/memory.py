@@ -54,6 +54,12 @@ class Memory:
     def is_launcher(self, screen: Screen | Place) -> bool:
         return screen.package in self._launchers or bool(LAUNCHER.search(screen.package))
 
+    @property
+    def just_flipped(self) -> Element | None:
+        """The switch that the agent's last move tapped. Mostly it then has only to finish."""
+        used = self.trunk[-1].element if self.trunk else None
+        return used if used and used.role == "toggle" else None
+
     def went_home(self, screen: Screen) -> None:
         if screen.package and not is_interrupted(screen):
             self._launchers.add(screen.package)

@@ -35,6 +35,8 @@ _CONVINCING, _CLEAR_LEAD = 0.45, 0.08
 _MOST_ONCE_FOUND = 3
 #: Until then the best findings are guesses, so only the first of them come before the doors.
 _MOST_GUESSES, _GUESSES_BEFORE_DOORS = 8, 4
+#: The multilingual model ranks less well, so with it a longer list pays.
+_MOST_MULTILINGUAL_GUESSES = 24
 _UNRELATED, _OVER_BUDGET = "it has too little to do with the goal", "it is over the token budget"
 
 
@@ -106,7 +108,7 @@ class Outliner:
         reminders = self._reminders(screen)
         tokens = self.tokens - sum(tokens_of(each.hint.text) for each in reminders)
         # A model that cannot take routes saves no call by reading on.
-        tokens = tokens if self.offers_routes else tokens // 3
+        tokens = tokens if self.offers_routes else tokens // 6
         lines, self.routes = write_lines(found, self.memory.map, tokens, self.offers_routes)
         depths = {self.memory.locate(e.screen): e.depth for e in reversed(self.memory.observations)}
         hints = (
@@ -145,13 +147,20 @@ class Outliner:
             return [*best_behind(found).values()][:_MOST_HINTS]
         if self.scorer.is_met_by(screen.elements):
             return []
+        named = [each for each in found if self.scorer.names(each.control.label)]
+        if flipped := self.memory.just_flipped:
+            # A further part of the goal would bear on it about as much as this switch did.
+            least = max(_CONVINCING, self.scorer.scores([flipped])[0] - _CLEAR_LEAD)
+            return [
+                *dict.fromkeys([*(e for e in found[:_MOST_ONCE_FOUND] if e.score >= least), *named])
+            ]
         if self.scorer.is_met_by(each.control for each in found):
-            named = [each for each in found if self.scorer.names(each.control.label)]
             return [*dict.fromkeys([*found[:_MOST_ONCE_FOUND], *named])]
         if not self.offers_routes:
             return found
         first, doors = found[:_GUESSES_BEFORE_DOORS], self._doors(screen, known)
-        return [*dict.fromkeys([*first, *doors, *found[:_MOST_GUESSES]])]
+        most = _MOST_MULTILINGUAL_GUESSES if self.scorer.is_multilingual else _MOST_GUESSES
+        return [*dict.fromkeys([*first, *doors, *found[:most]])]
 
     def _doors(self, screen: Screen, known: Sequence[Finding]) -> list[Finding]:
         """The buttons that lie only below the fold, or on the likeliest app's first page.

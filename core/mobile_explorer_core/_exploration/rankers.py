@@ -102,6 +102,9 @@ class LookAheadRanker(Ranker):
         return [replace(each, skipped=reasons.get(each.element, "")) for each in candidates]
 
     def has_enough(self, start: Screen) -> bool:
+        if (flipped := self.memory.just_flipped) and not self.scorer.names(flipped.label):
+            # The goal puts it in other words, so words cannot tell whether anything is left.
+            return True
         found = findings(self.memory.map, Place.of(start), self.scorer)
         in_view = (each for each in start.elements if not self.gate.is_allowed_by_rule(start, each))
         return self.scorer.is_met_by([*in_view, *(each.control for each in found)])

@@ -203,3 +203,27 @@ def test_buttons_below_the_fold_are_offered_however_little_they_score():
     in_view = {each.label for each in run.model.requests[1].elements}
     below = {e.label for e in phone.screen().elements if e.role == "button"} - in_view
     assert below and below <= {route.labels[-1] for route in run.model.requests[1].routes}
+
+
+def test_a_switch_is_outlined_though_its_name_would_close_a_screen():
+    pages = {"App": ["Options"], "Options": ["?Skip silence", "Skip"]}
+    run = play(
+        "Turn on skip silence", [Action("wait"), route_to("Skip silence")], PagedPhone(pages)
+    )
+    assert hints(run, 2) == ["Options: [1] Skip silence (off)"]
+    assert run.phone.on == {"?Skip silence"}
+
+
+def test_a_page_is_one_line_however_far_it_scrolls():
+    run = play("Call Yuki Tanaka or Ines Costa in Contacts", [Action("wait")], depth=1)
+    routes = {route.labels[-1]: route.labels for route in run.model.requests[1].routes}
+    assert len(routes["Yuki Tanaka"]) > len(routes["Ines Costa"])
+    first = hints(run, 2)[0]
+    assert first.startswith("Contacts: ") and "Yuki Tanaka" in first and "Ines Costa" in first
+
+
+def test_after_a_switch_that_the_goal_words_otherwise_nothing_is_probed_or_guessed():
+    pages = {"App": ["?Night colours", "Options"], "Options": ["Privacy", "?Haptics"]}
+    run = play("Darken the display", [Action("wait"), "Night colours"], PagedPhone(pages))
+    assert "has been found" in run.notes("not_probing")[-1]
+    assert hints(run, 2) and not hints(run, 3)
