@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLabel,
     QLineEdit,
+    QMenu,
     QSlider,
     QTabBar,
     QTextEdit,
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from mobile_explorer_app._window.widgets.marks import COLOURS, shape
+from mobile_explorer_app._window.widgets.theme import DARK
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
@@ -126,6 +128,13 @@ def test_the_window_fits_1280_by_720_at_a_pause_with_every_button_showing(open_w
 )
 def test_a_tooltip_explains_each_slider(user, name, words):
     assert words in user.find(name).toolTip()
+
+
+def test_a_menu_has_an_edge_that_shows_in_the_dark(user):
+    user.menu("Dark theme")
+    menu = next(each for each in user.window.findChildren(QMenu) if each.actions())
+    picture = menu.grab().toImage()
+    assert picture.pixelColor(0, picture.height() // 2).name() == DARK.muted
 
 
 def test_each_category_has_a_shape_of_its_own():

@@ -1,6 +1,7 @@
 """Making out a run: the tree's use of its room, the list of steps, and prompts at full width."""
 
 import pytest
+from PySide6.QtWidgets import QTableView
 
 from mobile_explorer_app._window.main_window import MainWindow
 from tests.support.other_agent import record_other_agent
@@ -39,6 +40,15 @@ def test_a_step_in_the_list_is_shown_with_its_action(user, ten_steps):
     assert user.scene().gestures[0].action.point == (540, 200)
 
 
+def test_going_to_the_first_wrong_step_brings_its_problem_into_sight(user, ten_steps):
+    user.open(ten_steps).wait(lambda: user.window.bench.review.diagnosis)
+    problems = user.find("Problems", QTableView)
+    problems.scrollToBottom()
+    assert problems.rowAt(0) > 0
+    user.press("First wrong step: 2")
+    assert problems.rowAt(0) == 0
+
+
 def test_plots_and_sliders_show_only_for_a_run_with_probes(user, ten_steps, explored):
     panels = user.panels.distances, user.panels.tuning
     for path, shown in ((ten_steps, False), (explored, True), (ten_steps, False)):
@@ -62,10 +72,10 @@ def test_a_shortcut_works_while_a_text_field_has_the_focus(user, ten_steps):
     assert user.dialog.windowTitle() == "Export"
 
 
-def test_the_first_launch_leaves_room_for_the_title_bar(qtbot):
+def test_the_first_launch_fits_the_screen_with_its_title_bar(qtbot):
     window = MainWindow()
     screen = window.screen().availableGeometry()
     assert window.geometry().top() - screen.top() >= 40
-    assert window.geometry().bottom() < screen.bottom()
+    assert screen.contains(window.geometry())
     window.quit()
     window.deleteLater()

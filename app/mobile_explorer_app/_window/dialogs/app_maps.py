@@ -8,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from mobile_explorer_app._window.background.jobs import run_job
+from mobile_explorer_app._window.presenters.event_text import counted
 from mobile_explorer_app._window.widgets.basic import (
     Line,
     Table,
@@ -89,7 +90,7 @@ class AppMapView(QWidget):
                 if self._apps.currentItem() is item:
                     self._show(graph)
                     self._status.say(
-                        f"{len(graph)} places, {graph.number_of_edges()} links"
+                        f"{counted(len(graph), 'place')}, {counted(len(graph.edges), 'link')}"
                         if graph
                         else "This map cannot be read. Clear it to start a new one."
                     )

@@ -16,6 +16,7 @@ from mobile_explorer_app._window.widgets.basic import (
 from mobile_explorer_app._window.widgets.dialogs import Dialog
 from mobile_explorer_app._window.widgets.page import Page
 from mobile_explorer_app._window.workbench.parts import Workbench
+from mobile_explorer_core._record.details import PROMPT
 
 
 class _Replies(PageTab):
@@ -34,7 +35,10 @@ class Reader(Dialog):
         self.addActions(moves)
         replies = _Replies("Reply", model, model.streamed)
         pages = splitter(PromptTab(model), replies, orientation=Qt.Orientation.Vertical)
-        pages.setSizes([600, 300])
+        # An import has replies alone.
+        call = model.step.calls[0] if model.step and model.step.calls else None
+        prompt = model.detail(PROMPT, call.asked.prompt) if call else None
+        pages.setSizes([60, 840] if prompt and not prompt.parts else [600, 300])
         bar = row(*map(tool_button, moves), self._position, None, button("Close", self.reject))
         self.setLayout(column(bar, pages, margin=8, shares=(0, 1)))
         self.resize(bench.window.size() * 0.94)

@@ -109,15 +109,19 @@ class EventList(QTableView):
         self.clicked.connect(self._chosen)
 
     def follow(self) -> None:
-        """Select the playhead's row, if it has one."""
+        """Select the playhead's row, or else bring the rows of its step into sight."""
         self.rows.catch_up()
-        playhead = self._session.playhead
-        position = bisect_right(range(self.rows.rowCount()), playhead, key=self.rows.seq) - 1
+        playhead, step = self._session.playhead, self._session.step
+        rows = range(self.rows.rowCount())
+        position = bisect_right(rows, playhead, key=self.rows.seq) - 1
         self._syncing = True
         if position >= 0 and self.rows.seq(position) == playhead:
             self.setCurrentIndex(self.rows.index(position, 0))
         else:
             self.clearSelection()
+            first = bisect_right(rows, step.started.seq - 1, key=self.rows.seq) if step else -1
+            if first in rows:
+                self.scrollTo(self.rows.index(first, 0))
         self._syncing = False
 
     def _chosen(self) -> None:

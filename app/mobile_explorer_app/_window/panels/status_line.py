@@ -66,6 +66,8 @@ class StatusLine(Panel):
         self.setLayout(row(self.state, self.detail, self.progress, *buttons, self.simulated))
         self.setContentsMargins(4, 0, 0, 0)
         self.setFixedHeight(self.fontMetrics().height() + 12)
+        # With all its buttons showing, it would make the window open wider than a small screen.
+        self.refresh()
 
     def refresh(self) -> None:
         model, runner = self._model, self._runner

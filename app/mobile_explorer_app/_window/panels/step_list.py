@@ -1,5 +1,7 @@
 """The steps, one a line."""
 
+import re
+
 from mobile_explorer_app._window.models.review_model import ReviewModel
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.presenters.deeds import Deed, deed_of
@@ -58,4 +60,6 @@ class StepList(Panel):
 
 def _said(step: Step) -> str:
     answers = (call.answered for call in step.calls if call.answered)
-    return next((answer.thought or answer.raw for answer in answers), "")
+    said = next((answer.thought or answer.raw for answer in answers), "")
+    # The column has room for a few words, which an opening tag such as <think> would take up.
+    return re.sub(r"^\s*<\w+>", "", said)

@@ -165,7 +165,7 @@ class FrameView(QWidget):
             draw_mark(painter, gesture.category, start, 9)
         area, metrics = self._area(), painter.fontMetrics()
         words = flattened(gesture.caption or action.describe())
-        words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, int(area.width()) - 34)
+        words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, self.width() - 34)
         pill = QRectF(0, 0, metrics.horizontalAdvance(words) + 28, metrics.height() + 6)
         offset = (pill.height() + 3) * (line + 1)
         covers_target = action.point and self.to_view(action.point).y() > area.bottom() - 80

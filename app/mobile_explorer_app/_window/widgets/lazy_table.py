@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from mobile_explorer_app._window.presenters.event_categories import Category
@@ -25,6 +25,8 @@ class Column(Generic[T]):
     letters: int = 0
     """Its width. With 0 it takes a share of the spare room."""
     mark: Callable[[T], Category | None] | None = None
+    grows: bool = False
+    """Whether it takes all the spare room, with `letters` as the least. For one column only."""
 
 
 class _Cells(QAbstractTableModel):
@@ -78,6 +80,8 @@ class LazyTable(QTableView, Generic[T]):
                 self.setColumnWidth(position, metrics.horizontalAdvance("n" * column.letters) + 8)
             else:
                 headings.setSectionResizeMode(position, QHeaderView.ResizeMode.Stretch)
+        self._least = {n: self.columnWidth(n) for n, each in enumerate(columns) if each.grows}
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         rows.hide()
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         rows.setMinimumSectionSize(1)
@@ -117,6 +121,12 @@ class LazyTable(QTableView, Generic[T]):
     def _selection_changed(self) -> None:
         if not self._selecting and self.chosen is not None:
             self.picked.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for position, least in self._least.items():
+            others = self.horizontalHeader().length() - self.columnWidth(position)
+            self.setColumnWidth(position, max(self.viewport().width() - others, least))
+        super().resizeEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

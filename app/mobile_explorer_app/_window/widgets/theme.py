@@ -119,6 +119,8 @@ QSlider::handle:horizontal:focus { background: $text; }
 QSlider::handle:horizontal:disabled { background: $border; }
 QProgressBar { background: $raised; border: none; border-radius: 3px; max-height: 6px; }
 QProgressBar::chunk { background: $accent; border-radius: 3px; }
+QMenu { background: $surface; border: 1px solid $muted; }
+QMenu::item:selected { background: $selection; color: $text; }
 QToolTip { background: $surface; color: $text; border: 1px solid $border; padding: 4px; }
 QLabel[tone="muted"] { color: $muted; }
 QLabel[tone="strong"] { font-weight: 600; }

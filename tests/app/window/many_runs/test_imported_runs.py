@@ -52,3 +52,14 @@ def test_a_comparison_shows_both_verdicts_and_both_replies(user, imported):
     assert "Verdict\npassed\nfailed" in user.read("Totals and settings")
     assert "I know the way." in user.read("Prompts") and "I am lost." in user.read("Prompts")
     assert user.find("Run B").scene.remark == "No screenshot was recorded."
+
+
+def test_with_no_prompt_the_reply_gets_the_room(user, imported):
+    user.open(imported[0]).key("F4")
+    assert user.find("Reply").height() > 3 * user.find("Prompt").height()
+
+
+def test_the_steps_show_a_thought_without_its_tag(user, tmp_path):
+    tasks = {"Tagged": task([ANSWER], reply="<think>It is sent.</think>")}
+    user.open(import_runs(bundle(tmp_path / "night.json.gz", tasks)).sessions[0])
+    assert user.rows("Steps")[0][2].startswith("It is sent.")

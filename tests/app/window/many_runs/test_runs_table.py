@@ -108,6 +108,22 @@ def test_two_batches_are_compared_task_by_task(table):
     table.wait(lambda: "part at step 1" in table.find("First divergence").text())
 
 
+def test_the_batches_first_compared_have_a_goal_in_common(library, open_window):
+    record_other_agent(library / "e.mxs", [], "Something else", tags=["wednesday"])
+    user = open_window()
+    user.press("Table of runs")
+    user.wait(lambda: len(user.rows("Runs")) == 5)
+    user.press("Compare batches")
+    assert user.find("Totals").text() == "1 broken, 1 fixed"
+
+
+def test_goals_stay_readable_on_a_small_screen_and_take_the_room_of_a_large_one(table):
+    runs = table.find("Runs")
+    assert runs.columnWidth(0) > runs.fontMetrics().horizontalAdvance(f"{DARK} in Settings")
+    runs.window().resize(2400, 900)
+    table.wait(lambda: runs.horizontalHeader().length() == runs.viewport().width())
+
+
 def test_the_listed_runs_are_tagged(table):
     table.choose("Verdict", "Passed")
     table.press("Tag these")

@@ -1,6 +1,7 @@
 """Two batches of runs, task by task: what was fixed and what broke."""
 
 from collections import Counter
+from itertools import combinations
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
@@ -33,10 +34,10 @@ class BatchesDialog(Dialog):
         tags = dict.fromkeys(tag for each in oldest_first for tag in each.tags)
         makers = [name for each in oldest_first for name in (each.model, each.agent) if name]
         self._sides = [named(QComboBox(), name) for name in ("Before", "After")]
-        for position, side in enumerate(self._sides):
+        for side, chosen in zip(self._sides, _likely_pair(entries, list(tags)), strict=True):
             for name in dict.fromkeys([*tags, *makers]):
                 side.addItem(flattened(name, 60), name)
-            side.setCurrentIndex(min(max(len(tags) - 2, 0) + position, side.count() - 1))
+            side.setCurrentIndex(min(chosen, side.count() - 1))
             side.currentIndexChanged.connect(self._refresh)
         self._totals = named(label(tone="strong", wrap=True), "Totals")
         self._table = LazyTable[TaskChange](
@@ -80,6 +81,17 @@ class BatchesDialog(Dialog):
                 for side, end in zip((task.before, task.after), ends, strict=True)
             )
             self.compare_wanted.emit(*(each.path for each in runs))
+
+
+def _likely_pair(entries: list[LibraryEntry], tags: list[str]) -> tuple[int, int]:
+    """The positions of the newest two batches that have a goal in common."""
+    goals: dict[str, set[str]] = {tag: set() for tag in tags}
+    for each in entries:
+        for tag in each.tags:
+            goals[tag].add(each.goal)
+    pairs = combinations(reversed(range(len(tags))), 2)
+    alike = ((old, new) for new, old in pairs if not goals[tags[old]].isdisjoint(goals[tags[new]]))
+    return next(alike, (max(len(tags) - 2, 0), max(len(tags) - 1, 1)))
 
 
 def _fared(runs: Group) -> str:

@@ -22,7 +22,7 @@ def problem_title(kind: str) -> str:
 
 #: By the key that each is sorted by.
 COLUMNS: dict[str, Column[LibraryEntry]] = {
-    "name": Column("Run", lambda run: run.name),
+    "name": Column("Run", lambda run: run.name, 32, grows=True),
     "verdict": Column("Verdict", lambda run: run.verdict or "", 9, lambda x: MARKS.get(x.verdict)),
     "outcome": Column("Ended", lambda run: STATES[run.outcome], 9),
     "problems": Column("Problems", lambda run: ", ".join(map(problem_title, run.problems)), 20),
