@@ -183,6 +183,8 @@ def table(window):
     (view,) = views()
     wait(lambda: view.table.items, 5)
     figures, searches = {"open_s": round(time.perf_counter() - began, 2)}, []
+    wait(lambda: not bench.library.waiting, 5)
+    figures["full_s"] = round(time.perf_counter() - began, 2)
     for words in ('"connection reset"', "the screen", "nowhere", "e"):
         before, began = len(view.table.items), time.perf_counter()
         view.query.setText(words)

@@ -119,6 +119,8 @@ def test_the_batches_first_compared_have_a_goal_in_common(library, open_window):
 
 def test_goals_stay_readable_on_a_small_screen_and_take_the_room_of_a_large_one(table):
     runs = table.find("Runs")
+    runs.window().resize(1100, 620)
+    table.wait(lambda: runs.window().width() == 1100 > runs.width() + 200)
     assert runs.columnWidth(0) > runs.fontMetrics().horizontalAdvance(f"{DARK} in Settings")
     runs.window().resize(2400, 900)
     table.wait(lambda: runs.horizontalHeader().length() == runs.viewport().width())
