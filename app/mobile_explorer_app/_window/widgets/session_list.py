@@ -101,7 +101,10 @@ class SessionList(QListView):
         self.select(chosen.path if chosen else None)
 
     def select(self, path: Path | None) -> None:
-        position = next((i for i, each in enumerate(self.entries) if each.path == path), -1)
+        # Names are far quicker to compare than paths, and there may be thousands.
+        name = path.name if path else None
+        named = (n for n, each in enumerate(self.entries) if each.path.name == name)
+        position = next((n for n in named if self.entries[n].path == path), -1)
         self.setCurrentIndex(self._rows.index(position))
 
     def paintEvent(self, event: QPaintEvent) -> None:
