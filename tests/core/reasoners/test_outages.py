@@ -9,7 +9,17 @@ from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._errors import ReasonerError
 from mobile_explorer_core._reasoners.served import endpoint
 from mobile_explorer_core._record.events import Noted
-from tests.support.chat_server import ChatServer, answers, ask, connect, delta, fails, says, streams
+from tests.support.chat_server import (
+    ChatServer,
+    answers,
+    ask,
+    connect,
+    delta,
+    fails,
+    says,
+    streams,
+    thinks_forever,
+)
 from tests.support.engine_run import play
 from tests.support.model_requests import a_request
 
@@ -18,6 +28,7 @@ FAILURES = {
     "429": fails(429, "Too many tokens a minute", Retry_After="0.001"),
     "dropped": streams(delta(content="Action: tap 3")),
     "error event": streams({"error": {"message": "Out of memory"}}),
+    "coded event": streams({"error": {"message": "Slow down, this API key", "code": 429}}),
     "error body": answers(200, {"object": "error", "message": "Out of memory"}),
     "loading": fails(400, "Model is loading"),
     "garbage": streams("<html>"),
@@ -72,6 +83,11 @@ def test_waiting_does_not_use_up_the_time_for_an_answer(server):
     ("failure", "words"),
     [
         (fails(429, "insufficient_quota"), "insufficient_quota"),
+        (streams({"error": {"message": "No", "code": 401}}), "401: No.*valid key"),
+        (streams({"error": {"message": "No", "type": "authentication_error"}}), "valid key"),
+        (streams({"error": "Incorrect API key provided"}), "valid key"),
+        (answers(200, {"object": "error", "message": "No", "code": "403"}), "valid key"),
+        (streams({"error": {"message": "No such model", "code": 404}}), "--model-name"),
         (fails(500, "image input is not supported"), "not supported"),
         (fails(503, "Back soon", Retry_After="100"), "Back soon.*outage_timeout"),
     ],
@@ -109,3 +125,19 @@ def test_stop_ends_the_wait_and_the_attempts(server):
     attempts = len(server.bodies)
     time.sleep(0.1)
     assert len(server.bodies) == attempts
+
+
+@pytest.mark.parametrize(
+    "listing", [thinks_forever, FAILURES["hang-up"]], ids=["hangs", "hangs up"]
+)
+def test_with_the_models_name_the_list_of_models_need_not_come(server, listing, monkeypatch):
+    monkeypatch.setattr(endpoint, "_LISTING_SECONDS", 0.05, raising=False)
+    server.listings = [listing]
+    assert ask(server, says("Action: back"), model_name="m").action == Action("back")
+
+
+def test_an_address_that_only_ever_hangs_up_is_not_waited_for(server):
+    server.listings = [FAILURES["hang-up"]]
+    with pytest.raises(ReasonerError, match=r"Cannot reach.*running\.$"):
+        ask(server, FAILURES["hang-up"], model_name="m", outage_timeout=5)
+    assert len(server.bodies) == 1

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from mobile_explorer_core._actions import Action
+from mobile_explorer_core._errors import ReasonerError
 from tests.support.chat_server import (
     answers,
     as_ollama,
@@ -73,6 +74,9 @@ SHAPES = {
     "body after a BOM": sends(f"\ufeff{json.dumps(body(content=CALL))}", "application/json"),
     "odd figures": answers(200, body(content=CALL) | {"usage": {"prompt_tokens": "n/a"}}),
     "no finish reason": streams(delta(content=CALL), "[DONE]"),
+    "closed, with no end marker": streams(delta(content=CALL)),
+    "whole call, with no end marker": streams(delta(tool_calls=[WHOLE])),
+    "all taken for thinking": streams(delta(reasoning=f"Type it.\n{CALL}"), delta("stop")),
 }
 
 
@@ -105,3 +109,63 @@ def test_thinking_and_sentences_are_kept_beside_a_tool_call(server):
     reply = ask(server, as_ollama(ARGUMENTS, "Action: Type it.", "A field."), dialect="qwen3-vl")
     assert reply.raw == f"<think>A field.</think>\nAction: Type it.\n{CALL}"
     assert (reply.thought, reply.usage.reply_tokens) == ("A field. Type it.", 40)
+
+
+def tagged(name="mobile_use", **arguments):
+    """As Qwen3.5's chat template writes a call."""
+    fields = "".join(
+        f"<parameter={key}>\n{each}\n</parameter>\n" for key, each in arguments.items()
+    )
+    return f"<tool_call>\n<function={name}>\n{fields}</function>\n</tool_call>"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"action": "click", "coordinate": [500, 250]},
+        {"action": "swipe", "coordinate": [500, 800], "coordinate2": [500, 200]},
+        {"action": "long_press", "coordinate": [500, 250], "time": 2},
+        {"action": "type", "text": ' 007\n{"action": "wait"} </function> &amp;，'},
+        {"action": "type", "text": ""},
+        {"action": "type", "text": tagged(action="wait").partition("</parameter>")[0]},
+    ],
+)
+def test_a_call_in_tags_means_what_it_does_in_json(server, arguments):
+    in_json = ask(server, says(f"<tool_call>{json.dumps(arguments)}"), dialect="qwen3-vl")
+    reply = ask(server, says(f"Go on.\n\n{tagged(**arguments)}{tagged()}"), dialect="qwen3-vl")
+    assert reply.action == in_json.action is not None
+    assert reply.thought.startswith("Go on.")
+
+
+@pytest.mark.parametrize(
+    "text", [tagged(action="type", text="Hello")[:-42], tagged("shell", action="wait"), tagged()]
+)
+def test_a_call_in_tags_must_be_whole_and_ours(server, text):
+    assert ask(server, says(text), dialect="qwen3-vl").action is None
+
+
+def test_without_an_end_marker_a_bare_action_counts_only_after_the_closing_figures(server):
+    figures = {"usage": {"completion_tokens": 3}}
+    said = delta(content="Action: back")
+    assert ask(server, streams(said, {"choices": []} | figures), outage_timeout=0).action
+    with pytest.raises(ReasonerError, match="ended before"):
+        ask(server, streams(said | figures), outage_timeout=0)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "thinking", "end", "action"),
+    [
+        ("indexed", "Reason: Wrong page.\nAction: back\n", "stop", Action("back")),
+        ("indexed", "Action: back\nNo, wait.", "stop", None),
+        ("indexed", "Action: back\nOr rather\nAction: home", "stop", None),
+        ("indexed", "Action: back", None, None),
+        ("qwen3-vl", f"{CALL} would be wrong.", "stop", None),
+        ("qwen3-vl", f"Not {CALL} but {CALL}", "stop", None),
+        ("qwen3-vl", f"Not {OTHER}\nAction: think again", "stop", None),
+    ],
+)
+def test_thinking_alone_counts_only_if_it_ends_on_its_one_action(
+    server, dialect, thinking, end, action
+):
+    reply = streams(delta(reasoning=thinking), delta(end), "[DONE]")
+    assert ask(server, reply, dialect=dialect).action == action

@@ -54,7 +54,10 @@ _WITH_TEXT: dict[str, ActionKind] = {
     "ask_user": "ask",
 }
 _BUTTONS: dict[str, ActionKind] = {"back": "back", "home": "home", "enter": "enter"}
-_CALL_START = re.compile(r'\{\s*"')
+_CALL_START = re.compile(r'\{\s*"|<function=([\w.]+)>')
+#: Qwen3.5's template puts each value, unescaped, on lines of its own.
+_PARAMETER = re.compile(r"\s*+<parameter=(\w+)>\n?(.*?)\n?</parameter>", re.DOTALL)
+_FUNCTION_END = re.compile(r"\s*+</function>")
 
 _STRING_OR_WIDE_MARK = re.compile(r'"(?:[^"\\]|\\.)*+"?|([，：［］])', re.DOTALL)
 
@@ -95,17 +98,8 @@ def find_call(text: str) -> tuple[Arguments, slice]:
     start = _CALL_START.search(text, max(text.find("<tool_call>"), 0))
     if start is None:
         raise BadReplyError("The reply holds no tool call.")
-    decoder = json.JSONDecoder(strict=False)
-    # Each mark gives way to one character, so places in the text stay the same.
-    text = text[: start.start()] + _STRING_OR_WIDE_MARK.sub(_narrowed, text[start.start() :])
-    try:
-        call, end = decoder.raw_decode(text, start.start())
-        arguments = call.get("arguments", call)
-        if isinstance(arguments, str):
-            arguments = decoder.decode(arguments)
-    except ValueError as error:
-        raise BadReplyError("The tool call is not complete, valid JSON.") from error
-    name = str(call.get("name", "mobile_use")).removeprefix("functions.")
+    name, arguments, end = _in_tags(text, start) if start[1] else _in_json(text, start.start())
+    name = name.removeprefix("functions.")
     if name in _MEANINGS and isinstance(arguments, dict):
         arguments = {"action": name, **arguments}
     elif name != "mobile_use":
@@ -113,6 +107,29 @@ def find_call(text: str) -> tuple[Arguments, slice]:
     if not isinstance(arguments, dict) or not isinstance(arguments.get("action"), str):
         raise BadReplyError("The tool call names no action.")
     return arguments, slice(start.start(), end)
+
+
+def _in_json(text: str, start: int) -> tuple[str, object, int]:
+    decoder = json.JSONDecoder(strict=False)
+    # Each mark gives way to one character, so places in the text stay the same.
+    text = text[:start] + _STRING_OR_WIDE_MARK.sub(_narrowed, text[start:])
+    try:
+        call, end = decoder.raw_decode(text, start)
+        arguments = call.get("arguments", call)
+        if isinstance(arguments, str):
+            arguments = decoder.decode(arguments)
+    except ValueError as error:
+        raise BadReplyError("The tool call is not complete, valid JSON.") from error
+    return str(call.get("name", "mobile_use")), arguments, end
+
+
+def _in_tags(text: str, start: re.Match[str]) -> tuple[str, object, int]:
+    arguments, position = {}, start.end()
+    while parameter := _PARAMETER.match(text, position):
+        arguments[parameter[1]], position = parameter[2], parameter.end()
+    if (end := _FUNCTION_END.match(text, position)) is None:
+        raise BadReplyError("The tool call lacks a closing tag.")
+    return start[1], arguments, end.end()
 
 
 def _narrowed(found: re.Match[str]) -> str:

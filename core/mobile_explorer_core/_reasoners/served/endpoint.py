@@ -1,6 +1,7 @@
 """Asking an OpenAI-compatible server, on any machine or on the phone."""
 
 import asyncio
+import math
 import re
 import threading
 from collections.abc import Awaitable, Callable
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _CONNECT_SECONDS = 10.0
+#: With the model's name given, its server's list only shows whether anything is there.
+_LISTING_SECONDS = 3.0
 _POLL_SECONDS = 0.05
 _FIRST_PAUSE = 0.5
 #: The client counts attempts, but it is `outage_timeout` that is to end them.
@@ -69,7 +72,6 @@ class Endpoint(Backend):
             names = []
         except (openai.APIError, TimeoutError):
             raise UsageError(outage.cause or self._unreachable()) from None
-        self._has_answered = True
         if not self._model_name:
             if len(names) != 1:
                 offer = f" It has: {self._safe(', '.join(names))}." if names else ""
@@ -95,6 +97,8 @@ class Endpoint(Backend):
         except CancelledError:
             raise
         except TimeoutError:
+            if outage.given_up and not self._has_answered:
+                raise ReasonerError(outage.cause) from None
             raise ReasonerError(
                 f"{outage.cause} To wait longer than {settings.outage_timeout:g} s for it, "
                 "raise the outage_timeout setting."
@@ -136,6 +140,7 @@ class Endpoint(Backend):
 
         async def judge(response: Any) -> None:
             """The client goes by the status alone, but some failures say that they will last."""
+            self._has_answered = True
             if response.is_error:
                 await response.aread()
                 try:
@@ -149,7 +154,8 @@ class Endpoint(Backend):
         async def retrying(event: "RetryEvent") -> None:
             if event.status_code is None:
                 outage.cause = self._unreachable()
-            outage.pause(event.planned_delay)
+            # An address that has never answered is more likely mistyped than away.
+            outage.pause(event.planned_delay if self._has_answered else math.inf)
 
         # Screenshots go to the host that was named and no other: no redirect, no needless proxy.
         http = openai.DefaultAsyncHttpxClient(
@@ -169,10 +175,16 @@ class Endpoint(Backend):
     async def _model_names(self, client: "AsyncOpenAI") -> list[str]:
         import openai
 
+        seconds = _LISTING_SECONDS if self._model_name else None
+        once = client.with_options(
+            max_retries=0, timeout=openai.Timeout(seconds, connect=_CONNECT_SECONDS)
+        )
         try:
-            response = await client.with_options(max_retries=0).models.with_raw_response.list()
-        except openai.APIConnectionError:
-            # An address that has never answered is more likely mistyped than away.
+            response = await once.models.with_raw_response.list()
+        except openai.APIConnectionError as error:
+            # By name, as the client's HTTP library differs between its releases.
+            if self._model_name and not type(error.__cause__).__name__.startswith("Connect"):
+                return []
             if not self._has_answered:
                 raise
             response = await client.models.with_raw_response.list()
@@ -203,7 +215,7 @@ class Endpoint(Backend):
             try:
                 completion = await exchange(client, body, hear)
             except (openai.APIStatusError, StreamError) as error:
-                status = getattr(error, "status_code", 500)
+                status = error.status_code or 500
                 words = str(getattr(error, "body", None) or error)
                 if _passes(status, words):
                     # The client retries neither a reply that broke off nor a very long Retry-After.

@@ -8,12 +8,7 @@ import openai
 from openai._streaming import ServerSentEvent
 
 from mobile_explorer_core._reasoners.interface.backend import Completion
-from mobile_explorer_core._reasoners.served.wire import (
-    GatheredReply,
-    StreamError,
-    error_message,
-    is_json,
-)
+from mobile_explorer_core._reasoners.served.wire import GatheredReply, StreamError, is_json
 
 
 class _Events(openai.AsyncStream[object]):
@@ -62,6 +57,7 @@ async def exchange(
                 if reply.overlong:
                     break
         return reply.completion(events.marked_whole)
+    except StreamError:
+        raise
     except Exception as error:
-        words = error_message(getattr(error, "body", None) or error)
-        raise StreamError(words or "the connection broke") from None
+        raise StreamError(getattr(error, "body", None) or error) from None

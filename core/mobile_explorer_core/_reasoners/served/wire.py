@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import time
 from collections.abc import Callable
 from typing import Any
@@ -15,6 +16,12 @@ from mobile_explorer_core._screens.frame import Frame
 
 _CUT_SHORT = ("length", "max_tokens", "model_length", "content_filter", "abort")
 _FIGURES = ("prompt_tokens", "reply_tokens", "cached_tokens", "prefill_ms", "decode_ms")
+_BAD_KEY = re.compile(
+    r"(invalid|incorrect|missing|expired|wrong)\W{0,2}_?(x-)?(api[ _-]?)?key|unauthori[sz]ed|"
+    r"api[ _-]?key (is |has )?(not valid|invalid|expired)|authentication[ _](error|fail)",
+    re.IGNORECASE,
+)
+_ACTION_LINE = re.compile(r"^Action[:：].+(\nThen[:：].+)*", re.MULTILINE)
 
 
 def chat_message(message: Message) -> dict[str, Any]:
@@ -78,6 +85,15 @@ class _Chunk(BaseModel, allow_inf_nan=False):
 class StreamError(Exception):
     """The server began with 200, and then reported a failure or broke off."""
 
+    def __init__(self, failure: object) -> None:
+        """`failure` is the server's account of it, or ours."""
+        super().__init__(error_message(failure) or "the connection broke")
+        fields = failure if isinstance(failure, dict) else {}
+        codes = (str(fields.get(key)) for key in ("code", "status", "status_code"))
+        implied = 401 if _BAD_KEY.search(str(failure)[:4000]) else None
+        self.status_code = next((int(c) for c in codes if re.fullmatch(r"[45]\d\d", c)), implied)
+        """What it would have answered, had it known in time."""
+
 
 class GatheredReply:
     """Puts a reply back as the model wrote it, from the pieces that a server made of it."""
@@ -90,29 +106,31 @@ class GatheredReply:
         self._facts: dict[str, Any] = {}
         self._asked = time.monotonic()
         self._first_text: float | None = None
+        self._summed_up = False
         self.overlong = False
 
     def feed(self, data: object) -> None:
         """Take in one event of a stream, or a whole JSON body."""
         if isinstance(data, dict) and data.get("object") == "error":
-            raise StreamError(error_message(data))
+            raise StreamError(data)
         try:
             chunk = _Chunk.model_validate(data)
         except ValidationError:
             raise StreamError("it sent something other than a chat completion") from None
         if chunk.error or chunk.finish_reason == "error":
-            raise StreamError(error_message(chunk.error or "the reply ended in an error"))
+            raise StreamError(chunk.error or "the reply ended in an error")
         facts = chunk.model_dump(exclude={"delta", "message"}, exclude_none=True)
         self._facts |= {name: value for name, value in facts.items() if value != ""}
         # Some streams repeat the whole message at their end.
         if said := chunk.delta or (None if self._text or self._call else chunk.message):
             self._hear(said)
+        self._summed_up = not (chunk.delta or chunk.message) and bool(chunk.reply_tokens)
         length = len(self._text) + len(self._call.arguments if self._call else "")
         self.overlong = length > MAX_CHARACTERS_WITH_THINKING
 
     def completion(self, marked_whole: bool) -> Completion:
         facts, now = self._facts, time.monotonic()
-        if not (marked_whole or self.overlong or "finish_reason" in facts):
+        if not (marked_whole or self.overlong or "finish_reason" in facts or self._is_whole()):
             raise StreamError("its stream ended before the reply did")
         if call := self._call:
             name = f'"name": {json.dumps(call.name)}, ' if call.name else ""
@@ -129,7 +147,17 @@ class GatheredReply:
         cut_short = self.overlong or facts.get("finish_reason", "").lower() in _CUT_SHORT
         # A server may send an emoji's two halves apart.
         text = self._text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+        # A server that expects thinking files all of a reply under it, if the model writes none.
+        if self._thinking and facts.get("finish_reason") == "stop" and _ends_on_its_action(text):
+            text = text.removeprefix("<think>")
         return Completion(text, usage, cut_short)
+
+    def _is_whole(self) -> bool:
+        """Without an end marker it takes proof, since "tap 1" may be the start of "tap 12"."""
+        if self._call:
+            return is_json(self._call.arguments)
+        closed = self._summed_up or self._text.rstrip().endswith("</tool_call>")
+        return closed and not self._thinking
 
     def _hear(self, said: _Said) -> None:
         self._think(_words(said.reasoning_content or said.reasoning or said.thinking))
@@ -167,6 +195,15 @@ class GatheredReply:
         self._first_text = self._first_text or time.monotonic()
         self._text += text
         self._on_text(text)
+
+
+def _ends_on_its_action(thinking: str) -> bool:
+    """An action that is followed by more words, or is one of several, was only considered."""
+    text = thinking.removeprefix("<think>").strip()
+    if "<tool_call>" in text or '{"' in text:
+        return text.count("<tool_call>") == 1 and text.endswith("</tool_call>")
+    first = _ACTION_LINE.search(text)
+    return first is not None and first.end() == len(text)
 
 
 def _words(content: object) -> str:
