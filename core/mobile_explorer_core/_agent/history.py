@@ -27,8 +27,8 @@ class History:
             self.turns[-FRAMES_KEPT - 1] = replace(self.turns[-FRAMES_KEPT - 1], frame=None)
 
     def add_note(self, note: str) -> None:
-        if (note := " ".join(note.split())[:_LONGEST_NOTE]) and note not in self.notes:
-            self.notes = [*self.notes[1 - _MOST_NOTES :], note]
+        if note := " ".join(note.split())[:_LONGEST_NOTE]:
+            self.notes = [*(each for each in self.notes if each != note), note][-_MOST_NOTES:]
 
     def add_result(self, words: str) -> None:
         """Say more of the latest turn."""

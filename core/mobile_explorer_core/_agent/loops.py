@@ -39,6 +39,8 @@ class _View:
     place: Place
     content: int
     phash: int
+    times: tuple[str, ...] = ()
+    """Left out of `content`, since a clock ticks by itself."""
 
     @classmethod
     def of(cls, screen: Screen) -> "_View":
@@ -51,7 +53,8 @@ class _View:
         if screen.tree_problem or not screen.elements:
             bar = len(screen.frame.sketch) // 14
             content = screen.frame.sketch[bar:].tobytes()
-        return cls(Place.of(screen), hash(content), screen.frame.phash)
+        times = tuple(time for each in screen.elements for time in _TIME.findall(each.text))
+        return cls(Place.of(screen), hash(content), screen.frame.phash, times)
 
     def repeats(self, other: "_View") -> bool:
         """Where nothing can be seen, nothing is known to repeat."""
@@ -108,6 +111,9 @@ def _is_cycle(first: Sequence[_Step], second: Sequence[_Step]) -> bool:
     """
     if sum(step.action.kind not in ("wait", "ask") for step in second) < 2:
         return False
+    one_action = all(_alike(step.action, second[0].action) for step in second)
+    if one_action and len({step.reached.times for step in (*first, *second)}) > len(second):
+        return False  # It steps a time up or down.
     only_looks = _only_looks(second)
     same = _View.resembles if only_looks else _View.repeats
     return all(

@@ -10,6 +10,7 @@ from mobile_explorer_core._record.request import Turn
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.gestures import Move, aimed
+from mobile_explorer_core._screens.layers import LAUNCHER
 from mobile_explorer_core._screens.screen import Screen
 
 #: A form's fields, its Save and `finish`. A longer plan is a guess.
@@ -43,8 +44,8 @@ class Plan:
             return replace(
                 action, point=spot or target.centre, element=target.index, label=target.label
             )
-        if screen.layers.dialog and last and not resembles(last.before, screen):
-            raise Surprise("a dialog came up")
+        if screen.layers.floating and last and _came_up(last.before, screen):
+            raise Surprise("a dialog or a menu came up")
         if action.kind in ("finish", "answer") and not (last and _took_effect(last)):
             raise Surprise("the action before it had no visible effect")
         if action.kind == "type" and not any(
@@ -66,9 +67,25 @@ class Plan:
         # Another page may have a "Save" too.
         if now is None or Place.of(screen).heading != Place.of(start).heading:
             raise Surprise(f"'{meant.label}' was not there")
-        if (now.role, now.checked) != (meant.role, meant.checked):
+        if (now.role, now.label, now.checked) != (meant.role, meant.label, meant.checked):
             raise Surprise(f"'{meant.label}' was not as it had been")
+        if _may_be_another(meant, start, screen):
+            raise Surprise(f"'{meant.label}' may now belong to something else")
         return now
+
+
+def _came_up(before: Screen, now: Screen) -> bool:
+    return not resembles(before, now) and (now.layers.dialog or not before.layers.floating)
+
+
+def _may_be_another(meant: Element, start: Screen, now: Screen) -> bool:
+    """Each row of a list has its own "Delete", and each item's page its own "Buy"."""
+    if sum(each.label == meant.label and each.role == meant.role for each in start.elements) > 1:
+        up_to_it = (screen.elements[: meant.index + 1] for screen in (start, now))
+        return len({tuple((each.key, each.label) for each in part) for part in up_to_it}) > 1
+    seen = {each.key for each in start.elements}
+    gone = {e.bounds[:2] for e in start.elements if e.role == "text" and not now.find(e.key)}
+    return any(each.key not in seen and each.bounds[:2] in gone for each in now.elements)
 
 
 def _labelled(action: Action, screen: Screen) -> Element:
@@ -89,9 +106,14 @@ def _took_effect(move: Move) -> bool:
     before, after = move.before, move.after
     if not before.elements or not after.elements:
         return False
+    used = move.element
+    if after.package != before.package:
+        # An app that crashes leaves the launcher too.
+        return move.action.kind not in ("tap", "enter") or not LAUNCHER.search(after.package)
+    if used is not None and used.role == "button" and _is_still_filled_in(before, after):
+        return False
     if not resembles(before, after):
         return True
-    used = move.element
     if used is not None and used.checked is not None:
         return (now := after.find(used.key)) is not None and now.checked != used.checked
     return any(
@@ -100,4 +122,12 @@ def _took_effect(move: Move) -> bool:
         or (was == used and now.text != was.text)
         for was in before.elements
         if was.tappable
+    )
+
+
+def _is_still_filled_in(before: Screen, after: Screen) -> bool:
+    """A form that went through closes or empties, whatever has become of its button."""
+    filled = [each for each in before.elements if each.role == "input" and each.value]
+    return bool(filled) and all(
+        (now := after.find(was.key)) is not None and now.value == was.value for was in filled
     )

@@ -25,7 +25,7 @@ from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import own_words
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.gestures import Move, single_inputs, used_element
-from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._screens.screen import Screen, is_unlisted
 
 #: The paper's agent sleeps this long after an input, where ours watches.
 _FIXED_WAIT = 0.8
@@ -203,7 +203,7 @@ class Phone(Viewer):
         fields = [each for each in screen.elements if each.role == "input"]
         aimed = [each for each in fields if action.point and each.contains(action.point)]
         meant = aimed or [each for each in fields if each.focused] or fields
-        return not screen.elements or any(each.password for each in meant)
+        return any(each.password for each in meant) if meant else is_unlisted(screen)
 
     def _paused(self, paused: Paused) -> Paused:
         """This and `_attended` are for a door that holds more than our own agent's inputs."""

@@ -12,7 +12,7 @@ from mobile_explorer_core._errors import DeviceError, DisconnectedError
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._screens.comparison import compare, same_layout
-from mobile_explorer_core._screens.persistence import Persistence, held_against_package
+from mobile_explorer_core._screens.persistence import Persistence, without_stale_tree
 from mobile_explorer_core._screens.screen import Screen
 
 #: Time to find a cable, or to unlock the phone.
@@ -74,7 +74,7 @@ class Viewer:
     def see(self, seen: Screen) -> Screen:
         """Take this for the latest look."""
         self._looked = self.clock.now()
-        seen = self._persistence.apply(held_against_package(seen), self._looked)
+        seen = self._persistence.apply(without_stale_tree(seen), self._looked)
         earlier, self._screen = self._screen, seen
         if earlier is not None:
             seen.reuse(earlier)

@@ -8,7 +8,7 @@ from mobile_explorer_core._safety.surroundings import is_item
 from mobile_explorer_core._safety.wording import confirms, foreign_kinds
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import id_words, own_words
-from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._screens.screen import Screen, is_unlisted
 from mobile_explorer_core._words import normalised
 
 _STAKES = (
@@ -43,7 +43,9 @@ def stakes(
 def is_blind(action: Action, screen: Screen) -> bool:
     """Whether the action could do anything, with no tree to tell what."""
     scrolls = action.kind == "swipe" and action.direction in ("up", "down")
-    return not screen.elements and not scrolls and action.kind not in ("back", "home", "open_app")
+    if scrolls or action.kind in ("back", "home", "open_app"):
+        return False
+    return is_unlisted(screen, action.point) if action.point else not screen.elements
 
 
 class _Reader:

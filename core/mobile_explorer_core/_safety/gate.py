@@ -6,11 +6,18 @@ from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._safety import vocabulary as words
 from mobile_explorer_core._safety.rules import allows, denies
 from mobile_explorer_core._safety.surroundings import doubt_in_place, is_item, preference_rows
-from mobile_explorer_core._safety.wording import LIKE_AN_ACT, UNREADABLE, doubts, foreign_kinds
+from mobile_explorer_core._safety.wording import (
+    LIKE_AN_ACT,
+    UNREADABLE,
+    doubts,
+    foreign_kinds,
+    plainly_commits,
+)
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import own_words
 from mobile_explorer_core._screens.layers import SYSTEM_UI
 from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._screens.touch import is_page
 from mobile_explorer_core._settings import Settings
 from mobile_explorer_core._words import normalised
 
@@ -109,4 +116,14 @@ def _by_covering(element: Element, screen: Screen) -> str:
     hit = screen.element_at(element.centre) if element.tappable else element
     if hit is not None and hit.index != element.index:
         return f"a tap on it would land on '{hit.label}'"
+    # The drawing order may be unknown or wrong, as it is in a web page.
+    for other in screen.elements if element.tappable else ():
+        overlaps = other.role == "button" and other.contains(element.centre)
+        if overlaps and other != element and _is_an_act(other, screen):
+            return f"a tap on it might land on '{other.label}'"
     return "something is drawn over it" if element.covered or hit is None else ""
+
+
+def _is_an_act(control: Element, screen: Screen) -> bool:
+    """A page is often clickable only to keep touches from the page beneath."""
+    return not is_page(control.bounds, screen.size) and bool(plainly_commits(control))

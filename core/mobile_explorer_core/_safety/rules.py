@@ -1,5 +1,6 @@
 """The person's allow and deny rules, matched as a person reads them."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
@@ -13,10 +14,17 @@ _QUOTES = '"`´ʹʺʻʼʽˈ׳״‚„′″‴‵‶「」『』〝〞〟＂｀�
 _DASHES = "−⁃˗"
 #: Variation selectors, fillers and the Arabic tatweel change at most how their neighbours look.
 _FILLERS = "\u034f\u0640\u115f\u1160\u3164\uffa0" + "".join(map(chr, range(0xFE00, 0xFE10)))
+_PARTS = re.compile(r"[\n,，、·•|]")
+_WORDS = re.compile(r"\w(?:.*\w)?")
 
 
 def denies(settings: Settings, element: Element, package: str, app_name: str = "") -> bool:
-    return _matches(settings.deny, element, package, app_name)
+    """Any line of a control counts, with or without the symbols around it."""
+    if not settings.deny:
+        return False
+    lines = [element.label, element.detail, *_PARTS.split(f"{element.label}\n{element.detail}")]
+    bare = [words[0] for line in lines if (words := _WORDS.search(line))]
+    return _matches(settings.deny, element, package, app_name, *filter(None, lines), *bare)
 
 
 def allows(
@@ -47,19 +55,22 @@ def stray_rules(settings: Settings, names_by_package: Mapping[str, str]) -> list
     ]
 
 
-def _matches(rules: Iterable[Rule], element: Element, package: str, app_name: str) -> bool:
+def _matches(
+    rules: Iterable[Rule], element: Element, package: str, app_name: str, *more_labels: str
+) -> bool:
     short_id = element.resource_id.rpartition("/")[2]
     return any(
         _covers(rule, package, app_name)
         and _fits(rule.id, element.resource_id, short_id)
-        and _fits(rule.label, element.label)
+        and _fits(rule.label, element.label, *more_labels)
         for rule in rules
         if _plain(rule.app + rule.id + rule.label)
     )
 
 
 def _covers(rule: Rule, package: str, app_name: str) -> bool:
-    return _fits(rule.app, package, app_name)
+    """The pattern "com.bank.*" takes in com.bank itself."""
+    return _fits(rule.app, package, f"{package}.", app_name)
 
 
 def _fits(pattern: str, *texts: str) -> bool:
@@ -85,4 +96,4 @@ def _typed(character: str) -> str:
         return "'"
     if category == "Pd" or character in _DASHES:
         return "-"
-    return "" if category in ("Cf", "Cc") or character in _FILLERS else character
+    return "" if category in ("Cf", "Cc", "Co") or character in _FILLERS else character

@@ -17,9 +17,13 @@ MAX_LABEL = 200
 _DIGITS = re.compile(r"\d+")
 _ID_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 #: Icon fonts use the private areas. The rest stand for a picture or a lost character.
-_GLYPHS = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff\ufffc\ufffd\u200b\ufeff]")
+_GLYPHS = re.compile(
+    "[\ue000-\uf8ff\U000f0000-\U0010ffff\ufffc\ufffd\u200b\ufeff][\ufe0e\ufe0f\u200e\u200f]*"
+)
+#: Other icon fonts draw a name such as "shopping_cart" as its picture.
+_LIGATURE = re.compile(r"[a-z]+(?:_[a-z]+)+")
 _RANGE = re.compile(rf"{SLIDER.pattern}|ProgressBar")
-_NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:E-?\d+)?")
+_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:E-?\d+)?\s?%?")
 _LIST = re.compile(r"ListView|GridView|RecyclerView")
 _TAB = re.compile(r"Tab(?!le)|BottomNavigation|NavigationBar")
 
@@ -93,10 +97,14 @@ def _texts(node: Node) -> list[str]:
     if not (node.text or node.description):
         return []
     is_value = _RANGE.search(node.class_name) and _NUMBER.fullmatch(node.text)
-    texts = (
-        _GLYPHS.sub("", text).strip() for text in ("" if is_value else node.text, node.description)
-    )
-    return [text[:MAX_LABEL] for text in texts if text]
+    texts = _readable("" if is_value else node.text, node.description)
+    return texts[::-1] if _LIGATURE.fullmatch(node.text) else texts
+
+
+def _readable(*texts: str) -> list[str]:
+    """An app that describes a control with a missing value says "null"."""
+    bare = (_GLYPHS.sub("", text).strip() for text in texts)
+    return [text[:MAX_LABEL] for text in bare if text not in ("", "null")]
 
 
 def _find(node: Node, owner: _Found | None, is_tab: bool) -> Iterator[_Found]:
@@ -104,9 +112,7 @@ def _find(node: Node, owner: _Found | None, is_tab: bool) -> Iterator[_Found]:
     texts = _texts(node)
     role = _role(node, owner, is_tab)
     if role == "input":
-        yield _Found(
-            node, role, [text[:MAX_LABEL] for text in (node.hint, node.description) if text]
-        )
+        yield _Found(node, role, _readable(node.hint, node.description))
     elif role == "list":
         yield _Found(node, role, texts)
         owner = None

@@ -31,10 +31,14 @@ class Persistence:
         return replace(screen, lasting=self._lasting) if self._lasting else screen
 
 
-def held_against_package(screen: Screen) -> Screen:
-    """A tree whose page belongs to another app than the one in front is stale."""
-    layers = screen.layers
-    packages = {window.package for window in screen.windows}
+def without_stale_tree(screen: Screen) -> Screen:
+    """A tree is stale if its page is another app's, or from before the phone was turned."""
+    layers, (width, height) = screen.layers, screen.size
+    for left, top, right, bottom in (window.bounds for window in layers.front):
+        too_large = right > width or bottom > height
+        if left == top == 0 and too_large and right <= height and bottom <= width:
+            return replace(screen, tree_problem="The accessibility tree lies across the picture.")
+    packages = {window.package for window in screen.windows if window not in layers.overlays}
     if layers.floating or layers.package in ("", SYSTEM_UI) or screen.package in ("", *packages):
         return screen
     problem = f"The accessibility tree is {layers.package}'s, while {screen.package} is in front."

@@ -1,6 +1,7 @@
 """One look at the phone."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
@@ -10,8 +11,10 @@ from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import extract_elements, without_digits
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.layers import Layers, sort_windows
-from mobile_explorer_core._screens.touch import Covering, Stack
+from mobile_explorer_core._screens.touch import Covering, Stack, is_page
 from mobile_explorer_core._screens.tree import Node
+
+_DRAWS_ITSELF = re.compile(r"(?:Web|Surface|Texture|Flutter)View$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,3 +103,24 @@ class Screen:
 
     def find(self, key: str) -> Element | None:
         return next((element for element in self.elements if element.key == key), None)
+
+
+def is_unlisted(screen: Screen, point: Point | None = None) -> bool:
+    """Whether the tree says nothing of what shows there, or without a point, of most of the page.
+
+    A game is one view, and so is a web page that has not filled its tree in.
+    """
+
+    def is_blank(node: Node) -> bool:
+        bare = not node.children and is_page(node.bounds, screen.size)
+        return bare and bool(_DRAWS_ITSELF.search(node.class_name))
+
+    if not screen.elements:
+        return True
+    stack = screen._extracted[0]
+    if point is None:
+        return any(is_blank(level.node) for level in stack.levels)
+    for node, takes in stack.under(point):
+        if is_blank(node) or takes or node.text or node.description:
+            return is_blank(node)
+    return False

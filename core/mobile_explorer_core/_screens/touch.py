@@ -52,6 +52,9 @@ class Stack:
             self._add(window, solid=position > 0)
         if layers.keyboard:
             self._add(Node(bounds=layers.keyboard), solid=True)
+        for bar in layers.bars:
+            self._add(Node(bounds=bar))
+            self.levels[-1].kind = "hides"
         for window in layers.overlays:
             self._add(window, solid=True)
 
@@ -68,13 +71,15 @@ class Stack:
         window = (self.levels[-1].window if self.levels else 0) + solid
         level = _Level(node, "takes" if solid or _takes_touch(node) else "clear", scrolls, window)
         self.levels.append(level)
-        shows = level.kind == "takes" or bool(node.text)
-        in_control = (in_control or level.kind == "takes") and not solid
         holds_items = node.scrollable or node.class_name.endswith("WebView")
+        words = node.text or (node.description and not node.children)
+        shows = level.kind == "takes" or holds_items or bool(words)
+        is_control = level.kind == "takes" and not is_page(node.bounds, self.size)
+        in_control = (in_control or is_control) and not solid
         for child in sorted(node.children, key=lambda each: each.drawing_order):
             shows |= self._add(child, False, in_control and not holds_items, scrolls or holds_items)
         # A layout the size of the page is clear but for what it holds. A smaller one may be a bar.
-        if shows and not in_control and not solid and not _is_page(node, self.size):
+        if shows and not in_control and not solid and not is_page(node.bounds, self.size):
             level.kind = "hides"
         level.last = len(self.levels) - 1
         return shows
@@ -95,9 +100,9 @@ class Covering:
         for at, level in enumerate(self._levels):
             if level.kind != "clear":
                 self._seen[cells := self._cells(level.node.bounds)] = at
+                self._crowd[cells] += 1
                 if level.kind == "takes":
                     self._takers[cells] = at
-                    self._crowd[cells] += 1
 
     def exposure(self, control: Node) -> Exposure | None:
         """None if no touch can reach it."""
@@ -108,7 +113,7 @@ class Covering:
         if seen.max() <= at and np.ptp(self._crowd[cells]) == 0:
             return Exposure()  # As most are: nothing lies over it, and no control partly under it.
         clear = seen <= at
-        if self._levels[at].scrolls and clear.any():
+        if (self._levels[at].scrolls or not control.drawing_order) and clear.any():
             # Web pages and old phones give no drawing order, so keep off any other control.
             crowd = self._crowd[cells]
             alone = clear & (crowd == crowd[clear].min())
@@ -152,7 +157,7 @@ class Covering:
 
     def _is_clear(self, cover: Node) -> bool:
         """A wordless control is often the touch target of what lies beneath. A backdrop is not."""
-        return cover.clickable and not _has_words(cover) and not _is_page(cover, self._size)
+        return cover.clickable and not _has_words(cover) and not is_page(cover.bounds, self._size)
 
     def _cells(self, bounds: Bounds) -> tuple[slice, slice]:
         left, top, right, bottom = [round(each / self._cell) if each > 0 else 0 for each in bounds]
@@ -185,8 +190,8 @@ def _takes_touch(node: Node) -> bool:
     return node.clickable or node.long_clickable or bool(widget)
 
 
-def _is_page(node: Node, size: Size) -> bool:
-    return area(node.bounds) >= size[0] * size[1] / 2
+def is_page(bounds: Bounds, size: Size) -> bool:
+    return area(bounds) >= size[0] * size[1] / 2
 
 
 def _middle(grid: NDArray[Any]) -> NDArray[Any]:

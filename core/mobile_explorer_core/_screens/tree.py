@@ -22,6 +22,7 @@ TOO_LARGE = (
 
 _NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _CHARACTER_REFERENCES = re.compile(r"(?:&#(?:\d{1,8}|x[\da-fA-F]{1,8});)+")
+_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d{1,8}|#x[\da-fA-F]{1,8});)")
 _BOUNDS = re.compile(r"\[(-?\d{1,6}),(-?\d{1,6})\]\[(-?\d{1,6}),(-?\d{1,6})\]")
 
 
@@ -85,6 +86,8 @@ def read_xml(xml: str) -> etree._Element:
         raise UsageError(TOO_LARGE)
     if "<!DOCTYPE" in xml:
         raise UsageError("The accessibility tree has a DOCTYPE, which uiautomator never writes.")
+    # `uiautomator dump /dev/tty` prints a line of its own straight after the tree.
+    xml = _BARE_AMPERSAND.sub("&amp;", xml[max(0, xml.find("<")) : xml.rfind(">") + 1])
     legal = _NOT_XML.sub("", _CHARACTER_REFERENCES.sub(_legal_references, xml))
     try:
         return etree.fromstring(

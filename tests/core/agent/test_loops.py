@@ -55,10 +55,20 @@ def test_going_in_and_out_is_a_loop_though_the_screens_change(way_out):
         lambda n: ([f"Mail {n}", f"Mail {n + 1}"], f"Mail {n}", ["Reply"], BACK),
         lambda n: (["Yes", f"Question {n}"], "Yes", ["Right", "Next"], "Next"),
         lambda n: (["+", f"Guests: {n}"], "+"),
+        lambda n: (["+", f"7:0{n}"], "+"),
         lambda n: (["Files", f"Level {9 - n}"], BACK),
         lambda n: (["Loading"], Action("wait")),
     ],
-    ids=["deleting", "counting down", "reading", "a quiz", "counting up", "leaving", "waiting"],
+    ids=[
+        "deleting",
+        "counting down",
+        "reading",
+        "a quiz",
+        "counting up",
+        "a time",
+        "leaving",
+        "waiting",
+    ],
 )
 def test_repeated_work_is_no_loop(once):
     assert not loops(*(part for n in range(6) for part in once(n)), once(6)[0])

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from mobile_explorer_core import Action, Reply
+from mobile_explorer_core import Action, Node, Reply
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._record import events as ev
 from tests.support.engine_run import Phone, play
-from tests.support.trees import PagedPhone
+from tests.support.trees import PagedPhone, StillPhone, button, page, screen_of, text, window
 
 FINISH = Action("finish")
 
@@ -111,3 +111,72 @@ def test_a_note_is_in_every_later_prompt():
     last = run.model.requests[-1]
     assert last.notes == ("The code is 4821",)
     assert "The code is 4821" in str(run.model.prompt(last).messages[1].parts[0])
+
+
+def test_a_note_that_is_made_again_is_the_latest():
+    moves = [plan(Action("wait"), note=f"It is {state}") for state in ("on", "off", "on")]
+    run = play("Watch it", moves, PagedPhone({"App": ["Light"]}), depth=0)
+    assert run.model.requests[-1].notes == ("It is off", "It is on")
+
+
+class Changing(StillPhone):
+    """Shows one screen until the first input, and another ever after."""
+
+    def __init__(self, before, after):
+        super().__init__(before)
+        self._after = after
+
+    def perform(self, action):
+        super().perform(action)
+        self.screen = self._after
+
+
+def line(words, top=120):
+    return text(words, (40, top, 900, top + 60))
+
+
+NAME = Node("android.widget.EditText", (0, 400, 1080, 570), "Al", hint="Name")
+SAVE, FULL = button("Save", 1200), (0, 0, 1080, 2400)
+SHEET = button("", FULL, resource_id="touch_outside"), line("Where to?", 1700), button("SIM", 1900)
+UNSAVED = {
+    "button disabled": page(line("Contact"), NAME, replace(SAVE, enabled=False)),
+    "spinner": page(line("Contact"), NAME),
+    "banner": page(line("No connection", 60), line("Contact"), NAME, SAVE),
+    "many errors": page(line("Contact"), NAME, *(line(e, 600) for e in "ABCDE"), SAVE),
+    "a sheet asks": page(*SHEET),
+    "crash": screen_of(window("a.launcher", FULL, button("Clock", 900))),
+}
+
+
+@pytest.mark.parametrize("after", UNSAVED.values(), ids=UNSAVED)
+def test_finish_does_not_count_after_a_save_that_did_not_go_through(after):
+    phone = Changing(page(line("Contact"), NAME, SAVE), after)
+    assert play("Add Al", [plan("Save", FINISH)], phone, depth=0).summary.model_calls == 2
+
+
+def files(*names):
+    tops = [400 + 200 * at for at in range(len(names))]
+    rows = [
+        (button(name, (0, top, 700, top + 170)), button("Hide", (800, top, 1080, top + 170)))
+        for name, top in zip(names, tops, strict=True)
+    ]
+    return page(line("Files"), *(each for row in rows for each in row))
+
+
+def order(item, offer="Get 1 refill"):
+    return page(line("Order"), line(item, 250), button("Next", 400), button(offer, 800))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "indices"),
+    [
+        (files("A", "B", "C"), files("B", "C", "D"), (2, 4)),
+        (order("Lamp"), order("Desk"), (2, 3)),
+        (order("Lamp"), order("Lamp", "Get 9 refill"), (2, 3)),
+    ],
+    ids=["rows moved up", "another item's page", "another amount"],
+)
+def test_a_look_alike_does_not_stand_in_for_the_control_that_was_meant(before, after, indices):
+    moves = plan(*(before.elements[index].tap() for index in indices))
+    run = play("Tidy up", [moves], Changing(before, after), depth=0)
+    assert (len(run.phone.sent), len(run.notes("plan_left"))) == (1, 1)

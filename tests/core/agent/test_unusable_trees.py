@@ -4,19 +4,25 @@ from dataclasses import replace
 
 import pytest
 
-from mobile_explorer_core import Action, Screen
+from mobile_explorer_core import Action, Node, Screen
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.sink import MemorySink
 from tests.support.engine_run import Phone, play
-from tests.support.trees import BLANK, StillPhone, button, page
+from tests.support.trees import BLANK, StillPhone, button, page, screen_of, window
 
 TAP = Action("tap", (540, 2300))
 NO_TREE = Screen(BLANK, package="shop", tree_problem="It is too deep.")
 STALE = replace(page(button("Settings", 2200)), package="shop")
+STALE_BENEATH_A_BALL = replace(STALE, windows=(*STALE.windows, window("shop", (0, 900, 150, 1050))))
+TURNED = screen_of(window("shop", (0, 0, 2400, 1080), button("Settings", 400)))
+BLANK_WEB_PAGE = page(button("Close", 100), Node("android.webkit.WebView", (0, 300, 1080, 2400)))
+GAME = page(Node("android.view.SurfaceView", (0, 0, 1080, 2400), description="Game view"))
 
 
-@pytest.mark.parametrize("screen", [NO_TREE, STALE, Screen(BLANK)])
+@pytest.mark.parametrize(
+    "screen", [NO_TREE, STALE, Screen(BLANK), STALE_BENEATH_A_BALL, TURNED, BLANK_WEB_PAGE, GAME]
+)
 def test_with_no_usable_tree_nothing_is_tapped_unasked(screen):
     run = play("Open the settings", [Action("back"), TAP], StillPhone(screen))
     assert run.phone.sent == [Action("back")]
@@ -35,10 +41,15 @@ def test_the_person_is_asked_until_they_agree_to_go_on_without_approvals(yes, qu
     assert (len(run.events(ev.Paused)), len(run.phone.sent)) == (questions, taps)
 
 
-def test_text_typed_with_no_tree_is_kept_secret(monkeypatch):
+def test_a_control_beside_a_blank_web_page_needs_no_approval():
+    assert len(play("Leave", ["Close"], StillPhone(BLANK_WEB_PAGE), depth=0).phone.sent) == 1
+
+
+@pytest.mark.parametrize("screen", [NO_TREE, BLANK_WEB_PAGE])
+def test_text_typed_with_no_tree_is_kept_secret(monkeypatch, screen):
     concealed = []
     monkeypatch.setattr(MemorySink, "conceal", lambda _, secret: concealed.append(secret))
-    play("Log in", [Action("type", text="hunter2")], StillPhone(NO_TREE), approve_all=True)
+    play("Log in", [Action("type", text="hunter2")], StillPhone(screen), approve_all=True)
     assert set(concealed) == {"hunter2"}
 
 

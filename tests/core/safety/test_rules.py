@@ -2,8 +2,11 @@
 
 import pytest
 
+from mobile_explorer_core import Settings
+from mobile_explorer_core._safety.rules import allows, denies, denies_app
 from tests.core.safety.test_gate import reason
 from tests.support.engine_run import Phone, play
+from tests.support.trees import button, page
 
 DENIED = "a deny rule matches it"
 
@@ -22,6 +25,7 @@ DENIED = "a deny rule matches it"
         ("iletişim", "İLETİŞİM"),
         ("AYRINTILAR", "Ayrıntılar"),
         ("Café...", "Cafe\u0301…"),
+        ("\ue001 Cart", "Cart"),
         ("❤ list", "❤\ufe0f list"),
     ],
 )
@@ -45,3 +49,23 @@ def test_a_rule_for_an_app_that_is_not_there_is_reported():
     deny = [{"app": "Setings"}, {"app": "com.example.*"}, {"label": "Pay"}]
     (warning,) = play("Battery", deny=deny, depth=0).notes("warning")
     assert "deny" in warning and "'Setings'" in warning
+
+
+@pytest.mark.parametrize(
+    "control",
+    [
+        button("📦 Archive ›", 400),
+        button("Archive\n12 items", 400),
+        button("Archive, tab 2 of 3", 400),
+        button("Old", 400, description="Archive"),
+    ],
+)
+def test_a_deny_rule_matches_any_line_of_a_control_and_an_allow_rule_only_its_label(control):
+    rules, (element,) = [{"label": "Archive"}], page(control).elements
+    assert denies(Settings(deny=rules), element, "app")
+    assert not allows(Settings(allow=rules), element, "app")
+
+
+def test_a_family_of_packages_includes_its_stem():
+    settings = Settings(deny=[{"app": "com.mybank.*"}])
+    assert denies_app(settings, "com.mybank") and not denies_app(settings, "com.mybanker")

@@ -20,6 +20,9 @@ COVERS = {
     "floating button": button("Buy now", (460, 2150, 620, 2310)),
     "snackbar": group((0, 2190, 1080, 2340), button("Buy now", (800, 2190, 1080, 2340))),
     "unmarked bar": group((0, 2200, 1080, 2400), text("Buy now", (400, 2210, 700, 2290))),
+    "picture": Node("ImageView", (0, 2200, 1080, 2400), description="Buy now"),
+    "advertisement": Node("android.webkit.WebView", (0, 2200, 1080, 2400)),
+    "carousel": group((0, 2200, 1080, 2400), scrollable=True),
 }
 
 
@@ -105,3 +108,31 @@ def test_a_wordless_control_of_another_window_hides_what_lies_beneath():
     app = window("app", (0, 0, 1080, 2400), button("Rooms", 500), button("Reviews", 2230))
     screen = screen_of(app, window("taskbar", bar, button("", bar)))
     assert [each.label for each in screen.elements if each.package != "taskbar"] == ["Rooms"]
+
+
+def web(*children):
+    return Node("android.webkit.WebView", (0, 200, 1080, 2400), children=children, drawing_order=1)
+
+
+def may_be_probed(screen):
+    row = labelled(screen, "Details")
+    return not refusals(screen, Settings(), True, shared_embedder())[row.index]
+
+
+BAR = (0, 2200, 1080, 2400)
+PARTLY_BENEATH = {
+    "navigation bar": screen_of(page(ROW).windows[0], window("com.android.systemui", BAR)),
+    "bar of unknown order": page(COVERS["bar"], ROW),
+    "web banner": page(web(group(BAR, button("Accept", (800, 2200, 1080, 2400))), ROW)),
+    "bar in a clickable page": page(button("", (0, 0, 1080, 2400), ROW, COVERS["unmarked bar"])),
+}
+
+
+@pytest.mark.parametrize("screen", PARTLY_BENEATH.values(), ids=PARTLY_BENEATH)
+def test_a_row_is_tapped_above_whatever_it_runs_beneath(screen):
+    assert labelled(screen, "Details").centre[1] < 2200
+    assert may_be_probed(screen)
+
+
+def test_a_row_that_may_be_wholly_behind_a_buy_bar_is_not_probed():
+    assert not may_be_probed(page(web(button("Buy now", (0, 2100, 1080, 2400)), ROW)))

@@ -10,6 +10,7 @@ from PIL import Image
 from mobile_explorer_core import Frame, Node, Screen, UsageError, parse_hierarchy
 from mobile_explorer_core._devices.virtual.dump import dump_hierarchy
 from mobile_explorer_core._screens.tree import MAX_DEPTH, MAX_NODES
+from tests.support.trees import page
 
 BLANK = Frame.from_image(Image.new("RGB", (1080, 2400), "white"))
 
@@ -146,3 +147,29 @@ def test_a_slider_is_not_named_by_its_value(caption, attributes):
     slider = node(text="60.0", **attributes, **{"class": "android.widget.SeekBar"})
     element = screen(caption, slider).elements[-1]
     assert (element.label, element.value) == ("volume", "60.0")
+
+
+@pytest.mark.parametrize("label", ["Tom & Jerry", "a&nbsp;b", "&#X1;"])
+def test_a_label_that_was_not_escaped_is_read_as_it_stands(label):
+    assert parse_hierarchy(f'<hierarchy><node text="{label}"/></hierarchy>')[0].text == label
+
+
+def test_what_the_dump_command_prints_around_a_tree_is_ignored():
+    tree = '<?xml version="1.0"?><hierarchy><node text="A &amp; B"/></hierarchy>'
+    assert parse_hierarchy(f"\r\n{tree}UI hierchary dumped to: /dev/tty\n")[0].text == "A & B"
+
+
+@pytest.mark.parametrize(
+    ("shown", "label"),
+    [
+        ({"text": "shopping_cart", "description": "Basket"}, "Basket"),
+        ({"text": "60%", "description": "Volume", "class_name": "SeekBar"}, "Volume"),
+        ({"text": "0,6", "class_name": "SeekBar"}, "share"),
+        ({"text": "\ue80d\ufe0f\u200e"}, "share"),
+        ({"description": "null"}, "share"),
+        ({"hint": "\uf002 Search", "class_name": "EditText"}, "Search"),
+    ],
+)
+def test_a_control_goes_by_words_that_a_person_would_use(shown, label):
+    control = Node(bounds=(0, 400, 1080, 570), resource_id="share", clickable=True, **shown)
+    assert page(control).elements[0].label == label
