@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import re
 import secrets
 import tempfile
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -63,10 +64,16 @@ class LocalPool:
         self._scratch.cleanup()
 
 
+_SCHEDULER_ADDRESS = re.compile(r"(?:[a-z]+://)?(?:[\w.-]+|\[[\w:.%]+\])(?::\d{1,5})?(?:/[\w/]*)?")
+
+
 class ClusterPool:
     """Dask itself runs an episode again if its worker dies."""
 
     def __init__(self, address: str) -> None:
+        if not _SCHEDULER_ADDRESS.fullmatch(address):
+            # It is not quoted, since it may hold a password.
+            raise UsageError("--scheduler takes a host and a port, as in tcp://192.0.2.1:8786")
         try:
             from distributed import Client
         except ImportError as error:

@@ -151,6 +151,12 @@ def test_a_dask_cluster_gives_the_same_results_and_survives_a_killed_worker(comm
     assert len(list(tmp_path.glob("dask/episodes/*.mxs"))) == 12
 
 
+@pytest.mark.parametrize("address", ["tcp://me:SECRET@127.0.0.1:1", "tcp://127.0.0.1:x", "a b"])
+def test_a_malformed_scheduler_address_is_refused_unquoted(command, address):
+    refusal = command.refusal("eval", "builtin", *TASKS, "--scheduler", address)
+    assert "a host and a port" in refusal and "SECRET" not in refusal
+
+
 @pytest.mark.slow
 def test_a_missing_scheduler_is_named(command, closed_port):
     address = f"tcp://127.0.0.1:{closed_port}"
