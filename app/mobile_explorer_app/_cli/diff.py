@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.library import SessionFile, locate
-from mobile_explorer_app._cli.output import console, one_line, print_json
+from mobile_explorer_app._cli.output import console, one_line, print_json, time_taken
 
 if TYPE_CHECKING:
     from mobile_explorer_core._analysis.diff import RunDiff, StepPair
@@ -55,7 +55,7 @@ def _figures(diff: "RunDiff") -> list[str]:
             "steps": run.steps,
             "model calls": run.model_calls,
             "probes": run.probes,
-            "time": f"{run.seconds:.1f} s" + (" (simulated)" if run.simulated else ""),
+            "time": time_taken(run),
         }
 
     theirs = figures(diff.b)

@@ -83,7 +83,7 @@ def print_summary(summary: "Summary", session: Path, as_json: bool = False) -> N
         "Ran on": f"{summary.device}, {summary.model}, agent {summary.agent or 'unknown'}",
         "Steps": f"{summary.steps}, with {summary.model_calls} model calls"
         + (f" and {summary.calls_saved} saved" if summary.calls_saved else ""),
-        "Time": f"{summary.seconds:.1f} s" + (" (simulated)" if summary.simulated else ""),
+        "Time": time_taken(summary),
         "Probes": f"{summary.probes}, with {summary.side_effects} side effects found",
         "Rollbacks": f"{rollbacks.level1} at Level 1, {rollbacks.level2} at Level 2, "
         f"{rollbacks.failed} failed",
@@ -92,3 +92,9 @@ def print_summary(summary: "Summary", session: Path, as_json: bool = False) -> N
     for name, value in rows.items():
         if value:
             console.print(f"{name:<10} {one_line(value)}")
+
+
+def time_taken(summary: "Summary") -> str:
+    """Empty for a run that was imported without its times."""
+    simulated = " (simulated)" if summary.simulated else ""
+    return f"{summary.seconds:.1f} s{simulated}" if summary.seconds else ""

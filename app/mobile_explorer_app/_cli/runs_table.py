@@ -172,7 +172,7 @@ def _cells(entry: "LibraryEntry") -> dict[str, str]:
         "Size": decimal(entry.size),
         "Verdict": entry.verdict or "-",
         "Calls": str(entry.model_calls),
-        "Time": f"{entry.seconds:.0f} s",
+        "Time": f"{entry.seconds:.0f} s" if entry.seconds else "",
         "Problems": ",".join(entry.problems)[:40] or "-",
         "Tags": ",".join(entry.tags)[:28] or "-",
         "Title or goal": entry.problem or entry.name[:100] + fork,

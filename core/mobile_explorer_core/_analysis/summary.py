@@ -26,7 +26,7 @@ class Summary:
     model_calls: int
     probes: int
     seconds: float
-    """Working time from the first step on."""
+    """Working time from the first step on. 0 for a run that was imported without its times."""
     rollbacks: Rollbacks
     side_effects: int
     """Those that the engine noticed."""
@@ -68,7 +68,7 @@ def summarise(state: RunState) -> Summary:
         # An attached agent may ask before its first step.
         model_calls=sum(event.type == "model_asked" for event in state.events),
         probes=len(probes),
-        seconds=round(state.time - first_step, 3),
+        seconds=0.0 if started and started.untimed else round(state.time - first_step, 3),
         rollbacks=Rollbacks(
             levels.count(1), levels.count(2), sum(result == "failed" for _, result in ended)
         ),

@@ -102,6 +102,8 @@ class RunStarted(BaseEvent):
     fork_step: int = 0
     inferred: tuple[str, ...] = ()
     """For an imported run, what its source did not state and had to be inferred."""
+    untimed: bool = False
+    """Its source gave no times, so those of its events only put them in order."""
     attached: bool = False
     """The agent is another program, heard through proxies."""
     unavailable: dict[str, str] = field(default_factory=dict)

@@ -36,7 +36,6 @@ _ALWAYS_INFERRED = (
     "Prompts, the model's name and the phone's are not in a trajectory.",
 )
 _TIMED = "Only inputs are timed. The time between two of them is shown as the model's."
-_UNTIMED = "Times are made up, at one second for each model call and each action."
 _TAPPABLE = re.compile(r"Button|Switch|Check|Chip|Tab|Spinner")
 _PASSWORD = re.compile(r"passw|passcode|pwd|(?<![a-z])pin(?![a-z])", re.IGNORECASE)
 
@@ -90,7 +89,7 @@ class _Import:
         self._size = first.size if first else USUAL_SIZE
         self._normalised = _is_normalised(source.elements(0), self._size)
         goal = source.macro.description or source.path.resolve().name
-        started = imported_start("mobilerun", goal, "", self._inferred())
+        started = imported_start("mobilerun", goal, "", self._inferred(), not self._sent.timed)
         self._transcript = Transcript(writer, started, source.started())
 
     def run(self) -> None:
@@ -118,7 +117,7 @@ class _Import:
 
     def _inferred(self) -> list[str]:
         source = self._source
-        inferred = [*_ALWAYS_INFERRED, _TIMED if self._sent.timed else _UNTIMED]
+        inferred = [*_ALWAYS_INFERRED, _TIMED] if self._sent.timed else [*_ALWAYS_INFERRED]
         if not source.macro.description:
             inferred.append("The goal is not in the folder, so its name stands in.")
         if self._normalised:

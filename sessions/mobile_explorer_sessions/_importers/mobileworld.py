@@ -46,7 +46,6 @@ _PLAIN: dict[str, ActionKind] = {
     "wait": "wait",
 }
 _INFERRED = (
-    "Times are made up, at one second for each model call and each action.",
     "Prompts and elements are not in the log. The model is named after its bundle or folder.",
     "How far a scroll went is made up, and a run that was judged without finishing is taken to "
     "have met its step limit.",
@@ -165,7 +164,7 @@ def _write(
 ) -> None:
     goal = next((step.task_goal for step in task.traj if step.task_goal), source.name)
     grey = [] if pictured else ["There are no screenshots, so every step shows plain grey."]
-    started = imported_start(_TOOL, goal, source.batch, [*_INFERRED, *grey])
+    started = imported_start(_TOOL, goal, source.batch, [*_INFERRED, *grey], untimed=True)
     transcript, size = Transcript(writer, started, source.wall), source.size
     ending = None
     for number, step in enumerate(task.traj, 1):

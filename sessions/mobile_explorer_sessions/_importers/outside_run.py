@@ -59,8 +59,12 @@ class OutsideRun:
 #: Reads one run. It raises UsageError if that run cannot be used, whatever the others are like.
 Reader = Callable[[], OutsideRun]
 
+_UNTIMED = "Times are made up, at one second for each model call and each action."
 
-def imported_start(tool: str, goal: str, model: str, inferred: list[str]) -> RunStarted:
+
+def imported_start(
+    tool: str, goal: str, model: str, inferred: list[str], untimed: bool = False
+) -> RunStarted:
     return RunStarted(
         goal=goal,
         settings={"agent": tool.lower()},
@@ -68,7 +72,8 @@ def imported_start(tool: str, goal: str, model: str, inferred: list[str]) -> Run
         model=ModelInfo(model or "unknown", dialect="", takes_routes=False),
         versions={},
         virtual_time=True,
-        inferred=tuple(inferred),
+        inferred=(*inferred, _UNTIMED) if untimed else tuple(inferred),
+        untimed=untimed,
     )
 
 

@@ -51,6 +51,7 @@ def test_a_bundle_brings_verdicts_and_endings(tmp_path):
         "Scoreless": (None, "done", ()),
         "Empty": ("failed", "interrupted", ()),
     }
+    assert {each.seconds for each in entries().values()} == {0}
     early = entries()["Early"]
     assert (early.model, early.tags, early.reason) == ("m1.5", ("m1.5",), "No email found")
 

@@ -16,6 +16,7 @@ _MARKS: dict[Category, str] = {
     "level1": "Rollback by going back",
     "level2": "Rollback by replaying the path from the home screen",
     "failure": "A failed rollback, a side effect, a loop or an error",
+    "success": "A run that passed, or a task or a step that was fixed",
     "action": "The action that the model chose",
     "person": "Something that you did",
     "note": "Anything else",

@@ -136,7 +136,7 @@ def _figures(summary: Summary, verdict: RunVerdict | None) -> dict[str, object]:
         "Steps": summary.steps,
         "Model calls": summary.model_calls,
         "Calls saved": summary.calls_saved,
-        "Seconds": f"{summary.seconds:.1f}",
+        "Seconds": f"{summary.seconds:.1f}" if summary.seconds else "",
         "Probes": summary.probes,
         "L1, L2, failed": rollbacks if summary.probes else "",
         "Side effects": summary.side_effects,

@@ -76,6 +76,7 @@ def write_reply(page: Page, model: SessionModel, call: ModelCall) -> None:
     if answer.thought not in answer.raw:
         page.text(answer.thought)
     page.code(answer.raw or "(empty)")
+    untimed = model.state.started and model.state.started.untimed
     page.facts(
         [
             ("Unusable", answer.problem),
@@ -83,7 +84,7 @@ def write_reply(page: Page, model: SessionModel, call: ModelCall) -> None:
             ("Plan", in_order(*answer.then)),
             ("Note", answer.note),
             ("Followed a hint", _FOLLOWED[answer.followed_hint]),
-            ("Answered in", f"{answer.seconds:.2f} s"),
+            ("Answered in", "" if untimed else f"{answer.seconds:.2f} s"),
             *usage_facts(answer.usage),
         ]
     )

@@ -132,7 +132,7 @@ class StatusLine(Panel):
             summary.probes
             and f"{counted(summary.probes, 'probe')} "
             f"(L1 {undone.level1}, L2 {undone.level2}, failed {undone.failed})",
-            f"{summary.seconds:.1f} s",
+            summary.seconds and f"{summary.seconds:.1f} s",
         )
         return verdict.word.title() if verdict else outcome, " · ".join(
             str(fact) for fact in facts if fact

@@ -6,7 +6,9 @@ from mobile_explorer_core._analysis.problems import problems
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.state import Probe, Rollback, RunState, Step
 
-Category = Literal["model", "probe", "level1", "level2", "failure", "action", "person", "note"]
+Category = Literal[
+    "model", "probe", "level1", "level2", "failure", "action", "person", "note", "success"
+]
 
 NAMES: dict[Category, str] = {
     "model": "Model",
@@ -17,6 +19,7 @@ NAMES: dict[Category, str] = {
     "action": "Action",
     "person": "You",
     "note": "Note",
+    "success": "Success",
 }
 
 ROLE_CATEGORIES: dict[ev.InputRole, Category] = {

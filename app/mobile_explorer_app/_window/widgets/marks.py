@@ -18,6 +18,7 @@ COLOURS: dict[Category, str] = {
     "action": "#11a0ad",
     "person": "#dc55a8",
     "note": "#828c9c",
+    "success": "#1fa368",
 }
 
 #: The radii of each shape's corners, which are evenly spaced, and the angle of the first.
@@ -31,18 +32,24 @@ _OUTLINES: dict[Category, tuple[list[float], float]] = {
     "person": ([0.6, 0.26] * 5, -90),
     "note": ([0.24] * 16, 0),
 }
+_TICK = ((-0.58, 0.06), (-0.4, -0.12), (-0.18, 0.1), (0.4, -0.48), (0.58, -0.3), (-0.18, 0.46))
 
 
 @cache
 def shape(category: Category) -> QPainterPath:
     """About one unit across, centred on the origin."""
-    radii, first = _OUTLINES[category]
-    angles = (math.radians(first + 360 * corner / len(radii)) for corner in range(len(radii)))
-    corners = zip(radii, angles, strict=True)
     path = QPainterPath()
-    path.addPolygon(QPolygonF([QPointF(r * math.cos(a), r * math.sin(a)) for r, a in corners]))
+    path.addPolygon(QPolygonF([QPointF(*corner) for corner in _corners(category)]))
     path.closeSubpath()
     return path
+
+
+def _corners(category: Category) -> list[tuple[float, float]]:
+    if category == "success":
+        return list(_TICK)
+    radii, first = _OUTLINES[category]
+    angles = (math.radians(first + 360 * corner / len(radii)) for corner in range(len(radii)))
+    return [(r * math.cos(a), r * math.sin(a)) for r, a in zip(radii, angles, strict=True)]
 
 
 def draw_mark(

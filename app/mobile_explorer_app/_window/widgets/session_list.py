@@ -146,7 +146,7 @@ def _particulars(entry: "LibraryEntry") -> str:
         entry.notes and f"Notes: {entry.notes}",
         f"{entry.model} on {entry.device}" if entry.model else "",
         ", ".join(values),
-        f"{entry.seconds:.1f} s" + " (simulated)" * entry.simulated,
+        f"{entry.seconds:.1f} s{' (simulated)' * entry.simulated}" if entry.seconds else "",
         f"{entry.path.name}, {_size(entry)}",
     )
     return "\n".join(filter(None, lines))

@@ -8,8 +8,8 @@ from mobile_explorer_sessions import LibraryEntry
 
 #: Marks for how a run, a task or a step fared.
 MARKS: dict[str | None, Category] = {
-    "passed": "level1",
-    "fixed": "level1",
+    "passed": "success",
+    "fixed": "success",
     "failed": "failure",
     "broken": "failure",
     "changed": "model",
@@ -28,7 +28,7 @@ COLUMNS: dict[str, Column[LibraryEntry]] = {
     "problems": Column("Problems", lambda run: ", ".join(map(problem_title, run.problems)), 20),
     "steps": Column("Steps", lambda run: run.steps, 6),
     "calls": Column("Calls", lambda run: run.model_calls, 6),
-    "time": Column("Time", lambda run: f"{run.seconds:.0f} s", 6),
+    "time": Column("Time", lambda run: f"{run.seconds:.0f} s" if run.seconds else "", 6),
     "agent": Column("Agent", lambda run: run.agent, 11),
     "model": Column("Model", lambda run: run.model, 11),
     "tags": Column("Tags", lambda run: ", ".join(run.tags), 10),
