@@ -67,6 +67,8 @@ class Phone(Viewer):
         self._probes_from: tuple[Screen, Prober] | None = None
         #: Where probes came to rest, by the keys of the screen and the control that they used.
         self._arrivals: dict[tuple[str, str], Screen] = {}
+        #: "Show password" takes the mark off a field.
+        self._password_fields: set[tuple[str, str, str]] = set()
 
     def allows(self, action: Action, seen: Screen, thought: str = "") -> bool:
         """On a real phone, whether the action needs no approval or has got it."""
@@ -183,6 +185,9 @@ class Phone(Viewer):
 
     def keep_secret(self, action: Action, screen: Screen) -> None:
         """Keep out of the record text that is about to go into what may be a password field."""
+        self._password_fields.update(
+            _name(each, screen) for each in screen.elements if each.password
+        )
         if action.kind == "type" and action.text and self._may_be_password(action, screen):
             self.journal.conceal(action.text)
 
@@ -203,7 +208,11 @@ class Phone(Viewer):
         fields = [each for each in screen.elements if each.role == "input"]
         aimed = [each for each in fields if action.point and each.contains(action.point)]
         meant = aimed or [each for each in fields if each.focused] or fields
-        return any(each.password for each in meant) if meant else is_unlisted(screen)
+        if meant:
+            return any(_name(each, screen) in self._password_fields for each in meant)
+        # A list of suggestions hides the page, whose field keeps the focus.
+        nodes = (node for window in screen.windows for node in window.walk())
+        return is_unlisted(screen) or any(node.password for node in nodes)
 
     def _paused(self, paused: Paused) -> Paused:
         """This and `_attended` are for a door that holds more than our own agent's inputs."""
@@ -253,3 +262,7 @@ class Phone(Viewer):
     def _look_later(self) -> Screen:
         self.clock.sleep(_FIXED_WAIT)
         return self.look()
+
+
+def _name(field: Element, screen: Screen) -> tuple[str, str, str]:
+    return screen.package, screen.title, field.key

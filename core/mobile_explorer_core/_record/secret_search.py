@@ -6,6 +6,7 @@ import operator
 import re
 from collections.abc import Callable, Iterator
 from itertools import takewhile
+from urllib.parse import quote, quote_plus
 
 from mobile_explorer_core._credentials import MASK
 
@@ -21,6 +22,7 @@ _ESCAPE = re.compile(
     rf"|(?:u{_HEX}{{0,3}})?\Z|(?P<letter>[ntr])|)"
     r"|(?P<entity>&#?\w{1,8};)"
 )
+_IN_ADDRESSES = ((quote, "/"), (quote, ""), (quote_plus, ""))
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r"}
 
 
@@ -29,6 +31,9 @@ class SecretSearch:
         forms = secrets | {" ".join(secret.split()) for secret in secrets}
         forms |= {json.dumps(form)[1:-1] for form in forms}
         forms |= {_ESCAPE.sub(_unescaped, secret) for secret in secrets}
+        # An address bar or an HTTP client's error shows it percent-encoded.
+        raw = [secret.encode(errors="replace") for secret in secrets]
+        forms |= {spell(each, safe=safe) for each in raw for spell, safe in _IN_ADDRESSES}
         self._fold: Callable[[str], str] = _lower if any_case else str
         forms = set(map(self._fold, forms)) - {""}
         self._stubs = {form[:n] for form in forms for n in range(_STUB, min(len(form), _HEAD))}

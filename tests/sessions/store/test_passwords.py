@@ -1,6 +1,7 @@
 import html
 import json
 from dataclasses import replace
+from urllib.parse import quote, quote_plus
 
 import pytest
 from hypothesis import given
@@ -14,11 +15,15 @@ from mobile_explorer_core._credentials import MASK
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import Reply
+from mobile_explorer_core._record.sink import MemorySink
+from mobile_explorer_core._screens.tree import Node
 from mobile_explorer_sessions import Session, SessionWriter, export_session
 from mobile_explorer_sessions._secrets.masking import Masker
+from tests.support.engine_run import play
 from tests.support.long_session import record_long_run
 from tests.support.scripted_run import TO_PASSWORD, HurriedClock, record
 from tests.support.session_files import contents, prompt_text, read_whole, sql, state_of
+from tests.support.trees import StillPhone, button, page, screen_of, window
 
 PASSWORD = "paper7lantern"
 GOAL = f'Join Studio with the password "{PASSWORD}"'
@@ -130,6 +135,8 @@ _SPELLINGS = {
     "in JSON twice": lambda text: json.dumps(json.dumps(text)[1:-1])[1:-1],
     "in Python": lambda text: repr(text)[1:-1],
     "in XML": html.escape,
+    "in an address": quote,
+    "in a form": quote_plus,
     "on one line": lambda text: " ".join(text.split()),
 }
 
@@ -151,3 +158,24 @@ def test_a_password_is_found_however_a_reply_escapes_it(spell, secret):
 )
 def test_a_password_is_found_when_it_is_cut_short(text, masked):
     assert Masker(["correct horse battery staple"]).text(text) == masked
+
+
+FIELD = Node("android.widget.EditText", (0, 600, 900, 750), focused=True, password=True)
+LOG_IN = page(FIELD, button("Show", (900, 600, 1080, 750)))
+SUGGESTIONS = window("app", (0, 750, 900, 1100), button("Saved accounts", 750))
+
+
+@pytest.mark.parametrize(
+    "then",
+    [page(replace(FIELD, password=False)), screen_of(*LOG_IN.windows, SUGGESTIONS)],
+    ids=["made visible", "beneath suggestions"],
+)
+def test_a_password_field_stays_one_whatever_a_tap_does_to_it(then, monkeypatch):
+    class Changing(StillPhone):
+        def perform(self, action):
+            self.screen = then
+
+    concealed = []
+    monkeypatch.setattr(MemorySink, "conceal", lambda _, secret: concealed.append(secret))
+    play("Log in", ["Show", Action("type", text=PASSWORD)], Changing(LOG_IN), agent="sequential")
+    assert set(concealed) == {PASSWORD}
