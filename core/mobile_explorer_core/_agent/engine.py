@@ -75,8 +75,7 @@ class Engine:
         time = WorkingTime(clock)
         self._journal = journal = Journal(sink, time.now, outlive_failure=True)
         journal.listeners.append(self._watcher.event)
-        store = maps or MapStore.for_device(device.info.name)
-        self._maps = MapKeeper(store, journal, wanted=settings.resolved_agent().app_map)
+        self._maps = MapKeeper(device.info, maps, journal, settings.resolved_agent().app_map)
         self._memory = Memory(self._maps.map)
         self._phone = Phone(
             device,

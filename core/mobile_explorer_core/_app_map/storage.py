@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 import networkx as nx
 from filelock import SoftFileLock
 
-from mobile_explorer_core._app_map.app_map import AppMap
+from mobile_explorer_core._app_map.app_map import AppMap, AppNotes
 from mobile_explorer_core._app_map.masking import masker
 from mobile_explorer_core._app_map.stored_map import StoredMap, masked, merged, trimmed
 from mobile_explorer_core._errors import UsageError
@@ -41,6 +41,12 @@ class MapStore:
         )
 
     @classmethod
+    def however_attached(cls, name: str) -> list["MapStore"]:
+        """An adb phone's name ends in how it is attached, so it has a folder for each way."""
+        names = {re.sub(r"\((USB|Wi-Fi)\)$", way, name) for way in ("(USB)", "(Wi-Fi)")}
+        return [cls.for_device(each) for each in sorted(names)]
+
+    @classmethod
     def all(cls) -> list["MapStore"]:
         return [cls(folder) for folder in sorted((home() / "maps").glob("*")) if folder.is_dir()]
 
@@ -60,18 +66,23 @@ class MapStore:
         """A map that loads each app when it is first met."""
         return AppMap(self.load)
 
-    def load(self, app_map: AppMap, package: str) -> None:
-        notes = app_map.notes(package)
+    def load_bans(self, notes: AppNotes, package: str) -> StoredMap:
+        """Returns the map that they are from, which is empty if it cannot be read."""
         try:
             notes.harmful.update(self._read(package, ".bans").harmful)
             stored = self._read(package)
         except UnreadableMapError as error:
             notes.problem = str(error)
-            return
+            return StoredMap.empty()
+        notes.harmful.update(stored.harmful)
+        return stored
+
+    def load(self, app_map: AppMap, package: str) -> None:
+        notes = app_map.notes(package)
+        stored = self.load_bans(notes, package)
         for node, place in stored.places.items():
             app_map.put(node, place)
         notes.entries.update(node for node in stored.entries if node in stored.places)
-        notes.harmful.update(stored.harmful)
         notes.hard_to_undo.update(stored.hard_to_undo)
         for link in {(each.source, each.control.key): each for each in stored.links}.values():
             if link.target not in stored.places:

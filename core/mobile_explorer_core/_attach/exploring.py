@@ -41,8 +41,8 @@ class Exploring:
     def __init__(
         self, goal: str, settings: Settings, phone: Phone, inbox: Inbox, maps: MapStore | None
     ) -> None:
-        store = maps or MapStore.for_device(phone.device.info.name)
-        self.maps = MapKeeper(store, phone.journal, wanted=settings.resolved_agent().app_map)
+        wanted = settings.resolved_agent().app_map
+        self.maps = MapKeeper(phone.device.info, maps, phone.journal, wanted)
         self.latencies = Latencies()
         self._goal = goal
         self._settings = settings

@@ -54,6 +54,21 @@ def test_a_ban_is_on_disk_by_the_time_it_is_reported(tmp_path):
     assert any("Channels" in key for key in stored)
 
 
+@pytest.mark.parametrize(
+    "switches", [{}, {"app_map": False}], ids=["another map, as in eval", "no map"]
+)
+def test_a_real_phones_bans_hold_however_it_is_attached(switches):
+    def probed(name, maps=None, **more):
+        phone = Phone("Audio Recorder", "Settings")
+        phone.info = ev.DeviceInfo(name)
+        goal, allow = "Record on one channel, in mono", [{"label": "Channels"}]
+        return play(goal, phone=phone, maps=maps, allow=allow, **more).probed()
+
+    assert "Channels" in probed("Pixel 8 (USB)", MapStore.for_device("Pixel 8 (USB)").folder)
+    assert "Channels" not in probed("Pixel 8 (Wi-Fi)", switches=switches)
+    assert "Channels" in probed("Pixel 8 Pro (Wi-Fi)", switches=switches)
+
+
 def test_a_ban_that_cannot_be_stored_is_reported(tmp_path):
     (tmp_path / "maps").touch()
     run = probe_channels(tmp_path / "maps")
