@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mobile_explorer_core._screens.tree import Bounds, Node, area, centre, inside, overlap
 
@@ -12,6 +12,8 @@ LAUNCHER = re.compile(r"(?:^|\.)(?:nexus)?launcher\d?(?:\.|$)|\.home$|trebuchet"
 
 _KEYBOARDS = ("inputmethod", "keyboard", "honeyboard", "swiftkey", "baidu.input", ".ime")
 _DIALOG_IDS = frozenset({"button1", "button2", "button3", "alertTitle", "select_dialog_listview"})
+#: Cut, Copy and Paste float over a selection, and leave its page in use.
+_SELECTION_TOOL = "floating_toolbar_menu_item_text"
 
 #: As shares of the screen's short side. Three navigation buttons take up to 15%, as does a status
 #: bar around a camera. A notification banner takes 19% or more.
@@ -60,13 +62,14 @@ class Layers:
 def sort_windows(windows: Sequence[Node], size: Size, lasting: Container[str] = ()) -> Layers:
     """`lasting` has the packages whose windows have been seen to stay above the app."""
     bars, content, keyboard = [], [], None
+    over_an_app = any(each.package != SYSTEM_UI for each in windows)
     for window in (each for each in windows if area(each.bounds)):
         if window.package == SYSTEM_UI and _is_bar(window.bounds, size):
             bars.append(window.bounds)
         elif any(mark in window.package for mark in _KEYBOARDS) and len(windows) > 1:
             keyboard = _keys(window)
         else:
-            content.append(window)
+            content.append(_as_drawn(window, size) if over_an_app else window)
     overlays = _overlays(content, size, lasting)
     content = [each for each in content if not any(each is other for other in overlays)]
     ids = {id(window): {short_id(node) for node in window.walk()} for window in content}
@@ -75,11 +78,14 @@ def sort_windows(windows: Sequence[Node], size: Size, lasting: Container[str] = 
         """A bottom sheet's window spans the screen, to catch touches outside it."""
         return SHEET_BACKDROP in ids[id(window)]
 
+    def is_toolbar(window: Node) -> bool:
+        return _SELECTION_TOOL in ids[id(window)]
+
     content.sort(key=lambda window: (is_sheet(window), -area(window.bounds), window.bounds))
     front = [
         window
         for position, window in enumerate(content)
-        if not any(_blocks(other, window, size) for other in content[position + 1 :])
+        if not any(_blocks(x, window, size) and not is_toolbar(x) for x in content[position + 1 :])
     ]
     split = _is_split(front, size)
     floating = bool(front) and not split and _share(front[0], size) < _SMALLEST_PAGE
@@ -88,7 +94,7 @@ def sort_windows(windows: Sequence[Node], size: Size, lasting: Container[str] = 
     dialog = any(ids[id(window)] & _DIALOG_IDS for window in front)
     centred = floating and abs(centre(front[0].bounds)[0] - size[0] / 2) < 0.02 * size[0]
     dialog = dialog or (centred and front[0].bounds[0] > 0)
-    floating = floating or dialog or any(is_sheet(window) for window in front)
+    floating = floating or dialog or any(is_sheet(each) or is_toolbar(each) for each in front)
     return Layers(tuple(front), tuple(bars), keyboard, floating, dialog, tuple(overlays), split)
 
 
@@ -99,6 +105,18 @@ def short_id(node: Node) -> str:
 def could_be_overlay(window: Node, size: Size) -> bool:
     """Whether a pop-up that never goes may be ignored. A ringing call's banner may not."""
     return window.package != SYSTEM_UI and _share(window, size) < _SMALLEST_APP
+
+
+def _as_drawn(window: Node, size: Size) -> Node:
+    """Android's bubbles lie in a clear window the size of the screen, which lets touches by."""
+    if window.package != SYSTEM_UI or _share(window, size) < _SMALLEST_PAGE:
+        return window
+    shown = [x.bounds for x in window.walk() if x.clickable or x.text or x.description]
+    if not shown:
+        return window
+    lefts, tops, rights, bottoms = zip(*shown, strict=True)
+    drawn = replace(window, bounds=(min(lefts), min(tops), max(rights), max(bottoms)))
+    return drawn if _is_ball(drawn, size) or _is_docked(drawn, size) else window
 
 
 def _overlays(windows: list[Node], size: Size, lasting: Container[str]) -> list[Node]:

@@ -8,8 +8,10 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.registry import DIALECTS
 from mobile_explorer_core._record.request import Turn
 from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.tree import Node
 from tests.support.engine_run import Phone, play
 from tests.support.model_requests import a_request
+from tests.support.trees import button, page, screen_of, window
 
 TOOL_CALLERS = ("qwen3-vl", "mai-ui", "qwen2.5-vl", "gui-owl", "gui-owl-1.5")
 CURSOR_ONLY = (*TOOL_CALLERS, "ui-tars", "ui-tars-1.0", "gelab")
@@ -94,3 +96,23 @@ def test_typing_taps_no_button_while_a_field_has_the_focus():
     request = a_request(elements=(Element(0, "input", "To", (0, 0, 100, 100), focused=True),))
     action = DIALECTS["gelab"]().parse("action:TYPE\tvalue:hi\tpoint:900,900", request).action
     assert action == Action("type", text="hi")
+
+
+COPY = button("Copy", (90, 440, 300, 580), resource_id="android:id/floating_toolbar_menu_item_text")
+
+
+@pytest.mark.parametrize(
+    ("focused", "above"),
+    [(True, [window("app", (50, 400, 1000, 620), COPY)]), (False, [])],
+    ids=["beneath the toolbar that a long press brings up", "in a tree that names no focus"],
+)
+def test_a_held_field_is_replaced(focused, above):
+    field = Node("android.widget.EditText", (0, 600, 1080, 750), "two words", focused=focused)
+    screen = screen_of(*page(field).windows, *above)
+    request = a_request(elements=screen.elements, history=(Turn(Action("long_press", (99, 700))),))
+    assert DIALECTS["mai-ui"]().parse(types("mai-ui", "new"), request).action.clear
+
+
+def test_a_model_that_presses_delete_is_told_how_to_correct_a_field():
+    reply = DIALECTS["gui-owl-1.5"]().parse('{"action": "key", "text": "KEYCODE_DEL"}', a_request())
+    assert "long-press it and then type" in reply.problem

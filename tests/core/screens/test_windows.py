@@ -75,3 +75,16 @@ def test_a_split_screen_is_read_whole_and_not_probed():
 
 def test_a_status_bar_around_a_camera_is_still_a_bar():
     assert not obstacle(screen_of(APP, window("com.android.systemui", (0, 0, 1080, 150))))
+
+
+@pytest.mark.parametrize("bounds", [OVERLAYS["floating ball"], (900, 1200, 1060, 1700)])
+def test_a_bubble_is_an_overlay_though_its_window_spans_the_screen(bounds):
+    screen = screen_of(APP, window("com.android.systemui", APP.bounds, button("Chat", bounds)))
+    assert (screen.package, obstacle(screen)) == ("app", "")
+    assert screen.element_at((540, 480)).label == "Archive"
+    assert [each.bounds for each in screen.layers.overlays] == [bounds]
+
+
+def test_the_notification_shade_is_no_bubble():
+    shade = window("com.android.systemui", APP.bounds, button("Clear", 900))
+    assert is_interrupted(screen_of(APP, shade))

@@ -199,7 +199,7 @@ def _action(arguments: Arguments, space: Space) -> Action:
             if button == "clear":
                 return EMPTY_THE_FIELD
             if button not in _BUTTONS:
-                raise BadReplyError("Only Back, Home and Enter can be pressed.")
+                raise BadReplyError(f"Only Back, Home and Enter can be pressed. {HOW_TO_RETYPE}")
             return Action(_BUTTONS[button])
         case "type":
             return typing(arguments, "text")

@@ -9,6 +9,7 @@ from dataclasses import replace
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.prompting.reply_text import text_argument
 from mobile_explorer_core._record.request import Request
+from mobile_explorer_core._screens.element import Element
 
 HOW_TO_RETYPE = (
     "Typing adds to a field. To replace its text, long-press it and then type, "
@@ -38,14 +39,16 @@ def as_meant(action: Action, request: Request) -> Action:
     if focused and not aimed:
         # The tap that comes before typing would land on something else.
         action = replace(action, point=None, model_point=None)
-    if (field := aimed or focused) is None:
-        return action
     last = request.history[-1].action if request.history else None
-    held = (
-        last is not None
-        and (last.kind == "long_press" or last.taps == 2)
-        # The keyboard may have moved the field since.
-        and (last.label == field.label != "" or bool(last.point and field.contains(last.point)))
-    )
+    held = [each for each in fields if last and _holds(last, each)]
+    # AndroidWorld's trees do not say which field has the focus.
+    if (field := aimed or focused or next(iter(held), None)) is None:
+        return action
     short = len(field.value) <= _SHORT_TEXT and "\n" not in field.value
-    return replace(action, clear=True) if field.password or (held and short) else action
+    return replace(action, clear=True) if field.password or (field in held and short) else action
+
+
+def _holds(action: Action, field: Element) -> bool:
+    # The keyboard may have moved the field since.
+    on_it = action.label == field.label != "" or bool(action.point and field.contains(action.point))
+    return on_it and (action.kind == "long_press" or action.taps == 2)
