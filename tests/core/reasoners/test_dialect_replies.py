@@ -243,6 +243,8 @@ def test_autoglm(form, line, action):
         "Action：click(start_box='<bbox>230 510 240 514</bbox>')",
         "Action： click(start_box=<bbox>235 512 235 512</bbox>)",
         "Action：click（point=‘<point>235 512</point>’）。",
+        "**Action:** click(start_box='(235,512)')",
+        "**action**: click(start_box='(235,512)')",
     ],
 )
 def test_ui_tars_10_and_doubao_count_in_thousandths(line):

@@ -22,7 +22,8 @@ from mobile_explorer_core._record.request import Message, Request, Turn
 _CALL = rf"(?:{WRAPPER}|\s)*+(\w++)[(（]"
 #: Where the call may stand, surest first.
 _PLACES = [
-    re.compile(start + _CALL) for start in (r"(?m)^Action ?[:：]", r"(?a:\b)Action[:：]", r"\A")
+    re.compile(start + _CALL)
+    for start in (r"(?m)^\**[Aa]ction[ *]*[:：]\**", r"(?a:\b)Action[:：]", r"\A")
 ]
 _BOX = re.compile(r"(?<=_box=')(\([\d, ]+\))")
 
