@@ -25,7 +25,7 @@ from tests.support.android import Android
 #: These strike once the call has taken effect, which is when sending it again would do harm.
 AFTER = {"http_500", "dead_object", "hang_up", "stall", "drop", "crash"}
 #: These take the call's place.
-INSTEAD = {"false", "null", "garbage", "security"}
+INSTEAD = {"false", "null", "garbage", "security", "stale"}
 
 
 @contextmanager
@@ -151,6 +151,8 @@ class _FaultySession(Session):
     def result(self, method, params, fault):
         if fault == "security":
             raise JavaError("java.lang.SecurityException", "requires INJECT_EVENTS permission")
+        if fault == "stale":
+            raise JavaError("androidx.test.uiautomator.StaleObjectException", "")
         if fault in INSTEAD:
             return {"false": False, "null": None, "garbage": "/9j/AAAA"}[fault]
         result = self.server.android.call(method, params)

@@ -31,6 +31,8 @@ _STATES = {
     "Install Android's udev rules, join the plugdev group and plug the phone in again.",
 }
 _ADDRESS = re.compile(r"(\[[0-9a-fA-F:.]+(%[\w.-]+)?\]|[\w.-]+):\d{1,5}")
+#: Wireless debugging's name for a phone holds its serial number.
+_ANNOUNCED = re.compile(r"adb-(.+)-\w+(?: \(\d+\))?\._adb.*")
 # A serial may hold spaces, so it runs up to the first word that is one of adb's states.
 _MODES = ("bootloader", "detached", "host", "recovery", "rescue", "sideload", "unknown")
 _LISTED = re.compile(rf"(.+?)\s+({'|'.join([*_STATES, *_MODES])})(?:\s+(.*))?")
@@ -117,7 +119,7 @@ def find_phone(serial: str | None = None) -> Attached:
         raise UsageError(NO_PHONE)
     specs = (f'"{each.spec}"' if " " in each.spec else each.spec for each in phones)
     choices = ", ".join(specs) or "none"
-    wanted = [each for each in phones if each.serial == serial] if serial else phones
+    wanted = [each for each in phones if each.serial == serial] if serial else _current(phones)
     if not wanted:
         raise UsageError(f"adb sees no phone {serial!r}. Attached now: {choices}.")
     if len(wanted) > 1 and _one_phone(server, wanted):
@@ -156,6 +158,14 @@ def _identity(server: "AdbServer", serial: str) -> str:
     if _connection(serial) == "emulator" or said[0].startswith("EMULATOR"):
         return ""
     return " ".join(x for x in said if re.fullmatch(r"\S+", x) and x not in ("null", "unknown"))
+
+
+def _current(phones: list[Attached]) -> list[Attached]:
+    """Without the dead entries of a phone that has come back under another name."""
+    numbers = [_ANNOUNCED.sub(r"\1", each.serial) for each in phones]
+    pairs = list(zip(phones, numbers, strict=True))
+    ready = {number for phone, number in pairs if phone.ready}
+    return [phone for phone, number in pairs if phone.ready or number not in ready]
 
 
 def _one_phone(server: "AdbServer", phones: list[Attached]) -> bool:

@@ -69,7 +69,14 @@ class Typist:
         refusal = _NO_WAY_FOR_PASSWORD if secret else _NO_CLIPBOARD
         before = self._app_windows() if secret else []
         for method in methods:
-            if method(clear):
+            try:
+                sent = method(clear)
+            except CallError:
+                if field is None:
+                    raise
+                # As when the field is redrawn meanwhile. Only reading it tells what came of that.
+                sent = True
+            if sent:
                 if field is None or self._arrives(field, text, whole):
                     return
                 # A wrong PIN empties its field too. Entering it again would use up an attempt.

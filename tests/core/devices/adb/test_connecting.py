@@ -96,6 +96,15 @@ def test_one_phone_that_is_listed_twice_is_reached_by_its_cable(server):
         find_phone()
 
 
+def test_the_dead_entry_that_wireless_debugging_leaves_behind_is_no_second_phone():
+    with serve_phone(serial="adb-EXAMPLE01-aBcDeF (2)._adb-tls-connect._tcp") as server:
+        server.others = {"adb-EXAMPLE01-aBcDeF._adb-tls-connect._tcp": "offline"}
+        assert find_phone().serial == server.serial
+        server.others = {"adb-EXAMPLE02-aBcDeF._adb-tls-connect._tcp": "offline"}
+        with pytest.raises(UsageError, match="Several phones"):
+            find_phone()
+
+
 def test_no_phone_and_a_wrong_serial_are_explained(server):
     with pytest.raises(UsageError, match=r"no phone 'nope'.*adb:LOOP0001"):
         opened("adb:nope")

@@ -113,6 +113,14 @@ def test_a_field_that_also_ignores_pasting_gets_key_presses(android, phone, fiel
     assert field() == "Me@x.org"
 
 
+@pytest.mark.parametrize("method", ["setText", "setClipboard", "pasteClipboard"])
+def test_a_method_that_throws_gives_way_to_the_next(server, android, impatient, field, method):
+    android.takes_set_text = method == "setText"
+    server.fail(method, "stale")
+    impatient.perform(typing("once"))
+    assert field() == "once"
+
+
 def test_a_password_field_that_ignores_set_text_gets_key_presses(android, phone, password):
     android.ignores = {"setText"}
     phone.perform(typing("Paper_7!"))
