@@ -60,7 +60,7 @@ class Launcher:
             if self._labels.complete or not self._tap_icon(name):
                 raise
             return
-        if activity := self._activities[package]:
+        if activity := self._labels.activity(package, name) or self._activities[package]:
             component = f"{package}/{activity}"
             said = self._shell("am", "start", *_INTENT, "-f", _LAUNCHER_FLAGS, "-n", component)
         else:

@@ -148,8 +148,12 @@ def find_package(
             case [_, *_] as several:
                 choices = ", ".join(several[:6])
                 raise InputRefusedError(f"Several apps may be {name!r}. Name one of: {choices}.")
+    # "Chrome browser" means Chrome, but "YouTube Kids" is not YouTube. The model can tell.
+    within = {x for app in apps for x in (app.name, *own(app)) if _is_part(_plain(x), name)}
+    offer = f" It has {', '.join(map(repr, sorted(within)[:6]))}." if within else ""
     raise NoSuchAppError(
-        f"No app called {name!r} was found. Give its package, or tap its icon on the home screen."
+        f"No app called {name!r} was found on the phone.{offer} "
+        "Give its package, or tap its icon on the home screen."
     )
 
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._devices.adb.app_labels import parse_labels
+from mobile_explorer_core._devices.adb.launcher import Launcher
 from mobile_explorer_core._devices.adb.resource_table import read_strings
 from mobile_explorer_core._errors import InputRefusedError
 
@@ -72,6 +73,35 @@ def test_marks_tell_labels_apart_but_may_be_left_out(android, phone, packages, n
     labels = {"Clock": "Disney+", "Player": "Disney", "Shop": "Café Müller"}
     android.labels |= {packages[each]: label for each, label in labels.items()}
     assert opens(android, phone, name) == packages[app]
+
+
+@pytest.mark.parametrize(("name", "activity"), [("电话", "a.Dial"), ("Contacts", "a.People")])
+def test_each_icon_of_one_package_opens_its_own_page(name, activity):
+    icons = {"a.Dial": "电话", "a.People": "Contacts"}
+    started = []
+
+    def shell(*words):
+        if words[0] == "am":
+            started.append(words[-1])
+        if "--brief" in words:
+            return "\n".join(f"com.android.contacts/{each}" for each in reversed(icons))
+        return "".join(
+            f"ActivityInfo:\n name={each}\n packageName=com.android.contacts\n"
+            f" labelRes=0x0 nonLocalizedLabel={label} icon=0x0\n"
+            for each, label in reversed(icons.items())
+        )
+
+    Launcher(None, shell, None).open(name)
+    assert started == [f"com.android.contacts/{activity}"]
+
+
+@pytest.mark.parametrize("name", ["手机淘宝", "淘宝 (Taobao)"])
+def test_a_longer_name_is_not_guessed_at_but_the_app_in_it_is_offered(
+    android, phone, packages, name
+):
+    android.labels[packages["Shop"]] = "淘宝"
+    with pytest.raises(InputRefusedError, match="It has '淘宝'"):
+        opens(android, phone, name)
 
 
 def test_a_table_is_fetched_once_and_only_when_it_is_needed(android, phone, packages):
