@@ -95,7 +95,7 @@ def used_element(action: Action, screen: Screen) -> Element | None:
     if action.kind == "tap":
         return screen.element_at(action.point)
     scroller = main_list(screen)
-    scrolls = action.kind == "swipe" and action.direction == "up"
+    scrolls = action.kind == "swipe" and action.direction == "up" and not action.hold
     return scroller if scrolls and scroller and scroller.contains(action.point) else None
 
 

@@ -1,14 +1,17 @@
 """The app map: learning, healing and storage."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import networkx as nx
 
+from mobile_explorer_core._actions import Action
 from mobile_explorer_core._app_map.app_map import AppMap
 from mobile_explorer_core._app_map.learning import learn
 from mobile_explorer_core._app_map.place import Place
 from mobile_explorer_core._app_map.storage import MapStore, app_graph, write_graphml
+from mobile_explorer_core._screens.gestures import used_element
 from tests.support.engine_run import Phone, play
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "maps"
@@ -99,3 +102,9 @@ def test_markup_in_a_label_stays_text_in_graphml(tmp_path):
     write_graphml(app_graph(MapStore(folder).open(), RECORDER), tmp_path / "map.graphml")
     read = nx.read_graphml(tmp_path / "map.graphml")
     assert "</data><b>&" in [link["label"] for *_, link in read.edges(data=True)]
+
+
+def test_dragging_a_row_up_is_not_learnt_as_a_scroll():
+    screen, swipe = Phone("Settings").screen(), Action("swipe", (540, 1600), (540, 900))
+    assert used_element(swipe, screen).role == "list"
+    assert used_element(replace(swipe, hold=True), screen) is None
