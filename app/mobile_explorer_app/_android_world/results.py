@@ -93,7 +93,7 @@ class Checkpoints:
 
     def _kept(self) -> list[_Kept]:
         kept = []
-        for path in sorted(self._episodes.glob("*.json")):
+        for path in sorted(self._episodes.glob("[!.]*.json")):
             try:
                 kept.append(_Kept.model_validate_json(path.read_bytes()))
             except (OSError, ValidationError) as error:

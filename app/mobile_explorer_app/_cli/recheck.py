@@ -74,7 +74,7 @@ def _sessions(files: list[Path], tag: str | None) -> list[Path]:
 
     paths = [entry.path for entry in Library().entries(tag=tag)][::-1] if tag else []
     for file in map(locate, files):
-        paths += sorted(file.rglob("*.mxs")) if file.is_dir() else [file]
+        paths += sorted(file.rglob("[!.]*.mxs")) if file.is_dir() else [file]
     if not paths:
         raise UsageError("There is no session to recheck. Give files, a folder or a --tag of some.")
     # Before a model is loaded for nothing.

@@ -51,7 +51,7 @@ class MapStore:
         return [cls(folder) for folder in sorted((home() / "maps").glob("*")) if folder.is_dir()]
 
     def packages(self) -> list[str]:
-        return sorted(unquote(path.stem) for path in self.folder.glob("*.json"))
+        return sorted(unquote(path.stem) for path in self.folder.glob("[!.]*.json"))
 
     def problem(self, package: str) -> str:
         """Why an app's map cannot be read, and what to do; empty if it can."""

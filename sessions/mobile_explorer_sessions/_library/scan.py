@@ -93,7 +93,9 @@ class Scan:
         while self._doubted:
             unsettled.add(self._doubted.pop())
         current, stale = {}, []
-        for name in sorted(name for name in names if name.lower().endswith(schema.SUFFIX)):
+        # macOS leaves a hidden "._" file beside each that it copies.
+        shown = (name for name in names if not name.startswith("._"))
+        for name in sorted(name for name in shown if name.lower().endswith(schema.SUFFIX)):
             try:
                 stamp = stamp_of(os.stat(f"{self._folder}{os.sep}{name}"))  # noqa: PTH116
             except OSError:

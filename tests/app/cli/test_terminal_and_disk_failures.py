@@ -74,6 +74,16 @@ def test_a_full_disk_leaves_the_old_file_and_no_part_of_the_new(tmp_path):
     assert path.read_text() == "depth = 1"
 
 
+def test_what_macos_leaves_beside_a_copied_file_is_no_session_or_map(home, capsys):
+    record(home / "sessions" / "a.mxs", ())
+    (home / "maps" / "phone").mkdir(parents=True, exist_ok=True)
+    for name in ("sessions/._a.mxs", "maps/phone/._a.b.json"):
+        (home / name).write_bytes(b"\0\5\x16\7")
+    assert main(["sessions", "list"]) == main(["map", "list"]) == 0
+    assert main(["recheck", str(home / "sessions"), "--model", "navigator"]) == 0
+    assert "._a" not in "".join(capsys.readouterr())
+
+
 @pytest.mark.parametrize("name", [".DS_Store", "._x", "Thumbs.db", "desktop.ini"])
 def test_a_folder_that_looks_empty_takes_an_experiment(tmp_path, name):
     Path(tmp_path, name).touch()
