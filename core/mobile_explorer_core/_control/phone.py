@@ -185,9 +185,6 @@ class Phone(Viewer):
 
     def keep_secret(self, action: Action, screen: Screen) -> None:
         """Keep out of the record text that is about to go into what may be a password field."""
-        self._password_fields.update(
-            _name(each, screen) for each in screen.elements if each.password
-        )
         if action.kind == "type" and action.text and self._may_be_password(action, screen):
             self.journal.conceal(action.text)
 
@@ -209,7 +206,7 @@ class Phone(Viewer):
         aimed = [each for each in fields if action.point and each.contains(action.point)]
         meant = aimed or [each for each in fields if each.focused] or fields
         if meant:
-            return any(_name(each, screen) in self._password_fields for each in meant)
+            return any(x.password or _name(x, screen) in self._password_fields for x in meant)
         # A list of suggestions hides the page, whose field keeps the focus.
         nodes = (node for window in screen.windows for node in window.walk())
         return is_unlisted(screen) or any(node.password for node in nodes)
@@ -226,6 +223,7 @@ class Phone(Viewer):
 
     def _record_start(self, action: Action, role: InputRole, shown: Frame | None = None) -> None:
         before = self.screen
+        self._password_fields.update(_name(x, before) for x in before.elements if x.password)
         target = (
             before.element_at(action.point) if action.point and action.kind != "swipe" else None
         )
