@@ -1,6 +1,7 @@
 """What an outside agent leaves in the record."""
 
 import socket
+from contextlib import suppress
 
 import pytest
 import uiautomator2
@@ -12,6 +13,7 @@ from mobile_explorer_core._analysis.summary import summarise
 from mobile_explorer_core._attach.silence import NO_ADB, NO_MODEL_CALL
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._credentials import MASK
+from mobile_explorer_core._devices.adb_server.shell import complaint
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions import Session, SessionWriter
@@ -130,6 +132,36 @@ def test_an_input_that_the_phone_refuses_is_recorded_so(listened, tmp_path):
     with standing_by(tmp_path, listened) as run:
         run.ask("host:transport-any", "shell,v2,raw:monkey -p no.such.app 1")
     assert run.events("input_finished")[0].status == "refused"
+
+
+@pytest.mark.parametrize("way", ["shell", "uiautomator2"])
+def test_a_phone_that_forbids_input_ends_the_run_and_names_the_setting(
+    server, listened, tmp_path, monkeypatch, way
+):
+    words = "java.lang.SecurityException: Injecting input requires INJECT_EVENTS permission"
+    with standing_by(tmp_path, listened) as run:
+        if way == "shell":
+            usual = server.android.command
+            monkeypatch.setattr(
+                server.android, "command", lambda x: complaint(words) if "tap" in x else usual(x)
+            )
+            run.shell("input tap 540 60")
+        else:
+            server.fail("click", "security")
+            phone = uiautomator2.connect(AdbClient("127.0.0.1", run.port).device())
+            with suppress(Exception):
+                phone.click(540, 60)
+            phone.stop_uiautomator(wait=False)
+    assert "Security settings" in run.run.finished.error
+
+
+def test_a_password_field_in_the_agents_tree_is_masked(server, listened, tmp_path):
+    finger = Finger(server.android.phone, server.android.clock)
+    finger.open("Settings").tap("Network & internet", "Wi-Fi", "Studio").look()
+    with standing_by(tmp_path, listened) as run:
+        run.shell("uiautomator dump /dev/tty")
+        run.shell("input text a")
+    assert [each.action.text for each in run.events("input_started")] == [MASK]
 
 
 def test_an_input_that_a_simulated_phone_ignores_is_recorded_so(tmp_path):

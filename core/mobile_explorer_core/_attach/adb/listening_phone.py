@@ -6,7 +6,12 @@ from contextlib import ExitStack
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._attach.heard.looks import NO_TREE, picture_in
 from mobile_explorer_core._devices.adb.connection import Connection
-from mobile_explorer_core._devices.adb.discovery import Attached, adb_server, lock_keys
+from mobile_explorer_core._devices.adb.discovery import (
+    MAY_NOT_INJECT,
+    Attached,
+    adb_server,
+    lock_keys,
+)
 from mobile_explorer_core._devices.adb.focus import FocusReader
 from mobile_explorer_core._devices.adb.launcher import Launcher
 from mobile_explorer_core._devices.interface.device import Device
@@ -104,5 +109,7 @@ class ListeningPhone(Device):
             self._input("text", text.replace(" ", "%s"))
 
     def _input(self, *words: str) -> None:
-        if re.search(r"Exception\b|^Error", self._shell("input", *words), re.MULTILINE):
+        if "INJECT_EVENTS" in (said := self._shell("input", *words)):
+            raise DeviceError(MAY_NOT_INJECT)
+        if re.search(r"Exception\b|^Error", said, re.MULTILINE):
             raise InputRefusedError(f"The phone refused `input {words[0]}`.")

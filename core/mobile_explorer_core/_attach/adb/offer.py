@@ -7,6 +7,8 @@ from collections.abc import Callable
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._attach.adb.link import Refusal
 from mobile_explorer_core._attach.heard.inbox import Inbox
+from mobile_explorer_core._attach.heard.looks import Output
+from mobile_explorer_core._devices.adb.discovery import MAY_NOT_INJECT
 from mobile_explorer_core._errors import DeviceError, InputRefusedError
 
 _POLL_SECONDS = 0.1
@@ -68,6 +70,11 @@ class Offer:
                 self.finish(InputRefusedError("The run had ended."))
                 raise Refusal("the run has ended, so this input was not sent")
         return self._passes
+
+    def answered(self, output: Output, failure: DeviceError | None) -> None:
+        """Agents seldom read the answer, and would go on tapping a phone that forbids it."""
+        forbidden = self.decided and output.holds(b"INJECT_EVENTS")
+        self.finish(DeviceError(MAY_NOT_INJECT) if forbidden else failure)
 
     def finish(self, failure: DeviceError | None = None) -> None:
         if not self.finished.is_set():

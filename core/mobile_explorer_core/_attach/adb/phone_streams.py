@@ -97,7 +97,10 @@ class PhoneStreams:
             server = ask(line.take(), service)
             client.send(wire.OKAY)
             relay(
-                client, server, on_answer=keep, on_end=lambda: offer.finish(_failure(shell, last))
+                client,
+                server,
+                on_answer=keep,
+                on_end=lambda: offer.answered(output, _failure(shell, last)),
             )
         except Refusal as refusal:
             offer.finish(InputRefusedError(f"adb refused it: {refusal}"))

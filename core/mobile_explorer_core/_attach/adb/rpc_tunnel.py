@@ -86,7 +86,7 @@ class RpcTunnel:
                 reusable = _pass_answer(server, client, output)
             # A named key reports failure whenever the screen does not change.
             refused = acts and method != "pressKey" and output.result() is False
-            offer.finish(InputRefusedError("The phone refused it.") if refused else None)
+            offer.answered(output, InputRefusedError("The phone refused it.") if refused else None)
         finally:
             offer.finish(DisconnectedError("the connection dropped"))
         return reusable

@@ -44,6 +44,9 @@ class Output:
         if self._size <= MAX_BYTES:
             self._pieces.append(data)
 
+    def holds(self, words: bytes) -> bool:
+        return words in b"".join(self._pieces)
+
     def result(self) -> object:
         """That of a uiautomator2 call."""
         try:

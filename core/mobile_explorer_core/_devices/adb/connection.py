@@ -14,7 +14,7 @@ import adbutils
 import uiautomator2
 from uiautomator2 import core, exceptions
 
-from mobile_explorer_core._devices.adb.discovery import adb_server, dial, is_locked
+from mobile_explorer_core._devices.adb.discovery import MAY_NOT_INJECT, adb_server, dial, is_locked
 from mobile_explorer_core._devices.adb.server import LINK_ERRORS, AdbServer
 from mobile_explorer_core._errors import DeviceError, DisconnectedError, InputRefusedError
 
@@ -23,10 +23,6 @@ CONFLICT = (
     "time. Close Appium, Maestro, an Android Studio test or the like, or restart the phone."
 )
 DROPPED = "The connection to the phone dropped. Check its cable or Wi-Fi."
-MAY_NOT_INJECT = (
-    "The phone does not let adb touch its screen. In Developer options, turn on 'USB debugging "
-    "(Security settings)' or 'Disable permission monitoring', and restart the phone."
-)
 
 _FAILURES = (*LINK_ERRORS, http.client.HTTPException, exceptions.BaseException)
 _LOOKS = ("dumpWindowHierarchy", "takeScreenshot", "deviceInfo")

@@ -18,6 +18,10 @@ NO_PHONE = (
     "or use --device virtual."
 )
 LOCKED = "The phone is locked or its screen is off. Unlock it and try again."
+MAY_NOT_INJECT = (
+    "The phone does not let adb touch its screen. In Developer options, turn on 'USB debugging "
+    "(Security settings)' or 'Disable permission monitoring', and restart the phone."
+)
 
 _STATES = {
     "device": "",

@@ -10,12 +10,17 @@ from mobile_explorer_core._devices.adb.camera import take_frame
 from mobile_explorer_core._devices.adb.clipboard import Clipboard
 from mobile_explorer_core._devices.adb.connection import (
     DROPPED,
-    MAY_NOT_INJECT,
     ConflictError,
     Connection,
     SilenceError,
 )
-from mobile_explorer_core._devices.adb.discovery import LOCKED, Attached, adb_server, lock_keys
+from mobile_explorer_core._devices.adb.discovery import (
+    LOCKED,
+    MAY_NOT_INJECT,
+    Attached,
+    adb_server,
+    lock_keys,
+)
 from mobile_explorer_core._devices.adb.focus import FocusReader
 from mobile_explorer_core._devices.adb.hierarchy import Tree, dump_tree
 from mobile_explorer_core._devices.adb.launcher import Launcher
