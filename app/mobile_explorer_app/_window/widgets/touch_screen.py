@@ -1,7 +1,5 @@
 """Turns the mouse and the keyboard on a frame into a phone's inputs."""
 
-import time
-
 from PySide6.QtCore import QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QMouseEvent
 
@@ -10,7 +8,7 @@ from mobile_explorer_core._actions import Action, Point
 from mobile_explorer_core._screens.frame import Frame
 
 _DRAG_PIXELS = 8  # A mouse slips less than this during a click.
-_LONG_PRESS_SECONDS = 0.6  # Over Android's own delay, so that a slow click stays a tap.
+_LONG_PRESS_MS = 600  # Over Android's own delay, so that a slow click stays a tap.
 _TYPING_MS = 700  # Longer than the gap between keys, so that a word is sent whole.
 
 
@@ -26,7 +24,9 @@ class TouchScreen(FrameView):
         self.secret = False
         """Whether to hold text until it is complete: a password is masked as a whole."""
         self.unsent = ""
-        self._press: tuple[QPointF, Point, Frame, float] | None = None
+        self._press: tuple[QPointF, Point, Frame, int] | None = None
+        self._set_off: int | None = None
+        """When the pressed mouse began to move. Events carry their time, as the window may lag."""
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._typing.timeout.connect(self.send_text)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -46,19 +46,27 @@ class TouchScreen(FrameView):
         point = self.to_phone(event.position())
         left = event.button() == Qt.MouseButton.LeftButton
         if left and point and self.painted:
-            self._press = event.position(), point, self.painted, time.monotonic()
+            self._press = event.position(), point, self.painted, event.timestamp()
+            self._set_off = None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        if self._press and self._set_off is None and _has_moved(self._press[0], event):
+            self._set_off = event.timestamp()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         press, self._press = self._press, None
         if press is None:
             return
         position, point, shown, began = press
-        held = time.monotonic() - began
-        if (event.position() - position).manhattanLength() > _DRAG_PIXELS:
-            end = self.to_phone(event.position(), nearest=True)
-            self.send(Action("swipe", point, end, seconds=round(min(max(held, 0.15), 2), 2)), shown)
-        else:
-            self.send(Action("long_press" if held > _LONG_PRESS_SECONDS else "tap", point), shown)
+        if not _has_moved(position, event):
+            is_long = event.timestamp() - began > _LONG_PRESS_MS
+            self.send(Action("long_press" if is_long else "tap", point), shown)
+            return
+        set_off = began if self._set_off is None else self._set_off
+        seconds = round(min(max((event.timestamp() - set_off) / 1000, 0.15), 2), 2)
+        end, hold = self.to_phone(event.position(), nearest=True), set_off - began > _LONG_PRESS_MS
+        self.send(Action("swipe", point, end, seconds=seconds, hold=hold), shown)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self.takes_keys:
@@ -90,3 +98,7 @@ class TouchScreen(FrameView):
         if text != self.unsent:
             self.unsent = text
             self.typed.emit()
+
+
+def _has_moved(pressed: QPointF, event: QMouseEvent) -> bool:
+    return (event.position() - pressed).manhattanLength() > _DRAG_PIXELS
