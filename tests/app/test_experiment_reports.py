@@ -73,3 +73,19 @@ def test_a_success_rate_that_never_varies_still_has_an_interval():
     )
     low, high = paired(failures, failures)["success"]["interval"]
     assert low < 0 < high
+
+
+def test_an_experiment_of_the_first_release_goes_on_with_its_own_defaults():
+    begun = made_up_experiment.comparison()
+    stored = json.loads((begun.folder / "plan.json").read_text("utf-8"))
+    for variant in stored["variants"]:
+        variant["settings"]["hint_tokens"] = 120
+        del variant["settings"]["reply_tokens"], variant["command"]
+    (begun.folder / "plan.json").write_text(json.dumps(stored))
+    (begun.folder / "results.json").unlink()
+    for folder in (begun.folder, None):
+        resumed = Experiment.begin(begun.plan, folder)
+        assert (resumed.folder, resumed.plan.variants[0].settings.hint_tokens) == (
+            begun.folder,
+            120,
+        )

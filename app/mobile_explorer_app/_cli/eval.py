@@ -116,6 +116,7 @@ def eval_command(
         plan,
         devices or [base.device],
         output,
+        gate=min_success is not None,
         workers=workers,
         scheduler=scheduler,
         approve_all=yes,

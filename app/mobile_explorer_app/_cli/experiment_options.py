@@ -40,7 +40,7 @@ Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on t
 
 
 def run_with_progress(
-    plan: "Plan", devices: Sequence[str], output: Path | None, **how: Any
+    plan: "Plan", devices: Sequence[str], output: Path | None, gate: bool = False, **how: Any
 ) -> dict[str, Any]:
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -50,6 +50,10 @@ def run_with_progress(
 
     check_plan(plan, devices)
     experiment = Experiment.begin(plan, output)
+    plan = experiment.plan
+    if gate and experiment.finished:
+        # It must not seem to have tried an agent that has changed since.
+        errors.print(one_line(f"These are the results that {output} held. To run anew, empty it."))
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     stopped = threading.Event()
     with (

@@ -19,6 +19,7 @@ from mobile_explorer_core._evaluation.episode import Episode, Result
 from mobile_explorer_core._evaluation.suite import Suite, load_suite
 from mobile_explorer_core._evaluation.variants import Variant
 from mobile_explorer_core._paths import file_error, home, write_whole
+from mobile_explorer_core._settings import Settings
 
 MAX_EPISODES = 100_000
 _PLAN = "plan.json"
@@ -26,6 +27,8 @@ _PLAN = "plan.json"
 _TYPED_FROM = ("goal", "params", "setup", "checks")
 #: What a system puts into a folder that its owner sees as empty, besides hidden files.
 _CLUTTER = ("thumbs.db", "desktop.ini", "icon\r", "lost+found", "__macosx", "@eadir")
+#: The first release's defaults, and a setting that its plans are known by lacking.
+_FORMER, _ADDED_SINCE = {"hint_tokens": 120}, "reply_tokens"
 
 
 class Plan(BaseModel, frozen=True):
@@ -45,9 +48,14 @@ class Plan(BaseModel, frozen=True):
         """Whether a password or a command was taken out, so that it cannot be run as it is."""
         return MASK in self.suite.model_dump_json() or any(each.command for each in self.variants)
 
-    def stands_for(self, plan: "Plan") -> bool:
-        """Whether this stored plan is that one, but for what is masked."""
-        return _fits(self.model_dump(mode="json"), plan.model_dump(mode="json"))
+    def resumed_by(self, plan: "Plan") -> "Plan | None":
+        """What to go on with, if this stored plan is that one but for what is masked."""
+        # One that was begun before a default changed keeps the old value, so its episodes compare.
+        candidates = [plan]
+        if _ADDED_SINCE not in self.variants[0].settings.model_fields_set:
+            candidates.append(plan.model_copy(update={"variants": (*map(_former, plan.variants),)}))
+        stored = self.model_dump(mode="json")
+        return next((x for x in candidates if _fits(stored, x.model_dump(mode="json"))), None)
 
     def episodes(self) -> Iterator[tuple[str, Episode]]:
         """With their file names. Pairs are neighbours, so that a partial result compares."""
@@ -92,15 +100,17 @@ class Experiment:
         try:
             if folder is None:
                 for earlier in cls.stored():
-                    if earlier.plan.stands_for(plan) and not earlier.finished:
-                        return cls(earlier.folder, plan)
+                    if not earlier.finished and (resumed := earlier.plan.resumed_by(plan)):
+                        return cls(earlier.folder, resumed)
                 parent = home() / "experiments"
                 parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 folder = Path(tempfile.mkdtemp("", time.strftime("%Y-%m-%d_%H%M%S_"), parent))
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if all(_is_clutter(each.name) for each in folder.iterdir()):
                 write_whole(folder / _PLAN, plan.model_dump_json(indent=1).encode())
-            elif not (folder / _PLAN).exists() or not cls.open(folder).plan.stands_for(plan):
+            elif (folder / _PLAN).exists() and (resumed := cls.open(folder).plan.resumed_by(plan)):
+                plan = resumed
+            else:
                 raise UsageError(f"{folder} holds something else. Choose an empty --output folder.")
             (folder / "episodes").mkdir(exist_ok=True)
         except OSError as error:
@@ -133,7 +143,7 @@ class Experiment:
 
         stored = Experiment.open(self.folder).plan
         public, mask = load_suite("builtin").tasks, Masker(passwords).text
-        plan = stored.model_dump(mode="json")
+        plan = stored.model_dump(mode="json", exclude_unset=True)
         for task, fields in zip(stored.suite.tasks, plan["suite"]["tasks"], strict=True):
             if not any((task.goal, task.params) == (each.goal, each.params) for each in public):
                 fields.update({name: _masked(fields[name], mask) for name in _TYPED_FROM})
@@ -146,6 +156,12 @@ class Experiment:
             write_whole(path, session)
             result = result.model_copy(update={"session": path.name})
         write_whole(path.with_suffix(".json"), result.model_dump_json().encode())
+
+
+def _former(variant: Variant) -> Variant:
+    now = variant.settings
+    former = {x: was for x, was in _FORMER.items() if getattr(now, x) == getattr(Settings(), x)}
+    return variant.model_copy(update={"settings": now.changed(**former)})
 
 
 def _is_clutter(name: str) -> bool:

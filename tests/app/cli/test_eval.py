@@ -174,6 +174,7 @@ def test_a_task_made_from_a_run_is_a_gate_and_a_failure_names_its_check(command,
     assert main([*arguments, "0.51", "--json"]) == 1
     printed = capsys.readouterr()
     assert json.loads(printed.out)["agents"] and "sequential has 50.0%" in printed.err
+    assert "To run anew" in printed.err
     listing = "sessions", "list", "--folder", tmp_path / "e", "--verdict", "failed"
     (failed,) = command.json(*listing)["sessions"]
     assert failed["reason"] == 'This check failed: text = "Never shown"'
