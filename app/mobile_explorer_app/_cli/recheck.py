@@ -49,6 +49,8 @@ def recheck_command(
     from mobile_explorer_sessions._library.recheck import recheck
 
     settings, paths = options.settings_of(context), _sessions(files or [], tag)
+    if prompt_file and settings.model == "navigator":
+        raise UsageError("The navigator reads no prompt. Give a --model to try --prompt-file on.")
     with closing(open_reasoner(settings)) as reasoner, progress_bar("Rechecking") as show:
         reasoner.load(lambda what, done: show(done or 0))
         result = recheck(
@@ -59,10 +61,12 @@ def recheck_command(
             afresh=afresh,
             progress=lambda done, of: show(done / of),
         )
+    if marked and not (result.steps or result.skipped):
+        errors.print("No step of these is marked. 'sessions mark' marks one.")
     for reason in result.not_kept.values():
         errors.print(one_line(f"The answers were not kept. {reason}"))
     if as_json:
-        rest = {name: getattr(result, name) for name in ("reused", "skipped", "in_our_words")}
+        rest = {x: getattr(result, x) for x in ("reused", "skipped", "in_our_words", "refused")}
         steps = [_as_json(*each) for each in result.steps]
         print_json({**result.counts(), **rest, "model": reasoner.info.name, "results": steps})
     else:
@@ -109,6 +113,7 @@ def _print(result: "Recheck", model: str) -> None:
         "Answers kept from an earlier recheck (--afresh asks again)": result.reused,
         "Steps with no recorded prompt, asked with ours": result.in_our_words,
         "Steps left out, having neither a prompt nor a screenshot": result.skipped,
+        "Steps whose prompt the model refused, counted as changed": result.refused,
     }
     for remark, count in remarks.items():
         if count:

@@ -8,7 +8,9 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.ask_again import Question
 from mobile_explorer_core._analysis.same_action import control_at, same_action
 from mobile_explorer_core._analysis.step_actions import chosen_action
+from mobile_explorer_core._errors import ReasonerError
 from mobile_explorer_core._reasoners.dialects.catalogue import DIALECTS, read_prompt_file
+from mobile_explorer_core._reasoners.interface.backend import ContextFullError
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._reasoners.vision_model import VisionModel
 from mobile_explorer_core._record.request import Message, Prompt, Reply, Request
@@ -16,6 +18,7 @@ from mobile_explorer_core._settings import Settings
 
 UNREAD = "No dialect reads this agent's replies, so only their text was compared."
 _POLL_SECONDS = 0.05
+_REFUSALS = (400, 413, 422)
 
 
 class Asker:
@@ -42,6 +45,7 @@ class Asker:
         """`prompt` is one that a person edited. `poll` is called often, and may raise to cancel."""
         reasoner = self._speaking_to(question)
         request, unedited = self._posed(question, reasoner)
+        room = _room(reasoner)
         call = reasoner.start(request, prompt or unedited, on_text)
         try:
             while not call.done(_POLL_SECONDS):
@@ -49,6 +53,9 @@ class Asker:
             reply = call.result()
         finally:
             call.cancel()
+        if _room(reasoner) < room:
+            # That is no reply: it tells the engine to ask again with a shorter prompt.
+            raise ContextFullError("The prompt does not fit the model's context.")
         if question.outside and question.prompt and isinstance(reasoner, VisionModel):
             reply = self._as_the_agent_reads(reply, question)
         return replace(reply, action=reply.action and located(reply.action, request))
@@ -101,6 +108,18 @@ class Asker:
         was, new = max(known, key=lambda each: (alike(each[0], did), bool(each[1].action)))
         action = did if alike(was, new.action) else new.action or reply.action
         return replace(reply, action=action, problem="" if action else new.problem)
+
+
+def _room(reasoner: Reasoner) -> int:
+    return reasoner.dialect.prompt_tokens if isinstance(reasoner, VisionModel) else 0
+
+
+def is_refusal(error: ReasonerError) -> bool:
+    """Whether one prompt was turned down, as too long or by a filter, and the next may not be."""
+    return any(
+        isinstance(each, ContextFullError) or getattr(each, "status_code", None) in _REFUSALS
+        for each in (error, error.__context__)
+    )
 
 
 def located(action: Action, request: Request) -> Action:

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import get_args
 
 from mobile_explorer_core._analysis.ask_again import Question, questions
-from mobile_explorer_core._analysis.asker import UNREAD, Asker
+from mobile_explorer_core._analysis.asker import UNREAD, Asker, is_refusal
 from mobile_explorer_core._analysis.recheck import Change, RecheckedStep, askable_steps, rechecked
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._errors import ReasonerError, UsageError
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.annotations import KeptAnswer
 from mobile_explorer_core._settings import Settings
@@ -32,6 +32,8 @@ class Recheck:
     """Steps that left neither a prompt nor a screen to ask about."""
     in_our_words: int = 0
     """Steps that left no prompt, and were asked with ours."""
+    refused: int = 0
+    """Steps whose prompt the model turned down. Nothing is kept, so they are asked next time."""
     not_kept: dict[Path, str] = field(default_factory=dict)
     """Why a session could not take its answers."""
 
@@ -68,10 +70,19 @@ def recheck(
                 if answer := None if afresh else kept.get(question.step.number):
                     result.reused += 1
                 else:
-                    answer = _asked(asker, question, poll)
-                    _keep(path, answer, result)
+                    try:
+                        answer = _asked(asker, question, poll)
+                        _keep(path, answer, result)
+                    except ReasonerError as error:
+                        if not is_refusal(error):
+                            raise
+                        # Or no recheck would ever get past this step.
+                        answer = _unanswered(asker, question, error)
+                        result.refused += 1
                 result.in_our_words += question.prompt is None
                 result.steps.append((path, rechecked(question, answer, said)))
+    if result.refused == total > 0:
+        raise ReasonerError(result.steps[0][1].answer.problem)
     return result
 
 
@@ -103,6 +114,11 @@ def _asked(asker: Asker, question: Question, poll: Callable[[], None]) -> KeptAn
         time.time(),
         unread=reply.problem == UNREAD,
     )
+
+
+def _unanswered(asker: Asker, question: Question, error: ReasonerError) -> KeptAnswer:
+    step = question.step.number
+    return KeptAnswer(asker.trial, step, asker.model, "", None, str(error), unread=True)
 
 
 def _keep(path: Path, answer: KeptAnswer, result: Recheck) -> None:

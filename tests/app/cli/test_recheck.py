@@ -84,6 +84,19 @@ def test_an_interrupted_recheck_resumes(server, run, recheck, capsys):
     assert recheck(REPLIES, run, "--afresh")["reused"] == 0
 
 
+@pytest.mark.parametrize("words", ["The maximum context length is 4096 tokens", "Content filter"])
+def test_a_refused_prompt_neither_stops_a_recheck_nor_counts_as_broken(
+    command, server, run, recheck, words
+):
+    command.text("sessions", "judge", run, "passed")
+    server.replies = [*map(says, REPLIES[:3]), fails(400, words)]
+    result = command.json("recheck", run, "--model", server.url)
+    assert (changes(result)[3], result["same"], result["refused"]) == ("changed", 3, 1)
+    assert recheck([DONE], run)["same"] == 4 and len(server.bodies) == 1
+    server.replies = [fails(400, words)]
+    assert main(["recheck", str(run), "--model", server.url, "--afresh"]) == 1
+
+
 def test_another_prompt_or_dialect_is_built_from_the_recorded_request(
     server, run, recheck, tmp_path
 ):
@@ -147,6 +160,7 @@ def test_steps_with_no_prompt_and_no_screenshot_are_left_out(command, server, re
 
 def test_unusable_input_is_refused(command, run):
     assert "no session to recheck" in command.refusal("recheck")
+    assert "--model" in command.refusal("recheck", run, "--prompt-file", __file__)
     assert "No such file" in command.refusal("recheck", run, "missing.mxs")
     for words, message in [
         ((9, "back"), "no step 9"),
