@@ -36,6 +36,8 @@ _ALWAYS_INFERRED = (
     "Prompts, the model's name and the phone's are not in a trajectory.",
 )
 _TIMED = "Only inputs are timed. The time between two of them is shown as the model's."
+#: What mobilerun calls a folder. A copy's name has more around it.
+_STAMP = re.compile(r"\d{8}_\d{6}_[0-9a-f]{8}")
 _TAPPABLE = re.compile(r"Button|Switch|Check|Chip|Tab|Spinner")
 _PASSWORD = re.compile(r"passw|passcode|pwd|(?<![a-z])pin(?![a-z])", re.IGNORECASE)
 
@@ -74,8 +76,9 @@ def read_folder(folder: Path) -> OutsideRun:
     source = TrajectoryFolder(folder)
     named = source.path.resolve()
     # Nothing in its events says when it ran, and its folder's name does.
-    content = repr((named.name, source.events, source.macro))
-    return OutsideRun(named.name, content, lambda to: _Import(source, to).run(), named.parent.name)
+    name = stamp[0] if (stamp := _STAMP.search(named.name)) else named.name
+    content = repr((name, source.events, source.macro))
+    return OutsideRun(name, content, lambda to: _Import(source, to).run(), named.parent.name)
 
 
 class _Import:

@@ -137,7 +137,8 @@ def read_folder(folder: Path) -> OutsideRun:
         data = files.read_inside(folder, name)
         return None if data is None else checked_frame(data, str(folder / name))
 
-    source = _Source(named.name, named.parent.name, log.stat().st_mtime, screenshot=screenshot)
+    task = next((shot.rpartition("-0-")[0] for shot in sorted(shots.values())), "") or named.name
+    source = _Source(task, named.parent.name, log.stat().st_mtime, screenshot=screenshot)
     return _run({"traj": [], **logged, "result": result}, source, log, bool(shots))
 
 

@@ -33,6 +33,12 @@ def test_a_folder_of_runs_is_imported_once(command, source, tmp_path):
     assert "holds 3 runs" in command.refusal("import", source, "--session", tmp_path / "one.mxs")
 
 
+def test_a_copy_of_a_trajectory_is_the_same_run(command, source):
+    original = (source / "theme").rename(source / "20260131_093000_1a2b3c4d")
+    first = command.json("import", original)
+    assert command.json("import", original.rename(f"{original} copy")) == first
+
+
 def test_a_bad_run_among_many_is_named_and_skipped(source, capsys):
     (source / "wifi" / "trajectory.json").write_text("[{")
     assert main(["import", str(source), "--json"]) == 0

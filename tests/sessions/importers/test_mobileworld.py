@@ -64,6 +64,7 @@ def test_a_task_folder_brings_its_screenshots(tmp_path):
     task_folder(tmp_path / "log é" / "Renamed_backup_20260101_120000", task([ANSWER]))
     (path,) = import_runs(folder.parent).sessions
     assert import_runs(folder / "traj.json").sessions == [path]
+    assert import_runs(folder.rename(folder.with_name("Renamed (1)"))).sessions == [path]
     state = read_whole(path)
     assert [step.action and step.action.describe() for step in state.steps[:3]] == [
         "tap (50, 100)",
