@@ -162,6 +162,8 @@ class Recorder:
 
     def verdict(self, passed: bool, reason: str = "") -> None:
         """Say whether your own check found the goal reached. It may also come after `finish`."""
+        if passed not in (True, False):
+            raise UsageError(f"A verdict is True or False, not {passed!r}.")
         row = annotations.verdict_row(RunVerdict(bool(passed), str(reason), "recorder"))
         if self._finished:
             kind, key, payload = row

@@ -192,3 +192,8 @@ def test_the_seconds_that_are_stated_add_up(path):
         calls = [step.calls[0] for step in session.state().steps]
         assert session.summary().seconds >= 18
     assert [call.answered.time - call.asked.time for call in calls] == pytest.approx([2] * 9)
+
+
+def test_a_verdict_in_words_is_not_taken_for_a_pass(tmp_path):
+    with Recorder("Go", tmp_path / "run.mxs") as recorder, pytest.raises(UsageError):
+        recorder.verdict("failed")
