@@ -19,6 +19,7 @@ from mobile_explorer_core._record.events import ScreenRef
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
 from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._settings import read_toml
 
 _ID_LENGTH = 40
 #: A longer answer is a sentence, which no other run will repeat word for word.
@@ -46,13 +47,15 @@ def proposed_task(state: RunState, blobs: Blobs, texts: Sequence[str] = ()) -> d
 def add_task(suite: Path, task: dict[str, Any]) -> str:
     """Append it, leaving the rest of the file as it was. Returns the lines that were added."""
     if not task["checks"]:
-        raise UsageError("The run's last screen lists nothing to check. Give a text to look for.")
+        raise UsageError(
+            "The run's last screen lists nothing to check. Give a text to look for (--text)."
+        )
     suite = suite.expanduser()
     try:
-        taken = (
-            load_suite(suite.absolute()).tasks if suite.exists() and suite.stat().st_size else ()
-        )
-        before = suite.read_bytes() if taken else b""
+        # A new suite may have only its name so far.
+        begun = suite.exists() and "task" in read_toml(suite)
+        taken = load_suite(suite.absolute()).tasks if begun else ()
+        before = suite.read_bytes() if suite.exists() else b""
         mode = suite.stat().st_mode if suite.exists() else 0o644
         names = (task["id"], *(f"{task['id']}-{number}" for number in range(2, len(taken) + 2)))
         ids = {each.id.casefold() for each in taken}
@@ -74,7 +77,7 @@ def _check(text: bytes, suite: Path) -> None:
         try:
             load_suite(draft)
         except UsageError as error:
-            raise UsageError(str(error).replace(str(draft), f"Cannot add to {suite}")) from error
+            raise UsageError(str(error).replace(str(draft), f"{suite} with this task")) from error
 
 
 def _checks(state: RunState, blobs: Blobs) -> list[dict[str, Any]]:

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from mobile_explorer_core._agent.fork import Fork
+from mobile_explorer_core._evaluation.suite import load_suite
 from mobile_explorer_sessions import Session
 from tests.support.long_session import write_long_session
 from tests.support.scripted_run import record
@@ -94,3 +95,10 @@ def test_a_deleted_session_is_in_the_trash(folder, tmp_path):
 def test_unusable_input_is_refused(command, folder, arguments, message):
     assert message in command.refusal("sessions", *arguments)
     assert names(folder) == ["note.mxs", "theme.mxs"]
+
+
+def test_a_task_is_added_to_a_suite_that_has_only_its_name(command, tmp_path):
+    record(tmp_path / "run.mxs", [])
+    (suite := tmp_path / "suite.toml").write_text('# Ours.\nname = "Night"')
+    command.text("sessions", "make-task", tmp_path / "run.mxs", suite)
+    assert (load_suite(suite).name, len(load_suite(suite).tasks)) == ("Night", 1)
