@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from mobile_explorer_sessions import Library, Recorder
+from mobile_explorer_sessions._library.table import grouped
 
 PICTURE = Image.new("RGB", (54, 120), "white")
 
@@ -73,3 +74,18 @@ def test_a_password_typed_after_a_scan_never_reaches_the_index(library, folder, 
         recorder.action("type", text="hunter2secret", secret=True)
     assert found(library, "hunter2secret") == []
     assert all(b"hunter2" not in file.read_bytes() for file in (home / "indexes").iterdir())
+
+
+def test_a_search_ignores_accents_width_spacing_and_stray_quotes(folder):
+    Recorder("Call Zoe\u0301’s\nİstanbul office over ＷＩＦＩ", folder / "row.mxs").finish()
+    run(folder / "reply.mxs", reply="Open the Café.")
+    for search in ("Zoé's", '"zoe\'s istanbul"', "«office over wifi»", '"office'):
+        assert found(Library(folder), search) == ["row"], search
+    assert found(Library(folder), "CAFE") == ["reply"]
+
+
+def test_a_tag_is_one_however_it_was_spelt(folder):
+    for name, tag in enumerate(("Été", "e\u0301te\u0301")):
+        Recorder("A goal", folder / f"{name}.mxs", tags=tag).finish()
+    (group,) = grouped(Library(folder).entries(tag="été "), "tag")
+    assert len(group.entries) == 2

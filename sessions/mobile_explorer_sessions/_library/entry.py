@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from mobile_explorer_core._record.events import Outcome
+from mobile_explorer_sessions._library.words import folded, terms
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,11 +49,11 @@ class LibraryEntry:
     def matches(self, search: str) -> bool:
         """Whether every word is somewhere in what describes it, in any letter case."""
         text = description(self)
-        return all(word in text for word in search.casefold().split())
+        return all(word in text for word in terms(search))
 
 
 def description(entry: LibraryEntry) -> str:
-    """In lower case."""
+    """Folded, as the terms of a search are."""
     said = (entry.title, entry.notes, entry.goal, entry.task, entry.path.name, *entry.tags)
     ending = (entry.outcome, entry.verdict or "", entry.reason, entry.error, *entry.problems)
-    return " ".join((*said, *ending, entry.agent, entry.model, entry.device)).casefold()
+    return folded(" ".join((*said, *ending, entry.agent, entry.model, entry.device)))

@@ -20,7 +20,7 @@ from mobile_explorer_sessions._library.entry import LibraryEntry
 T = TypeVar("T")
 
 #: Raise it when a row or a problem is worked out differently. A new release does the same.
-_REVISION = 4
+_REVISION = 5
 #: After a month, its folder is probably gone, and what it holds of those runs should go too.
 _UNUSED_SECONDS = 30 * 86_400
 _TABLES = """

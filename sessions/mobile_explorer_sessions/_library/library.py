@@ -21,6 +21,7 @@ from mobile_explorer_sessions._importers.transcript import check_points
 from mobile_explorer_sessions._library.entry import LibraryEntry
 from mobile_explorer_sessions._library.index import Index
 from mobile_explorer_sessions._library.scan import Progress, Scan
+from mobile_explorer_sessions._library.words import folded
 from mobile_explorer_sessions._store import annotations, schema, side_files
 from mobile_explorer_sessions._store.creation import library_folder
 from mobile_explorer_sessions._store.database import refusing
@@ -69,7 +70,7 @@ class Library:
             and (not model or model.casefold() in entry.model.casefold())
             and (not verdict or (entry.verdict or "none") == verdict)
             and (not problem or problem in entry.problems)
-            and (not tag or tag.casefold() in map(str.casefold, entry.tags))
+            and (not tag or folded(tag) in map(folded, entry.tags))
         ]
         return _newest_first(found)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from mobile_explorer_sessions._library.entry import LibraryEntry
+from mobile_explorer_sessions._library.words import folded
 
 Change = Literal["broken", "fixed", "failing", "passing", "unjudged", "only_before", "only_after"]
 
@@ -80,18 +81,20 @@ def ordered(
 def grouped(entries: Iterable[LibraryEntry], by: str) -> list[Group]:
     """`by` is one of GROUP_KEYS. The largest group comes first, and that with no value last."""
     members: dict[str, list[LibraryEntry]] = defaultdict(list)
+    # A filter ignores letter case, so its count would differ if a group did not.
+    spelt: dict[str, str] = {}
     for entry in entries:
         for name in GROUP_KEYS[by](entry) or [""]:
-            members[name or ""].append(entry)
+            members[spelt.setdefault((name or "").casefold(), name or "")].append(entry)
     groups = (Group(name, tuple(found)) for name, found in members.items())
     return sorted(groups, key=lambda group: (not group.name, -len(group.entries), group.name))
 
 
 def batch(entries: Iterable[LibraryEntry], name: str) -> list[LibraryEntry]:
     """The runs with this tag, or failing any, those of this model or agent."""
-    entries, wanted = list(entries), name.strip().casefold()
-    tagged = [each for each in entries if wanted in map(str.casefold, each.tags)]
-    return tagged or [x for x in entries if wanted in (x.model.casefold(), x.agent.casefold())]
+    entries, wanted = list(entries), folded(name)
+    tagged = [each for each in entries if wanted in map(folded, each.tags)]
+    return tagged or [x for x in entries if wanted in (folded(x.model), folded(x.agent))]
 
 
 def compared(before: Sequence[LibraryEntry], after: Sequence[LibraryEntry]) -> list[TaskChange]:

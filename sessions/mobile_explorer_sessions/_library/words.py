@@ -8,9 +8,17 @@ import unicodedata
 _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af"
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[{_UNSPACED}]")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_TERM = re.compile(r'["“”]([^"“”]*)["“”]|(\S+)')
+_QUOTES = '"“”„«»「」'
+_TERM = re.compile(rf"[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]|([^\s{_QUOTES}]+)")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 #: A shorter beginning stands for so many words that it is slow, and finds every run.
 _SHORTEST_PREFIX = 3
+
+
+def folded(text: str) -> str:
+    """Equal for texts that differ only in letter case, accents, width or spacing."""
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return " ".join(unicodedata.normalize("NFC", bare).replace("’", "'").replace("ı", "i").split())
 
 
 def indexed(text: str) -> str:
@@ -20,10 +28,8 @@ def indexed(text: str) -> str:
 
 
 def terms(search: str) -> list[str]:
-    """Its words, and its phrases in quotes, in lower case."""
-    found = (
-        " ".join((phrase or word).casefold().split()) for phrase, word in _TERM.findall(search)
-    )
+    """Its words, and its phrases in quotes, folded."""
+    found = (folded(phrase or word) for phrase, word in _TERM.findall(search))
     return list(dict.fromkeys(filter(None, found)))
 
 
@@ -36,4 +42,4 @@ def query(term: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+    return _WORD.findall(folded(text))

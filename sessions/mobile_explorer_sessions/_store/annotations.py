@@ -1,6 +1,7 @@
 """The rows of the `annotations` table: each a kind, a key and some JSON."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -82,7 +83,8 @@ def verdict_row(verdict: RunVerdict | None) -> Row:
 
 
 def tag_row(tag: str, present: bool = True) -> Row:
-    tag = " ".join(storable(tag).split())
+    # macOS may give the name of an imported folder with its accents apart.
+    tag = " ".join(unicodedata.normalize("NFC", storable(tag)).split())
     if not 0 < len(tag) <= MAX_TAG:
         raise UsageError(f"A tag has 1 to {MAX_TAG} characters.")
     return _TAG.row(tag.casefold(), tag if present else None)
