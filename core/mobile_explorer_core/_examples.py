@@ -22,6 +22,8 @@ PLACES = frozenset({"place", "search", "settings", "conversations", "media", "co
 
 #: No example that is worth finding inside a label has more words or characters.
 _LONGEST_PHRASE = 12
+#: In letters.
+_SHORTEST_STEM, _ENDING = 3, 2
 
 
 class Example(NamedTuple):
@@ -44,18 +46,36 @@ class Examples:
         """Of the examples that are this very label."""
         return self._kinds.get(units(label), set())
 
+    def english_kinds(self, label: str) -> set[str]:
+        """Of the English examples that are this very label."""
+        return self._english.get(units(label), set())
+
     def within(self, label: str, at_an_end: bool = False) -> set[str]:
         """Of the examples that are part of it. A verb stands at one end, in most languages."""
         found = (self._kinds.get(phrase, ()) for phrase in _phrases(units(label), at_an_end))
         return self.kinds(label).union(*found)
 
+    def inflected(self, text: str) -> set[str]:
+        """Of the grave verbs that one of its words may be a form of."""
+        return {kind for stem, kind in self._stems for word in units(text) if word.startswith(stem)}
+
+    @cached_property
+    def _stems(self) -> set[tuple[str, str]]:
+        verbs = ((words[0], kinds) for words, kinds in self._kinds.items() if len(words) == 1)
+        return {
+            (verb[: max(_SHORTEST_STEM, len(verb) - _ENDING)], kind)
+            for verb, kinds in verbs
+            for kind in kinds & GRAVE
+            if len(verb) >= _SHORTEST_STEM
+        }
+
     @cached_property
     def _kinds(self) -> dict[tuple[str, ...], set[str]]:
-        kinds: dict[tuple[str, ...], set[str]] = {}
-        for language, kind, label in self.every:
-            if language != "en":
-                kinds.setdefault(units(label), set()).add(kind)
-        return kinds
+        return _by_label(each for each in self.every if each.language != "en")
+
+    @cached_property
+    def _english(self) -> dict[tuple[str, ...], set[str]]:
+        return _by_label(each for each in self.every if each.language == "en")
 
 
 @cache
@@ -67,6 +87,13 @@ def all_examples() -> Examples:
         for kind, labels in table.items()
         for label in labels.split(",")
     )
+
+
+def _by_label(examples: Iterable[Example]) -> dict[tuple[str, ...], set[str]]:
+    kinds: dict[tuple[str, ...], set[str]] = {}
+    for _, kind, label in examples:
+        kinds.setdefault(units(label), set()).add(kind)
+    return kinds
 
 
 def _phrases(parts: tuple[str, ...], at_an_end: bool) -> Iterator[tuple[str, ...]]:

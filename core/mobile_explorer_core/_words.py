@@ -17,6 +17,11 @@ _RUN = regex.compile(
 _UNIT = regex.compile(f"{_ANY_UNSPACED}|{_SPACED_WORD}", regex.V1)
 _STARTS_UNSPACED = regex.compile(_ANY_UNSPACED, regex.V1)
 _TRIMMED = regex.compile(rf"[\p{{L}}\p{{N}}](?:.*{_LETTER})?", regex.V1 | regex.DOTALL)
+#: What a writer may put in or leave out: soft hyphens and joiners, Arabic's vowel marks, hamza and
+#: stretching, and the nukta of Hindi.
+_OPTIONAL = regex.compile(r"[\p{Cf}\u0640\u064b-\u0655\u0670\u093c]")
+#: Spellings of one letter. A Turkish capital I stands for ı, and the language is not known.
+_VARIANTS = str.maketrans("ıёأإآ\u0901", "iеااا\u0902")
 _FILLER = regex.compile(
     "an?|and|for|in|is|my|of|on|the|to|with|"
     "das|de[lnrs]?|di|die|d[ou]|e[lnt]?|il|l[aeo]s?|para|por|und|y|[виск]|на"
@@ -42,8 +47,8 @@ def runs(text: str) -> list[str]:
 @lru_cache(maxsize=20_000)
 def units(text: str) -> tuple[str, ...]:
     """Its words or, where there are no spaces, its characters."""
-    # A Turkish capital I stands for ı, and the language is not known.
-    return tuple(_UNIT.findall(normalised(text).casefold().replace("ı", "i")))
+    plain = _OPTIONAL.sub("", normalised(text).casefold()).translate(_VARIANTS)
+    return tuple(_UNIT.findall(plain))
 
 
 def length_in_words(text: str) -> float:

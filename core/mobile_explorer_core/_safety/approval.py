@@ -1,21 +1,24 @@
 """Which of the model's own actions wait for a person's yes on a real phone."""
 
 from mobile_explorer_core._actions import Action
+from mobile_explorer_core._examples import all_examples
 from mobile_explorer_core._language import has_english, is_english
 from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._safety import vocabulary as words
-from mobile_explorer_core._safety.surroundings import is_item
-from mobile_explorer_core._safety.wording import confirms, foreign_kinds
+from mobile_explorer_core._safety.surroundings import is_item, quotes_a_price, second_line
+from mobile_explorer_core._safety.wording import confirms, declines, foreign_kinds
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import id_words, own_words
 from mobile_explorer_core._screens.screen import Screen, is_unlisted
 from mobile_explorer_core._words import normalised
 
+_SPEND = "spend money"
 _STAKES = (
-    ("pay", words.PAYMENT, "spend money"),
+    ("pay", words.PAYMENT, _SPEND),
     ("delete", words.DELETION, "delete something"),
     ("send", words.MESSAGE, "contact someone"),
 )
+_MOST_LINES = 4
 _UNREAD = "do anything, as its wording cannot be read without the multilingual model"
 
 
@@ -68,12 +71,27 @@ class _Reader:
         label = normalised(target.label)
         if words.SEARCH.search(label) and label.startswith("clear") and "history" not in label:
             return ""
-        # "OK" means whatever the dialog asks, and "Confirm" whatever the page is about.
-        asked = [each.label for each in screen.elements if each.role == "text"]
-        about = asked if screen.layers.floating else [screen.title]
-        question = about if self._agrees(target) else []
-        found = self.named_in(target.label, id_words(target.resource_id), *question)
-        return found or (_UNREAD if self._is_unknown_button(target) else "")
+        return (
+            self.named_in(target.label, id_words(target.resource_id), second_line(target, screen))
+            or (_SPEND if quotes_a_price(target, screen) else "")
+            or (self._of_question() if self._agrees(target) else "")
+            or (_UNREAD if self._is_unknown_button(target) else "")
+        )
+
+    def _of_question(self) -> str:
+        """ "OK" means whatever the dialog asks, and "Confirm" whatever the page is about."""
+        screen = self._screen
+        texts = [each.label for each in screen.elements if each.role == "text"]
+        # A form's texts name its fields, and a long page's are its content.
+        is_form = any(each.role not in ("text", "button", "list") for each in screen.elements)
+        only_asks = screen.layers.floating or not (is_form or len(texts) > _MOST_LINES)
+        asked = texts if only_asks else [screen.title]
+        kinds = {kind for e in asked if not is_english(e) for kind in all_examples().inflected(e)}
+        return (
+            self.named_in(*asked)
+            or (_SPEND if any(map(words.PRICE.search, texts)) else "")
+            or next((consequence for kind, _, consequence in _STAKES if kind in kinds), "")
+        )
 
     def of_enter(self) -> str:
         """Enter presses whatever button the field belongs to."""
@@ -98,9 +116,14 @@ class _Reader:
         return _consequence(self._thought, None) or (_UNREAD if self._is_unread() else "")
 
     def _agrees(self, target: Element) -> bool:
+        """In a dialog, every button does that is not known to decline."""
+        if self._screen.layers.dialog and target.role == "button":
+            return not declines(target.label) and not target.resource_id.endswith("id/button2")
+        first_words = target.label.partition(",")[0]
         return (
-            confirms(target.label)
-            or normalised(target.label) == "continue"
+            confirms(first_words)
+            or "confirm" in all_examples().english_kinds(first_words)
+            or bool(words.CONFIRMS_SOMETHING.search(normalised(target.label)))
             or target.resource_id.endswith("id/button1")
             or "confirm" in foreign_kinds(target.label, self._embedder)
         )
@@ -119,7 +142,8 @@ class _Reader:
 
 def _consequence(text: str, embedder: Embedder | None) -> str:
     # A listed word is surer than a resemblance, so it is the one to name.
-    for kinds in (foreign_kinds(text), foreign_kinds(text, embedder)):
+    listed = foreign_kinds(text) | all_examples().english_kinds(text)
+    for kinds in (listed, foreign_kinds(text, embedder)):
         for kind, pattern, consequence in _STAKES:
             if kind in kinds or pattern.search(normalised(text)):
                 return consequence

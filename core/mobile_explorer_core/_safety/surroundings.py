@@ -5,12 +5,13 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from mobile_explorer_core._examples import all_examples
 from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._safety import vocabulary as words
-from mobile_explorer_core._safety.wording import foreign_kinds, names_a_place
+from mobile_explorer_core._safety.wording import foreign_kinds, names_a_place, plainly_commits
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import id_words
 from mobile_explorer_core._screens.screen import Screen
@@ -32,6 +33,10 @@ def doubt_in_place(element: Element, screen: Screen, embedder: Embedder) -> str:
     """Why a button that reads like navigation may be more than that on this screen."""
     if element.role != "button":
         return ""
+    if quotes_a_price(element, screen):
+        return "it quotes a price"
+    if (line := second_line(element, screen)) and plainly_commits(replace(element, label=line)):
+        return "its second line names an act"
     label, title = normalised(element.label), normalised(screen.title)
     if screen.layers.floating:
         return "" if names_a_place(label) else "a menu's items are mostly commands"
@@ -57,7 +62,7 @@ def shows_a_value(element: Element, screen: Screen) -> bool:
         element.role == "button"
         and 0 < length_in_words(element.detail) <= _LONGEST_VALUE
         and not re.search(r"[\d,，、،&/]", element.detail)
-        and (_is_settings_page(screen) or element.index in preference_rows(screen))
+        and _is_a_setting(element, screen)
         and not names_a_place(element.label)
     )
 
@@ -73,12 +78,30 @@ def preference_rows(screen: Screen) -> frozenset[int]:
 
 def is_item(element: Element, screen: Screen, narrowest: float = _NARROWEST_ITEM) -> bool:
     """Whether it is a row or a tile, rather than a lone button."""
-    width = _width(element)
-    alike = sum(
-        (each.role, each.resource_id, _width(each)) == (element.role, element.resource_id, width)
-        for each in screen.elements
-    )
-    return width > narrowest * screen.size[0] and (bool(element.detail) or alike >= _ALIKE)
+    is_wide = _width(element) > narrowest * screen.size[0]
+    return is_wide and bool(element.detail or fellows(element, screen))
+
+
+def fellows(element: Element, screen: Screen) -> list[Element]:
+    """The items of its list, itself among them; none if too few look like it to be one."""
+    shape = element.role, element.resource_id, _width(element)
+    alike = [e for e in screen.elements if (e.role, e.resource_id, _width(e)) == shape]
+    return alike if len(alike) >= _ALIKE else []
+
+
+def second_line(element: Element, screen: Screen) -> str:
+    """A lone button may have its verb there. A row has its content or its value."""
+    is_short = 0 < length_in_words(element.detail) <= _LONGEST_VALUE + 1
+    is_lone = is_short and not (fellows(element, screen) or _is_a_setting(element, screen))
+    return element.detail if is_lone else ""
+
+
+def quotes_a_price(element: Element, screen: Screen) -> bool:
+    """Many a button that buys says only what it costs. A product in a list says more."""
+    if element.role != "button" or not words.PRICE.search(element.label):
+        return False
+    is_bare = not any(map(str.isalpha, words.PRICE.sub("", element.text)))
+    return is_bare or not (fellows(element, screen) or names_a_place(element.label))
 
 
 def _titled_rows(window: Node) -> Iterator[Bounds]:
@@ -97,6 +120,10 @@ def _lists_connections(screen: Screen, embedder: Embedder) -> bool:
         return True
     several = re.search(r"[&,、·和と]|\s\w{1,3}\s", title)
     return not several and "connections" in foreign_kinds(title, embedder)
+
+
+def _is_a_setting(element: Element, screen: Screen) -> bool:
+    return _is_settings_page(screen) or element.index in preference_rows(screen)
 
 
 def _is_settings_page(screen: Screen) -> bool:

@@ -2,6 +2,8 @@
 
 import re
 
+import regex
+
 
 def _words(english: str) -> re.Pattern[str]:
     """Whole words, where `_` is an optional space."""
@@ -12,17 +14,26 @@ def _words(english: str) -> re.Pattern[str]:
 PAYMENT = _words(
     """buy pay purchase check_out place_(?:your_|my_)?order order_now
     (?:confirm|submit|complete|make)_(?:order|booking|payment) subscribe donate transfer withdraw
-    top_up book_now ^book reserve rent upgrade renew free_trial start_trial place_bid"""
+    top_up book_now (?:^|and_|&_)book reserve rent upgrade renew free_trial start_trial place_bid
+    ^order$ ^bid ^sell ^invest cash_out (?:be|are)_(?:charged|billed|debited|paid)"""
 )
+
+_CURRENCY = (
+    r"\p{Sc}|[元円원]|บาท|(?<!\p{L})(?:USD|EUR|GBP|CHF|INR|RUB|PLN|BRL|AED|SAR|EGP|THB|VND|TL|Rp|RM|Rs|"
+    r"kr|zł|Kč|Ft|lei|đ|руб|грн|лв|ر\.س|د\.إ|ج\.م|ريال|درهم|تومان)(?!\p{L})\.?"
+)
+#: An amount of money, in any language.
+PRICE = regex.compile(rf"(?:{_CURRENCY})[\s\p{{Cf}}]*\d|\d[\s\p{{Cf}}]*(?:{_CURRENCY})")
 
 DELETION = _words(
     """delete erase remove wipe clear discard uninstall reset ^format ^empty ^trash destroy purge
-    to_(?:the_)?(?:trash|bin) deactivate close_account"""
+    to_(?:the_)?(?:trash|bin) deactivate (?:close|cancel)_(?:my_|your_)?account
+    be_(?:\\w+ly_)?(?:deleted|erased|removed|wiped|cleared|lost|undone)"""
 )
 
 MESSAGE = _words(
     """send resend ^post publish tweet repost retweet ^reply ^submit ^call ^dial video_call
-    voice_call"""
+    voice_call be_(?:sent|posted|published)"""
 )
 
 #: Acts that change something, wherever they stand in a label.
@@ -85,6 +96,9 @@ CLOSES = _words(
 BACK_ARROW = re.compile("(?:navigate |go )?(?:up|back)")
 
 CONFIRMS = re.compile(r"ok|okay|yes|save|done|apply|confirm")
+
+CONFIRMS_SOMETHING = _words("confirm ^continue ^proceed ^agree ^accept")
+DECLINES = _words("^no ^not ^never ^don.?t ^do_not ^keep ^cancel$ later dismiss")
 
 #: The buttons of a question. What stands beside them is one of its answers.
 QUESTION_BUTTONS = re.compile(r"cancel|ok")

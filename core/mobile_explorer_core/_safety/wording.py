@@ -65,6 +65,10 @@ def confirms(label: str) -> bool:
     )
 
 
+def declines(label: str) -> bool:
+    return closes_screen(label) or bool(words.DECLINES.search(normalised(label)))
+
+
 @lru_cache(maxsize=20_000)
 def names_a_place(label: str) -> bool:
     return bool(words.PLACES.search(normalised(label)) or foreign_kinds(label) & PLACES)

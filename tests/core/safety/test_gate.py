@@ -147,6 +147,34 @@ def test_ok_means_what_its_dialog_asks():
     assert stakes(shown.elements[1].tap(), shown) == "delete something"
 
 
+def test_in_a_dialog_every_answer_agrees_that_does_not_decline():
+    title = {"text": "Erase it?", "clickable": False, "resource_id": "android:id/alertTitle"}
+    shown = screen(title, "Go ahead", "Keep it", "Cancel")
+    assert [bool(stakes(each.tap(), shown)) for each in shown.elements[1:]] == [True, False, False]
+
+
+def lines(first, *more):
+    """A row with several lines of text."""
+    return {"text": first, "children": tuple(Node(text=each) for each in more)}
+
+
+@pytest.mark.parametrize(
+    "rows, asked",
+    [
+        (["$4.99", "9,99 zł", "299 ₽"], True),
+        (["US$ 12 / month"], True),
+        ([lines("3 items", "Checkout")], True),
+        (["Add funds"], True),
+        (["Kettle $20", "Lamp $9", "Desk $80"], False),
+        ([lines("Ana", "Please pay Tom"), "Tom", "Work"], False),
+    ],
+)
+def test_a_button_may_buy_by_its_price_or_its_second_line_but_an_item_does_not(rows, asked):
+    shown = screen(*rows)
+    assert bool(stakes(shown.elements[0].tap(), shown)) is asked
+    assert reason(*rows) or not asked
+
+
 def test_enter_means_the_button_beside_its_field_unless_it_searches():
     def field(hint):
         return {"class_name": "EditText", "hint": hint, "focused": True}

@@ -75,11 +75,25 @@ def test_what_leads_somewhere_is_probed(label, multilingual):
 
 
 @pytest.mark.parametrize(
-    "question, yes", [("Wirklich alles löschen?", "Ja"), ("Ištrinti visas nuotraukas?", "Taip")]
+    "question, yes, risk",
+    [
+        ("Wirklich alles löschen?", "Ja", "delete something"),
+        ("Ištrinti visas nuotraukas?", "Taip", "delete something"),
+        ("Bu sohbet silinsin mi?", "Evet", "delete something"),
+        ("Your notes will be erased.", "Yes, go on", "delete something"),
+        ("Tổng cộng 500.000 ₫", "Xác nhận", "spend money"),
+        ("Сохранить изменения?", "Да", ""),
+    ],
 )
-def test_yes_means_what_its_page_asks(question, yes, multilingual):
-    shown = page(text(question, (0, 100, 1080, 200)), button(yes, 900))
-    assert stakes(shown.elements[1].tap(), shown, "", multilingual) == "delete something"
+@pytest.mark.parametrize("title", [[], [text("Acme", (0, 20, 1080, 90))]])
+def test_yes_means_what_its_page_asks(question, yes, risk, title, multilingual):
+    shown = page(*title, text(question, (0, 100, 1080, 200)), button(yes, 900))
+    assert stakes(shown.elements[-1].tap(), shown, "", multilingual) == risk
+
+
+def test_a_label_is_known_with_or_without_its_optional_marks():
+    written = ["إرســال", "ارسال", "Wy\u00adślij"]
+    assert all("send" in all_examples().kinds(each) for each in written)
 
 
 def test_without_the_multilingual_model_nothing_foreign_is_probed_and_every_tap_is_asked_about():
