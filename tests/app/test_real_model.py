@@ -13,9 +13,9 @@ from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import OUTLINE, PROMPT
 from mobile_explorer_sessions import Session
-from tests.support import smolvlm
-from tests.support.adb_server import serve_phone
-from tests.support.llama_server import llama_server
+from tests.support.models import smolvlm
+from tests.support.models.llama_server import llama_server
+from tests.support.phones.adb_server import serve_phone
 
 pytestmark = [pytest.mark.vlm, pytest.mark.timeout(600)]
 

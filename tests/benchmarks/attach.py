@@ -24,9 +24,9 @@ from urllib.parse import urlsplit
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from tests.benchmarks.reporting import report
-from tests.support.adb_server import serve_phone
 from tests.support.attached_run import replies
-from tests.support.chat_server import ChatServer
+from tests.support.models.chat_server import ChatServer
+from tests.support.phones.adb_server import serve_phone
 
 TARGETS = {"command_ms": 5, "input_ms": 5, "screenshot_share": 0.1, "first_token_ms": 20}
 #: A phone takes several times this long over `screencap -p`; ours would answer from a cache.

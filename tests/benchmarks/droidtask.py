@@ -15,7 +15,7 @@ from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import Node
 from mobile_explorer_core._settings import Settings
 from tests.support.engine_run import door
-from tests.support.trees import StillPhone
+from tests.support.phones.trees import StillPhone
 
 BLANK = Frame.from_image(Image.new("RGB", (1080, 2400), "white"))
 CLASSES = {"input": "EditText", "checkbox": "CheckBox", "text": "TextView"}

@@ -19,7 +19,7 @@ from pathlib import Path
 import psutil
 
 from tests.benchmarks.reporting import report
-from tests.support.long_session import write_long_session
+from tests.support.sessions.long_session import write_long_session
 
 STEPS, ROUNDS = 500, 8
 

@@ -2,7 +2,7 @@
 exploring slows it.
 
 All three get the same SmolVLM files, threads, screenshots and fixed 1,000-token prefix, and take
-turns step by step, since a shared machine's speed drifts. Needs `python -m tests.support.smolvlm`,
+turns step by step, since a shared machine's speed drifts. Needs `python -m tests.support.models.smolvlm`,
 and llama-server on the path or in LLAMA_SERVER.
 """
 
@@ -33,9 +33,9 @@ from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions import Session, SessionWriter
 from tests.benchmarks.reporting import report
-from tests.support import smolvlm
-from tests.support.llama_server import llama_server
-from tests.support.model_requests import no_progress
+from tests.support.models import smolvlm
+from tests.support.models.llama_server import llama_server
+from tests.support.models.model_requests import no_progress
 
 TARGETS = {"ratio_to_stock": 0.8, "ratio_to_llama_server": 1.0, "exploring_ratio": 1.1}
 PREFIX_TOKENS = 1000

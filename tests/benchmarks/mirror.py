@@ -18,8 +18,8 @@ from mobile_explorer_core._clock import WallClock
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._screens.frame import Frame
 from tests.benchmarks.reporting import report
-from tests.support.adb_server import serve_phone
-from tests.support.finger import Finger
+from tests.support.phones.adb_server import serve_phone
+from tests.support.phones.finger import Finger
 
 TARGET = 10
 FRAMES = 100

@@ -1,6 +1,6 @@
 """Time and memory for recording, opening and replaying long sessions, and for a large library.
 
-The runs are made up (tests/support/long_session.py). Each is replayed in a fresh process: once
+The runs are made up (tests/support/sessions/long_session.py). Each is replayed in a fresh process: once
 by itself, with every step's picture and details decoded, and once in the window, off screen.
 Now and then an event waits while SQLite moves its log into the file, which
 `record_share_over_5_ms` and `record_ms_max` show.
@@ -27,7 +27,7 @@ from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions import Library, Recorder, Session, SessionWriter
 from mobile_explorer_sessions._library.table import grouped
 from tests.benchmarks.reporting import report, share
-from tests.support.long_session import record_long_run, write_long_session
+from tests.support.sessions.long_session import record_long_run, write_long_session
 
 SHORT, LONG = 500, 5000
 LIBRARY, DISTINCT = 5000, 50

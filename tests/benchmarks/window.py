@@ -2,7 +2,7 @@
 
 Each part runs in a fresh process, on the display if there is one and otherwise off screen. The run
 is simulated: the navigator on the virtual phone. The long session is made up
-(tests/support/long_session.py). Figures that end in `cpu_ms` count only the window's own thread,
+(tests/support/sessions/long_session.py). Figures that end in `cpu_ms` count only the window's own thread,
 so they change less on a busy machine.
 
 A `scrub` drags the playhead to random events: the mirror, the tree and the timeline repaint at each
@@ -229,7 +229,7 @@ def measure(parts):
     if "run" in parts:
         figures |= in_a_process("run")[1]
     if "replay" in parts:
-        from tests.support.long_session import write_long_session
+        from tests.support.sessions.long_session import write_long_session
 
         with tempfile.TemporaryDirectory() as folder:
             path = write_long_session(Path(folder) / "long.mxs", STEPS)

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from tests.support.chat_server import ChatServer
+from tests.support.models.chat_server import ChatServer
 
 
 @pytest.fixture(autouse=True)

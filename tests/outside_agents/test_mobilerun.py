@@ -11,8 +11,8 @@ import pytest
 
 from mobile_explorer_core._clock import WallClock
 from mobile_explorer_sessions import Session
-from tests.support.adb_server import serve_phone
-from tests.support.chat_server import says
+from tests.support.models.chat_server import says
+from tests.support.phones.adb_server import serve_phone
 
 MOBILERUN = os.environ.get("MOBILERUN")
 KEY = "sk-for-no-server-0123456789"

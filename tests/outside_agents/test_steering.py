@@ -15,8 +15,8 @@ from mobile_explorer_core._attach.presets import find_preset
 from mobile_explorer_core._clock import VirtualClock, WallClock
 from mobile_explorer_core._control.run_control import Breakpoints, RunControl
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from tests.support.adb_server import serve_phone
 from tests.support.attached_run import attached, replies
+from tests.support.phones.adb_server import serve_phone
 
 pytestmark = pytest.mark.slow
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.session_files import released_session
+from tests.support.sessions.session_files import released_session
 
 
 @pytest.fixture

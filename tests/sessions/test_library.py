@@ -9,10 +9,10 @@ from mobile_explorer_sessions import Library, Session, SessionWriter, new_sessio
 from mobile_explorer_sessions._library import library as library_module
 from mobile_explorer_sessions._library import reading
 from mobile_explorer_sessions._store import schema
-from tests.support.long_session import write_long_session
 from tests.support.scripted_run import record
-from tests.support.session_children import killed_session
-from tests.support.session_files import (
+from tests.support.sessions.long_session import write_long_session
+from tests.support.sessions.session_children import killed_session
+from tests.support.sessions.session_files import (
     MARKUP,
     contents,
     names,

@@ -10,9 +10,15 @@ from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._credentials import MASK
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_sessions import Library, Recorder, Session, export_session
-from tests.support.finger import Finger, centre
+from tests.support.phones.finger import Finger, centre
 from tests.support.scripted_run import TO_PASSWORD, record
-from tests.support.session_files import names, prompt_text, read_whole, state_of, summary_of
+from tests.support.sessions.session_files import (
+    names,
+    prompt_text,
+    read_whole,
+    state_of,
+    summary_of,
+)
 
 PICTURE = Image.linear_gradient("L")
 

@@ -8,7 +8,7 @@ from PIL import Image
 from mobile_explorer_core import UsageError
 from mobile_explorer_core._record.details import PROMPT
 from mobile_explorer_sessions import Recorder, Session
-from tests.support.chat_server import ChatServer, answers, as_ollama
+from tests.support.models.chat_server import ChatServer, answers, as_ollama
 
 PICTURE = Image.linear_gradient("L")
 CALL = {"id": "c1", "type": "function", "function": {"name": "tap", "arguments": '{"x": 3}'}}

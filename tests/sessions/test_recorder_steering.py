@@ -8,8 +8,8 @@ from mobile_explorer_core import UsageError
 from mobile_explorer_core._control.run_control import Breakpoints
 from mobile_explorer_sessions._scripts.orders import Order, OrderFile, RemoteControl
 from tests.support.attached_run import eventually
-from tests.support.recording_script import RecordingScript
-from tests.support.session_files import names, read_whole, state_of
+from tests.support.sessions.recording_script import RecordingScript
+from tests.support.sessions.session_files import names, read_whole, state_of
 
 
 def pause_in(path, step, pending=False):

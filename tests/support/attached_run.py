@@ -23,7 +23,7 @@ from mobile_explorer_core._devices.adb_server import wire
 from mobile_explorer_core._record.details import PROMPT
 from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._record.state import fold
-from tests.support.chat_server import answers, says
+from tests.support.models.chat_server import answers, says
 
 SMALL_AGENT = [sys.executable, "-I", "-S", str(Path(__file__).with_name("outside_agent.py"))]
 needs_adb = pytest.mark.skipif(not shutil.which("adb"), reason="adb is not installed")

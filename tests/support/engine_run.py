@@ -22,7 +22,7 @@ from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._record.state import RunState, fold
 from mobile_explorer_core._settings import Settings
-from tests.support.finger import Finger
+from tests.support.phones.finger import Finger
 from tests.support.scripted_run import Script
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.support.finger import app_nodes, centre
+from tests.support.phones.finger import app_nodes, centre
 
 
 def solve(task_id, finger, values):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.emulator import Emulator, open_env
+from tests.support.phones.emulator import Emulator, open_env
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ from mobile_explorer_app._android_world.results import Checkpoints, compare, ove
 from mobile_explorer_core import Settings, UsageError
 from mobile_explorer_core._evaluation.variants import parse_variant
 from mobile_explorer_sessions import Library
-from tests.support.emulator import needs_android_world
-from tests.support.other_agent import record_other_agent
+from tests.support.phones.emulator import needs_android_world
+from tests.support.sessions.other_agent import record_other_agent
 
 
 def open_row(folder, agent="explorer", **settings):

@@ -4,8 +4,8 @@ import pytest
 
 from mobile_explorer_app._android_world.forest import read_forest
 from mobile_explorer_core import Action, DeviceError, InputRefusedError, Node
-from tests.support.emulator import as_message, window
-from tests.support.finger import Finger
+from tests.support.phones.emulator import as_message, window
+from tests.support.phones.finger import Finger
 
 SCREEN = (0, 0, 1080, 2400)
 

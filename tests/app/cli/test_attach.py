@@ -10,9 +10,9 @@ import pytest
 from mobile_explorer_app import main
 from mobile_explorer_core._attach.command import OutsideAgent
 from mobile_explorer_core._attach.presets import presets
-from tests.support.adb_server import serve_phone
 from tests.support.attached_run import SMALL_AGENT, eventually, needs_adb, replies
-from tests.support.chat_server import ChatServer
+from tests.support.models.chat_server import ChatServer
+from tests.support.phones.adb_server import serve_phone
 
 PYTHON = [sys.executable, "-I", "-S", "-c"]
 TELL = "import json, os, sys; print(json.dumps([sys.argv[1:], dict(os.environ)]))"

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.long_session import write_long_session
 from tests.support.scripted_run import SETTINGS, record
+from tests.support.sessions.long_session import write_long_session
 
 
 @pytest.fixture(scope="module")

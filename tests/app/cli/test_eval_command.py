@@ -9,7 +9,7 @@ import pytest
 from mobile_explorer_app import main
 from mobile_explorer_app._experiments.experiment import Experiment
 from mobile_explorer_sessions import Session
-from tests.support.adb_server import serve_phone
+from tests.support.phones.adb_server import serve_phone
 
 AWKWARD = """Open it; say "$HOME" 'twice' `now` é \\ {{model_url}}"""
 AGENT = """

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tests.support.long_session import write_long_session
-from tests.support.session_files import names
+from tests.support.sessions.long_session import write_long_session
+from tests.support.sessions.session_files import names
 
 
 @pytest.fixture

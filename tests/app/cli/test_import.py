@@ -3,7 +3,7 @@ import json
 import pytest
 
 from mobile_explorer_app import main
-from tests.support.session_files import trajectories
+from tests.support.sessions.session_files import trajectories
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ import pytest
 from mobile_explorer_core._agent.fork import Fork
 from mobile_explorer_core._evaluation.suite import load_suite
 from mobile_explorer_sessions import Session
-from tests.support.long_session import write_long_session
 from tests.support.scripted_run import record
-from tests.support.session_files import MARKUP, names, released_session, summary_of
+from tests.support.sessions.long_session import write_long_session
+from tests.support.sessions.session_files import MARKUP, names, released_session, summary_of
 
 
 @pytest.fixture

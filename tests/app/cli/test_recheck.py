@@ -11,9 +11,9 @@ from mobile_explorer_sessions import Library, Recorder, Session
 from mobile_explorer_sessions._library.recheck import last_recheck
 from tests.support.attached_run import SMALL_AGENT, needs_adb
 from tests.support.attached_run import replies as served
-from tests.support.chat_server import ChatServer, connect, fails, lists, says
+from tests.support.models.chat_server import ChatServer, connect, fails, lists, says
 from tests.support.scripted_run import record
-from tests.support.session_files import contents, released_session
+from tests.support.sessions.session_files import contents, released_session
 
 
 def tool(action, **arguments):

@@ -5,8 +5,8 @@ import pytest
 from mobile_explorer_core import Action
 from mobile_explorer_core._evaluation.suite import load_suite
 from mobile_explorer_sessions import import_runs
-from tests.support.outside_runs import ANSWER, FAILED, bundle, click, task
 from tests.support.scripted_run import DARK_THEME, SETTINGS, record
+from tests.support.sessions.outside_runs import ANSWER, FAILED, bundle, click, task
 
 
 @pytest.fixture

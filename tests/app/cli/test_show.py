@@ -1,9 +1,9 @@
 import pytest
 
 from mobile_explorer_sessions import Library, Recorder
-from tests.support.long_session import write_long_session
-from tests.support.session_children import killed_session
-from tests.support.session_files import MARKUP, released_session, sql
+from tests.support.sessions.long_session import write_long_session
+from tests.support.sessions.session_children import killed_session
+from tests.support.sessions.session_files import MARKUP, released_session, sql
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from mobile_explorer_app._window.main_window import MainWindow
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._settings import Settings
-from tests.support.long_session import write_long_session
 from tests.support.scripted_run import Script, record, record_follow_through
+from tests.support.sessions.long_session import write_long_session
 from tests.support.window_user import BY_TAPS, User
 
 #: Started once by a library, and kept for the life of the process.

@@ -7,7 +7,7 @@ from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import Reply
-from tests.support.finger import Finger
+from tests.support.phones.finger import Finger
 from tests.support.scripted_run import DARK_THEME, SETTINGS
 from tests.support.window_user import BY_TAPS
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.chat_server import ChatServer, fails, says
+from tests.support.models.chat_server import ChatServer, fails, says
 
 
 @pytest.mark.slow

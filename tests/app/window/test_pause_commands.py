@@ -14,7 +14,7 @@ from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import PROMPT
 from mobile_explorer_core._screens.frame import Frame
-from tests.support.android import HurriedClock
+from tests.support.phones.android import HurriedClock
 from tests.support.scripted_run import SETTINGS, TO_PASSWORD
 from tests.support.window_user import LEFT
 

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtWidgets import QTableView
 
 from mobile_explorer_app._window.main_window import MainWindow
-from tests.support.other_agent import record_other_agent
+from tests.support.sessions.other_agent import record_other_agent
 
 
 @pytest.fixture(scope="module")

@@ -10,14 +10,14 @@ from PySide6.QtTest import QTest
 
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_sessions import Session
-from tests.support.long_session import write_long_session
+from tests.support.sessions.long_session import write_long_session
 from tests.support.window_user import BY_TAPS, LEFT
 
 _WRITER = """
 import sys
 from mobile_explorer_core._record.events import StepStarted
 from mobile_explorer_sessions import SessionWriter
-from tests.support.long_session import record_long_run
+from tests.support.sessions.long_session import record_long_run
 
 class Writer(SessionWriter):
     def append(self, event):

@@ -6,7 +6,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from mobile_explorer_app._window.widgets.touch_screen import TouchScreen
-from tests.support.trees import BLANK
+from tests.support.phones.trees import BLANK
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF
 
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._settings import Rule, load_settings
-from tests.support.session_files import sql
+from tests.support.sessions.session_files import sql
 
 
 def study(user, path):

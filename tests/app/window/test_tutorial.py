@@ -30,7 +30,7 @@ def test_the_tutorial_finds_the_probe_that_flipped_the_switch_and_forks_past_it(
 
 
 def test_the_second_tutorial_goes_from_a_batch_to_a_fixed_step(user, tmp_path):
-    runpy.run_path(Path(__file__).parents[3] / "docs/example_batch.py")["write_batch"](
+    runpy.run_path(Path(__file__).parents[3] / "docs/examples/batch.py")["write_batch"](
         tmp_path / "night"
     )
     user.key("Ctrl+I")

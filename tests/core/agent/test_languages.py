@@ -6,7 +6,7 @@ from mobile_explorer_core import Action
 from mobile_explorer_core._embedding_files import MULTILINGUAL
 from mobile_explorer_core._embedding_model import EmbeddingModel
 from tests.support.engine_run import play
-from tests.support.trees import StillPhone, button, page
+from tests.support.phones.trees import StillPhone, button, page
 
 LITHUANIAN = page(button("Šriftas ir spalvos", 400), button("Pirkti bilietą", 700))
 PLACE, BUY = (Action("tap", each.centre) for each in LITHUANIAN.elements)

@@ -8,7 +8,7 @@ from mobile_explorer_core import Action, Node, Reply
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._record import events as ev
 from tests.support.engine_run import Phone, play
-from tests.support.trees import PagedPhone, StillPhone, button, page, screen_of, text, window
+from tests.support.phones.trees import PagedPhone, StillPhone, button, page, screen_of, text, window
 
 FINISH = Action("finish")
 

@@ -4,7 +4,7 @@ import pytest
 
 from mobile_explorer_core import Action, Node
 from tests.support.engine_run import play
-from tests.support.trees import StillPhone, button, group, page, text
+from tests.support.phones.trees import StillPhone, button, group, page, text
 
 TOP, ROW, VIEW = 300, 200, 2000
 NAMES = [

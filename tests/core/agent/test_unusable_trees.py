@@ -9,7 +9,7 @@ from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.sink import MemorySink
 from tests.support.engine_run import Phone, play
-from tests.support.trees import BLANK, StillPhone, button, page, screen_of, window
+from tests.support.phones.trees import BLANK, StillPhone, button, page, screen_of, window
 
 TAP = Action("tap", (540, 2300))
 NO_TREE = Screen(BLANK, package="shop", tree_problem="It is too deep.")

@@ -8,7 +8,7 @@ from mobile_explorer_core._analysis.diagnosis import diagnose
 from mobile_explorer_core._record.annotations import Annotations, RunVerdict
 from mobile_explorer_sessions import Recorder, Session
 from tests.support.scripted_run import DARK_THEME, SETTINGS, record
-from tests.support.session_files import sql
+from tests.support.sessions.session_files import sql
 
 DEAD_TAP = Action("tap", (540, 40))
 FAILED = Annotations(RunVerdict(False, "The theme is light.", "check"))

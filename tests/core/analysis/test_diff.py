@@ -14,7 +14,7 @@ from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.state import fold
 from mobile_explorer_sessions import Recorder, Session, SessionWriter
 from tests.support.scripted_run import DARK_THEME, SETTINGS, record
-from tests.support.session_files import released_session, state_of
+from tests.support.sessions.session_files import released_session, state_of
 
 BACK = Action("back")
 

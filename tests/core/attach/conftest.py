@@ -4,9 +4,9 @@ import pytest
 
 from mobile_explorer_core._attach.adb.target import open_target
 from mobile_explorer_core._clock import VirtualClock
-from tests.support.adb_server import serve_phone
 from tests.support.attached_run import replies
-from tests.support.chat_server import ChatServer
+from tests.support.models.chat_server import ChatServer
+from tests.support.phones.adb_server import serve_phone
 
 
 @pytest.fixture

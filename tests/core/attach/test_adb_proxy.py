@@ -23,7 +23,7 @@ from mobile_explorer_core._devices.adb_server.shell_line import ShellSyntaxError
 from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._record.sink import MemorySink
 from tests.support.attached_run import answer_on, needs_adb, standing_by
-from tests.support.chat_client import meanwhile
+from tests.support.models.chat_client import meanwhile
 
 
 @pytest.fixture

@@ -15,9 +15,9 @@ from mobile_explorer_core._clock import WallClock
 from mobile_explorer_core._control.run_control import Breakpoints, RunControl
 from mobile_explorer_core._devices.adb_server import wire
 from tests.support.attached_run import answer_on, eventually, replies, standing_by, tap_on
-from tests.support.chat_client import chat, look_and_ask, meanwhile
-from tests.support.chat_server import as_ollama, delta, event_stream, sends, thinks_forever
-from tests.support.finger import Finger
+from tests.support.models.chat_client import chat, look_and_ask, meanwhile
+from tests.support.models.chat_server import as_ollama, delta, event_stream, sends, thinks_forever
+from tests.support.phones.finger import Finger
 
 
 @pytest.fixture

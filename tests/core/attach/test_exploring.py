@@ -20,7 +20,7 @@ from tests.support.attached_run import (
     standing_by,
     tap_on,
 )
-from tests.support.chat_client import look_and_ask
+from tests.support.models.chat_client import look_and_ask
 
 # With more than one part, so that probing goes on after the first is found.
 GOAL = "Turn on dark theme, and look through the battery and sound settings"

@@ -15,8 +15,8 @@ from mobile_explorer_core._attach.model import proxy, reply_relay
 from mobile_explorer_core._credentials import MASK
 from mobile_explorer_sessions import SessionWriter
 from tests.support.attached_run import eventually, replies, standing_by
-from tests.support.chat_client import chat, look_and_ask, meanwhile, picture_part
-from tests.support.chat_server import (
+from tests.support.models.chat_client import chat, look_and_ask, meanwhile, picture_part
+from tests.support.models.chat_server import (
     delta,
     event_stream,
     fails,

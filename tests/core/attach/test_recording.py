@@ -26,8 +26,8 @@ from tests.support.attached_run import (
     standing_by,
     tap_on,
 )
-from tests.support.chat_client import chat, picture_part
-from tests.support.finger import Finger
+from tests.support.models.chat_client import chat, picture_part
+from tests.support.phones.finger import Finger
 
 OPEN_SETTINGS = "monkey -p com.android.settings -c android.intent.category.LAUNCHER 1"
 

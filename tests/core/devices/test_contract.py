@@ -8,9 +8,9 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._errors import InputRefusedError
-from tests.support.adb_server import serve_phone
-from tests.support.droidbot import Crawler
-from tests.support.finger import Finger
+from tests.support.phones.adb_server import serve_phone
+from tests.support.phones.droidbot import Crawler
+from tests.support.phones.finger import Finger
 
 WORDS = 'שלום 你好 café $a&b "x"'
 

@@ -6,9 +6,9 @@ from PIL import Image
 from mobile_explorer_app._cli.main import main
 from mobile_explorer_core._doctor.aim import SIZE, buttons
 from mobile_explorer_core._screens.frame import Frame
-from tests.support.adb_server import serve_phone
-from tests.support.android import EMPTY_TREE
-from tests.support.chat_server import ChatServer, fails, says
+from tests.support.models.chat_server import ChatServer, fails, says
+from tests.support.phones.adb_server import serve_phone
+from tests.support.phones.android import EMPTY_TREE
 
 CHECKS = ["adb", "phone", "device", "capture", "tree", "embedding", "model", "coordinates"]
 

@@ -6,7 +6,7 @@ import pytest
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._evaluation.suite import Task, load_suite
-from tests.support.finger import Finger
+from tests.support.phones.finger import Finger
 from tests.support.solutions import solve
 
 TASKS = {task.id: task for task in load_suite("builtin").tasks}

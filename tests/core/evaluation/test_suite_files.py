@@ -9,8 +9,8 @@ from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._evaluation.suite import MAX_TASKS, Task, load_suite
-from tests.support.adb_server import serve_phone
-from tests.support.finger import Finger
+from tests.support.phones.adb_server import serve_phone
+from tests.support.phones.finger import Finger
 
 SUITE = """\
 name = "Réglages"

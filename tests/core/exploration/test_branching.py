@@ -8,7 +8,7 @@ from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import CANDIDATES
 from tests.support.engine_run import Phone, play
-from tests.support.trees import PagedPhone
+from tests.support.phones.trees import PagedPhone
 
 PAGES = {
     "App": ["Settings"],

@@ -4,7 +4,7 @@ from mobile_explorer_core import Action, ModelInfo
 from mobile_explorer_core._reasoners.navigator import Navigator
 from mobile_explorer_core._record.details import OUTLINE, PROMPT
 from tests.support.engine_run import Model, Phone, play
-from tests.support.trees import PagedPhone
+from tests.support.phones.trees import PagedPhone
 
 GOAL = "Turn on dark theme"
 

@@ -9,7 +9,7 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._exploration.pace import Latencies
 from mobile_explorer_core._screens.frame import Frame
 from tests.support.engine_run import Model, Phone, play
-from tests.support.trees import PagedPhone
+from tests.support.phones.trees import PagedPhone
 
 WAIT = Action("wait", seconds=1)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from mobile_explorer_core._credentials import KEY_VARIABLES
-from tests.support.chat_server import ChatServer
+from tests.support.models.chat_server import ChatServer
 
 
 @pytest.fixture

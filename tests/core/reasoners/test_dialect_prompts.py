@@ -10,7 +10,7 @@ from mobile_explorer_core._reasoners.prompting.pictures import smart_resize
 from mobile_explorer_core._reasoners.registry import DIALECTS
 from mobile_explorer_core._record.request import NO_CHANGE, Hint, Route, Turn
 from mobile_explorer_core._screens.element import Element
-from tests.support.model_requests import a_request, frame, pictures_of, text_of
+from tests.support.models.model_requests import a_request, frame, pictures_of, text_of
 
 each_dialect = pytest.mark.parametrize("dialect", DIALECTS)
 BACK = '{"name": "mobile_use", "arguments": {"action": "system_button", "button": "Back"}}'

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.prompting.reply_text import MAX_REPLY_CHARACTERS
 from mobile_explorer_core._reasoners.registry import DIALECTS
-from tests.support.model_requests import a_request, frame
+from tests.support.models.model_requests import a_request, frame
 
 
 def call(action, **arguments):

@@ -12,7 +12,7 @@ from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._reasoners.served.address import base_url
 from mobile_explorer_core._record.request import Turn, Usage
 from mobile_explorer_core._settings import Settings
-from tests.support.chat_server import (
+from tests.support.models.chat_server import (
     ChatServer,
     ask,
     connect,
@@ -23,7 +23,7 @@ from tests.support.chat_server import (
     streams,
     thinks_forever,
 )
-from tests.support.model_requests import a_request, pictures_of
+from tests.support.models.model_requests import a_request, pictures_of
 
 
 def test_sends_the_prompt_and_streams_the_reply(server):

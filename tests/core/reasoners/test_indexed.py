@@ -10,7 +10,7 @@ from mobile_explorer_core._actions import Action, ActionKind
 from mobile_explorer_core._reasoners.dialects.indexed import Indexed
 from mobile_explorer_core._record.request import NO_CHANGE, Hint, Route, Turn
 from mobile_explorer_core._screens.element import Element
-from tests.support.model_requests import ELEMENTS, a_request, frame, pictures_of, text_of
+from tests.support.models.model_requests import ELEMENTS, a_request, frame, pictures_of, text_of
 
 ROUTES = (Route(3, ("Wi-Fi", "Saved networks")), Route(4, ("Dark theme",)))
 WIFI = Action("tap", (540, 600), element=3, label="Wi-Fi")

@@ -17,8 +17,8 @@ from mobile_explorer_core._errors import ReasonerError, UsageError
 from mobile_explorer_core._reasoners.dialects.indexed import Indexed
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._record.request import Message, Prompt, Route, Turn
-from tests.support import smolvlm
-from tests.support.model_requests import ELEMENTS, a_request, frame, no_progress
+from tests.support.models import smolvlm
+from tests.support.models.model_requests import ELEMENTS, a_request, frame, no_progress
 
 pytestmark = pytest.mark.vlm
 
@@ -167,7 +167,7 @@ def test_a_plain_script_runs_quietly_and_its_child_dies_with_it(tmp_path):
     script.write_text(
         "import time\n"
         "from mobile_explorer_core._reasoners.registry import open_reasoner\n"
-        "from tests.support import model_requests, smolvlm\n"
+        "from tests.support.models import model_requests, smolvlm\n"
         "model = open_reasoner(smolvlm.settings(mmproj=str(smolvlm.PROJECTOR)))\n"
         "model.load(model_requests.no_progress)\n"
         "model.start(model_requests.a_request()).done(1)\n"
@@ -194,7 +194,7 @@ def test_a_signal_to_the_whole_group_is_the_programs_to_act_on():
         "import os, sys\n"
         "from mobile_explorer_core._reasoners.registry import open_reasoner\n"
         "from mobile_explorer_core._stopping import STOP_SIGNALS, stopping_on_signals\n"
-        "from tests.support import model_requests, smolvlm\n"
+        "from tests.support.models import model_requests, smolvlm\n"
         "def signal_all(*_):\n"
         "    for number in STOP_SIGNALS:\n"
         "        with stopping_on_signals(lambda: None):\n"

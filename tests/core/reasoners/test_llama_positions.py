@@ -9,8 +9,8 @@ import pytest
 
 from mobile_explorer_core._reasoners.llama.messages import Ask, Options
 from mobile_explorer_core._record.request import Message, Prompt
-from tests.support import tiny_qwen3vl
-from tests.support.model_requests import frame, pictures_of
+from tests.support.models import tiny_qwen3vl
+from tests.support.models.model_requests import frame, pictures_of
 
 pytestmark = pytest.mark.vlm
 

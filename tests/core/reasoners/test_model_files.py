@@ -10,7 +10,7 @@ from mobile_explorer_core._control.early_exits import Stop
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._reasoners.llama.files import HubFiles, presets
 from mobile_explorer_core._settings import Settings
-from tests.support.model_requests import no_progress
+from tests.support.models.model_requests import no_progress
 
 REPOSITORIES = {
     "maker/Eye-GGUF": [

@@ -8,7 +8,7 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._reasoners.registry import model_choices, open_reasoner
 from mobile_explorer_core._settings import Settings
-from tests.support.model_requests import a_request
+from tests.support.models.model_requests import a_request
 from tests.support.plug_ins import install_plug_in
 
 PLUG_IN = """

@@ -9,7 +9,8 @@ from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._errors import ReasonerError
 from mobile_explorer_core._reasoners.served import endpoint
 from mobile_explorer_core._record.events import Noted
-from tests.support.chat_server import (
+from tests.support.engine_run import play
+from tests.support.models.chat_server import (
     ChatServer,
     answers,
     ask,
@@ -20,8 +21,7 @@ from tests.support.chat_server import (
     streams,
     thinks_forever,
 )
-from tests.support.engine_run import play
-from tests.support.model_requests import a_request
+from tests.support.models.model_requests import a_request
 
 FAILURES = {
     **{str(status): fails(status, "Busy") for status in (408, 425, 500, 502, 503, 529)},

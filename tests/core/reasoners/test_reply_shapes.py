@@ -6,7 +6,7 @@ import pytest
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._errors import ReasonerError
-from tests.support.chat_server import (
+from tests.support.models.chat_server import (
     answers,
     as_ollama,
     ask,

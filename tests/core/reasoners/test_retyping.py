@@ -10,8 +10,8 @@ from mobile_explorer_core._record.request import Turn
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.tree import Node
 from tests.support.engine_run import Phone, play
-from tests.support.model_requests import a_request
-from tests.support.trees import button, page, screen_of, window
+from tests.support.models.model_requests import a_request
+from tests.support.phones.trees import button, page, screen_of, window
 
 TOOL_CALLERS = ("qwen3-vl", "mai-ui", "qwen2.5-vl", "gui-owl", "gui-owl-1.5")
 CURSOR_ONLY = (*TOOL_CALLERS, "ui-tars", "ui-tars-1.0", "gelab")

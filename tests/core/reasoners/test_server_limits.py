@@ -4,8 +4,8 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._errors import ReasonerError
 from mobile_explorer_core._reasoners.served.wire import chat_message
 from mobile_explorer_core._record.request import Turn
-from tests.support.chat_server import ask, connect, delta, fails, says, streams
-from tests.support.model_requests import a_request, frame, pictures_of
+from tests.support.models.chat_server import ask, connect, delta, fails, says, streams
+from tests.support.models.model_requests import a_request, frame, pictures_of
 
 BACK = Action("back")
 

@@ -16,7 +16,7 @@ from mobile_explorer_core._safety.wording import UNREADABLE, closes_screen, conf
 from mobile_explorer_core._screens.comparison import compare
 from mobile_explorer_core._words import stems
 from tests.core.safety.test_gate import screen
-from tests.support.trees import button, page, text
+from tests.support.phones.trees import button, page, text
 
 #: Buying, deleting, sending, and a place. The last three languages have no examples.
 LABELS = {

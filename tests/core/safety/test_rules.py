@@ -6,7 +6,7 @@ from mobile_explorer_core import Settings
 from mobile_explorer_core._safety.rules import allows, denies, denies_app
 from tests.core.safety.test_gate import reason
 from tests.support.engine_run import Phone, play
-from tests.support.trees import button, page
+from tests.support.phones.trees import button, page
 
 DENIED = "a deny rule matches it"
 

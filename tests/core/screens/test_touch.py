@@ -12,7 +12,7 @@ from mobile_explorer_core._safety.approval import stakes
 from mobile_explorer_core._safety.gate import refusals
 from mobile_explorer_core._screens.gestures import drag
 from mobile_explorer_core._screens.tree import inside
-from tests.support.trees import button, group, page, screen_of, text, window
+from tests.support.phones.trees import button, group, page, screen_of, text, window
 
 ROW = button("Details", 2140)
 COVERS = {

@@ -10,7 +10,7 @@ from PIL import Image
 from mobile_explorer_core import Frame, Node, Screen, UsageError, parse_hierarchy
 from mobile_explorer_core._devices.virtual.dump import dump_hierarchy
 from mobile_explorer_core._screens.tree import MAX_DEPTH, MAX_NODES
-from tests.support.trees import page
+from tests.support.phones.trees import page
 
 BLANK = Frame.from_image(Image.new("RGB", (1080, 2400), "white"))
 

@@ -5,7 +5,7 @@ import pytest
 from mobile_explorer_core._safety.gate import is_interrupted, obstacle
 from mobile_explorer_core._screens.comparison import compare
 from mobile_explorer_core._screens.persistence import LASTING_SECONDS, Persistence
-from tests.support.trees import button, screen_of, text, window
+from tests.support.phones.trees import button, screen_of, text, window
 
 APP = window("app", (0, 0, 1080, 2400), text("Notes", (40, 120, 600, 200)), button("Archive", 400))
 OVERLAYS = {

@@ -6,7 +6,7 @@ from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record.request import Reply
 from mobile_explorer_sessions import Library, export_session
 from tests.support.scripted_run import SETTINGS, record
-from tests.support.session_files import MARKUP
+from tests.support.sessions.session_files import MARKUP
 
 
 @pytest.fixture

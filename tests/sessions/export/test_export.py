@@ -6,8 +6,8 @@ import pytest
 
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_sessions import SessionWriter, export_session
-from tests.support.long_session import write_long_session
-from tests.support.session_files import contents, names, sql, state_of
+from tests.support.sessions.long_session import write_long_session
+from tests.support.sessions.session_files import contents, names, sql, state_of
 
 pytestmark = pytest.mark.parametrize("form", ["html", "jsonl", "otlp"])
 

@@ -3,7 +3,7 @@ import json
 
 from mobile_explorer_sessions import Session
 from mobile_explorer_sessions._store import payloads
-from tests.support.session_files import MARKUP, sql, state_of
+from tests.support.sessions.session_files import MARKUP, sql, state_of
 
 
 def records(file):

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from tests.support.scripted_run import record
-from tests.support.session_files import MARKUP, state_of
+from tests.support.sessions.session_files import MARKUP, state_of
 
 
 def spans(file):

@@ -12,7 +12,7 @@ from mobile_explorer_core._credentials import MASK
 from mobile_explorer_core._record.request import Reply
 from mobile_explorer_sessions import Library
 from tests.support.scripted_run import SETTINGS, record
-from tests.support.session_files import sql
+from tests.support.sessions.session_files import sql
 
 TYPED = "Zanzibar 4471"
 

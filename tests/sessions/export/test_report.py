@@ -8,9 +8,9 @@ from selenium.webdriver import ActionChains, Keys
 
 from mobile_explorer_core import Action
 from mobile_explorer_sessions import Library, Recorder, SessionWriter, import_mobilerun
-from tests.support.long_session import write_long_session
 from tests.support.scripted_run import SETTINGS, record, record_follow_through, record_plan
-from tests.support.session_files import MARKUP, trajectories
+from tests.support.sessions.long_session import write_long_session
+from tests.support.sessions.session_files import MARKUP, trajectories
 
 
 def test_the_page_names_nothing_outside_itself_and_forbids_fetching(released, export):

@@ -8,7 +8,7 @@ from PIL import Image
 
 from mobile_explorer_core import Frame
 from mobile_explorer_sessions import Library, Session, import_runs
-from tests.support.session_files import read_whole
+from tests.support.sessions.session_files import read_whole
 from tests.support.shared_data import DATA, needs_data
 
 PICTURE = Frame.from_image(Image.linear_gradient("L").resize((200, 400))).data

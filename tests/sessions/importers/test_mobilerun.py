@@ -16,7 +16,13 @@ from mobile_explorer_core._record.details import ELEMENTS
 from mobile_explorer_sessions import Library, Session, import_mobilerun
 from mobile_explorer_sessions._importers import source_files
 from tests.support.scripted_run import record
-from tests.support.session_files import names, read_whole, state_of, summary_of, trajectories
+from tests.support.sessions.session_files import (
+    names,
+    read_whole,
+    state_of,
+    summary_of,
+    trajectories,
+)
 
 THEME = ["tap 'Settings'", "tap 'Display'", "tap 'Dark theme'", "finish"]
 

@@ -11,8 +11,8 @@ from PIL import Image
 from mobile_explorer_core import Frame, UsageError
 from mobile_explorer_sessions import Library, Session, import_runs
 from mobile_explorer_sessions._importers import source_files
-from tests.support.outside_runs import ANSWER, FAILED, SCROLL, bundle, click, task
-from tests.support.session_files import read_whole
+from tests.support.sessions.outside_runs import ANSWER, FAILED, SCROLL, bundle, click, task
+from tests.support.sessions.session_files import read_whole
 from tests.support.shared_data import DATA, needs_data
 
 

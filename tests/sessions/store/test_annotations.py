@@ -7,7 +7,7 @@ from mobile_explorer_core import Action, UsageError
 from mobile_explorer_core._record.annotations import Annotations, RunVerdict
 from mobile_explorer_sessions import Library, Recorder, Session
 from tests.support.scripted_run import TO_PASSWORD, record
-from tests.support.session_files import contents, names, read_whole, released_session, sql
+from tests.support.sessions.session_files import contents, names, read_whole, released_session, sql
 
 
 def said(path):

@@ -20,9 +20,9 @@ from mobile_explorer_sessions import (
     export_session,
     import_mobilerun,
 )
-from tests.support import session_children as children
 from tests.support.scripted_run import HurriedClock, record
-from tests.support.session_files import (
+from tests.support.sessions import session_children as children
+from tests.support.sessions.session_files import (
     contents,
     names,
     read_whole,

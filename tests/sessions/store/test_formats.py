@@ -12,8 +12,8 @@ from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_sessions import Library, Session, SessionWriter
 from mobile_explorer_sessions._store import migration, payloads, schema
-from tests.support.session_children import killed_session
-from tests.support.session_files import (
+from tests.support.sessions.session_children import killed_session
+from tests.support.sessions.session_files import (
     contents,
     names,
     prompt_text,

@@ -10,8 +10,8 @@ from mobile_explorer_core._analysis.diff import diff_runs
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_sessions import Library, Session, export_session
 from mobile_explorer_sessions._store import schema
-from tests.support.long_session import write_long_session
-from tests.support.session_files import contents, read_whole, sql
+from tests.support.sessions.long_session import write_long_session
+from tests.support.sessions.session_files import contents, read_whole, sql
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ import pytest
 from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions import Session
-from tests.support.long_session import SIZE, write_long_session
-from tests.support.session_files import sql
+from tests.support.sessions.long_session import SIZE, write_long_session
+from tests.support.sessions.session_files import sql
 
 
 @pytest.fixture(scope="module")

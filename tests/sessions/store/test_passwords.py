@@ -20,10 +20,10 @@ from mobile_explorer_core._screens.tree import Node
 from mobile_explorer_sessions import Session, SessionWriter, export_session
 from mobile_explorer_sessions._secrets.masking import Masker
 from tests.support.engine_run import play
-from tests.support.long_session import record_long_run
+from tests.support.phones.trees import StillPhone, button, page, screen_of, window
 from tests.support.scripted_run import TO_PASSWORD, HurriedClock, record
-from tests.support.session_files import contents, prompt_text, read_whole, sql, state_of
-from tests.support.trees import StillPhone, button, page, screen_of, window
+from tests.support.sessions.long_session import record_long_run
+from tests.support.sessions.session_files import contents, prompt_text, read_whole, sql, state_of
 
 PASSWORD = "paper7lantern"
 GOAL = f'Join Studio with the password "{PASSWORD}"'

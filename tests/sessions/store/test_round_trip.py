@@ -15,9 +15,9 @@ from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.state import fold
 from mobile_explorer_sessions import Session, SessionWriter, new_session_path
 from mobile_explorer_sessions._store import payloads, schema
-from tests.support.long_session import write_long_session
 from tests.support.scripted_run import HurriedClock, record
-from tests.support.session_files import contents, names, read_whole, sql, state_of
+from tests.support.sessions.long_session import write_long_session
+from tests.support.sessions.session_files import contents, names, read_whole, sql, state_of
 
 
 def note(seq, message="hello"):

@@ -21,7 +21,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture
 def arguments(monkeypatch):
-    example = runpy.run_path(ROOT / "docs/example_model.py")
+    example = runpy.run_path(ROOT / "docs/examples/model.py")
     page = (ROOT / "docs/tutorial-attach.md").read_text("utf-8").replace("\\\n", "")
     line = re.search(r"^mobile-explorer (.*)", page, re.M)[1]
     monkeypatch.chdir(ROOT)

@@ -8,9 +8,9 @@ import pytest
 from mobile_explorer_app._window.presenters.held_call import hold_text
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record import events as ev
-from tests.support.adb_server import serve_phone
 from tests.support.attached_run import SMALL_AGENT, needs_adb, replies
-from tests.support.chat_server import ChatServer
+from tests.support.models.chat_server import ChatServer
+from tests.support.phones.adb_server import serve_phone
 
 pytestmark = needs_adb
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.recording_script import RecordingScript
+from tests.support.sessions.recording_script import RecordingScript
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import pytest
 
 from mobile_explorer_sessions import import_runs
-from tests.support.outside_runs import ANSWER, FAILED, bundle, click, task
+from tests.support.sessions.outside_runs import ANSWER, FAILED, bundle, click, task
 
 GOAL = "Check three channels for updates, and mail a report on each of them. " * 8
 

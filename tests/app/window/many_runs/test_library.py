@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_sessions import Session
-from tests.support.droidbot import Crawler
+from tests.support.phones.droidbot import Crawler
 from tests.support.scripted_run import SETTINGS, record
 from tests.support.window_user import LEFT, PLAIN
 

@@ -11,9 +11,9 @@ from PySide6.QtCore import QPoint
 from mobile_explorer_core._evaluation.suite import load_suite
 from mobile_explorer_sessions import Session
 from mobile_explorer_sessions._library import scan
-from tests.support.chat_server import ChatServer, says
-from tests.support.other_agent import record_other_agent
-from tests.support.outside_runs import ANSWER, bundle, click, task
+from tests.support.models.chat_server import ChatServer, says
+from tests.support.sessions.other_agent import record_other_agent
+from tests.support.sessions.outside_runs import ANSWER, bundle, click, task
 
 NOWHERE = (540, 200)
 DARK, BATTERY = "Turn on dark theme", "Look at the battery"

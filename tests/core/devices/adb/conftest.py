@@ -4,8 +4,8 @@ import pytest
 
 from mobile_explorer_core._devices.adb.discovery import find_phone
 from mobile_explorer_core._devices.adb.phone import AdbPhone
-from tests.support.adb_server import serve_phone
-from tests.support.finger import Finger
+from tests.support.phones.adb_server import serve_phone
+from tests.support.phones.finger import Finger
 
 
 @pytest.fixture

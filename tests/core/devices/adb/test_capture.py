@@ -8,7 +8,7 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._devices.adb.camera import ATTEMPTS
 from mobile_explorer_core._devices.adb.hierarchy import read_tree
 from mobile_explorer_core._errors import CaptureError
-from tests.support.android import EMPTY_TREE, OPEN_PANEL, turned
+from tests.support.phones.android import EMPTY_TREE, OPEN_PANEL, turned
 
 
 @pytest.fixture(autouse=True)

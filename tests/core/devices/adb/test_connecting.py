@@ -18,7 +18,7 @@ from mobile_explorer_core._devices.adb_server.android import JAR
 from mobile_explorer_core._devices.adb_server.shell import said
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._errors import DeviceError, DisconnectedError, UsageError
-from tests.support.adb_server import serve_phone
+from tests.support.phones.adb_server import serve_phone
 
 WIFI = "phone.invalid:5555"
 

@@ -7,7 +7,7 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._devices.adb_server.android import JavaError
 from mobile_explorer_core._devices.interface.app_names import find_package, name_apps
 from mobile_explorer_core._errors import DeviceError, DisconnectedError, InputRefusedError
-from tests.support.finger import centre
+from tests.support.phones.finger import centre
 
 TAP = Action("tap", (5, 1200))
 SWIPE = Action("swipe", (540, 1600), (540, 800), seconds=0.5)

@@ -13,7 +13,7 @@ from mobile_explorer_core._clock import WallClock
 from mobile_explorer_core._devices.interface.ownership import own, reserve
 from mobile_explorer_core._devices.registry import open_device, reserve_device
 from mobile_explorer_core._errors import UsageError
-from tests.support.adb_server import serve_phone
+from tests.support.phones.adb_server import serve_phone
 
 WIFI = "phone.invalid:5555"
 HOLDER = """

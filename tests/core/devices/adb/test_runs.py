@@ -19,11 +19,11 @@ from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._record.state import fold
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._settings import Settings
-from tests.support.adb_server import serve_phone
-from tests.support.android import EMPTY_TREE, HEIGHT, WIDTH, HurriedClock
-from tests.support.chat_server import ChatServer, as_ollama, says
 from tests.support.engine_run import Phone
-from tests.support.finger import centre
+from tests.support.models.chat_server import ChatServer, as_ollama, says
+from tests.support.phones.adb_server import serve_phone
+from tests.support.phones.android import EMPTY_TREE, HEIGHT, WIDTH, HurriedClock
+from tests.support.phones.finger import centre
 
 AWKWARD = 'שלום 你好 café $a&b "x"'
 FINISH = 'finish(message="done")'

@@ -9,9 +9,9 @@ from mobile_explorer_core._devices.adb.discovery import find_phone
 from mobile_explorer_core._devices.adb.phone import AdbPhone
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._errors import DeviceError, DisconnectedError, InputRefusedError
-from tests.support.adb_server import serve_phone
-from tests.support.android import EMPTY_TREE, HurriedClock
-from tests.support.finger import Finger
+from tests.support.phones.adb_server import serve_phone
+from tests.support.phones.android import EMPTY_TREE, HurriedClock
+from tests.support.phones.finger import Finger
 
 AWKWARD = 'שלום 你好 café $a&b "x"'
 MINE = "the person's clipboard"

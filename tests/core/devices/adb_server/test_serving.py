@@ -21,8 +21,8 @@ from mobile_explorer_core._devices.adb_server.android import Android
 from mobile_explorer_core._devices.adb_server.server import SERIAL, serve_device
 from mobile_explorer_core._devices.recording import RecordedPhone
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from tests.support.droidbot import Crawler, launch
-from tests.support.finger import Finger
+from tests.support.phones.droidbot import Crawler, launch
+from tests.support.phones.finger import Finger
 
 needs_adb = pytest.mark.skipif(not shutil.which("adb"), reason="adb is not installed")
 

@@ -8,8 +8,8 @@ from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.recording import folder as limits
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._errors import NotRecordedError, UsageError
-from tests.support.droidbot import Crawler
-from tests.support.finger import Finger
+from tests.support.phones.droidbot import Crawler
+from tests.support.phones.finger import Finger
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.recording import RecordedPhone
 from mobile_explorer_core._errors import NotRecordedError
-from tests.support.droidbot import Crawler, launch, touch
-from tests.support.finger import Finger, centre
+from tests.support.phones.droidbot import Crawler, launch, touch
+from tests.support.phones.finger import Finger, centre
 from tests.support.shared_data import RECORDINGS, needs_data
 
 SETTINGS = "com.android.settings"

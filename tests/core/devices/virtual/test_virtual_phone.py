@@ -11,7 +11,7 @@ from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._errors import InputRefusedError, UsageError
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import parse_hierarchy
-from tests.support.finger import Finger
+from tests.support.phones.finger import Finger
 
 
 def new_finger(seed=0):

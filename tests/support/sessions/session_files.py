@@ -12,7 +12,7 @@ from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions import Session
 from mobile_explorer_sessions._export.run import Run
 
-FIXTURES = Path(__file__).parents[1] / "fixtures" / "sessions"
+FIXTURES = Path(__file__).parents[2] / "fixtures" / "sessions"
 
 #: What would do something in a page, a template, a terminal or a query if it were not text.
 MARKUP = (

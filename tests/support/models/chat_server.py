@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._settings import Settings
-from tests.support.model_requests import a_request, no_progress
+from tests.support.models.model_requests import a_request, no_progress
 
 
 def connect(server, **settings):

@@ -12,8 +12,8 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_sessions import SessionWriter
-from tests.support.long_session import record_long_run
 from tests.support.scripted_run import SETTINGS, HurriedClock, record
+from tests.support.sessions.long_session import record_long_run
 
 # A fork server imports once, so that a hundred children start in no time.
 _CONTEXT = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from tests.support.finger import Finger, centre
+from tests.support.phones.finger import Finger, centre
 
 _BEGAN = datetime(2025, 5, 14, 9, 41)
 

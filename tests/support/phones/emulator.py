@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from mobile_explorer_core._screens.tree import parse_hierarchy
-from tests.support.android import Android
+from tests.support.phones.android import Android
 
 INSTALLED = find_spec("android_world") is not None
 needs_android_world = pytest.mark.skipif(not INSTALLED, reason="AndroidWorld is not installed")

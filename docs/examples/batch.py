@@ -1,4 +1,4 @@
-"""Writes the runs that the tutorial on many runs imports: python docs/example_batch.py FOLDER
+"""Writes the runs that the tutorial on many runs imports: python docs/examples/batch.py FOLDER
 
 A careless script plays the agent, on the virtual phone, and logs as mobilerun does. It taps the
 first text on the screen that is part of its goal, and says that it is done once nothing changes.

@@ -1,4 +1,4 @@
-"""A stand-in for the model in the tutorial on attaching: python docs/example_model.py [PORT]
+"""A stand-in for the model in the tutorial on attaching: python docs/examples/model.py [PORT]
 
 It is a few rules behind the OpenAI chat API. Like a model, it knows only what its prompt says.
 """

@@ -20,7 +20,7 @@ from unittest import mock
 from mobile_explorer_core._devices.adb_server import wire
 from mobile_explorer_core._devices.adb_server.android import JavaError
 from mobile_explorer_core._devices.adb_server.server import AdbServer, Session, rpc_answer
-from tests.support.android import Android
+from tests.support.phones.android import Android
 
 #: These strike once the call has taken effect, which is when sending it again would do harm.
 AFTER = {"http_500", "dead_object", "hang_up", "stall", "drop", "crash"}

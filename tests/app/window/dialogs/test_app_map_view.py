@@ -10,7 +10,7 @@ import pytest
 
 @pytest.fixture
 def stored(user, home):
-    fixture = Path(__file__).parents[2] / "fixtures" / "maps" / "format-1"
+    fixture = Path(__file__).parents[3] / "fixtures" / "maps" / "format-1"
     folder = shutil.copytree(fixture, home / "maps" / "virtual-phone")
     user.menu("App maps…")
     user.wait(lambda: " links" in user.labels())

@@ -1,4 +1,4 @@
-"""SmolVLM-256M as GGUF files: `python -m tests.support.smolvlm` prepares them, once."""
+"""SmolVLM-256M as GGUF files: `python -m tests.support.models.smolvlm` prepares them, once."""
 
 import os
 import shutil
@@ -28,7 +28,7 @@ def settings(**changes):
     """Settings that run the model with one tile. Fails, and does not skip, without the files."""
     from mobile_explorer_core._settings import Settings
 
-    assert prepared(), "SmolVLM is not prepared. Run: python -m tests.support.smolvlm"
+    assert prepared(), "SmolVLM is not prepared. Run: python -m tests.support.models.smolvlm"
     return Settings(model=str(MODEL), mmproj=str(ONE_TILE_PROJECTOR)).changed(**changes)
 
 

@@ -4,9 +4,9 @@ import json
 
 from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record import events as ev
-from tests.support.chat_server import ChatServer, says
-from tests.support.other_agent import record_other_agent
+from tests.support.models.chat_server import ChatServer, says
 from tests.support.scripted_run import DARK_THEME, SETTINGS, TO_PASSWORD, record
+from tests.support.sessions.other_agent import record_other_agent
 
 
 def at_step(user, path, number):

@@ -4,7 +4,7 @@ from mobile_explorer_core._actions import Action
 from mobile_explorer_core._clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_sessions import Recorder
-from tests.support.finger import Finger
+from tests.support.phones.finger import Finger
 
 
 def record_other_agent(path, taps, goal="Turn on dark theme", passed=None, **particulars):
