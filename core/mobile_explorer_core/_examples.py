@@ -18,7 +18,10 @@ GRAVE = frozenset({"pay", "delete", "send"})
 ACTS = GRAVE | {"act", "confirm", "cancel", "close"}
 #: What only leads somewhere. The last four also say what a screen is about.
 PLACES = frozenset({"place", "search", "settings", "conversations", "media", "connections"})
-# The other kinds are `back`, `busy` (something is under way), `ringing`, and words of a `goal`.
+#: Single words to look for, which teach the classifier nothing: those that goals use, and those
+#: with which a title asks for one of a list.
+CUES = frozenset({"goal", "choose"})
+# The other kinds are `back`, `busy` (something is under way) and `ringing`.
 
 #: No example that is worth finding inside a label has more words or characters.
 _LONGEST_PHRASE = 12

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from mobile_explorer_core._embedding_files import ENGLISH
 from mobile_explorer_core._embedding_model import EmbeddingModel
 from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._examples import FOLDER, GRAVE, PLACES, Examples
+from mobile_explorer_core._examples import CUES, FOLDER, GRAVE, PLACES, Examples
 from mobile_explorer_core._paths import home, write_whole
 from mobile_explorer_core._words import normalised
 
@@ -86,7 +86,7 @@ def file_name(model: EmbeddingModel, examples: Examples) -> str:
 
 def learn(model: EmbeddingModel, examples: Examples) -> dict[str, list[float]]:
     english = model.name == ENGLISH
-    rows = [e for e in examples.every if e.kind != "goal" and (e.language == "en" or not english)]
+    rows = [e for e in examples.every if e.kind not in CUES and (e.language == "en" or not english)]
     vectors = model.embed([normalised(each.label) for each in rows]).astype(np.float64)
     languages = list(dict.fromkeys(each.language for each in rows))
     folds = np.array(

@@ -5,7 +5,12 @@ from mobile_explorer_core._language import is_english
 from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._safety import vocabulary as words
 from mobile_explorer_core._safety.rules import allows, denies
-from mobile_explorer_core._safety.surroundings import doubt_in_place, is_item, preference_rows
+from mobile_explorer_core._safety.surroundings import (
+    doubt_in_place,
+    is_item,
+    preference_rows,
+    second_line,
+)
 from mobile_explorer_core._safety.wording import (
     LIKE_AN_ACT,
     UNREADABLE,
@@ -14,12 +19,15 @@ from mobile_explorer_core._safety.wording import (
     plainly_commits,
 )
 from mobile_explorer_core._screens.element import Element
-from mobile_explorer_core._screens.extraction import own_words
+from mobile_explorer_core._screens.extraction import id_words, own_words
 from mobile_explorer_core._screens.layers import SYSTEM_UI
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.touch import is_page
 from mobile_explorer_core._settings import Settings
-from mobile_explorer_core._words import normalised
+from mobile_explorer_core._words import length_in_words, normalised
+
+#: In words. What is longer is a message, cut short.
+_LONGEST_STATUS = 2
 
 
 def is_interrupted(screen: Screen) -> bool:
@@ -56,11 +64,22 @@ def leaving_loses(screen: Screen, embedder: Embedder | None = None) -> str:
             return "there is a password field"
         if element.role == "input" and element.value:
             return "a field holds text that may be unsent"
-        if words.IN_PROGRESS.search(element.label.casefold()) or (
-            not preferences and "busy" in foreign_kinds(element.label, embedder)
+        texts = element.label, second_line(element, screen)
+        said = " ".join([*texts, id_words(element.resource_id)]).casefold()
+        if words.IN_PROGRESS.search(said) or (
+            not preferences
+            and (_is_a_status(element) or any("busy" in foreign_kinds(e, embedder) for e in texts))
         ):
             return f"'{element.label}' suggests that something is in progress"
     return "the keyboard is open" if screen.keyboard_shown else ""
+
+
+def _is_a_status(element: Element) -> bool:
+    """In any language, a timer that has left zero, or a word that trails off: "Recording…"."""
+    if element.class_name.endswith("Chronometer"):
+        return any(map("123456789".__contains__, element.label))
+    trails_off = element.role == "text" and element.label.endswith(("…", "..."))
+    return trails_off and 0 < length_in_words(element.label) <= _LONGEST_STATUS
 
 
 def refusals(
@@ -81,7 +100,9 @@ def refusals(
         for control, doubt in zip(controls, found, strict=True):
             # On such a screen, even what looks English may be another language's word.
             reasons[control.index] = (
-                UNREADABLE if unread else doubt or doubt_in_place(control, screen, embedder)
+                UNREADABLE
+                if unread
+                else doubt or doubt_in_place(control, screen, embedder, app_name)
             )
         for each in elements:
             reasons[each.index] = _by_structure(each, screen) or reasons[each.index]

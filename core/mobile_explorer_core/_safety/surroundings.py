@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -23,13 +23,15 @@ _OPENING = (
     ("media", words.MEDIA, "opening it may start playing"),
 )
 _LIST = re.compile("RecyclerView|ListView")
+#: When a message came, or how long a track is.
+_TIME = re.compile(r"(?<!\d)\d{1,2}:\d\d(?!\d)")
 _ALIKE = 3
 #: Narrower than this share of the screen, a control is an icon rather than a row or a tile.
 _NARROWEST_ITEM = 0.28
 _LONGEST_VALUE = 2
 
 
-def doubt_in_place(element: Element, screen: Screen, embedder: Embedder) -> str:
+def doubt_in_place(element: Element, screen: Screen, embedder: Embedder, app_name: str) -> str:
     """Why a button that reads like navigation may be more than that on this screen."""
     if element.role != "button":
         return ""
@@ -37,22 +39,31 @@ def doubt_in_place(element: Element, screen: Screen, embedder: Embedder) -> str:
         return "it quotes a price"
     if (line := second_line(element, screen)) and plainly_commits(replace(element, label=line)):
         return "its second line names an act"
-    label, title = normalised(element.label), normalised(screen.title)
+    label = normalised(element.label)
     if screen.layers.floating:
         return "" if names_a_place(label) else "a menu's items are mostly commands"
-    if words.PLACES.fullmatch(label) or words.ONLY_LOOKS.fullmatch(label):
-        return ""
-    if "place" in all_examples().kinds(label) or not is_item(element, screen):
+    items = fellows(element, screen)
+    is_place = words.PLACES.fullmatch(label) or words.ONLY_LOOKS.fullmatch(label)
+    if not is_item(element, screen) or (is_place and words.SETTINGS_PAGE.search(label)):
         return ""
     if "settings" in foreign_kinds(element.label, embedder):
         return ""
+    if (is_place or "place" in all_examples().kinds(label)) and not _is_content(element, items):
+        return ""
     if _lists_connections(screen, embedder):
         return "tapping it may connect to it"
+    if element.index in preference_rows(screen) and _is_settings_page(screen):
+        return ""
+    if _asks_to_choose(screen.title) or any(each.selected for each in items):
+        return "it is one of a list of choices"
     if _is_settings_page(screen):
         return ""
+    if element.detail and sum(bool(_TIME.search(each.detail)) for each in items) > 1:
+        return "its list shows times, as those of messages and of tracks do"
     tabs = [each.label for each in screen.elements if each.role == "tab" and each.selected]
-    about = normalised(" ".join([title, *tabs, screen.package, id_words(element.resource_id)]))
-    kinds = {kind for text in (screen.title, *tabs) for kind in foreign_kinds(text, embedder)}
+    names = screen.title, app_name, *tabs
+    about = normalised(" ".join([*names, screen.package, id_words(element.resource_id)]))
+    kinds = {kind for text in names for kind in foreign_kinds(text, embedder)}
     return next((why for kind, said, why in _OPENING if kind in kinds or said.search(about)), "")
 
 
@@ -109,6 +120,19 @@ def _titled_rows(window: Node) -> Iterator[Bounds]:
         for row in node.children if _LIST.search(node.class_name) else ():
             if row.clickable and any(each.resource_id == "android:id/title" for each in row.walk()):
                 yield row.bounds
+
+
+def _is_content(element: Element, items: Sequence[Element]) -> bool:
+    """A chat may be called "Support" and a song "Home". The rest of the list gives them away."""
+    if element.detail:
+        return sum(bool(each.detail) for each in items) > 1
+    labels = [each.label for each in items if not each.detail]
+    return 2 * sum(map(names_a_place, labels)) < len(labels)
+
+
+def _asks_to_choose(title: str) -> bool:
+    in_english = words.CHOOSES.match(normalised(title))
+    return bool(in_english) or "choose" in all_examples().within(title, at_an_end=True)
 
 
 def _lists_connections(screen: Screen, embedder: Embedder) -> bool:

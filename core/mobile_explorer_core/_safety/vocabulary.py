@@ -105,11 +105,14 @@ QUESTION_BUTTONS = re.compile(r"cancel|ok")
 
 #: A screen that asks for one of a list, where any tap chooses.
 ASKS_TO_CHOOSE = re.compile(r"^(?:select|choose|pick) (?:your|a|an|the) |^share (?:to|via|with)")
+#: As a page's title, less will do.
+CHOOSES = _words("select choose pick")
 
 #: Something is under way that leaving may end.
 IN_PROGRESS = _words(
-    """(?:stop|pause|finish|resume)_recording recording_in_progress ^recording(?:…|\\.\\.\\.)
-    end_call hang_up uploading installing processing_payment"""
+    """(?:stop|pause|finish|resume)_recording (?:recording|call)_in_progress now_recording
+    ^recording(?:…|\\.\\.\\.) (?:end|leave|ongoing|return_to)_(?:the_)?(?:call|meeting) hang_up
+    uploading installing processing_payment"""
 )
 
 RINGING = re.compile(r"snooze|answer|answer call|accept call")
@@ -124,8 +127,7 @@ MEDIA = _words(
     audiobooks? stories youtube spotify"""
 )
 CONNECTIONS = _words(
-    """wi_fi wlan internet bluetooth vpn cast pair_new_device
-    (?:available|saved)_(?:network|device)s (?:previously_)?connected_devices"""
+    """wi_fi wlan internet bluetooth vpn cast pair_new_device .*_(?:network|device)s"""
 )
 SETTINGS_PAGE = _words("settings? preferences? advanced")
 

@@ -90,6 +90,33 @@ def test_opening_a_conversation_counts_as_an_act():
     assert "mark it as read" in reason(*folders, package="com.example.messages")
 
 
+def lines(first, *more):
+    """A row with several lines of text."""
+    return {"text": first, "children": tuple(Node(text=each) for each in more)}
+
+
+def probed(title, *rows, app=""):
+    shown = screen({"text": title, "clickable": False, "bounds": (0, 100, 900, 200)}, *rows)
+    reasons = refusals(shown, Settings(), True, shared_embedder(), app)
+    return [shown.elements[index].label for index, why in reasons.items() if not why]
+
+
+def test_an_item_is_not_opened_for_being_named_like_a_place():
+    assert probed("Chats", "Support", "Family", "Work", "Maria", "Settings") == ["Settings"]
+    assert probed("Songs", *(lines(e, "Live") for e in ("Home", "Help", "History"))) == []
+    assert probed("Music", "Library", "Account", "Albums") == ["Library", "Account"]
+
+
+def test_a_list_is_known_by_its_apps_name_its_times_its_title_or_its_selection():
+    names = "Family", "Work", "Lisbon"
+    assert probed("All", *names) == [*names]
+    assert not probed("All", *names, app="Mail")
+    assert not probed("All", *(lines(each, "See you", "10:42") for each in names))
+    assert not probed("All", *names, {"text": "Personal", "selected": True})
+    for title in ("Select folder", "Choisissez", "Open networks"):
+        assert not probed(title, *names)
+
+
 @pytest.mark.parametrize(
     "rule", [{"label": "sett*"}, {"id": "gear"}, {"id": "a:id/gear"}, {"app": "com.example.*"}]
 )
@@ -119,6 +146,11 @@ def test_allowing_an_app_settles_doubts_but_only_a_name_allows_an_act():
         ("Recording…", True),
         ("正在录音", True),
         ("Recordings", False),
+        ("Call in progress", True),
+        ({"text": "Ieraksta…", "clickable": False}, True),
+        ({"text": "Beigt", "resource_id": "a:id/incall_end_call"}, True),
+        ({"text": "00:42", "class_name": "Chronometer", "clickable": False}, True),
+        ({"text": "00:00", "class_name": "Chronometer", "clickable": False}, False),
     ],
 )
 def test_where_leaving_loses_something(row, loses):
@@ -151,11 +183,6 @@ def test_in_a_dialog_every_answer_agrees_that_does_not_decline():
     title = {"text": "Erase it?", "clickable": False, "resource_id": "android:id/alertTitle"}
     shown = screen(title, "Go ahead", "Keep it", "Cancel")
     assert [bool(stakes(each.tap(), shown)) for each in shown.elements[1:]] == [True, False, False]
-
-
-def lines(first, *more):
-    """A row with several lines of text."""
-    return {"text": first, "children": tuple(Node(text=each) for each in more)}
 
 
 @pytest.mark.parametrize(
