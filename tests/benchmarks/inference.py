@@ -2,8 +2,8 @@
 exploring slows it.
 
 All three get the same SmolVLM files, threads, screenshots and fixed 1,000-token prefix, and take
-turns step by step, since a shared machine's speed drifts. Needs `python -m tests.support.models.smolvlm`,
-and llama-server on the path or in LLAMA_SERVER.
+turns step by step, since a shared machine's speed drifts. Needs
+`python -m tests.support.models.smolvlm`, and llama-server on the path or in LLAMA_SERVER.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """Time and memory for recording, opening and replaying long sessions, and for a large library.
 
-The runs are made up (tests/support/sessions/long_session.py). Each is replayed in a fresh process: once
-by itself, with every step's picture and details decoded, and once in the window, off screen.
+The runs are made up (tests/support/sessions/long_session.py). Each is replayed in a fresh process:
+once by itself, with every step's picture and details decoded, and once in the window, off screen.
 Now and then an event waits while SQLite moves its log into the file, which
 `record_share_over_5_ms` and `record_ms_max` show.
 """

@@ -2,8 +2,8 @@
 
 Each part runs in a fresh process, on the display if there is one and otherwise off screen. The run
 is simulated: the navigator on the virtual phone. The long session is made up
-(tests/support/sessions/long_session.py). Figures that end in `cpu_ms` count only the window's own thread,
-so they change less on a busy machine.
+(tests/support/sessions/long_session.py). Figures that end in `cpu_ms` count only the window's own
+thread, so they change less on a busy machine.
 
 A `scrub` drags the playhead to random events: the mirror, the tree and the timeline repaint at each
 move, and the inspector and the plot when the hand rests. A `jump` repaints them all.

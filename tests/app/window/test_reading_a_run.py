@@ -1,9 +1,12 @@
 """Making out a run: the tree's use of its room, the list of steps, and prompts at full width."""
 
+import json
+import subprocess
+import sys
+
 import pytest
 from PySide6.QtWidgets import QTableView
 
-from mobile_explorer_app._window.main_window import MainWindow
 from tests.support.sessions.other_agent import record_other_agent
 
 
@@ -72,10 +75,25 @@ def test_a_shortcut_works_while_a_text_field_has_the_focus(user, ten_steps):
     assert user.dialog.windowTitle() == "Export"
 
 
-def test_the_first_launch_fits_the_screen_with_its_title_bar(qtbot):
-    window = MainWindow()
-    screen = window.screen().availableGeometry()
-    assert window.geometry().top() - screen.top() >= 40
-    assert screen.contains(window.geometry())
-    window.quit()
-    window.deleteLater()
+FIRST_LAUNCH = """
+from PySide6.QtWidgets import QApplication
+from mobile_explorer_app._window.main_window import MainWindow
+
+application = QApplication(["workbench", "-platform", "offscreen:configfile=screens.json"])
+window = MainWindow()
+window.show()
+application.processEvents()
+print(*window.geometry().getCoords())
+window.quit()
+"""
+
+
+def test_the_first_launch_fits_the_screen_with_its_title_bar(tmp_path):
+    # Qt reads the size of its screen once in a process.
+    (tmp_path / "screens.json").write_text(
+        json.dumps({"screens": [{"width": 1600, "height": 900}]})
+    )
+    printed = subprocess.check_output([sys.executable, "-c", FIRST_LAUNCH], cwd=tmp_path)
+    left, top, right, bottom = map(int, printed.split())
+    assert left >= 0 and top >= 40
+    assert 1500 < right < 1600 and 800 < bottom < 900
