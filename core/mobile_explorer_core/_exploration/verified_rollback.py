@@ -1,5 +1,6 @@
 """Rollback that looks before every input."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,6 +19,8 @@ from mobile_explorer_core._screens.screen import Screen
 _MOST_DRAGS = 5
 #: Home, the app's icon, and the longest safe path.
 _MOST_REPLAY_INPUTS = 14
+#: Some apps ask for Back twice. A screen that outlasts that does not take Back.
+_MOST_IDLE_BACKS = 2
 
 
 class VerifiedRollback(Rollback):
@@ -124,6 +127,7 @@ class VerifiedRollback(Rollback):
         goal = memory.locate(start)
         relaunched = False
         failed: set[tuple[str, str]] = set()
+        idle_backs: Counter[str] = Counter()
         reason = "no safe route leads back"
         for _ in range(_MOST_REPLAY_INPUTS):
             screen = self.phone.screen
@@ -135,22 +139,24 @@ class VerifiedRollback(Rollback):
                 self._restore_scroll(start, "replay")
                 return self._check(start)
             path = memory.map.safe_path(memory.locate(screen), goal) if goal else None
+            in_app = screen.package == start.package
+            takes_back = idle_backs[screen.key] < _MOST_IDLE_BACKS
             if path and (path[0].source, path[0].control.key) not in failed:
                 if not self._take(path[0], start):
                     failed.add((path[0].source, path[0].control.key))
-            elif relaunched and self._back_is_safe(start, screen, trail):
-                self._send(Action("back"), "replay", start)
-            elif memory.way_back(start) is None and (relaunched or screen.package == start.package):
+            elif relaunched and takes_back and self._back_is_safe(start, screen, trail):
+                idle_backs[screen.key] += self._press_back(start)
+            elif memory.way_back(start) is None and (relaunched or in_app):
                 break
             elif memory.is_launcher(start):
                 if relaunched:
                     break
                 relaunched = True
                 self._send(Action("home"), "replay", start)
-            elif screen.package == start.package and not (relaunched and self._at_entry(screen)):
+            elif in_app and takes_back and not (relaunched and self._at_entry(screen)):
                 # Opening an app resumes it where it was, so the way to its first screen is Back.
-                self._send(Action("back"), "replay", start)
-            elif relaunched and screen.package == start.package:
+                idle_backs[screen.key] += self._press_back(start)
+            elif relaunched and in_app:
                 break
             else:
                 if not memory.is_launcher(screen):
@@ -161,6 +167,12 @@ class VerifiedRollback(Rollback):
                 relaunched = True
             self.phone.wait_out_pop_up()
         return self._check(start) and reason
+
+    def _press_back(self, start: Screen) -> bool:
+        """Returns whether the screen stayed as it was."""
+        before = self.phone.screen
+        self._send(Action("back"), "replay", start)
+        return self.phone.screen.key == before.key
 
     def _reopen(self, menu: Screen) -> str:
         """Every row's menu looks alike, so only the control that opened this one leads back."""

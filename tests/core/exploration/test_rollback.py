@@ -118,6 +118,24 @@ def test_a_failed_rollback_drops_the_pending_action():
     assert "The rollback failed" in run.notes("dropped")[0]
 
 
+def test_level_2_opens_the_app_anew_when_a_screen_does_not_take_back():
+    class Deaf(Phone):
+        step = 1
+
+        def perform(self, action):
+            if action.kind != "back" or self.step == 1:
+                super().perform(action)
+
+    def follow(event):
+        phone.step = event.step
+
+    phone = Deaf()
+    run = play("Open Settings", ["Settings"], phone, hear=follow, depth=1, budget=20)
+    level_2 = run.state.steps[1].probes[0].rollbacks[1]
+    sent = [each.started.action.kind for each in level_2.inputs]
+    assert sent == ["back", "back", "home", "open_app"]
+
+
 def test_a_pop_up_during_a_probe_is_waited_out_and_left_alone():
     phone = Phone("Settings")
     start = phone.truth.position()
