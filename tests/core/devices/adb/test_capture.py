@@ -10,6 +10,9 @@ from mobile_explorer_core._devices.adb.hierarchy import read_tree
 from mobile_explorer_core._errors import CaptureError
 from tests.support.phones.android import EMPTY_TREE, OPEN_PANEL, turned
 
+# These wait on the wall clock, as the client does.
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def in_settings(request):

@@ -25,6 +25,9 @@ from tests.support.phones.adb_server import serve_phone
 from tests.support.phones.android import EMPTY_TREE, HEIGHT, WIDTH, HurriedClock
 from tests.support.phones.finger import centre
 
+# These wait on the wall clock, as the client does.
+pytestmark = pytest.mark.slow
+
 AWKWARD = 'שלום 你好 café $a&b "x"'
 FINISH = 'finish(message="done")'
 

@@ -13,6 +13,9 @@ from tests.support.phones.adb_server import serve_phone
 from tests.support.phones.android import EMPTY_TREE, HurriedClock
 from tests.support.phones.finger import Finger
 
+# These wait on the wall clock, as the client does.
+pytestmark = pytest.mark.slow
+
 AWKWARD = 'שלום 你好 café $a&b "x"'
 MINE = "the person's clipboard"
 
