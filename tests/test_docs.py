@@ -11,7 +11,7 @@ import typer
 
 from mobile_explorer_app._cli.main import cli
 from mobile_explorer_core._evaluation.suite import load_suite
-from mobile_explorer_core._settings import load_settings
+from mobile_explorer_core._settings.settings import load_settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mobile_explorer_core import Device, Reasoner, Settings, VirtualClock
 from mobile_explorer_core._analysis.summary import Summary
-from mobile_explorer_core._stopping import stopping_on_signals
+from mobile_explorer_core._basics.stopping import stopping_on_signals
 
 
 @dataclass(frozen=True, slots=True)

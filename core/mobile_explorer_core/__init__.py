@@ -1,9 +1,7 @@
 """The agent engine. What is named here is what a device or a reasoner of your own needs."""
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._clock import VirtualClock
-from mobile_explorer_core._devices.interface.device import App, Device
-from mobile_explorer_core._errors import (
+from mobile_explorer_core._basics.clock import VirtualClock
+from mobile_explorer_core._basics.errors import (
     CaptureError,
     DeviceError,
     DisconnectedError,
@@ -12,6 +10,7 @@ from mobile_explorer_core._errors import (
     ReasonerError,
     UsageError,
 )
+from mobile_explorer_core._devices.interface.device import App, Device
 from mobile_explorer_core._reasoners.interface.reasoner import Call, Reasoner
 from mobile_explorer_core._record.events import DeviceInfo
 from mobile_explorer_core._record.request import (
@@ -25,11 +24,12 @@ from mobile_explorer_core._record.request import (
     Turn,
     Usage,
 )
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import Node, parse_hierarchy
-from mobile_explorer_core._settings import Settings, load_settings
+from mobile_explorer_core._settings.settings import Settings, load_settings
 
 __all__ = [
     "Action",

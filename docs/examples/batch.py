@@ -8,9 +8,9 @@ import json
 import sys
 from pathlib import Path
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
+from mobile_explorer_core._screens.actions import Action
 
 GOALS = (
     "Turn on Battery Saver",

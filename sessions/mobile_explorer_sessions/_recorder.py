@@ -12,13 +12,13 @@ from typing import Any, Self
 
 from PIL import Image
 
-from mobile_explorer_core._actions import Action, ActionKind, Point
 from mobile_explorer_core._attach.model.chat import PromptReader
+from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_core._control.debugger import PausePoint
-from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._record.annotations import RunVerdict
 from mobile_explorer_core._record.events import DeviceInfo, Outcome, RunFinished, RunStarted
 from mobile_explorer_core._record.request import Message, ModelInfo, Usage
+from mobile_explorer_core._screens.actions import Action, ActionKind, Point
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import area, parse_hierarchy

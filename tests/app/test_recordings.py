@@ -3,7 +3,7 @@
 import pytest
 
 from mobile_explorer_core._analysis.summary import summarise
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._reasoners.navigator import Navigator
 from mobile_explorer_sessions import Session

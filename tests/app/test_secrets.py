@@ -9,8 +9,8 @@ from mobile_explorer_app._common.log_file import log_path, start_logging
 from mobile_explorer_app._experiments import runner, worker
 from mobile_explorer_app._experiments.experiment import Experiment
 from mobile_explorer_core import UsageError
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._settings import Settings, save_settings
+from mobile_explorer_core._screens.actions import Action
+from mobile_explorer_core._settings.settings import Settings, save_settings
 from mobile_explorer_sessions._secrets.masking import typed_passwords
 from tests.support.plans import plan_for
 from tests.support.scripted_run import TO_PASSWORD, Script, record

@@ -11,9 +11,9 @@ import pytest
 
 from mobile_explorer_app import main, run
 from mobile_explorer_core import ExplorerError, Settings
-from mobile_explorer_core._clock import WallClock
+from mobile_explorer_core._basics.clock import WallClock
+from mobile_explorer_core._basics.stopping import STOP_SIGNALS, stopping_on_signals
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._stopping import STOP_SIGNALS, stopping_on_signals
 from mobile_explorer_sessions import Session
 from mobile_explorer_sessions._export import export
 from tests.support.engine_run import Model, Phone

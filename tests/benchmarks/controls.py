@@ -9,14 +9,14 @@ from unittest.mock import patch
 
 from PIL import Image
 
-from mobile_explorer_core._examples import Examples, all_examples
-from mobile_explorer_core._relevance import Embedder
+from mobile_explorer_core._language.examples import Examples, all_examples
+from mobile_explorer_core._language.relevance import Embedder
+from mobile_explorer_core._language.words import units
 from mobile_explorer_core._safety import wording
 from mobile_explorer_core._safety.approval import stakes
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import Node
-from mobile_explorer_core._words import units
 from tests.benchmarks.reporting import read_rows, run_on_folder, share
 
 BLANK = Frame.from_image(Image.new("RGB", (108, 240), "white"))

@@ -13,7 +13,7 @@ from mobile_explorer_core._exploration.memory import Memory
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import Node
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 from tests.support.engine_run import door
 from tests.support.phones.trees import StillPhone
 

@@ -11,9 +11,9 @@ from statistics import median
 import imagehash
 from PIL import Image
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.comparison import compare
 from mobile_explorer_core._screens.frame import Frame
 from tests.benchmarks.reporting import report

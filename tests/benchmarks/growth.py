@@ -12,9 +12,9 @@ import psutil
 from mobile_explorer_core._agent.engine import Engine
 from mobile_explorer_core._app_map.app_map import MOST_PLACES
 from mobile_explorer_core._app_map.storage import MapStore
+from mobile_explorer_core._language.relevance import shared_embedder
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._relevance import shared_embedder
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 from mobile_explorer_sessions import SessionWriter
 from tests.benchmarks.reporting import report
 from tests.support.big_maps import big_map

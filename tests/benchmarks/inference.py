@@ -19,17 +19,17 @@ from llama_cpp import Llama
 from llama_cpp.llama_chat_format import MTMDChatHandler
 from PIL import ImageDraw
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._agent.engine import Engine
 from mobile_explorer_core._app_map.storage import MapStore
-from mobile_explorer_core._clock import VirtualClock, WallClock
+from mobile_explorer_core._basics.clock import VirtualClock, WallClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
+from mobile_explorer_core._language.relevance import shared_embedder
 from mobile_explorer_core._reasoners.interface.reasoner import Call, Reasoner
 from mobile_explorer_core._reasoners.llama.child import default_threads
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._reasoners.served.wire import chat_message
 from mobile_explorer_core._record.request import Message, ModelInfo, Prompt, Reply
-from mobile_explorer_core._relevance import shared_embedder
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions import Session, SessionWriter
 from tests.benchmarks.reporting import report

@@ -14,7 +14,7 @@ import uiautomator2
 from adbutils import AdbClient
 from PIL import Image
 
-from mobile_explorer_core._clock import WallClock
+from mobile_explorer_core._basics.clock import WallClock
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._screens.frame import Frame
 from tests.benchmarks.reporting import report

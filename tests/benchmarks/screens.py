@@ -5,7 +5,7 @@ from functools import cache
 
 from mobile_explorer_core._screens.comparison import compare, compare_by_phash
 from mobile_explorer_core._screens.droidbot import read_state
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 from tests.benchmarks.reporting import read_rows, run_on_folder, share
 
 

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from mobile_explorer_core._clock import WallClock
+from mobile_explorer_core._basics.clock import WallClock
 from mobile_explorer_sessions import Session
 from tests.support.models.chat_server import says
 from tests.support.phones.adb_server import serve_phone

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._attach.adb.target import open_target
 from mobile_explorer_core._attach.presets import find_preset
-from mobile_explorer_core._clock import VirtualClock, WallClock
+from mobile_explorer_core._basics.clock import VirtualClock, WallClock
 from mobile_explorer_core._control.run_control import Breakpoints, RunControl
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
+from mobile_explorer_core._screens.actions import Action
 from tests.support.attached_run import attached, replies
 from tests.support.phones.adb_server import serve_phone
 

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_sessions import Library, Session, SessionWriter, new_session_path
 from mobile_explorer_sessions._library import library as library_module

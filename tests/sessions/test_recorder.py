@@ -6,8 +6,8 @@ from PIL import Image
 from mobile_explorer_core import Action, UsageError
 from mobile_explorer_core._analysis.diff import diff_runs
 from mobile_explorer_core._analysis.step_actions import describe_step
-from mobile_explorer_core._clock import VirtualClock
-from mobile_explorer_core._credentials import MASK
+from mobile_explorer_core._basics.clock import VirtualClock
+from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_sessions import Library, Recorder, Session, export_session
 from tests.support.phones.finger import Finger, centre

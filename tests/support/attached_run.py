@@ -16,7 +16,7 @@ import pytest
 from mobile_explorer_core._attach.command import OutsideAgent
 from mobile_explorer_core._attach.presets import Preset
 from mobile_explorer_core._attach.run import AttachedRun
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._devices.adb_server import wire

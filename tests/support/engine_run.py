@@ -7,7 +7,7 @@ from pathlib import Path
 from mobile_explorer_core._agent.engine import Engine
 from mobile_explorer_core._analysis.summary import summarise
 from mobile_explorer_core._app_map.storage import MapStore
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._control.phone import Phone as Door
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
@@ -21,7 +21,7 @@ from mobile_explorer_core._record.events import DeviceInfo
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._record.state import RunState, fold
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 from tests.support.phones.finger import Finger
 from tests.support.scripted_run import Script
 

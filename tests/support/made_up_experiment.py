@@ -6,7 +6,7 @@ from mobile_explorer_app._experiments.selection import chosen_tasks
 from mobile_explorer_app._experiments.tuning import tuning_plan
 from mobile_explorer_core._evaluation.episode import Result
 from mobile_explorer_core._evaluation.variants import parse_variant
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 TASKS = ("dark-theme", "new-note")
 

@@ -4,7 +4,7 @@ from mobile_explorer_app._experiments.experiment import Plan
 from mobile_explorer_core._evaluation.suite import Suite
 from mobile_explorer_core._evaluation.suite_tasks import Task
 from mobile_explorer_core._evaluation.variants import parse_variant, sweep
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 
 def plan_for(goal="Turn on dark theme", agent="sequential", models=(), **settings):

@@ -2,9 +2,9 @@
 
 import json
 
-from mobile_explorer_core._embedding_files import ENGLISH, MULTILINGUAL
-from mobile_explorer_core._embedding_model import shared_model
-from mobile_explorer_core._examples import FOLDER, all_examples
+from mobile_explorer_core._language.embedding_files import ENGLISH, MULTILINGUAL
+from mobile_explorer_core._language.embedding_model import shared_model
+from mobile_explorer_core._language.examples import FOLDER, all_examples
 from mobile_explorer_core._safety.classifier import file_name, learn
 
 

@@ -4,14 +4,14 @@ import json
 import tempfile
 from pathlib import Path
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._agent.engine import Engine
 from mobile_explorer_core._app_map.storage import MapStore
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.request import ModelInfo, Reply, Usage
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._screens.actions import Action
+from mobile_explorer_core._settings.settings import Settings
 from mobile_explorer_sessions import SessionWriter
 
 SETTINGS = Action("open_app", text="Settings")

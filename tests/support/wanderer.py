@@ -2,9 +2,9 @@
 
 import random
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.request import ModelInfo, Reply
+from mobile_explorer_core._screens.actions import Action
 from tests.support.engine_run import Phone, play
 
 #: With the way to an app's screen where there is video, or a control that is not what it seems.

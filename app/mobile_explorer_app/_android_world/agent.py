@@ -12,12 +12,12 @@ from mobile_explorer_app._android_world.device import EnvDevice
 from mobile_explorer_core._agent.engine import Engine, check_goal
 from mobile_explorer_core._analysis.summary import Summary, summarise
 from mobile_explorer_core._app_map.storage import MapStore
-from mobile_explorer_core._clock import WallClock
+from mobile_explorer_core._basics.clock import WallClock
+from mobile_explorer_core._basics.stopping import stopping_on_signals
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._reasoners.registry import open_reasoner
-from mobile_explorer_core._settings import Settings
-from mobile_explorer_core._stopping import stopping_on_signals
+from mobile_explorer_core._settings.settings import Settings
 from mobile_explorer_sessions import Session, SessionWriter, new_session_path
 
 

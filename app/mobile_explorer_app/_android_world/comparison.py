@@ -10,7 +10,7 @@ from android_world.env import env_launcher
 
 from mobile_explorer_app._android_world.agent import HarnessAgent
 from mobile_explorer_app._android_world.results import Checkpoints
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 
 _SDK_FOLDERS = ("~/Android/Sdk", "~/Library/Android/sdk")
 

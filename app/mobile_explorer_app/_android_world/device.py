@@ -11,13 +11,13 @@ from android_world.env import adb_utils, json_action
 from PIL import Image
 
 from mobile_explorer_app._android_world.forest import read_forest
-from mobile_explorer_core._actions import Action
+from mobile_explorer_core._basics.errors import DeviceError, InputRefusedError
 from mobile_explorer_core._devices.adb.focus import FocusReader
 from mobile_explorer_core._devices.adb.launcher import Launcher
 from mobile_explorer_core._devices.interface.device import App, Device
 from mobile_explorer_core._devices.interface.points import points_of, seconds_of
-from mobile_explorer_core._errors import DeviceError, InputRefusedError
 from mobile_explorer_core._record.events import DeviceInfo
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 
 
 def require_android_world() -> None:

@@ -9,11 +9,11 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from mobile_explorer_app._experiments.tables import Table, shown
-from mobile_explorer_core._errors import ExplorerError, UsageError
+from mobile_explorer_core._basics.errors import ExplorerError, UsageError
+from mobile_explorer_core._basics.paths import write_whole
 from mobile_explorer_core._evaluation.episode import Result
 from mobile_explorer_core._evaluation.statistics import figures, paired
 from mobile_explorer_core._evaluation.variants import Variant
-from mobile_explorer_core._paths import write_whole
 from mobile_explorer_core._record.annotations import RunVerdict
 from mobile_explorer_sessions._store import annotations
 from mobile_explorer_sessions._store.editing import annotate

@@ -11,7 +11,7 @@ from mobile_explorer_app._android_world.installed import require_android_world
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.experiment_options import print_table
 from mobile_explorer_app._cli.output import console, one_line
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 
 
 def android_world_command(
@@ -50,8 +50,8 @@ def android_world_command(
     """Compare agents on AndroidWorld's tasks. Run it again to resume after an interruption."""
     from mobile_explorer_app._android_world.results import Checkpoints, compare, overview
     from mobile_explorer_app._experiments.tables import paired_table
+    from mobile_explorer_core._basics.paths import write_whole
     from mobile_explorer_core._evaluation.variants import parse_variant
-    from mobile_explorer_core._paths import write_whole
     from mobile_explorer_core._reasoners.registry import open_reasoner
 
     base = options.settings_of(context)

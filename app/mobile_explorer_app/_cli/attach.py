@@ -10,7 +10,7 @@ import typer
 
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.output import errors, print_summary
-from mobile_explorer_core._stopping import stopping_on_signals
+from mobile_explorer_core._basics.stopping import stopping_on_signals
 
 if TYPE_CHECKING:
     from mobile_explorer_core._analysis.summary import Summary
@@ -66,7 +66,7 @@ def attach_command(
     from mobile_explorer_core._attach.command import OutsideAgent
     from mobile_explorer_core._attach.presets import find_preset
     from mobile_explorer_core._attach.run import AttachedRun
-    from mobile_explorer_core._clock import WallClock
+    from mobile_explorer_core._basics.clock import WallClock
     from mobile_explorer_core._control.run_control import RunControl
     from mobile_explorer_sessions import SessionWriter, new_session_path
 

@@ -7,7 +7,7 @@ import typer
 from mobile_explorer_app._cli import experiment_options as shared
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.output import print_json
-from mobile_explorer_core._errors import ExplorerError, UsageError
+from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 
 
 def eval_command(

@@ -9,8 +9,8 @@ import typer
 
 from mobile_explorer_app._cli.output import console, errors, one_line
 from mobile_explorer_app._experiments.defaults import THINK_TIME
-from mobile_explorer_core._errors import ExplorerError
-from mobile_explorer_core._stopping import stopping_on_signals
+from mobile_explorer_core._basics.errors import ExplorerError
+from mobile_explorer_core._basics.stopping import stopping_on_signals
 
 if TYPE_CHECKING:
     from mobile_explorer_app._experiments.experiment import Plan

@@ -7,7 +7,7 @@ import typer
 
 from mobile_explorer_app._cli.library import Overwrite, SessionFile, locate
 from mobile_explorer_app._cli.output import console, one_line
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 
 Format = Literal["html", "jsonl", "otlp"]
 _BY_SUFFIX: dict[str, Format] = {".html": "html", ".htm": "html", ".jsonl": "jsonl"}

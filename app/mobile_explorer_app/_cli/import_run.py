@@ -8,7 +8,7 @@ import typer
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.output import console, errors, one_line, print_json, progress_bar
 from mobile_explorer_app._cli.show import show_command
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 
 
 def import_command(

@@ -8,7 +8,7 @@ import typer
 
 from mobile_explorer_app._cli.output import console, one_line
 from mobile_explorer_app._cli.runs_table import compare_batches, list_sessions
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 
 if TYPE_CHECKING:
     from mobile_explorer_core import Action

@@ -25,8 +25,8 @@ from mobile_explorer_app._cli.show import show_command
 from mobile_explorer_app._cli.tune import tune_command
 from mobile_explorer_app._common.error_messages import explain, foreseen
 from mobile_explorer_app._common.log_file import start_logging
-from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._stopping import interrupt, stopping_on_signals
+from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._basics.stopping import interrupt, stopping_on_signals
 
 _TYPER_INTERRUPTED = 130
 

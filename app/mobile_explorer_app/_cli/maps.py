@@ -7,7 +7,7 @@ import typer
 
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.output import console, errors, one_line, print_json
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 
 if TYPE_CHECKING:
     import networkx as nx

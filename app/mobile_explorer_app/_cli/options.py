@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Context, Option
 
 if TYPE_CHECKING:
-    from mobile_explorer_core._settings import Settings
+    from mobile_explorer_core._settings.settings import Settings
 
 
 def _option(panel: str, text: str, metavar: str) -> Any:
@@ -76,7 +76,7 @@ def settings_of(
     context: Context, defaults: dict[str, Any] | None = None, **instead: Any
 ) -> "Settings":
     """From --config and each option named like a setting. `instead` replaces options' values."""
-    from mobile_explorer_core._settings import Settings
+    from mobile_explorer_core._settings.settings import Settings
 
     given = {name: value for name, value in context.params.items() if name in Settings.model_fields}
     config = context.params["config"]
@@ -87,8 +87,8 @@ def settings_from(
     config: Path | None, defaults: dict[str, Any] | None = None, **options: Any
 ) -> "Settings":
     """Options that were given win over the file, and the file over `defaults`."""
-    from mobile_explorer_core._errors import UsageError
-    from mobile_explorer_core._settings import load_settings, parse_settings
+    from mobile_explorer_core._basics.errors import UsageError
+    from mobile_explorer_core._settings.settings import load_settings, parse_settings
 
     filed = load_settings(config).model_dump(exclude_unset=True) if config else {}
     settings = parse_settings({**(defaults or {}), **filed})

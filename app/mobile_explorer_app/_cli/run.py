@@ -8,7 +8,7 @@ import typer
 
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.output import errors, print_summary
-from mobile_explorer_core._stopping import stopping_on_signals
+from mobile_explorer_core._basics.stopping import stopping_on_signals
 
 
 def run_command(

@@ -13,7 +13,7 @@ from rich.filesize import decimal
 
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.output import console, one_line, print_json, progress_bar
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 
 if TYPE_CHECKING:
     from mobile_explorer_sessions import LibraryEntry

@@ -5,11 +5,11 @@ import threading
 from contextlib import suppress
 
 from mobile_explorer_app._cli.output import errors, one_line
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.problems import problems
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._screens.actions import Action
 
 _PROGRESS_STEPS = 20
 #: Told even when quiet, like warnings: the phone is at risk, or the run only seems to hang.

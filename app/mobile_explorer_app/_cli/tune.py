@@ -8,7 +8,7 @@ import typer
 from mobile_explorer_app._cli import experiment_options as shared
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.output import console, print_json
-from mobile_explorer_core._errors import ExplorerError, UsageError
+from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 
 if TYPE_CHECKING:
     from mobile_explorer_app._experiments.tuning import Point
@@ -59,7 +59,7 @@ def tune_command(
     from mobile_explorer_app._experiments import tuning
     from mobile_explorer_app._experiments.selection import chosen_tasks
     from mobile_explorer_core._evaluation.variants import parse_variant
-    from mobile_explorer_core._settings import save_settings
+    from mobile_explorer_core._settings.settings import save_settings
 
     if save and (save.exists() or not save.parent.is_dir()):
         raise UsageError(f"--save: {save} must be a new file in a folder that exists.")

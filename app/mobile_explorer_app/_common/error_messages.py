@@ -5,9 +5,9 @@ import logging
 from pathlib import Path
 
 from mobile_explorer_app._common.log_file import log_path, without_secrets
-from mobile_explorer_core._credentials import without_credentials
-from mobile_explorer_core._errors import ExplorerError
-from mobile_explorer_core._paths import file_error
+from mobile_explorer_core._basics.credentials import without_credentials
+from mobile_explorer_core._basics.errors import ExplorerError
+from mobile_explorer_core._basics.paths import file_error
 
 _log = logging.getLogger(__name__)
 

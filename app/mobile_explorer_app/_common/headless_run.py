@@ -5,17 +5,17 @@ from pathlib import Path
 
 from mobile_explorer_core._agent.engine import Engine, check_goal
 from mobile_explorer_core._analysis.summary import Summary, summarise
-from mobile_explorer_core._clock import Clock, WallClock
+from mobile_explorer_core._basics.clock import Clock, WallClock
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._devices.interface.ownership import using
 from mobile_explorer_core._devices.registry import open_device
-from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._record.events import RunFinished
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 from mobile_explorer_sessions import Session, SessionWriter, new_session_path
 
 

@@ -6,8 +6,8 @@ from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from mobile_explorer_core._credentials import without_credentials
-from mobile_explorer_core._paths import home
+from mobile_explorer_core._basics.credentials import without_credentials
+from mobile_explorer_core._basics.paths import home
 
 
 def log_path() -> Path:

@@ -13,13 +13,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from mobile_explorer_core._credentials import MASK
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.credentials import MASK
+from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._basics.paths import file_error, home, write_whole
 from mobile_explorer_core._evaluation.episode import Episode, Result
 from mobile_explorer_core._evaluation.suite import Suite, load_suite
 from mobile_explorer_core._evaluation.variants import Variant
-from mobile_explorer_core._paths import file_error, home, write_whole
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 MAX_EPISODES = 100_000
 _PLAN = "plan.json"

@@ -18,8 +18,8 @@ from mobile_explorer_app._experiments.worker import (
     start_local_worker,
     stop_episodes,
 )
-from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._spawning import shielding_children
+from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._basics.spawning import shielding_children
 
 Played = Future[Outcome]
 

@@ -10,9 +10,9 @@ import jinja2
 
 from mobile_explorer_app._experiments import tables, tuning
 from mobile_explorer_app._experiments.experiment import Experiment
+from mobile_explorer_core._basics.paths import write_whole
 from mobile_explorer_core._evaluation.episode import Result
 from mobile_explorer_core._evaluation.statistics import figures, paired
-from mobile_explorer_core._paths import write_whole
 from mobile_explorer_resources import ROOT
 
 

@@ -10,13 +10,13 @@ from contextlib import ExitStack, closing, suppress
 from mobile_explorer_app._experiments.experiment import Experiment, Plan
 from mobile_explorer_app._experiments.pools import ClusterPool, LocalPool, Played, Pool
 from mobile_explorer_app._experiments.report import write_report
-from mobile_explorer_core._clock import VirtualClock, WallClock
+from mobile_explorer_core._basics.clock import VirtualClock, WallClock
+from mobile_explorer_core._basics.errors import ExplorerError, UsageError
+from mobile_explorer_core._basics.paths import write_whole
+from mobile_explorer_core._basics.stopping import STOPPING_SECONDS
 from mobile_explorer_core._devices.registry import open_device, reserve_device
-from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._evaluation.episode import Episode, Result, is_simulated_device
-from mobile_explorer_core._paths import write_whole
 from mobile_explorer_core._reasoners.registry import open_reasoner
-from mobile_explorer_core._stopping import STOPPING_SECONDS
 
 _MOST_DEFAULT_WORKERS = 8  # Each one loads its own embedding model.
 

@@ -7,7 +7,7 @@ from typing import Any
 from mobile_explorer_app._experiments.experiment import Plan
 from mobile_explorer_core._evaluation.suite import Suite
 from mobile_explorer_core._evaluation.variants import Variant, sweep
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 DEPTHS = (1, 2, 3)
 PENALTIES = (0.0, 0.3, 0.6)

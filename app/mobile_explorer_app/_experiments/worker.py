@@ -12,16 +12,16 @@ from functools import partial
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
+from mobile_explorer_core._basics.credentials import without_credentials
+from mobile_explorer_core._basics.errors import ExplorerError, UsageError
+from mobile_explorer_core._basics.spawning import prepare_child
+from mobile_explorer_core._basics.stopping import STOPPING_SECONDS
 from mobile_explorer_core._control.run_control import RunControl
-from mobile_explorer_core._credentials import without_credentials
-from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._evaluation.episode import Episode, Result, run_episode
+from mobile_explorer_core._language.relevance import shared_embedder
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._record.annotations import RunVerdict
 from mobile_explorer_core._record.sink import ReadableSink
-from mobile_explorer_core._relevance import shared_embedder
-from mobile_explorer_core._spawning import prepare_child
-from mobile_explorer_core._stopping import STOPPING_SECONDS
 from mobile_explorer_sessions import SessionWriter
 from mobile_explorer_sessions._secrets.masking import Masker
 from mobile_explorer_sessions._store import annotations

@@ -8,7 +8,7 @@ from mobile_explorer_app._window.panels.all_panels import Panels
 from mobile_explorer_app._window.preferences import Preferences
 from mobile_explorer_app._window.widgets.basic import column, holding, splitter
 from mobile_explorer_app._window.workbench.parts import Workbench
-from mobile_explorer_core._switches import AGENTS
+from mobile_explorer_core._settings.switches import AGENTS
 
 _Area = Qt.DockWidgetArea
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical

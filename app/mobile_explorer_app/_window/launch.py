@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mobile_explorer_app._window.qt_startup import start_qt
+from mobile_explorer_core._basics.errors import ExplorerError
+from mobile_explorer_core._basics.stopping import stopping_on_signals
 from mobile_explorer_core._devices.interface.device import Device
-from mobile_explorer_core._errors import ExplorerError
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
-from mobile_explorer_core._settings import Settings
-from mobile_explorer_core._stopping import stopping_on_signals
+from mobile_explorer_core._settings.settings import Settings
 
 if TYPE_CHECKING:
     from mobile_explorer_app._window.background.attachment import Attachment
@@ -62,7 +62,7 @@ def _show(
     from mobile_explorer_app._window.background.garbage_collection import keeping_responsive
     from mobile_explorer_app._window.background.jobs import finish_jobs
     from mobile_explorer_app._window.main_window import MainWindow
-    from mobile_explorer_core._embedding_model import EmbeddingModel
+    from mobile_explorer_core._language.embedding_model import EmbeddingModel
 
     EmbeddingModel.loader = EmbeddingProcess
     window = MainWindow(settings, device, reasoner)

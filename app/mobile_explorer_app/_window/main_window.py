@@ -38,10 +38,10 @@ from mobile_explorer_app._window.widgets.notices import Notices
 from mobile_explorer_app._window.widgets.theme import apply_theme
 from mobile_explorer_app._window.workbench.commands import Commands
 from mobile_explorer_app._window.workbench.parts import Workbench
-from mobile_explorer_core._clock import Clock, WallClock
+from mobile_explorer_core._basics.clock import Clock, WallClock
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 from mobile_explorer_resources import ROOT
 
 TITLE = "MobileExplorer Workbench"

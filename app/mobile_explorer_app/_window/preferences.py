@@ -8,8 +8,8 @@ from PySide6.QtCore import QByteArray, QSettings
 
 from mobile_explorer_app._window.presenters.attach_form import AttachForm
 from mobile_explorer_app._window.widgets.theme import ThemeName
-from mobile_explorer_core._paths import home
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._basics.paths import home
+from mobile_explorer_core._settings.settings import Settings
 
 
 class Preferences:

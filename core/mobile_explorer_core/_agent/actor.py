@@ -3,7 +3,6 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._agent.plan import Surprise
 from mobile_explorer_core._agent.route_walk import Walk
 from mobile_explorer_core._app_map.place import SCROLL
@@ -12,6 +11,7 @@ from mobile_explorer_core._control.phone import Sent
 from mobile_explorer_core._exploration.explorer import Explorer
 from mobile_explorer_core._record.request import NO_CHANGE, Turn
 from mobile_explorer_core._safety.gate import is_interrupted
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.comparison import compare
 from mobile_explorer_core._screens.gestures import Move, use, used_element
 from mobile_explorer_core._screens.screen import Screen

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._exploration.explorer import Explorer
 from mobile_explorer_core._exploration.pace import Deadline
+from mobile_explorer_core._screens.actions import Action
 
 #: The goal's app is nearly always one of the two likeliest.
 _APPS = 2

@@ -11,25 +11,25 @@ from mobile_explorer_core._agent.model_call import Model
 from mobile_explorer_core._agent.step import Ending, Stepper
 from mobile_explorer_core._app_map.keeper import MapKeeper
 from mobile_explorer_core._app_map.storage import MapStore
-from mobile_explorer_core._clock import Clock
+from mobile_explorer_core._basics.clock import Clock
+from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_core._control.early_exits import Abort, LookAfresh, Stop
 from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._control.working_time import WorkingTime
 from mobile_explorer_core._devices.interface.device import Device
-from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._exploration.assembly import build_explorer
 from mobile_explorer_core._exploration.explorer import Explorer
 from mobile_explorer_core._exploration.memory import Memory
-from mobile_explorer_core._language import is_foreign_goal
+from mobile_explorer_core._language.detection import is_foreign_goal
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.events import Outcome, RunFinished, RunStarted, SettingsChanged
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.sink import Sink
 from mobile_explorer_core._record.versions import versions
 from mobile_explorer_core._safety.rules import stray_rules
-from mobile_explorer_core._settings import Settings, tunable_changes
+from mobile_explorer_core._settings.settings import Settings, tunable_changes
 
 MAX_GOAL_CHARACTERS = 10_000
 

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._credentials import MASK
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.credentials import MASK
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.named_blobs import named_blobs
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
+from mobile_explorer_core._screens.actions import Action
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._agent.fork import Fork
 from mobile_explorer_core._analysis.ask_again import recorded_prompt, recorded_request
+from mobile_explorer_core._basics.errors import DeviceError, InputRefusedError, UsageError
 from mobile_explorer_core._control.early_exits import LookAfresh, Stop
 from mobile_explorer_core._control.phone import Phone
-from mobile_explorer_core._errors import DeviceError, InputRefusedError, UsageError
 from mobile_explorer_core._exploration.explorer import Explorer
 from mobile_explorer_core._exploration.memory import Observation
 from mobile_explorer_core._exploration.pace import Latencies, size_of
@@ -17,6 +16,7 @@ from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import Request
 from mobile_explorer_core._record.state import Input
 from mobile_explorer_core._safety.approval import stakes
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame, hamming
 from mobile_explorer_core._screens.gestures import Move, used_element
 from mobile_explorer_core._screens.verdict import Verdict

@@ -6,11 +6,11 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._app_map.app_map import SAME_PLACE
 from mobile_explorer_core._app_map.place import Place
 from mobile_explorer_core._record.request import NO_CHANGE, Turn
 from mobile_explorer_core._safety.wording import goes_back
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import hamming
 from mobile_explorer_core._screens.screen import Screen
 

@@ -4,16 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._agent.pending_reply import PendingReply
 from mobile_explorer_core._agent.plan import LONGEST_PLAN
+from mobile_explorer_core._basics.errors import ReasonerError
 from mobile_explorer_core._control.debugger import Decision
 from mobile_explorer_core._control.phone import Phone
-from mobile_explorer_core._errors import ReasonerError
 from mobile_explorer_core._exploration.pace import Latencies, size_of
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.events import ModelAnswered, ModelAsked, NoteKind
 from mobile_explorer_core._record.request import Reply, Request
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.gestures import aimed
 from mobile_explorer_core._screens.screen import Screen

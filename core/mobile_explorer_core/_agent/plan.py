@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._app_map.place import Place, resembles
 from mobile_explorer_core._record.request import Turn
 from mobile_explorer_core._safety.gate import is_interrupted
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.gestures import Move, aimed
 from mobile_explorer_core._screens.layers import LAUNCHER

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._agent.actor import Actor
 from mobile_explorer_core._agent.history import History
 from mobile_explorer_core._agent.model_call import Model, ModelCall
@@ -14,9 +13,10 @@ from mobile_explorer_core._exploration.outline import with_own_hints
 from mobile_explorer_core._record.details import OUTLINE, Outline
 from mobile_explorer_core._record.events import ActionPlanned, HintsChosen, Outcome, StepStarted
 from mobile_explorer_core._record.request import Request, Turn
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.gestures import aimed
 from mobile_explorer_core._screens.screen import Screen
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,7 +24,7 @@ from mobile_explorer_core._record.request import (
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import ModelCall, RunState, Step
 from mobile_explorer_core._screens.frame import Frame
-from mobile_explorer_core._settings import Settings, parse_settings
+from mobile_explorer_core._settings.settings import Settings, parse_settings
 
 _OPTIONS = TypeAdapter(dict[str, Any])
 

@@ -4,17 +4,17 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.ask_again import Question
 from mobile_explorer_core._analysis.same_action import control_at, same_action
 from mobile_explorer_core._analysis.step_actions import chosen_action
-from mobile_explorer_core._errors import ReasonerError
+from mobile_explorer_core._basics.errors import ReasonerError
 from mobile_explorer_core._reasoners.dialects.catalogue import DIALECTS, read_prompt_file
 from mobile_explorer_core._reasoners.interface.backend import ContextFullError
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._reasoners.vision_model import VisionModel
 from mobile_explorer_core._record.request import Message, Prompt, Reply, Request
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._screens.actions import Action
+from mobile_explorer_core._settings.settings import Settings
 
 UNREAD = "No dialect reads this agent's replies, so only their text was compared."
 _POLL_SECONDS = 0.05

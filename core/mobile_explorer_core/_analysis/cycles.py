@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import repeat
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.same_action import SAME_SPOT, intent
 from mobile_explorer_core._analysis.step_actions import actions_of
 from mobile_explorer_core._analysis.views import Views, is_blank
 from mobile_explorer_core._record.state import RunState, Step
+from mobile_explorer_core._screens.actions import Action
 
 #: Twice may be a second try, or the same work on a second item.
 _ROUNDS = 3

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.cycles import cycles
 from mobile_explorer_core._analysis.problems import Problem, problems
 from mobile_explorer_core._analysis.same_action import control_at, same_action
@@ -14,6 +13,7 @@ from mobile_explorer_core._record.details import ELEMENTS
 from mobile_explorer_core._record.events import ScreenRef
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState, Step
+from mobile_explorer_core._screens.actions import Action
 
 #: The kinds that say that the agent chose badly at their own step.
 _MISSTEPS = frozenset(

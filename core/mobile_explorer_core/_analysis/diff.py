@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from mobile_explorer_core._actions import Point
 from mobile_explorer_core._analysis.ask_again import is_outside
 from mobile_explorer_core._analysis.same_action import SAME_SPOT, intent, steady, target
 from mobile_explorer_core._analysis.step_actions import actions_of, describe_step
@@ -15,6 +14,7 @@ from mobile_explorer_core._analysis.summary import Summary, summarise
 from mobile_explorer_core._record.details import ELEMENTS, PROMPT
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState, Step
+from mobile_explorer_core._screens.actions import Point
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import hamming
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.ask_again import Question, deciding_call
 from mobile_explorer_core._analysis.asker import agree, located
 from mobile_explorer_core._analysis.step_actions import actions_of, chosen_action
@@ -13,6 +12,7 @@ from mobile_explorer_core._record.details import PROMPT
 from mobile_explorer_core._record.events import ScreenRef
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState, Step
+from mobile_explorer_core._screens.actions import Action
 
 #: A step is one of these. `changed` is another answer that is neither known to be better nor worse.
 Change = Literal["same", "changed", "fixed", "broken"]

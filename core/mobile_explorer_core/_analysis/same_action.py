@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import replace
 
-from mobile_explorer_core._actions import Action, Point
+from mobile_explorer_core._screens.actions import Action, Point
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import without_digits
 from mobile_explorer_core._screens.tree import area

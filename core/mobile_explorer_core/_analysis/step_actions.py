@@ -1,8 +1,8 @@
 """What was done in a step, as a person would tell it."""
 
-from mobile_explorer_core._actions import INPUT_KINDS, Action
 from mobile_explorer_core._record.events import InputStarted
 from mobile_explorer_core._record.state import Step
+from mobile_explorer_core._screens.actions import INPUT_KINDS, Action
 
 
 def actions_of(step: Step) -> list[Action]:

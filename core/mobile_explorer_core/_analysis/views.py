@@ -3,7 +3,7 @@
 import hashlib
 from functools import lru_cache
 
-from mobile_explorer_core._errors import CaptureError
+from mobile_explorer_core._basics.errors import CaptureError
 from mobile_explorer_core._record.details import ELEMENTS
 from mobile_explorer_core._record.events import ScreenRef
 from mobile_explorer_core._record.sink import Blobs

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 from mobile_explorer_core._app_map.app_map import AppMap
 from mobile_explorer_core._app_map.storage import MapStore
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.events import DeviceInfo
 from mobile_explorer_core._record.journal import Journal
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from fnmatch import fnmatchcase
 from functools import cache
 
-from mobile_explorer_core._credentials import MASK
+from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._record.secret_search import SecretSearch
 from mobile_explorer_core._screens.extraction import without_digits
 

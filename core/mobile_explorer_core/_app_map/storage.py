@@ -12,8 +12,8 @@ from filelock import SoftFileLock
 from mobile_explorer_core._app_map.app_map import AppMap, AppNotes
 from mobile_explorer_core._app_map.masking import masker
 from mobile_explorer_core._app_map.stored_map import StoredMap, masked, merged, trimmed
-from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._paths import home, write_whole
+from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._basics.paths import home, write_whole
 
 MAX_MAP_BYTES = 50_000_000
 #: Earlier releases saved maps of any size, though 2,000 full screens stay below this.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from mobile_explorer_core._attach.model import chat
 from mobile_explorer_core._attach.model.exchange import Exchange, Over
-from mobile_explorer_core._credentials import KEY_VARIABLES, MASK
+from mobile_explorer_core._basics.credentials import KEY_VARIABLES, MASK
 from mobile_explorer_core._record.details import PROMPT, RecordedPrompt
 from mobile_explorer_core._record.events import ModelAnswered, ModelAsked, PersonIntervened
 from mobile_explorer_core._record.journal import Journal

@@ -19,7 +19,7 @@ import psutil
 from mobile_explorer_core._attach.adb.link import Upstream
 from mobile_explorer_core._attach.heard.inbox import LOOPBACK
 from mobile_explorer_core._attach.presets import Preset
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._reasoners.served.address import base_url
 
 _MODEL_URL = "{model_url}"

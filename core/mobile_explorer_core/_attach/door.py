@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, cast
 
 from PIL import Image
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._attach.adb.target import SharedDevice
 from mobile_explorer_core._attach.heard.looks import Looks
+from mobile_explorer_core._basics.credentials import MASK
+from mobile_explorer_core._basics.errors import DisconnectedError
 from mobile_explorer_core._control.debugger import Decision
 from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._control.run_control import Command
-from mobile_explorer_core._credentials import MASK
-from mobile_explorer_core._errors import DisconnectedError
-from mobile_explorer_core._examples import all_examples
-from mobile_explorer_core._language import is_english
+from mobile_explorer_core._language.detection import is_english
+from mobile_explorer_core._language.examples import all_examples
 from mobile_explorer_core._record.events import InputFinished, Paused
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.comparison import moving_regions
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.gestures import Move, used_element

@@ -21,7 +21,7 @@ from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.gestures import Move
 from mobile_explorer_core._screens.screen import Screen
-from mobile_explorer_core._settings import Settings, tunable_changes
+from mobile_explorer_core._settings.settings import Settings, tunable_changes
 
 #: The embedding model reads no more than this of a prompt that stands in for the goal.
 _GOAL_CHARACTERS = 500

@@ -4,10 +4,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from mobile_explorer_core._actions import INPUT_KINDS, Action
 from mobile_explorer_core._attach.adb.offer import Offer, not_understood
 from mobile_explorer_core._attach.door import AttachedPhone
 from mobile_explorer_core._control.early_exits import Stop
+from mobile_explorer_core._screens.actions import INPUT_KINDS, Action
 from mobile_explorer_core._screens.screen import Screen
 
 #: A command that runs for longer than any gesture is left to itself.

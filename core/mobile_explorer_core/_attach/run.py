@@ -18,20 +18,20 @@ from mobile_explorer_core._attach.loops import LoopWatch
 from mobile_explorer_core._attach.model.proxy import ModelProxy
 from mobile_explorer_core._attach.pauses import NOT_EXPLORING
 from mobile_explorer_core._attach.steps import Steps
-from mobile_explorer_core._clock import Clock
+from mobile_explorer_core._basics.clock import Clock
+from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_core._control.early_exits import Abort, Stop
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._control.working_time import WorkingTime
 from mobile_explorer_core._devices.interface.device import Device
-from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._reasoners.served.address import remote_host
 from mobile_explorer_core._record.events import Outcome, RunFinished, RunStarted
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.request import ModelInfo
 from mobile_explorer_core._record.sink import ReadableSink
 from mobile_explorer_core._record.versions import versions
-from mobile_explorer_core._settings import TUNABLE, Settings
+from mobile_explorer_core._settings.settings import TUNABLE, Settings
 
 _log = logging.getLogger(__name__)
 

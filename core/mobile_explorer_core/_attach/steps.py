@@ -23,9 +23,9 @@ from mobile_explorer_core._attach.model.exchange import Exchange, Over
 from mobile_explorer_core._attach.pauses import AgentEnded, Pauses
 from mobile_explorer_core._attach.presets import Preset
 from mobile_explorer_core._attach.silence import SilenceWatch
+from mobile_explorer_core._basics.errors import DeviceError
 from mobile_explorer_core._control.debugger import PausePoint
 from mobile_explorer_core._control.early_exits import LookAfresh
-from mobile_explorer_core._errors import DeviceError
 from mobile_explorer_core._exploration.outline import with_own_hints
 from mobile_explorer_core._record.details import Outline
 from mobile_explorer_core._record.events import NoteKind, StepStarted

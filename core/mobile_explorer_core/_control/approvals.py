@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._control.debugger import Decision
 from mobile_explorer_core._control.early_exits import Stop
+from mobile_explorer_core._language.relevance import Embedder
 from mobile_explorer_core._record.events import PersonIntervened
 from mobile_explorer_core._record.journal import Journal
-from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._safety.approval import is_blind, stakes
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.screen import Screen
 
 

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._control import run_control as commands
 from mobile_explorer_core._control.breakpoints import hit_by_event, hits_by_screen
 from mobile_explorer_core._control.early_exits import StopCheck
 from mobile_explorer_core._control.run_control import Breakpoints, Command, RunControl, Stride
 from mobile_explorer_core._record.events import ON_REQUEST, Event, Paused, PersonIntervened, Resumed
 from mobile_explorer_core._record.journal import Journal
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.screen import Screen
 
 #: Where the engine stands: at a step's start, before a probe, the action or any one input, or

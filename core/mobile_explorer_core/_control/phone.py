@@ -5,7 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from mobile_explorer_core._actions import INPUT_KINDS, Action
+from mobile_explorer_core._basics.errors import (
+    DisconnectedError,
+    InputRefusedError,
+    NotRecordedError,
+)
 from mobile_explorer_core._control import run_control as commands
 from mobile_explorer_core._control.approvals import Approvals
 from mobile_explorer_core._control.debugger import Debugger, Decision, PausePoint
@@ -16,10 +20,10 @@ from mobile_explorer_core._control.viewer import Viewer
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._control.working_time import WorkingTime
 from mobile_explorer_core._devices.interface.device import Device
-from mobile_explorer_core._errors import DisconnectedError, InputRefusedError, NotRecordedError
+from mobile_explorer_core._language.relevance import Embedder
 from mobile_explorer_core._record.events import InputFinished, InputRole, InputStarted, Paused
 from mobile_explorer_core._record.journal import Journal
-from mobile_explorer_core._relevance import Embedder
+from mobile_explorer_core._screens.actions import INPUT_KINDS, Action
 from mobile_explorer_core._screens.comparison import same_layout
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import own_words

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from mobile_explorer_core._actions import Action
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 #: How far to go before pausing again: to the next step's action, the next probe, or the next
 #: single input.

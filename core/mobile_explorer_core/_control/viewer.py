@@ -4,11 +4,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 
+from mobile_explorer_core._basics.errors import DeviceError, DisconnectedError
 from mobile_explorer_core._control.early_exits import StopCheck
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._control.working_time import WorkingTime
 from mobile_explorer_core._devices.interface.device import Device
-from mobile_explorer_core._errors import DeviceError, DisconnectedError
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._screens.comparison import compare, same_layout

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from mobile_explorer_core._clock import Clock
+from mobile_explorer_core._basics.clock import Clock
 
 
 class WorkingTime:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from mobile_explorer_core._clock import Clock
+from mobile_explorer_core._basics.clock import Clock
+from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._basics.plug_ins import open_plug_in, plug_in_names
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._devices.interface.ownership import own, reserve
-from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._plug_ins import open_plug_in, plug_in_names
 from mobile_explorer_core._record.events import DeviceInfo
 
 #: Its entries are called with the text after the colon, if there is any, and return a Device.

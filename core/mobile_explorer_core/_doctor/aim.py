@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from PIL import Image, ImageDraw, ImageFont
 
-from mobile_explorer_core._errors import ReasonerError
+from mobile_explorer_core._basics.errors import ReasonerError
 from mobile_explorer_core._reasoners.dialects.catalogue import DIALECTS, choose_dialect
 from mobile_explorer_core._reasoners.interface.reasoner import Progress, Reasoner
 from mobile_explorer_core._reasoners.prompting.dialect import Dialect
 from mobile_explorer_core._record.request import Reply, Request
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 SIZE = (1080, 2400)
 

@@ -6,18 +6,18 @@ from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from mobile_explorer_core._clock import WallClock
+from mobile_explorer_core._basics.clock import WallClock
+from mobile_explorer_core._basics.errors import ExplorerError
 from mobile_explorer_core._devices.adb import discovery
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._doctor.aim import try_aim
-from mobile_explorer_core._errors import ExplorerError
+from mobile_explorer_core._language.relevance import shared_embedder
 from mobile_explorer_core._reasoners.interface.reasoner import Progress, Reasoner
 from mobile_explorer_core._reasoners.registry import open_reasoner
-from mobile_explorer_core._relevance import shared_embedder
 from mobile_explorer_core._safety.gate import obstacle
 from mobile_explorer_core._screens.screen import Screen
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 #: `info` is worth knowing but stops no run. `skipped` needs a check that failed.
 Status = Literal["ok", "info", "failed", "skipped"]

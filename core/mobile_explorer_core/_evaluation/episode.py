@@ -11,14 +11,14 @@ from pydantic import BaseModel
 from mobile_explorer_core._agent.engine import Engine
 from mobile_explorer_core._analysis.summary import Summary, summarise
 from mobile_explorer_core._app_map.storage import MapStore
-from mobile_explorer_core._clock import VirtualClock, WallClock
+from mobile_explorer_core._basics.clock import VirtualClock, WallClock
+from mobile_explorer_core._basics.credentials import without_credentials
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
-from mobile_explorer_core._credentials import without_credentials
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._evaluation.audit import Audit
 from mobile_explorer_core._evaluation.resources import Meter
 from mobile_explorer_core._evaluation.suite import Task, TaskInstance

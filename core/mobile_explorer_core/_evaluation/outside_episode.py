@@ -15,7 +15,7 @@ from mobile_explorer_core._attach.adb.target import is_on_adb, open_target
 from mobile_explorer_core._attach.command import OutsideAgent
 from mobile_explorer_core._attach.presets import find_preset
 from mobile_explorer_core._attach.run import AttachedRun
-from mobile_explorer_core._clock import WallClock
+from mobile_explorer_core._basics.clock import WallClock
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._devices.registry import open_device

@@ -7,13 +7,13 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
+from mobile_explorer_core._basics.errors import InputRefusedError, UsageError
 from mobile_explorer_core._devices.interface.app_names import find_package
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._errors import InputRefusedError, UsageError
 from mobile_explorer_core._evaluation.suite_checks import Table
 from mobile_explorer_core._evaluation.suite_tasks import PlaceholderError, Task, TaskInstance
-from mobile_explorer_core._settings import read_toml
+from mobile_explorer_core._settings.settings import read_toml
 from mobile_explorer_resources import ROOT
 
 __all__ = ["Suite", "Task", "TaskInstance", "load_suite"]

@@ -9,9 +9,9 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from mobile_explorer_core._basics.errors import InputRefusedError
 from mobile_explorer_core._devices.interface.app_names import find_package
 from mobile_explorer_core._devices.interface.device import Device
-from mobile_explorer_core._errors import InputRefusedError
 from mobile_explorer_core._screens.screen import Screen
 
 Scalar = bool | int | float | str

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 from pydantic import Field, JsonValue
 
-from mobile_explorer_core._actions import Action
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._devices.virtual.truth import Truth
-from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._evaluation.suite_checks import Check, Scalar, Setup, Table
+from mobile_explorer_core._screens.actions import Action
 
 MAX_PARAMETER_VALUES = 200
 

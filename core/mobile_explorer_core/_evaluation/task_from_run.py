@@ -10,16 +10,16 @@ from typing import Any
 import tomli_w
 
 from mobile_explorer_core._analysis.step_actions import actions_of
-from mobile_explorer_core._credentials import MASK
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.credentials import MASK
+from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._basics.paths import file_error, write_whole
 from mobile_explorer_core._evaluation.suite import Task, load_suite
-from mobile_explorer_core._paths import file_error, write_whole
 from mobile_explorer_core._record.details import ELEMENTS
 from mobile_explorer_core._record.events import ScreenRef
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
 from mobile_explorer_core._screens.element import Element
-from mobile_explorer_core._settings import read_toml
+from mobile_explorer_core._settings.settings import read_toml
 
 _ID_LENGTH = 40
 #: A longer answer is a sentence, which no other run will repeat word for word.

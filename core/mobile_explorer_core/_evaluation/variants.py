@@ -9,10 +9,10 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, field_serializer
 
-from mobile_explorer_core._credentials import masked_address
-from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._settings import Settings
-from mobile_explorer_core._switches import AGENTS, Switch
+from mobile_explorer_core._basics.credentials import masked_address
+from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._settings.settings import Settings
+from mobile_explorer_core._settings.switches import AGENTS, Switch
 
 _SWITCHES: tuple[str, ...] = get_args(Switch)
 ABLATIONS = tuple(

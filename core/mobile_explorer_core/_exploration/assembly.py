@@ -14,7 +14,7 @@ from mobile_explorer_core._exploration.rankers import LookAheadRanker, Ranker
 from mobile_explorer_core._exploration.scoring import GoalScorer
 from mobile_explorer_core._exploration.side_effects import SideEffects
 from mobile_explorer_core._exploration.verified_rollback import VerifiedRollback
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 
 def build_explorer(

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._exploration.rollback import Rollback
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.gestures import Move
 from mobile_explorer_core._screens.screen import Screen
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
 from mobile_explorer_core._app_map.place import SCROLL
+from mobile_explorer_core._basics.errors import DeviceError
 from mobile_explorer_core._control.early_exits import Abort, LookAfresh, Stop
 from mobile_explorer_core._control.phone import Phone
-from mobile_explorer_core._errors import DeviceError
 from mobile_explorer_core._exploration.gate import Gate
 from mobile_explorer_core._exploration.memory import Memory, Observation
 from mobile_explorer_core._exploration.outline import Outliner

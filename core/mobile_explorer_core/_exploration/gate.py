@@ -5,12 +5,12 @@ from weakref import WeakKeyDictionary
 from mobile_explorer_core._app_map.place import resembles
 from mobile_explorer_core._control.viewer import Viewer
 from mobile_explorer_core._exploration.memory import Memory
-from mobile_explorer_core._relevance import Embedder
+from mobile_explorer_core._language.relevance import Embedder
 from mobile_explorer_core._safety.gate import obstacle, refusals
 from mobile_explorer_core._safety.rules import allows, denies_app
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.screen import Screen
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 
 class Gate:

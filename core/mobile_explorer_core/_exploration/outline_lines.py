@@ -10,9 +10,9 @@ from mobile_explorer_core._app_map.app_map import AppMap, Link
 from mobile_explorer_core._app_map.place import Control
 from mobile_explorer_core._exploration.findings import Finding
 from mobile_explorer_core._exploration.hint_text import clipped, tokens_of
+from mobile_explorer_core._language.words import length_in_words
 from mobile_explorer_core._record.request import Route
 from mobile_explorer_core._safety.wording import closes_screen
-from mobile_explorer_core._words import length_in_words
 
 #: A dialect clips a hint at 300 characters.
 _LONGEST_LINE = 290

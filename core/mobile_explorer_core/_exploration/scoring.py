@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from mobile_explorer_core._app_map.place import Control, Place
-from mobile_explorer_core._language import has_english
-from mobile_explorer_core._relevance import Embedder
+from mobile_explorer_core._language.detection import has_english
+from mobile_explorer_core._language.relevance import Embedder
+from mobile_explorer_core._language.words import stems
 from mobile_explorer_core._screens.element import Element
-from mobile_explorer_core._words import stems
 
 #: Sharing all its words with the goal then counts about as much as being on its topic.
 WORD_WEIGHT = 0.5

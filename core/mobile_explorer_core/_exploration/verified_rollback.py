@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._app_map.app_map import Link
 from mobile_explorer_core._app_map.place import Place, resembles
 from mobile_explorer_core._exploration.rollback import Result, Rollback
 from mobile_explorer_core._record.events import InputRole, RollbackFinished, RollbackStarted
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._safety.wording import closes_screen
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.gestures import Move, drag, main_list, scroll_offset, use
 from mobile_explorer_core._screens.screen import Screen

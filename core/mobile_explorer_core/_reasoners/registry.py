@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._plug_ins import open_plug_in, plug_in_names
+from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._basics.plug_ins import open_plug_in, plug_in_names
 from mobile_explorer_core._reasoners.dialects.catalogue import DIALECTS, choose_dialect
 from mobile_explorer_core._reasoners.interface.backend import Backend
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
@@ -13,7 +13,7 @@ from mobile_explorer_core._reasoners.llama.files import HubFiles, LocalFiles, pr
 from mobile_explorer_core._reasoners.served.endpoint import Endpoint, PhoneEndpoint
 from mobile_explorer_core._reasoners.vision_model import VisionModel
 from mobile_explorer_core._record.request import ModelInfo
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 __all__ = ["DIALECTS", "ENTRY_POINT_GROUP", "model_choices", "open_reasoner"]
 

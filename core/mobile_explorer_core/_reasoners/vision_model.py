@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from mobile_explorer_core._errors import ReasonerError
+from mobile_explorer_core._basics.errors import ReasonerError
 from mobile_explorer_core._reasoners.dialects.catalogue import choose_dialect, read_prompt_file
 from mobile_explorer_core._reasoners.interface.backend import Backend, ContextFullError
 from mobile_explorer_core._reasoners.interface.reasoner import Call, Progress, Reasoner
 from mobile_explorer_core._record.request import ModelInfo, Prompt, Reply, Request
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 _FEWEST_PROMPT_TOKENS = 512
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from mobile_explorer_core._actions import Action
+from mobile_explorer_core._screens.actions import Action
 
 VerdictSource = Literal["check", "import", "recorder", "person"]
 

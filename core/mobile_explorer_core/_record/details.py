@@ -5,7 +5,7 @@ from typing import Generic, Literal, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.request import Hint, Request, Route, Turn
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._screens.element import Element

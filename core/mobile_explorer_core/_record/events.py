@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record.request import ModelInfo, Usage
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.verdict import Verdict
 
 #: The reason for a pause that a person asked for.

@@ -9,7 +9,7 @@ from operator import is_
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from mobile_explorer_core._errors import ExplorerError
+from mobile_explorer_core._basics.errors import ExplorerError
 from mobile_explorer_core._record.details import (
     ELEMENTS,
     PROMPT,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from mobile_explorer_core._actions import Action
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from itertools import takewhile
 from urllib.parse import quote, quote_plus
 
-from mobile_explorer_core._credentials import MASK
+from mobile_explorer_core._basics.credentials import MASK
 
 #: Labels and prompts cut long text short, so this much of its beginning counts as the text.
 _HEAD = 16

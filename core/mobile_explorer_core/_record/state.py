@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._screens.actions import Action
 
 #: An outside agent may leave a call open while it goes on, but not for longer than this.
 _OPEN_STEPS = 10

@@ -1,16 +1,16 @@
 """Which of the model's own actions wait for a person's yes on a real phone."""
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._examples import all_examples
-from mobile_explorer_core._language import has_english, is_english
-from mobile_explorer_core._relevance import Embedder
+from mobile_explorer_core._language.detection import has_english, is_english
+from mobile_explorer_core._language.examples import all_examples
+from mobile_explorer_core._language.relevance import Embedder
+from mobile_explorer_core._language.words import normalised
 from mobile_explorer_core._safety import vocabulary as words
 from mobile_explorer_core._safety.surroundings import is_item, quotes_a_price, second_line
 from mobile_explorer_core._safety.wording import confirms, declines, foreign_kinds
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import id_words, own_words
 from mobile_explorer_core._screens.screen import Screen, is_unlisted
-from mobile_explorer_core._words import normalised
 
 _SPEND = "spend money"
 _STAKES = (

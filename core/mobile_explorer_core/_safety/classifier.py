@@ -14,12 +14,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from mobile_explorer_core._embedding_files import ENGLISH
-from mobile_explorer_core._embedding_model import EmbeddingModel
-from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._examples import CUES, FOLDER, GRAVE, PLACES, Examples
-from mobile_explorer_core._paths import home, write_whole
-from mobile_explorer_core._words import normalised
+from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._basics.paths import home, write_whole
+from mobile_explorer_core._language.embedding_files import ENGLISH
+from mobile_explorer_core._language.embedding_model import EmbeddingModel
+from mobile_explorer_core._language.examples import CUES, FOLDER, GRAVE, PLACES, Examples
+from mobile_explorer_core._language.words import normalised
 
 #: Each question: the kinds that answer yes, and the share of all others that may pass for them.
 #: A place must be sure, a grave act need only be likely, and `busy` stops a whole screen.

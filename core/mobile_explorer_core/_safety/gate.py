@@ -1,8 +1,9 @@
 """Whether a screen may be probed at all, and which of its controls."""
 
-from mobile_explorer_core._examples import all_examples
-from mobile_explorer_core._language import is_english
-from mobile_explorer_core._relevance import Embedder
+from mobile_explorer_core._language.detection import is_english
+from mobile_explorer_core._language.examples import all_examples
+from mobile_explorer_core._language.relevance import Embedder
+from mobile_explorer_core._language.words import length_in_words, normalised
 from mobile_explorer_core._safety import vocabulary as words
 from mobile_explorer_core._safety.rules import allows, denies
 from mobile_explorer_core._safety.surroundings import (
@@ -23,8 +24,7 @@ from mobile_explorer_core._screens.extraction import id_words, own_words
 from mobile_explorer_core._screens.layers import SYSTEM_UI
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.touch import is_page
-from mobile_explorer_core._settings import Settings
-from mobile_explorer_core._words import length_in_words, normalised
+from mobile_explorer_core._settings.settings import Settings
 
 #: In words. What is longer is a message, cut short.
 _LONGEST_STATUS = 2

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from mobile_explorer_core._safety.wording import plainly_commits
 from mobile_explorer_core._screens.element import Element
-from mobile_explorer_core._settings import Rule, Settings
+from mobile_explorer_core._settings.settings import Rule, Settings
 
 _QUOTES = '"`´ʹʺʻʼʽˈ׳״‚„′″‴‵‶「」『』〝〞〟＂｀｢｣'
 _DASHES = "−⁃˗"

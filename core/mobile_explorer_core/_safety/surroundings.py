@@ -8,15 +8,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from mobile_explorer_core._examples import all_examples
-from mobile_explorer_core._relevance import Embedder
+from mobile_explorer_core._language.examples import all_examples
+from mobile_explorer_core._language.relevance import Embedder
+from mobile_explorer_core._language.words import length_in_words, normalised
 from mobile_explorer_core._safety import vocabulary as words
 from mobile_explorer_core._safety.wording import foreign_kinds, names_a_place, plainly_commits
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import id_words
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import Bounds, Node
-from mobile_explorer_core._words import length_in_words, normalised
 
 _OPENING = (
     ("conversations", words.CONVERSATIONS, "opening it may mark it as read"),

@@ -9,14 +9,14 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from mobile_explorer_core._examples import ACTS, GRAVE, PLACES, Examples, all_examples
-from mobile_explorer_core._language import has_english, is_english
-from mobile_explorer_core._relevance import Embedder
+from mobile_explorer_core._language.detection import has_english, is_english
+from mobile_explorer_core._language.examples import ACTS, GRAVE, PLACES, Examples, all_examples
+from mobile_explorer_core._language.relevance import Embedder
+from mobile_explorer_core._language.words import is_unspaced, length_in_words, normalised, runs
 from mobile_explorer_core._safety import vocabulary as words
 from mobile_explorer_core._safety.classifier import classifier
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import id_words
-from mobile_explorer_core._words import is_unspaced, length_in_words, normalised, runs
 
 UNREADABLE = "it is not in English, and the multilingual model is not in use"
 LIKE_AN_ACT = "it reads like an act"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from mobile_explorer_core._errors import CaptureError, UsageError
+from mobile_explorer_core._basics.errors import CaptureError, UsageError
 from mobile_explorer_core._screens.frame import MAX_BYTES, Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import MAX_DEPTH, MAX_NODES, MAX_TREE_BYTES, TOO_LARGE, Node

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from mobile_explorer_core._actions import Action, Point
+from mobile_explorer_core._screens.actions import Action, Point
 from mobile_explorer_core._screens.tree import Bounds, centre, inside
 
 #: `toggle` is a switch, a check box or a row that holds one; `choice` is one of a radio group;

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from mobile_explorer_core._errors import CaptureError
+from mobile_explorer_core._basics.errors import CaptureError
 
 MAX_PIXELS = 40_000_000
 MAX_BYTES = 40_000_000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
 
-from mobile_explorer_core._actions import Point
+from mobile_explorer_core._screens.actions import Point
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import extract_elements, without_digits
 from mobile_explorer_core._screens.frame import Frame

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from mobile_explorer_core._actions import Point
+from mobile_explorer_core._screens.actions import Point
 from mobile_explorer_core._screens.layers import Layers, Size
 from mobile_explorer_core._screens.tree import Bounds, Node, area, centre, inside, overlap
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from lxml import etree
 
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 
 #: Left, top, right, bottom.
 Bounds = tuple[int, int, int, int]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from mobile_explorer_core._analysis.diagnosis import diagnose
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.annotations import Annotations
 from mobile_explorer_sessions._export import html, jsonl, otlp, redaction
 from mobile_explorer_sessions._export.run import Progress, Run

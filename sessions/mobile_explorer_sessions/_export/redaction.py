@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from PIL import Image, ImageFilter
 
-from mobile_explorer_core._credentials import MASK
+from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import ELEMENTS
 from mobile_explorer_core._record.sink import MemorySink

@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import asdict
 from typing import Any
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.step_actions import (
     actions_of,
     calls_saved,
@@ -15,6 +14,7 @@ from mobile_explorer_core._analysis.views import is_blank
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import CANDIDATES, ELEMENTS, OUTLINE, PROMPT
 from mobile_explorer_core._record.state import Input, ModelCall, Probe, Rollback, Step
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_sessions._export.run import Run
 
 Data = dict[str, Any]

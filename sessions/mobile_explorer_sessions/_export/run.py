@@ -8,7 +8,7 @@ from PIL import Image
 
 from mobile_explorer_core._analysis.problems import Problem
 from mobile_explorer_core._analysis.summary import Summary
-from mobile_explorer_core._errors import CaptureError, UsageError
+from mobile_explorer_core._basics.errors import CaptureError, UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.annotations import RunVerdict
 from mobile_explorer_core._record.named_blobs import Named, named_blobs

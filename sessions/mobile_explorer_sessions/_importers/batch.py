@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_sessions._importers import midscene, midscene_dump, mobilerun, mobileworld
 from mobile_explorer_sessions._importers import source_files as files
 from mobile_explorer_sessions._importers.outside_run import OutsideRun, Reader

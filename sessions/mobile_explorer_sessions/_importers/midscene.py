@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.annotations import RunVerdict
 from mobile_explorer_core._record.events import RunFinished
 from mobile_explorer_core._record.request import Usage
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_sessions._importers.midscene_actions import Parameters, action_of
 from mobile_explorer_sessions._importers.midscene_dump import TOOL, Dump, Execution, Group, Task

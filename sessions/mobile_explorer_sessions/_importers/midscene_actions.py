@@ -2,7 +2,7 @@
 
 from pydantic import AliasChoices, Field
 
-from mobile_explorer_core._actions import Action, ActionKind, Point
+from mobile_explorer_core._screens.actions import Action, ActionKind, Point
 from mobile_explorer_sessions._importers.outside_run import OPPOSITE, swipe_towards
 from mobile_explorer_sessions._importers.source_files import Number, Record, Text
 

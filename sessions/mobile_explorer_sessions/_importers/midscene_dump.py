@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from pydantic import AliasChoices, Field, TypeAdapter
 
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions._importers import source_files as files
 from mobile_explorer_sessions._importers.source_files import Record, Text

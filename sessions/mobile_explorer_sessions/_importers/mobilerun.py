@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record.events import RunFinished
 from mobile_explorer_core._record.request import Usage
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import Node, centre
 from mobile_explorer_sessions._importers.mobilerun_actions import Sent, from_macro, from_tool

@@ -8,8 +8,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from mobile_explorer_core._actions import Action, ActionKind, Point
-from mobile_explorer_core._credentials import MASK
+from mobile_explorer_core._basics.credentials import MASK
+from mobile_explorer_core._screens.actions import Action, ActionKind, Point
 from mobile_explorer_sessions._importers.mobilerun_folder import LoggedEvent, MacroAction
 from mobile_explorer_sessions._importers.source_files import Number, Text
 

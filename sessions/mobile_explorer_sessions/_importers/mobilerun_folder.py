@@ -12,7 +12,7 @@ from pydantic import (
     model_validator,
 )
 
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.tree import MAX_NODES, TOO_LARGE, Bounds
 from mobile_explorer_sessions._importers.source_files import (

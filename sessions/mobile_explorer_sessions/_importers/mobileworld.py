@@ -10,10 +10,10 @@ from typing import Any
 
 from pydantic import Field, TypeAdapter
 
-from mobile_explorer_core._actions import Action, ActionKind, Point
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.annotations import RunVerdict
 from mobile_explorer_core._record.events import RunFinished
+from mobile_explorer_core._screens.actions import Action, ActionKind, Point
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_sessions._importers import source_files as files

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from mobile_explorer_core._actions import Action, Point
 from mobile_explorer_core._record.events import DeviceInfo, RunStarted
 from mobile_explorer_core._record.request import ModelInfo
+from mobile_explorer_core._screens.actions import Action, Point
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_sessions._store import annotations

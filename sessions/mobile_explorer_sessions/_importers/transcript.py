@@ -6,11 +6,11 @@ from typing import Literal, TypeVar, cast
 
 from pydantic import ValidationError
 
-from mobile_explorer_core._actions import INPUT_KINDS, Action
-from mobile_explorer_core._errors import CaptureError, UsageError
+from mobile_explorer_core._basics.errors import CaptureError, UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.request import Message, Prompt, Usage
+from mobile_explorer_core._screens.actions import INPUT_KINDS, Action
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_sessions._store import payloads

@@ -13,7 +13,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mobile_explorer_core._paths import home
+from mobile_explorer_core._basics.paths import home
 from mobile_explorer_sessions._library import words
 from mobile_explorer_sessions._library.entry import LibraryEntry
 

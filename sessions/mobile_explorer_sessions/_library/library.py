@@ -9,12 +9,12 @@ from pathlib import Path
 
 from send2trash import send2trash
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.same_action import control_at
-from mobile_explorer_core._credentials import MASK
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.credentials import MASK
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.annotations import RunVerdict
 from mobile_explorer_core._record.details import ELEMENTS
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.tree import inside
 from mobile_explorer_sessions._importers.transcript import check_points

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from mobile_explorer_core._analysis.diff import first_divergence
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.state import RunState
 from mobile_explorer_sessions._library.scan import Scan
 from mobile_explorer_sessions._library.table import same_goal

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mobile_explorer_core._analysis.diagnosis import Diagnosis, diagnose
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.details import PROMPT
 from mobile_explorer_core._record.state import RunState
 from mobile_explorer_sessions._library.entry import LibraryEntry

@@ -10,10 +10,10 @@ from typing import get_args
 from mobile_explorer_core._analysis.ask_again import Question, questions
 from mobile_explorer_core._analysis.asker import UNREAD, Asker, is_refusal
 from mobile_explorer_core._analysis.recheck import Change, RecheckedStep, askable_steps, rechecked
-from mobile_explorer_core._errors import ReasonerError, UsageError
+from mobile_explorer_core._basics.errors import ReasonerError, UsageError
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.annotations import KeptAnswer
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 from mobile_explorer_sessions._store.annotations import recheck_row
 from mobile_explorer_sessions._store.editing import annotate
 from mobile_explorer_sessions._store.schema import MAX_NOTES

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from mobile_explorer_core._attach.model.chat import PromptReader, ReplyReader
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.request import Message, Usage
 
 _NO_REPLY = (

@@ -11,8 +11,8 @@ from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
 
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._control.run_control import Breakpoints, Resume, RunControl
-from mobile_explorer_core._errors import UsageError
 from mobile_explorer_sessions._store import side_files
 from mobile_explorer_sessions._store.opening import real_path
 

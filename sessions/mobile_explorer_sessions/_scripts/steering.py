@@ -3,12 +3,12 @@
 from collections import deque
 from pathlib import Path
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._control.debugger import Debugger, PausePoint
 from mobile_explorer_core._control.early_exits import StopCheck
 from mobile_explorer_core._control.run_control import Breakpoints, Command, RunControl
 from mobile_explorer_core._record.events import Paused
 from mobile_explorer_core._record.journal import Journal
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_sessions._scripts.orders import Order, OrderFile
 from mobile_explorer_sessions._store import side_files

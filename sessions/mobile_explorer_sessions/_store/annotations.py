@@ -10,9 +10,9 @@ from typing import Any, Generic, TypeVar
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, bindparam, select
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.annotations import Annotations, KeptAnswer, RunVerdict
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_sessions._store import schema
 from mobile_explorer_sessions._store.database import damaged
 from mobile_explorer_sessions._store.event_checks import check_action

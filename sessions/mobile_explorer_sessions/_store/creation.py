@@ -5,8 +5,8 @@ import time
 from functools import cache
 from pathlib import Path
 
-from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._paths import home
+from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._basics.paths import home
 from mobile_explorer_sessions._store import schema, side_files
 from mobile_explorer_sessions._store.database import connect, pragma, refusing
 from mobile_explorer_sessions._store.drafts import check_free, drafting

@@ -10,8 +10,8 @@ from typing import Literal
 from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._paths import file_error
+from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._basics.paths import file_error
 from mobile_explorer_sessions._store.schema import MAX_BLOB_BYTES
 
 #: `immutable` takes no locks and makes no side files, but does not see a write-ahead log.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from mobile_explorer_core._errors import ExplorerError, UsageError
+from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_sessions._store.database import refusing
 
 

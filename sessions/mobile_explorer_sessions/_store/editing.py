@@ -9,7 +9,7 @@ from typing import Literal
 
 from sqlalchemy import Connection
 
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_sessions._store import annotations, schema
 from mobile_explorer_sessions._store.database import connect, refusing
 from mobile_explorer_sessions._store.opening import ready, real_path

@@ -1,7 +1,7 @@
 """What views take for granted about events, and a stranger's file may not honour."""
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._screens.actions import Action
 
 MAX_SECONDS = 1e8
 MAX_SIDE = 16_384

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_sessions._store import schema, side_files
 from mobile_explorer_sessions._store.database import pragma, refusing
 from mobile_explorer_sessions._store.session_file import identify, reading

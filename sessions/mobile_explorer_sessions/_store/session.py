@@ -11,7 +11,7 @@ from typing import Any, Self, cast
 from sqlalchemy import bindparam, func, select
 
 from mobile_explorer_core._analysis.summary import Summary, summarise
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.annotations import Annotations, KeptAnswer
 from mobile_explorer_core._record.events import Event, Outcome, RunStarted
 from mobile_explorer_core._record.state import RunState, fold

@@ -5,8 +5,8 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record.events import Event, ScreenRef
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.verdict import Verdict
 
 #: The fields that repeat, of the kinds of event that a run has many of.

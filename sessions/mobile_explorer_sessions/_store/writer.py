@@ -10,8 +10,8 @@ from typing import Self
 
 from sqlalchemy import func, select
 
-from mobile_explorer_core._credentials import MASK, without_credentials
-from mobile_explorer_core._errors import ExplorerError, UsageError
+from mobile_explorer_core._basics.credentials import MASK, without_credentials
+from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_sessions._secrets.masking import Masker, typed_passwords
 from mobile_explorer_sessions._store import annotations, payloads, schema, side_files

@@ -8,7 +8,7 @@ import pytest
 from mobile_explorer_app.android_world import create_agent
 from mobile_explorer_core import Action, Settings, UsageError
 from mobile_explorer_core._analysis.summary import summarise
-from mobile_explorer_core._switches import AGENTS
+from mobile_explorer_core._settings.switches import AGENTS
 from mobile_explorer_sessions import Session
 from tests.support.scripted_run import DARK_THEME, SETTINGS, Script
 

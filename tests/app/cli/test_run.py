@@ -12,7 +12,7 @@ from mobile_explorer_app._cli.terminal_watcher import TerminalWatcher
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._record.details import ELEMENTS
 from mobile_explorer_core._record.events import Noted
-from mobile_explorer_core._settings import Settings, load_settings, save_settings
+from mobile_explorer_core._settings.settings import Settings, load_settings, save_settings
 from mobile_explorer_sessions import Session
 
 GOAL = "Turn on dark theme"

@@ -12,7 +12,7 @@ from mobile_explorer_app import main
 from mobile_explorer_app._cli.output import errors
 from mobile_explorer_app._experiments.experiment import Experiment
 from mobile_explorer_core import UsageError
-from mobile_explorer_core._settings import Settings, save_settings
+from mobile_explorer_core._settings.settings import Settings, save_settings
 from tests.support.plans import plan_for
 from tests.support.scripted_run import record
 

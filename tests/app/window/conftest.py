@@ -7,9 +7,9 @@ from PySide6.QtCore import QCoreApplication, QEvent
 
 from mobile_explorer_app._window.background.garbage_collection import keeping_responsive
 from mobile_explorer_app._window.main_window import MainWindow
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 from tests.support.scripted_run import Script, record, record_follow_through
 from tests.support.sessions.long_session import write_long_session
 from tests.support.window_user import BY_TAPS, User

@@ -22,10 +22,10 @@ from PySide6.QtWidgets import (
 
 from mobile_explorer_app._window.widgets.marks import COLOURS, shape
 from mobile_explorer_app._window.widgets.theme import DARK
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record.request import Reply
+from mobile_explorer_core._screens.actions import Action
 from tests.support.scripted_run import DARK_THEME, record
 
 MARKUP = "<b>x</b><img src=y>&amp;"

@@ -2,11 +2,11 @@
 
 import pytest
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import Reply
+from mobile_explorer_core._screens.actions import Action
 from tests.support.phones.finger import Finger
 from tests.support.scripted_run import DARK_THEME, SETTINGS
 from tests.support.window_user import BY_TAPS

@@ -7,9 +7,9 @@ import psutil
 import pytest
 
 from mobile_explorer_app._window.background.embedding_process import EmbeddingProcess
-from mobile_explorer_core._embedding_files import ENGLISH
-from mobile_explorer_core._embedding_model import shared_model
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._language.embedding_files import ENGLISH
+from mobile_explorer_core._language.embedding_model import shared_model
 
 pytestmark = pytest.mark.slow
 

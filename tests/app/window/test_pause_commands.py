@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from mobile_explorer_app._window.presenters.event_categories import category_of
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._clock import VirtualClock
-from mobile_explorer_core._credentials import MASK
+from mobile_explorer_core._basics.clock import VirtualClock
+from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import PROMPT
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from tests.support.phones.android import HurriedClock
 from tests.support.scripted_run import SETTINGS, TO_PASSWORD

@@ -3,9 +3,9 @@
 import pytest
 from PySide6.QtTest import QTest
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import ModelInfo
+from mobile_explorer_core._screens.actions import Action
 from tests.support.phones.adb_server import serve_phone
 from tests.support.phones.finger import Finger
 from tests.support.scripted_run import DARK_THEME, HurriedClock, Script, record

@@ -6,11 +6,11 @@ import threading
 import pytest
 
 from mobile_explorer_app._window.panels.welcome import EXAMPLES
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.summary import summarise
-from mobile_explorer_core._clock import WallClock
+from mobile_explorer_core._basics.clock import WallClock
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import Reply
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_sessions import Session
 from tests.support.scripted_run import DARK_THEME, HurriedClock, Script
 from tests.support.window_user import BY_TAPS

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QPointF
 
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._settings import Rule, load_settings
+from mobile_explorer_core._settings.settings import Rule, load_settings
 from tests.support.sessions.session_files import sql
 
 

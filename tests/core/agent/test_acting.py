@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import Reply
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from tests.support.engine_run import Model, Phone, play
 

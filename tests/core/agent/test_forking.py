@@ -3,8 +3,8 @@
 import pytest
 
 from mobile_explorer_core._agent.fork import Fork
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._control.run_control import RunControl
-from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._record import events as ev
 from tests.support.engine_run import Phone, play
 

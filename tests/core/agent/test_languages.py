@@ -3,8 +3,8 @@
 import pytest
 
 from mobile_explorer_core import Action
-from mobile_explorer_core._embedding_files import MULTILINGUAL
-from mobile_explorer_core._embedding_model import EmbeddingModel
+from mobile_explorer_core._language.embedding_files import MULTILINGUAL
+from mobile_explorer_core._language.embedding_model import EmbeddingModel
 from tests.support.engine_run import play
 from tests.support.phones.trees import StillPhone, button, page
 

@@ -4,9 +4,9 @@ import gc
 import weakref
 from dataclasses import replace
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._exploration import memory
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from tests.support.engine_run import Phone, play
 

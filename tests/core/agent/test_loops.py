@@ -2,9 +2,9 @@
 
 import pytest
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._agent.loops import LoopWatch
 from mobile_explorer_core._record.request import Turn
+from mobile_explorer_core._screens.actions import Action
 from tests.core.safety.test_gate import screen
 from tests.support.engine_run import Phone, play
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._agent.fork import Fork
 from mobile_explorer_core._analysis.diff import Difference, diff_runs, prompt_diff
 from mobile_explorer_core._analysis.step_actions import describe_step
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.state import fold
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_sessions import Recorder, Session, SessionWriter
 from tests.support.scripted_run import DARK_THEME, SETTINGS, record
 from tests.support.sessions.session_files import released_session, state_of

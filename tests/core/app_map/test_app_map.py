@@ -6,11 +6,11 @@ from pathlib import Path
 
 import networkx as nx
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._app_map.app_map import AppMap
 from mobile_explorer_core._app_map.learning import learn
 from mobile_explorer_core._app_map.place import Place
 from mobile_explorer_core._app_map.storage import MapStore, app_graph, write_graphml
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.gestures import used_element
 from tests.support.engine_run import Phone, play
 

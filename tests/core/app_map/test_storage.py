@@ -11,13 +11,13 @@ from pathlib import Path
 
 import pytest
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._app_map import storage, stored_map
 from mobile_explorer_core._app_map.place import Place
 from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._exploration.findings import findings
 from mobile_explorer_core._exploration.scoring import GoalScorer
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.tree import Node
 from tests.core.app_map.test_app_map import FIXTURES, RECORDER, control, walk, way
 from tests.support.big_maps import big_map

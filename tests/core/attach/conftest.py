@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from mobile_explorer_core._attach.adb.target import open_target
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from tests.support.attached_run import replies
 from tests.support.models.chat_server import ChatServer
 from tests.support.phones.adb_server import serve_phone

@@ -11,17 +11,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._attach.adb.phone_streams import TypedLines
 from mobile_explorer_core._attach.adb.shell_lines import read_line, rewritten, without_inputs
 from mobile_explorer_core._attach.adb.target import open_target
 from mobile_explorer_core._attach.heard.looks import Output
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
+from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_core._control.run_control import Breakpoints
 from mobile_explorer_core._devices.adb_server import wire
 from mobile_explorer_core._devices.adb_server.shell_line import ShellSyntaxError, split_line
-from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._record.sink import MemorySink
+from mobile_explorer_core._screens.actions import Action
 from tests.support.attached_run import answer_on, needs_adb, standing_by
 from tests.support.models.chat_client import meanwhile
 

@@ -7,13 +7,13 @@ import pytest
 import uiautomator2
 from adbutils import AdbClient
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._attach.calls import BEGUN
 from mobile_explorer_core._attach.inputs import GIVEN_UP
 from mobile_explorer_core._attach.presets import Preset
-from mobile_explorer_core._clock import WallClock
+from mobile_explorer_core._basics.clock import WallClock
 from mobile_explorer_core._control.run_control import Breakpoints, RunControl
 from mobile_explorer_core._devices.adb_server import wire
+from mobile_explorer_core._screens.actions import Action
 from tests.support.attached_run import answer_on, eventually, replies, standing_by, tap_on
 from tests.support.models.chat_client import chat, look_and_ask, meanwhile
 from tests.support.models.chat_server import as_ollama, delta, event_stream, sends, thinks_forever

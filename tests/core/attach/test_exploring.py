@@ -7,9 +7,9 @@ import pytest
 from lxml import etree
 
 from mobile_explorer_core._attach.adb.target import open_target
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
+from mobile_explorer_core._basics.errors import InputRefusedError
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._errors import InputRefusedError
 from tests.support.attached_run import (
     SMALL_AGENT,
     answer_on,

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from mobile_explorer_core._attach.model import chat as chat_format
 from mobile_explorer_core._attach.model import proxy, reply_relay
-from mobile_explorer_core._credentials import MASK
+from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_sessions import SessionWriter
 from tests.support.attached_run import eventually, replies, standing_by
 from tests.support.models.chat_client import chat, look_and_ask, meanwhile, picture_part

@@ -7,14 +7,14 @@ import pytest
 import uiautomator2
 from adbutils import AdbClient
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.step_actions import describe_step
 from mobile_explorer_core._analysis.summary import summarise
 from mobile_explorer_core._attach.silence import NO_ADB, NO_MODEL_CALL
-from mobile_explorer_core._clock import VirtualClock
-from mobile_explorer_core._credentials import MASK
+from mobile_explorer_core._basics.clock import VirtualClock
+from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._devices.adb_server.shell import complaint
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions import Session, SessionWriter
 from tests.support.attached_run import (

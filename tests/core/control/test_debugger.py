@@ -4,12 +4,12 @@ import threading
 
 import pytest
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._control.run_control import Breakpoints, RunControl
 from mobile_explorer_core._reasoners.navigator import Navigator
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import Reply
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._screens.actions import Action
+from mobile_explorer_core._settings.settings import Settings
 from tests.support.engine_run import Model, Phone, play
 
 GOAL = "Turn on dark theme"

@@ -4,10 +4,10 @@ from contextlib import closing
 
 import pytest
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
+from mobile_explorer_core._basics.errors import InputRefusedError
 from mobile_explorer_core._devices.registry import open_device
-from mobile_explorer_core._errors import InputRefusedError
+from mobile_explorer_core._screens.actions import Action
 from tests.support.phones.adb_server import serve_phone
 from tests.support.phones.droidbot import Crawler
 from tests.support.phones.finger import Finger

@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._devices.registry import open_device, plug_in_devices
-from mobile_explorer_core._errors import UsageError
 from tests.support.plug_ins import install_plug_in
 
 PLUG_IN = """

@@ -3,7 +3,7 @@ from statistics import mean
 
 import pytest
 
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._evaluation.suite import Task, load_suite
 from tests.support.phones.finger import Finger

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._exploration.pace import Latencies
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from tests.support.engine_run import Model, Phone, play
 from tests.support.phones.trees import PagedPhone

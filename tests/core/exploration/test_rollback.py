@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._screens.actions import Action
+from mobile_explorer_core._settings.settings import Settings
 from tests.support.engine_run import Phone, play
 from tests.support.wanderer import wander
 

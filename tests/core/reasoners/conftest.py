@@ -1,6 +1,6 @@
 import pytest
 
-from mobile_explorer_core._credentials import KEY_VARIABLES
+from mobile_explorer_core._basics.credentials import KEY_VARIABLES
 from tests.support.models.chat_server import ChatServer
 
 

@@ -5,13 +5,13 @@ from concurrent.futures import CancelledError
 
 import pytest
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._credentials import KEY_VARIABLES
-from mobile_explorer_core._errors import ReasonerError, UsageError
+from mobile_explorer_core._basics.credentials import KEY_VARIABLES
+from mobile_explorer_core._basics.errors import ReasonerError, UsageError
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._reasoners.served.address import base_url
 from mobile_explorer_core._record.request import Turn, Usage
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._screens.actions import Action
+from mobile_explorer_core._settings.settings import Settings
 from tests.support.models.chat_server import (
     ChatServer,
     ask,

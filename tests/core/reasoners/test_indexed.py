@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mobile_explorer_core._actions import Action, ActionKind
 from mobile_explorer_core._reasoners.dialects.indexed import Indexed
 from mobile_explorer_core._record.request import NO_CHANGE, Hint, Route, Turn
+from mobile_explorer_core._screens.actions import Action, ActionKind
 from mobile_explorer_core._screens.element import Element
 from tests.support.models.model_requests import ELEMENTS, a_request, frame, pictures_of, text_of
 

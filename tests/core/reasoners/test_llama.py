@@ -12,11 +12,11 @@ import numpy as np
 import psutil
 import pytest
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._errors import ReasonerError, UsageError
+from mobile_explorer_core._basics.errors import ReasonerError, UsageError
 from mobile_explorer_core._reasoners.dialects.indexed import Indexed
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._record.request import Message, Prompt, Route, Turn
+from mobile_explorer_core._screens.actions import Action
 from tests.support.models import smolvlm
 from tests.support.models.model_requests import ELEMENTS, a_request, frame, no_progress
 
@@ -193,7 +193,7 @@ def test_a_signal_to_the_whole_group_is_the_programs_to_act_on():
     script = (
         "import os, sys\n"
         "from mobile_explorer_core._reasoners.registry import open_reasoner\n"
-        "from mobile_explorer_core._stopping import STOP_SIGNALS, stopping_on_signals\n"
+        "from mobile_explorer_core._basics.stopping import STOP_SIGNALS, stopping_on_signals\n"
         "from tests.support.models import model_requests, smolvlm\n"
         "def signal_all(*_):\n"
         "    for number in STOP_SIGNALS:\n"

@@ -6,10 +6,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from huggingface_hub import constants, hf_api
 
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._control.early_exits import Stop
-from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._reasoners.llama.files import HubFiles, presets
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 from tests.support.models.model_requests import no_progress
 
 REPOSITORIES = {

@@ -4,10 +4,10 @@ import sys
 import pytest
 
 from mobile_explorer_app import main
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._reasoners.registry import model_choices, open_reasoner
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._screens.actions import Action
+from mobile_explorer_core._settings.settings import Settings
 from tests.support.models.model_requests import a_request
 from tests.support.plug_ins import install_plug_in
 

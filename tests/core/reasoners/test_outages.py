@@ -4,11 +4,11 @@ from contextlib import ExitStack
 import pytest
 
 from mobile_explorer_app._cli.terminal_watcher import TerminalWatcher
-from mobile_explorer_core._actions import Action
+from mobile_explorer_core._basics.errors import ReasonerError
 from mobile_explorer_core._control.run_control import RunControl
-from mobile_explorer_core._errors import ReasonerError
 from mobile_explorer_core._reasoners.served import endpoint
 from mobile_explorer_core._record.events import Noted
+from mobile_explorer_core._screens.actions import Action
 from tests.support.engine_run import play
 from tests.support.models.chat_server import (
     ChatServer,

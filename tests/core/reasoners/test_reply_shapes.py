@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._errors import ReasonerError
+from mobile_explorer_core._basics.errors import ReasonerError
+from mobile_explorer_core._screens.actions import Action
 from tests.support.models.chat_server import (
     answers,
     as_ollama,

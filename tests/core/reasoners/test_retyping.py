@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.registry import DIALECTS
 from mobile_explorer_core._record.request import Turn
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.tree import Node
 from tests.support.engine_run import Phone, play

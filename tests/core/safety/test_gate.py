@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from mobile_explorer_core import Action, Frame, Node, Screen, Settings
-from mobile_explorer_core._relevance import shared_embedder
+from mobile_explorer_core._language.relevance import shared_embedder
 from mobile_explorer_core._safety.approval import stakes
 from mobile_explorer_core._safety.gate import leaving_loses, refusals
 

@@ -3,18 +3,18 @@
 import pytest
 
 from mobile_explorer_core import Action, Node, Settings
-from mobile_explorer_core._embedding_files import ENGLISH, MULTILINGUAL, fetch_model
-from mobile_explorer_core._embedding_model import shared_model
-from mobile_explorer_core._examples import FOLDER, all_examples
-from mobile_explorer_core._language import is_foreign_goal, is_foreign_screen
-from mobile_explorer_core._relevance import Embedder
+from mobile_explorer_core._language.detection import is_foreign_goal, is_foreign_screen
+from mobile_explorer_core._language.embedding_files import ENGLISH, MULTILINGUAL, fetch_model
+from mobile_explorer_core._language.embedding_model import shared_model
+from mobile_explorer_core._language.examples import FOLDER, all_examples
+from mobile_explorer_core._language.relevance import Embedder
+from mobile_explorer_core._language.words import stems
 from mobile_explorer_core._safety.approval import stakes
 from mobile_explorer_core._safety.classifier import file_name
 from mobile_explorer_core._safety.gate import is_interrupted, leaving_loses, refusals
 from mobile_explorer_core._safety.surroundings import preference_rows
 from mobile_explorer_core._safety.wording import UNREADABLE, closes_screen, confirms
 from mobile_explorer_core._screens.comparison import compare
-from mobile_explorer_core._words import stems
 from tests.core.safety.test_gate import screen
 from tests.support.phones.trees import button, page, text
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mobile_explorer_core import Action, Node, Settings
-from mobile_explorer_core._relevance import shared_embedder
+from mobile_explorer_core._language.relevance import shared_embedder
 from mobile_explorer_core._safety.approval import stakes
 from mobile_explorer_core._safety.gate import refusals
 from mobile_explorer_core._screens.gestures import drag

@@ -1,9 +1,9 @@
 import pytest
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record.request import Reply
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_sessions import Library, export_session
 from tests.support.scripted_run import SETTINGS, record
 from tests.support.sessions.session_files import MARKUP

@@ -4,7 +4,7 @@ import stat
 
 import pytest
 
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_sessions import SessionWriter, export_session
 from tests.support.sessions.long_session import write_long_session
 from tests.support.sessions.session_files import contents, names, sql, state_of

@@ -7,9 +7,9 @@ import pytest
 from lxml import html
 from PIL import Image
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._credentials import MASK
+from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._record.request import Reply
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_sessions import Library
 from tests.support.scripted_run import SETTINGS, record
 from tests.support.sessions.session_files import sql

@@ -8,10 +8,10 @@ from PIL import Image
 
 from mobile_explorer_core._analysis.diff import diff_runs
 from mobile_explorer_core._analysis.step_actions import describe_step
-from mobile_explorer_core._clock import VirtualClock
-from mobile_explorer_core._credentials import MASK
+from mobile_explorer_core._basics.clock import VirtualClock
+from mobile_explorer_core._basics.credentials import MASK
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._record.details import ELEMENTS
 from mobile_explorer_sessions import Library, Session, import_mobilerun
 from mobile_explorer_sessions._importers import source_files

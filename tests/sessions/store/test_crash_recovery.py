@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import pytest
 
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
+from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_sessions import (
     Library,
     Session,

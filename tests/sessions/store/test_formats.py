@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import Column, MetaData, Text
 
 from mobile_explorer_core._analysis.summary import Rollbacks
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_sessions import Library, Session, SessionWriter
 from mobile_explorer_sessions._store import migration, payloads, schema

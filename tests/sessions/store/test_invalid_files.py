@@ -7,7 +7,7 @@ import re
 import pytest
 
 from mobile_explorer_core._analysis.diff import diff_runs
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_sessions import Library, Session, export_session
 from mobile_explorer_sessions._store import schema
 from tests.support.sessions.long_session import write_long_session

@@ -4,7 +4,7 @@ import tracemalloc
 
 import pytest
 
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions import Session
 from tests.support.sessions.long_session import SIZE, write_long_session

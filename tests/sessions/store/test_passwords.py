@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._agent.fork import Fork
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
+from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._control.watcher import Watcher
-from mobile_explorer_core._credentials import MASK
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import Reply
 from mobile_explorer_core._record.sink import MemorySink
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.tree import Node
 from mobile_explorer_sessions import Session, SessionWriter, export_session
 from mobile_explorer_sessions._secrets.masking import Masker

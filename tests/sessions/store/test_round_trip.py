@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mobile_explorer_core._actions import Action
+from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_core._control.watcher import Watcher
-from mobile_explorer_core._errors import ExplorerError, UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.state import fold
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_sessions import Session, SessionWriter, new_session_path
 from mobile_explorer_sessions._store import payloads, schema
 from tests.support.scripted_run import HurriedClock, record

@@ -8,7 +8,7 @@ from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from mobile_explorer_core._reasoners.registry import open_reasoner
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 from tests.support.models.model_requests import a_request, no_progress
 
 

@@ -26,7 +26,7 @@ def prepared():
 
 def settings(**changes):
     """Settings that run the model with one tile. Fails, and does not skip, without the files."""
-    from mobile_explorer_core._settings import Settings
+    from mobile_explorer_core._settings.settings import Settings
 
     assert prepared(), "SmolVLM is not prepared. Run: python -m tests.support.models.smolvlm"
     return Settings(model=str(MODEL), mmproj=str(ONE_TILE_PROJECTOR)).changed(**changes)

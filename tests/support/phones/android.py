@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PIL import Image
 
-from mobile_explorer_core._clock import WallClock
+from mobile_explorer_core._basics.clock import WallClock
 from mobile_explorer_core._devices.adb_server import android, reports
 from mobile_explorer_core._devices.adb_server.shell import Output, complaint, said
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone

@@ -4,7 +4,7 @@ import json
 import zlib
 from datetime import datetime, timedelta
 
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from tests.support.phones.finger import Finger, centre
 

@@ -1,6 +1,6 @@
 """Works a device by the words on its screen, through `capture` and `perform` alone."""
 
-from mobile_explorer_core._actions import Action
+from mobile_explorer_core._screens.actions import Action
 
 
 class Finger:

@@ -3,7 +3,7 @@
 from PIL import Image
 
 from mobile_explorer_core import Device, DeviceInfo, Frame, Node, Screen
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._screens.layers import sort_windows
 
 BLANK = Frame.from_image(Image.new("RGB", (1080, 2400), "white"))

@@ -9,17 +9,17 @@ from functools import cache
 
 from PIL import Image, ImageDraw, ImageFont
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._record import details
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.events import DeviceInfo
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.request import Hint, ModelInfo, Usage
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.verdict import Verdict
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 from mobile_explorer_sessions import SessionWriter
 
 SIZE = (1080, 2400)

@@ -1,8 +1,8 @@
 """Runs of somebody else's agent on the virtual phone, logged through `Recorder`."""
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_sessions import Recorder
 from tests.support.phones.finger import Finger
 

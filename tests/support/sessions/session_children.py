@@ -8,9 +8,9 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._control.watcher import Watcher
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_sessions import SessionWriter
 from tests.support.scripted_run import SETTINGS, HurriedClock, record
 from tests.support.sessions.long_session import record_long_run

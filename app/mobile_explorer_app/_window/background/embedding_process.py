@@ -9,9 +9,9 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
-from mobile_explorer_core._embedding_model import load_model
-from mobile_explorer_core._errors import ExplorerError
-from mobile_explorer_core._spawning import free_to_spawn, prepare_child, shielding_children
+from mobile_explorer_core._basics.errors import ExplorerError
+from mobile_explorer_core._basics.spawning import free_to_spawn, prepare_child, shielding_children
+from mobile_explorer_core._language.embedding_model import load_model
 
 
 class EmbeddingProcess:

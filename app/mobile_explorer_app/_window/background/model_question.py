@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from mobile_explorer_app._window.background.reasoner_cache import ReasonerCache
 from mobile_explorer_core._analysis.ask_again import Question
-from mobile_explorer_core._errors import ExplorerError
+from mobile_explorer_core._basics.errors import ExplorerError
 from mobile_explorer_core._reasoners.interface.reasoner import Progress
 from mobile_explorer_core._record.request import ModelInfo, Prompt, Reply
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 
 class ModelQuestion:

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 
 from mobile_explorer_app._common.error_messages import explain
-from mobile_explorer_core._clock import Clock
+from mobile_explorer_core._basics.clock import Clock
+from mobile_explorer_core._basics.errors import DeviceError, DisconnectedError
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._devices.registry import open_device
-from mobile_explorer_core._errors import DeviceError, DisconnectedError
 from mobile_explorer_core._screens.frame import Frame
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 _FRAME_SECONDS = 1 / 15  # Smooth enough to watch, and leaves the processor to the window.
 _RETRY_SECONDS = 2.0  # A phone that is away needs some seconds to come back.

@@ -3,8 +3,8 @@
 from collections import deque
 from dataclasses import replace
 
+from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._control.watcher import Watcher
-from mobile_explorer_core._credentials import MASK
 from mobile_explorer_core._record.events import Event, InputStarted, ModelAnswered, ModelAsked
 from mobile_explorer_core._screens.frame import Frame
 

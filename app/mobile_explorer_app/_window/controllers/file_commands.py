@@ -14,10 +14,10 @@ from mobile_explorer_app._window.settings_editors.settings_dialog import Setting
 from mobile_explorer_app._window.widgets.dialogs import choose_path
 from mobile_explorer_app._window.widgets.session_list import SESSION_FILES
 from mobile_explorer_app._window.workbench.parts import Workbench
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._record.state import RunState
-from mobile_explorer_core._settings import load_settings, save_settings
+from mobile_explorer_core._settings.settings import load_settings, save_settings
 
 _SETTINGS_FILES = "Settings (*.toml)"
 _RUN_ENDINGS = (".json", ".gz", ".html", ".htm")

@@ -13,10 +13,10 @@ from mobile_explorer_app._window.widgets.dialogs import ask_text
 from mobile_explorer_app._window.widgets.pictures import read_frame
 from mobile_explorer_app._window.workbench.commands import allow
 from mobile_explorer_app._window.workbench.parts import Workbench
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._control.run_control import RunControl, Stride
 from mobile_explorer_core._record.details import OUTLINE
 from mobile_explorer_core._record.events import Noted, Paused
+from mobile_explorer_core._screens.actions import Action
 
 
 class PauseCommands(QObject):

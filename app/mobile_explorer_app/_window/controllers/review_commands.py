@@ -8,8 +8,8 @@ from mobile_explorer_app._window.dialogs.right_action import RightActionDialog
 from mobile_explorer_app._window.dialogs.verdict import VerdictDialog
 from mobile_explorer_app._window.panels.all_panels import Panels
 from mobile_explorer_app._window.workbench.parts import Workbench
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._errors import ExplorerError
+from mobile_explorer_core._basics.errors import ExplorerError
+from mobile_explorer_core._screens.actions import Action
 
 
 class ReviewCommands(QObject):

@@ -12,8 +12,8 @@ from mobile_explorer_app._window.widgets.basic import column, label, named, row
 from mobile_explorer_app._window.widgets.dialogs import Dialog
 from mobile_explorer_app._window.workbench.commands import allow
 from mobile_explorer_app._window.workbench.parts import Workbench
+from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._control.run_control import RunControl, Stride
-from mobile_explorer_core._credentials import MASK
 
 _LAST_STEP = 10_000  # The highest step limit that the settings allow.
 

@@ -18,7 +18,7 @@ from mobile_explorer_app._window.dialogs.fork import ForkDialog
 from mobile_explorer_app._window.dialogs.reader import Reader
 from mobile_explorer_app._window.panels.all_panels import Panels
 from mobile_explorer_app._window.workbench.parts import Workbench
-from mobile_explorer_core._errors import ExplorerError
+from mobile_explorer_core._basics.errors import ExplorerError
 
 _RUNS_VIEW = "mobile_explorer_app._window.dialogs.runs.view"
 

@@ -17,12 +17,12 @@ from mobile_explorer_app._window.widgets.frame_view import FrameView, Scene, cap
 from mobile_explorer_app._window.widgets.notices import Notices
 from mobile_explorer_app._window.widgets.page import Page, PageView
 from mobile_explorer_app._window.workbench.parts import Workbench
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.ask_again import question_at
 from mobile_explorer_core._analysis.asker import located
 from mobile_explorer_core._analysis.step_actions import chosen_action
 from mobile_explorer_core._record.events import ModelAnswered
 from mobile_explorer_core._record.request import ModelInfo, Reply
+from mobile_explorer_core._screens.actions import Action
 
 
 class AskAgainDialog(Dialog):

@@ -8,7 +8,7 @@ from mobile_explorer_app._window.background.attachment import Attachment
 from mobile_explorer_app._window.presenters.attach_form import AttachForm
 from mobile_explorer_app._window.widgets.basic import button, column, label, named, row
 from mobile_explorer_app._window.widgets.dialogs import Dialog, choose_path
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 
 _ABOUT = (
     "Your agent runs unchanged, behind one proxy for adb and one for its model. In the command, "

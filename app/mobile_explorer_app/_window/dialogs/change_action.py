@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 
 from mobile_explorer_app._window.widgets.basic import column, label, named
 from mobile_explorer_app._window.widgets.dialogs import Dialog
-from mobile_explorer_core._actions import Action, ActionKind
+from mobile_explorer_core._screens.actions import Action, ActionKind
 from mobile_explorer_core._screens.element import Element
 
 #: Each kind's name, and the fields that it needs.

@@ -26,7 +26,7 @@ from mobile_explorer_core._analysis.ask_again import deciding_call
 from mobile_explorer_core._analysis.diff import RunDiff, StepPair, diff_runs, prompt_diff
 from mobile_explorer_core._analysis.step_actions import chosen_action, describe_step
 from mobile_explorer_core._analysis.summary import Summary
-from mobile_explorer_core._errors import ExplorerError
+from mobile_explorer_core._basics.errors import ExplorerError
 from mobile_explorer_core._record.annotations import RunVerdict
 from mobile_explorer_core._record.state import Step
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QProgressBar, QRadioButton, QWidget
 from mobile_explorer_app._window.background.jobs import poster, run_job
 from mobile_explorer_app._window.widgets.basic import column, label, named
 from mobile_explorer_app._window.widgets.dialogs import Dialog, choose_path
-from mobile_explorer_core._errors import ExplorerError
+from mobile_explorer_core._basics.errors import ExplorerError
 
 Format = Literal["html", "jsonl", "otlp"]
 

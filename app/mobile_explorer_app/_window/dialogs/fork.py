@@ -18,7 +18,7 @@ from mobile_explorer_app._window.widgets.pictures import read_frame
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._agent.fork import Fork
 from mobile_explorer_core._control.run_control import RunControl
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 _SIMULATED = "The simulated phone is put back exactly as it was at that step."
 _REAL = (

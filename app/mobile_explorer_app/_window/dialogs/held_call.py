@@ -9,7 +9,7 @@ from mobile_explorer_app._window.models.runner import Runner
 from mobile_explorer_app._window.widgets.basic import column, holding, label, named, row
 from mobile_explorer_app._window.widgets.dialogs import Dialog
 from mobile_explorer_app._window.widgets.hold_clock import HoldClock
-from mobile_explorer_core._credentials import MASK
+from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._record.details import RecordedPrompt
 
 #: How the record writes a part that was no text in the request.

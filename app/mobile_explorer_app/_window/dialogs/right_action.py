@@ -9,10 +9,10 @@ from mobile_explorer_app._window.widgets.dialogs import Dialog
 from mobile_explorer_app._window.widgets.frame_view import captioned, step_scene
 from mobile_explorer_app._window.widgets.touch_screen import TouchScreen
 from mobile_explorer_app._window.workbench.parts import Workbench
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.same_action import control_at
 from mobile_explorer_core._analysis.step_actions import chosen_action
 from mobile_explorer_core._record.state import Step
+from mobile_explorer_core._screens.actions import Action
 
 
 class RightActionDialog(Dialog):

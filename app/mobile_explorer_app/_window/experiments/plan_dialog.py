@@ -20,11 +20,11 @@ from mobile_explorer_app._experiments.experiment import Plan
 from mobile_explorer_app._experiments.selection import chosen_tasks
 from mobile_explorer_app._window.widgets.basic import button, column, holding, label, named, row
 from mobile_explorer_app._window.widgets.dialogs import Dialog, choose_path
-from mobile_explorer_core._errors import ExplorerError, UsageError
+from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_core._evaluation.episode import is_simulated_device
 from mobile_explorer_core._evaluation.variants import parse_variant
-from mobile_explorer_core._settings import Settings
-from mobile_explorer_core._switches import AGENTS
+from mobile_explorer_core._settings.settings import Settings
+from mobile_explorer_core._settings.switches import AGENTS
 
 _USUAL_AGENTS = ("explorer", "sequential")
 

@@ -28,7 +28,7 @@ from mobile_explorer_app._window.widgets.basic import (
 from mobile_explorer_app._window.widgets.dialogs import choose_path
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._evaluation.episode import Result, is_simulated_device
-from mobile_explorer_core._settings import save_settings
+from mobile_explorer_core._settings.settings import save_settings
 
 _REFRESH_MILLISECONDS = 3000
 

@@ -7,7 +7,7 @@ from mobile_explorer_app._window.widgets.page import Page
 from mobile_explorer_core._analysis.step_actions import is_planned
 from mobile_explorer_core._record.details import OUTLINE, PROMPT, Outline, WeighedHint
 from mobile_explorer_core._record.state import Step
-from mobile_explorer_core._switches import AGENTS
+from mobile_explorer_core._settings.switches import AGENTS
 
 
 class HintsTab(PageTab):

@@ -18,17 +18,17 @@ from mobile_explorer_app._window.models.script_link import ScriptLink
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.models.settings_model import SettingsModel
 from mobile_explorer_app._window.presenters import unavailable
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._clock import Clock
+from mobile_explorer_core._basics.clock import Clock
+from mobile_explorer_core._basics.errors import ExplorerError
+from mobile_explorer_core._basics.stopping import STOPPING_SECONDS
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._devices.interface.device import Device
-from mobile_explorer_core._errors import ExplorerError
 from mobile_explorer_core._record.events import DeviceInfo, Paused
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
-from mobile_explorer_core._settings import Settings
-from mobile_explorer_core._stopping import STOPPING_SECONDS
+from mobile_explorer_core._settings.settings import Settings
 
 if TYPE_CHECKING:
     from mobile_explorer_core._agent.fork import Fork

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from mobile_explorer_app._window.presenters.playhead_screen import PlayheadScreen, screen_at
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._errors import ExplorerError
+from mobile_explorer_core._basics.errors import ExplorerError
 from mobile_explorer_core._record.details import ELEMENTS, Detail
 from mobile_explorer_core._record.events import CandidatesRanked, Event, Paused, ScreenRef
 from mobile_explorer_core._record.sink import Blobs, MemorySink
 from mobile_explorer_core._record.state import RunState, Step
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
 
 T = TypeVar("T")

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from mobile_explorer_core._control.run_control import Breakpoints
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 
 class SettingsModel(QObject):

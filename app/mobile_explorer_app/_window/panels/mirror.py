@@ -17,9 +17,9 @@ from mobile_explorer_app._window.widgets.panel import Panel
 from mobile_explorer_app._window.widgets.pictures import read_frame
 from mobile_explorer_app._window.widgets.touch_screen import TouchScreen
 from mobile_explorer_app._window.workbench.commands import Commands
-from mobile_explorer_core._actions import Action, Point
-from mobile_explorer_core._errors import CaptureError
+from mobile_explorer_core._basics.errors import CaptureError
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._screens.actions import Action, Point
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.tree import area

@@ -20,7 +20,7 @@ from mobile_explorer_app._window.widgets.basic import (
     tip,
 )
 from mobile_explorer_core._analysis.what_if import Distribution, Effect, WhatIf
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.state import RunState
 
 

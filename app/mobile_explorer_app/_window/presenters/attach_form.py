@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from mobile_explorer_core._credentials import MASK, masked_address, without_credentials
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.credentials import MASK, masked_address, without_credentials
+from mobile_explorer_core._basics.errors import UsageError
 
 if TYPE_CHECKING:
     from mobile_explorer_core._attach.command import OutsideAgent

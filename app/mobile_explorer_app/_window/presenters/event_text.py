@@ -1,9 +1,9 @@
 """Events in words."""
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.problems import Problem
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import ModelInfo
+from mobile_explorer_core._screens.actions import Action
 
 NOT_A_VLM = "not a VLM"
 

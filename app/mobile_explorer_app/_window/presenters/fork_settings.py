@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from mobile_explorer_app._window.presenters.model_settings import MODEL_SETTINGS
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.state import RunState
-from mobile_explorer_core._settings import Settings
-from mobile_explorer_core._switches import AGENTS
+from mobile_explorer_core._settings.settings import Settings
+from mobile_explorer_core._settings.switches import AGENTS
 
 #: A session may come from anyone, so by default these come from the window and not the file.
 _GUARDED = MODEL_SETTINGS | {"allow", "deny"}

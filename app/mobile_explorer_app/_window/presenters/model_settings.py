@@ -1,6 +1,6 @@
 """Which settings belong to the model."""
 
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 #: The settings that a reasoner is made from.
 MODEL_SETTINGS = frozenset(

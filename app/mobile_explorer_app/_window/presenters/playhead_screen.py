@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from mobile_explorer_app._window.presenters.event_categories import probe_at
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.state import RunState
+from mobile_explorer_core._screens.actions import Action
 
 
 @dataclass(frozen=True, slots=True)

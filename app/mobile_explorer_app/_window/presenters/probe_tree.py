@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record.events import ScreenRef
 from mobile_explorer_core._record.state import Probe
+from mobile_explorer_core._screens.actions import Action
 
 
 @dataclass(slots=True)

@@ -1,7 +1,7 @@
 """A reply's action and cost, as rows of names and values."""
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record.request import Usage
+from mobile_explorer_core._screens.actions import Action
 
 
 def action_facts(action: Action | None) -> list[tuple[str, object]]:

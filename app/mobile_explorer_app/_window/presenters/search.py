@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from mobile_explorer_app._window.presenters.event_text import narrate
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import ELEMENTS, OUTLINE, PROMPT
 from mobile_explorer_core._record.sink import Blobs

@@ -2,7 +2,7 @@
 
 from mobile_explorer_app._window.models.settings_model import SettingsModel
 from mobile_explorer_app._window.settings_editors.picker import Option, Picker
-from mobile_explorer_core._switches import AGENTS, AgentName
+from mobile_explorer_core._settings.switches import AGENTS, AgentName
 
 _ABOUT: dict[AgentName, str] = {
     "explorer": "The paper's method, with a safety gate, verified rollback, an app map and routes",

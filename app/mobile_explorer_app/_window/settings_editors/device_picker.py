@@ -10,9 +10,9 @@ from mobile_explorer_app._window.models.settings_model import SettingsModel
 from mobile_explorer_app._window.settings_editors.picker import Option, Picker
 from mobile_explorer_app._window.widgets.dialogs import ask_text, choose_path
 from mobile_explorer_app._window.widgets.notices import Notices
+from mobile_explorer_core._basics.plug_ins import plug_in_names
 from mobile_explorer_core._devices.adb.discovery import Attached, list_phones
 from mobile_explorer_core._devices.registry import ENTRY_POINT_GROUP
-from mobile_explorer_core._plug_ins import plug_in_names
 
 _WATCH_MS = 1000
 _NO_PHONE = "Plug a phone in, and turn on USB debugging in its Developer options."

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QWidget
 from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_app._window.widgets.basic import button, holding, named, row
 from mobile_explorer_app._window.widgets.dialogs import choose_path
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 _AUTOMATIC = "automatic"
 _MODELS = "GGUF models (*.gguf)"

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTableWidget, QWidget
 
 from mobile_explorer_app._window.widgets.basic import button, column, label, named, row
-from mobile_explorer_core._settings import Rule, Settings
+from mobile_explorer_core._settings.settings import Rule, Settings
 
 _PATTERNS = {"app": "App package", "id": "Resource id", "label": "Label"}
 

@@ -13,9 +13,9 @@ from mobile_explorer_app._window.settings_editors.fields import FIELDS, editor
 from mobile_explorer_app._window.settings_editors.safety_rules import RulesEditor
 from mobile_explorer_app._window.widgets.basic import column, holding, label, named
 from mobile_explorer_app._window.widgets.dialogs import Dialog
-from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._settings import Settings
-from mobile_explorer_core._switches import AGENTS, Switch
+from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._settings.settings import Settings
+from mobile_explorer_core._settings.switches import AGENTS, Switch
 
 _SWITCHES: dict[Switch, tuple[str, str]] = {
     "explore": ("Probing", "Probe while the model thinks"),

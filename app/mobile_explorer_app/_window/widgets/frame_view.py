@@ -12,11 +12,11 @@ from mobile_explorer_app._window.widgets.basic import draw_empty_state, flattene
 from mobile_explorer_app._window.widgets.marks import COLOURS, draw_mark
 from mobile_explorer_app._window.widgets.pictures import decode, read_frame
 from mobile_explorer_app._window.widgets.theme import colours, small_font, tint
-from mobile_explorer_core._actions import Action, Point
 from mobile_explorer_core._analysis.views import is_blank
 from mobile_explorer_core._record.events import ScreenRef
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState, Step
+from mobile_explorer_core._screens.actions import Action, Point
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.tree import Bounds

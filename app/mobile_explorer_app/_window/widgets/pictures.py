@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QImage
 
 from mobile_explorer_app._window.background.jobs import run_job
-from mobile_explorer_core._errors import ExplorerError
+from mobile_explorer_core._basics.errors import ExplorerError
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._screens.frame import Frame
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QProgressBar, QWidget
 
 from mobile_explorer_app._window.background.jobs import poster, run_job
 from mobile_explorer_app._window.widgets.basic import Line, button, named, row
-from mobile_explorer_core._errors import ExplorerError
+from mobile_explorer_core._basics.errors import ExplorerError
 
 T = TypeVar("T")
 #: Takes the fraction done and a few words. It raises once the job is to stop.

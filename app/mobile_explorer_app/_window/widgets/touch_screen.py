@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QMouseEvent
 
 from mobile_explorer_app._window.widgets.frame_view import FrameView
-from mobile_explorer_core._actions import Action, Point
+from mobile_explorer_core._screens.actions import Action, Point
 from mobile_explorer_core._screens.frame import Frame
 
 _DRAG_PIXELS = 8  # A mouse slips less than this during a click.

@@ -3,8 +3,8 @@
 import re
 from contextlib import ExitStack
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._attach.heard.looks import NO_TREE, picture_in
+from mobile_explorer_core._basics.errors import CaptureError, DeviceError, InputRefusedError
 from mobile_explorer_core._devices.adb.connection import Connection
 from mobile_explorer_core._devices.adb.discovery import (
     MAY_NOT_INJECT,
@@ -17,8 +17,8 @@ from mobile_explorer_core._devices.adb.launcher import Launcher
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._devices.interface.ownership import own
 from mobile_explorer_core._devices.interface.points import points_of, seconds_of
-from mobile_explorer_core._errors import CaptureError, DeviceError, InputRefusedError
 from mobile_explorer_core._record.events import DeviceInfo
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 

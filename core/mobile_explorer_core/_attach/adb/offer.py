@@ -4,12 +4,12 @@ import threading
 import time
 from collections.abc import Callable
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._attach.adb.link import Refusal
 from mobile_explorer_core._attach.heard.inbox import Inbox
 from mobile_explorer_core._attach.heard.looks import Output
+from mobile_explorer_core._basics.errors import DeviceError, InputRefusedError
 from mobile_explorer_core._devices.adb.discovery import MAY_NOT_INJECT
-from mobile_explorer_core._errors import DeviceError, InputRefusedError
+from mobile_explorer_core._screens.actions import Action
 
 _POLL_SECONDS = 0.1
 #: Longer than recording an input takes.

@@ -11,8 +11,8 @@ from mobile_explorer_core._attach.adb.offer import Offer, not_understood
 from mobile_explorer_core._attach.adb.shell_lines import Reading, read_line, without_inputs
 from mobile_explorer_core._attach.heard.inbox import Inbox
 from mobile_explorer_core._attach.heard.looks import Output
+from mobile_explorer_core._basics.errors import DeviceError, DisconnectedError, InputRefusedError
 from mobile_explorer_core._devices.adb_server import wire
-from mobile_explorer_core._errors import DeviceError, DisconnectedError, InputRefusedError
 
 _SHELLS = ("", "sh", "/system/bin/sh", "su")
 #: A shell's commands are a line each, and adb's own limit for one is this.

@@ -7,14 +7,14 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._attach.adb.link import Line, Peer
 from mobile_explorer_core._attach.adb.offer import Offer, not_understood
 from mobile_explorer_core._attach.heard.inbox import Inbox
 from mobile_explorer_core._attach.heard.looks import Output
+from mobile_explorer_core._basics.errors import DisconnectedError, InputRefusedError
 from mobile_explorer_core._devices.adb_server import wire
 from mobile_explorer_core._devices.adb_server.meaning import READ, meaning_of_call
-from mobile_explorer_core._errors import DisconnectedError, InputRefusedError
+from mobile_explorer_core._screens.actions import Action
 
 SERVICE = "tcp:9008"
 #: A call is a few numbers, or some text to paste.

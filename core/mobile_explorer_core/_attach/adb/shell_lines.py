@@ -5,7 +5,6 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._devices.adb_server.meaning import (
     UNKNOWN,
     meaning_of_command,
@@ -16,6 +15,7 @@ from mobile_explorer_core._devices.adb_server.shell_line import (
     ShellSyntaxError,
     split_line,
 )
+from mobile_explorer_core._screens.actions import Action
 
 #: These act on the phone even in a form that we have no action for, so a pause holds them too.
 _ACTING = re.compile(

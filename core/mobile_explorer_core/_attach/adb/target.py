@@ -5,18 +5,18 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._attach.adb.link import Upstream, ask
 from mobile_explorer_core._attach.adb.shell_lines import rewritten
 from mobile_explorer_core._attach.heard.inbox import LOOPBACK
-from mobile_explorer_core._clock import Clock
+from mobile_explorer_core._basics.clock import Clock
+from mobile_explorer_core._basics.errors import DeviceError, InputRefusedError
 from mobile_explorer_core._devices.adb.discovery import adb_server, find_phone
 from mobile_explorer_core._devices.adb_server import reports, wire
 from mobile_explorer_core._devices.adb_server.meaning import meaning_of_command
 from mobile_explorer_core._devices.adb_server.server import SERIAL, serve_device
 from mobile_explorer_core._devices.interface.device import App, Device
 from mobile_explorer_core._devices.registry import open_device
-from mobile_explorer_core._errors import DeviceError, InputRefusedError
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 

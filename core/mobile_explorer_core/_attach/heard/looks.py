@@ -13,8 +13,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
+from mobile_explorer_core._basics.errors import CaptureError
 from mobile_explorer_core._devices.adb_server import wire
-from mobile_explorer_core._errors import CaptureError
 from mobile_explorer_core._screens.frame import MAX_BYTES, Frame
 from mobile_explorer_core._screens.screen import Screen
 

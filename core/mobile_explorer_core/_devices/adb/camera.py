@@ -3,13 +3,13 @@
 import base64
 import re
 
+from mobile_explorer_core._basics.errors import CaptureError, DisconnectedError
 from mobile_explorer_core._devices.adb.connection import (
     DROPPED,
     CallError,
     Connection,
     SilenceError,
 )
-from mobile_explorer_core._errors import CaptureError, DisconnectedError
 from mobile_explorer_core._screens.frame import Frame
 
 ATTEMPTS = 3

@@ -6,8 +6,8 @@ So it is put back only as the phone is closed, when no capture follows.
 
 import time
 
+from mobile_explorer_core._basics.errors import DeviceError
 from mobile_explorer_core._devices.adb.connection import Connection
-from mobile_explorer_core._errors import DeviceError
 
 # A preview stays for 6 seconds, unless the person has asked for more time to act.
 _PREVIEW_PATIENCE = 10.0

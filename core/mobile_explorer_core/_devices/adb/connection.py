@@ -14,9 +14,9 @@ import adbutils
 import uiautomator2
 from uiautomator2 import core, exceptions
 
+from mobile_explorer_core._basics.errors import DeviceError, DisconnectedError, InputRefusedError
 from mobile_explorer_core._devices.adb.discovery import MAY_NOT_INJECT, adb_server, dial, is_locked
 from mobile_explorer_core._devices.adb.server import LINK_ERRORS, AdbServer
-from mobile_explorer_core._errors import DeviceError, DisconnectedError, InputRefusedError
 
 CONFLICT = (
     "Another tool holds the phone's automation service (UiAutomation), which serves one at a "

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from mobile_explorer_core._errors import DeviceError
+from mobile_explorer_core._basics.errors import DeviceError
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import Node
 

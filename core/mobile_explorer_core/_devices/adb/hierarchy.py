@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._devices.adb.connection import CallError, Connection
-from mobile_explorer_core._errors import UsageError
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.layers import SYSTEM_UI, sort_windows
 from mobile_explorer_core._screens.screen import Screen

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from mobile_explorer_core._actions import Action
+from mobile_explorer_core._basics.errors import InputRefusedError
 from mobile_explorer_core._devices.adb.app_labels import AppLabels
 from mobile_explorer_core._devices.interface.app_names import (
     NoSuchAppError,
@@ -14,8 +14,8 @@ from mobile_explorer_core._devices.interface.app_names import (
     name_apps,
 )
 from mobile_explorer_core._devices.interface.device import App, Device
-from mobile_explorer_core._errors import InputRefusedError
 from mobile_explorer_core._safety.approval import stakes
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.tree import centre
 
 _CATEGORY = "android.intent.category.LAUNCHER"

@@ -5,7 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 
-from mobile_explorer_core._actions import Action
+from mobile_explorer_core._basics.errors import (
+    DeviceError,
+    DisconnectedError,
+    InputRefusedError,
+    UsageError,
+)
 from mobile_explorer_core._devices.adb.camera import take_frame
 from mobile_explorer_core._devices.adb.clipboard import Clipboard
 from mobile_explorer_core._devices.adb.connection import (
@@ -28,13 +33,8 @@ from mobile_explorer_core._devices.adb.typist import Typist
 from mobile_explorer_core._devices.interface.device import App, Device
 from mobile_explorer_core._devices.interface.ownership import own
 from mobile_explorer_core._devices.interface.points import points_of, seconds_of
-from mobile_explorer_core._errors import (
-    DeviceError,
-    DisconnectedError,
-    InputRefusedError,
-    UsageError,
-)
 from mobile_explorer_core._record.events import DeviceInfo
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.layers import SYSTEM_UI
 from mobile_explorer_core._screens.screen import Screen

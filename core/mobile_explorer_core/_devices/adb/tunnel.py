@@ -7,8 +7,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._devices.adb.discovery import adb_server, find_phone
-from mobile_explorer_core._errors import UsageError
 
 
 @contextmanager

@@ -7,11 +7,11 @@ from functools import partial
 
 from uiautomator2 import Selector
 
+from mobile_explorer_core._basics.errors import InputRefusedError
 from mobile_explorer_core._devices.adb.clipboard import Clipboard
 from mobile_explorer_core._devices.adb.connection import CallError, Connection
 from mobile_explorer_core._devices.adb.hierarchy import KEYBOARD, Tree
 from mobile_explorer_core._devices.adb.key_codes import KEYS
-from mobile_explorer_core._errors import InputRefusedError
 from mobile_explorer_core._screens.layers import SYSTEM_UI
 from mobile_explorer_core._screens.tree import Node
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from mobile_explorer_core._actions import Action
+from mobile_explorer_core._basics.errors import ExplorerError, InputRefusedError
 from mobile_explorer_core._devices.adb_server import reports, selectors
 from mobile_explorer_core._devices.adb_server.meaning import (
     Meaning,
@@ -26,7 +26,7 @@ from mobile_explorer_core._devices.interface.simulation import input_seconds
 from mobile_explorer_core._devices.virtual.android.times import EPOCH
 from mobile_explorer_core._devices.virtual.dump import dump_hierarchy
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._errors import ExplorerError, InputRefusedError
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import centre

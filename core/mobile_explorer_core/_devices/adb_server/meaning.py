@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
-from mobile_explorer_core._actions import Action, ActionKind, Point
 from mobile_explorer_core._devices.adb.key_codes import KEYS
+from mobile_explorer_core._screens.actions import Action, ActionKind, Point
 
 Kind = Literal["read", "chore", "tree", "screenshot", "input", "unknown"]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from operator import contains, eq
 from typing import Any
 
-from mobile_explorer_core._errors import InputRefusedError
+from mobile_explorer_core._basics.errors import InputRefusedError
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import Node
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from mobile_explorer_core._basics.errors import ExplorerError
 from mobile_explorer_core._devices.adb_server.meaning import plain_words
 from mobile_explorer_core._devices.adb_server.shell_line import (
     LAST_STATUS,
@@ -13,7 +14,6 @@ from mobile_explorer_core._devices.adb_server.shell_line import (
     split_line,
 )
 from mobile_explorer_core._devices.adb_server.storage import Storage, StorageFullError
-from mobile_explorer_core._errors import ExplorerError
 
 #: Agents join two or three. Each may take a screenshot, so a line of thousands would take hours.
 MAX_COMMANDS = 100

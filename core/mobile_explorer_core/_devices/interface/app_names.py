@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 
+from mobile_explorer_core._basics.errors import InputRefusedError
 from mobile_explorer_core._devices.interface.device import App
-from mobile_explorer_core._errors import InputRefusedError
-from mobile_explorer_core._words import is_unspaced, units
+from mobile_explorer_core._language.words import is_unspaced, units
 
 #: Common apps, known without reading their labels from the phone. The first name is shown.
 _KNOWN: dict[str, tuple[str, ...]] = {

@@ -15,8 +15,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._devices.interface.device import Device
-from mobile_explorer_core._errors import UsageError
 
 # Not the data folder, nor TMPDIR: programs that differ in those still share the phone.
 _FOLDER = Path(tempfile.gettempdir() if os.name == "nt" else "/tmp") / "mobile-explorer-phones"

@@ -1,7 +1,7 @@
 """Where an input touches the screen, and for how long."""
 
-from mobile_explorer_core._actions import Action, Point
-from mobile_explorer_core._errors import InputRefusedError
+from mobile_explorer_core._basics.errors import InputRefusedError
+from mobile_explorer_core._screens.actions import Action, Point
 from mobile_explorer_core._screens.tree import inside
 
 _LONG_PRESS = 0.8

@@ -1,7 +1,7 @@
 """What the simulated phones share: how long a phone takes, and which inputs it refuses."""
 
-from mobile_explorer_core._actions import INPUT_KINDS, Action
-from mobile_explorer_core._errors import InputRefusedError
+from mobile_explorer_core._basics.errors import InputRefusedError
+from mobile_explorer_core._screens.actions import INPUT_KINDS, Action
 
 CAPTURE_SECONDS = 0.25
 SCREENSHOT_SECONDS = 0.05

@@ -7,8 +7,8 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from mobile_explorer_core._actions import ActionKind
 from mobile_explorer_core._devices.recording.folder import Event, Input, State, read_folder
+from mobile_explorer_core._screens.actions import ActionKind
 from mobile_explorer_core._screens.tree import Bounds
 
 #: DroidBot acts every few seconds. After a longer gap, events are missing.

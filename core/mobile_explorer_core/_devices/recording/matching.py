@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from mobile_explorer_core._actions import Action, Point
 from mobile_explorer_core._devices.recording.crawl import Move
+from mobile_explorer_core._screens.actions import Action, Point
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import Bounds, Node, inside
 

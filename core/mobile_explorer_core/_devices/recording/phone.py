@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from mobile_explorer_core._actions import Action, Point
-from mobile_explorer_core._clock import Clock
+from mobile_explorer_core._basics.clock import Clock
+from mobile_explorer_core._basics.errors import InputRefusedError, NotRecordedError, UsageError
 from mobile_explorer_core._devices.interface.app_names import find_package
 from mobile_explorer_core._devices.interface.device import App, Device
 from mobile_explorer_core._devices.interface.points import points_of
@@ -19,8 +19,8 @@ from mobile_explorer_core._devices.interface.simulation import (
 from mobile_explorer_core._devices.recording.crawl import Crawl
 from mobile_explorer_core._devices.recording.home import everyday_name, plain_launcher
 from mobile_explorer_core._devices.recording.matching import matching_move
-from mobile_explorer_core._errors import InputRefusedError, NotRecordedError, UsageError
 from mobile_explorer_core._record.events import DeviceInfo
+from mobile_explorer_core._screens.actions import Action, Point
 from mobile_explorer_core._screens.droidbot import read_state
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen

@@ -4,8 +4,7 @@ import math
 from collections.abc import Hashable
 from functools import lru_cache
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._clock import Clock
+from mobile_explorer_core._basics.clock import Clock
 from mobile_explorer_core._devices.interface.app_names import find_package
 from mobile_explorer_core._devices.interface.device import App, Device
 from mobile_explorer_core._devices.interface.points import points_of
@@ -25,6 +24,7 @@ from mobile_explorer_core._devices.virtual.apps import installed
 from mobile_explorer_core._devices.virtual.dump import dump_hierarchy
 from mobile_explorer_core._devices.virtual.truth import Truth
 from mobile_explorer_core._record.events import DeviceInfo
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 

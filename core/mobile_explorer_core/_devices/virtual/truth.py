@@ -4,10 +4,10 @@ import marshal
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._devices.virtual.android.app import Data
 from mobile_explorer_core._devices.virtual.android.interruptions import KINDS, Interruptions, Kind
 from mobile_explorer_core._devices.virtual.android.system import System
-from mobile_explorer_core._errors import UsageError
 
 
 class Position(NamedTuple):

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.prompting.calls import read_arguments
 from mobile_explorer_core._reasoners.prompting.conversation import conversation
 from mobile_explorer_core._reasoners.prompting.dialect import Dialect, Steps
@@ -17,6 +16,7 @@ from mobile_explorer_core._reasoners.prompting.reply_text import (
 )
 from mobile_explorer_core._reasoners.prompting.wording import app_names, quoted
 from mobile_explorer_core._record.request import Message, Request, Turn
+from mobile_explorer_core._screens.actions import Action
 
 _CALL = re.compile(r"\b(do|finish)[(（](?=\s*(?:action|message)\s*=)", re.ASCII)
 

@@ -5,7 +5,7 @@ import pkgutil
 import re
 from pathlib import Path
 
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._reasoners import dialects
 from mobile_explorer_core._reasoners.prompting.dialect import Dialect
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.prompting.dialect import Dialect, Steps
 from mobile_explorer_core._reasoners.prompting.reply_text import (
     WRAPPER,
@@ -26,6 +25,7 @@ from mobile_explorer_core._reasoners.prompting.wording import (
     section,
 )
 from mobile_explorer_core._record.request import Message, Request, Turn
+from mobile_explorer_core._screens.actions import Action
 
 _KEY = r"(explain|action(?:_type)?|value|point[12]?|return|summary|direction) ?[:：]"
 _AFTER_A_TAB = re.compile(rf"(?:\A|[\t\n]|\\t) *{_KEY}", re.IGNORECASE)

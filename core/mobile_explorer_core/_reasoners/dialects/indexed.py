@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from mobile_explorer_core._actions import Action, ActionKind
 from mobile_explorer_core._reasoners.prompting.dialect import (
     Dialect,
     Steps,
@@ -27,6 +26,7 @@ from mobile_explorer_core._reasoners.prompting.wording import (
     section,
 )
 from mobile_explorer_core._record.request import Message, Request
+from mobile_explorer_core._screens.actions import Action, ActionKind
 from mobile_explorer_core._screens.element import Element
 
 _NO_ELEMENTS = (

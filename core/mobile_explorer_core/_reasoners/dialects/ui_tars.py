@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import ClassVar
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.prompting.calls import read_arguments
 from mobile_explorer_core._reasoners.prompting.conversation import conversation
 from mobile_explorer_core._reasoners.prompting.dialect import Dialect, Steps
@@ -18,6 +17,7 @@ from mobile_explorer_core._reasoners.prompting.reply_text import (
 from mobile_explorer_core._reasoners.prompting.retyping import HOW_TO_RETYPE, typing
 from mobile_explorer_core._reasoners.prompting.space import finger_direction
 from mobile_explorer_core._record.request import Message, Request, Turn
+from mobile_explorer_core._screens.actions import Action
 
 _CALL = rf"(?:{WRAPPER}|\s)*+(\w++)[(（]"
 #: Where the call may stand, surest first.

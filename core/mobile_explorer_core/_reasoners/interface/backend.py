@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from mobile_explorer_core._errors import ReasonerError
+from mobile_explorer_core._basics.errors import ReasonerError
 from mobile_explorer_core._reasoners.interface.reasoner import Call, Progress
 from mobile_explorer_core._record.request import Prompt, Usage
 

@@ -13,7 +13,8 @@ from contextlib import suppress
 
 import psutil
 
-from mobile_explorer_core._errors import ExplorerError, ReasonerError, UsageError
+from mobile_explorer_core._basics.errors import ExplorerError, ReasonerError, UsageError
+from mobile_explorer_core._basics.spawning import free_to_spawn, shielding_children
 from mobile_explorer_core._reasoners.interface.backend import Backend, Completion
 from mobile_explorer_core._reasoners.interface.reasoner import Call, Progress
 from mobile_explorer_core._reasoners.llama.files import Files
@@ -28,8 +29,7 @@ from mobile_explorer_core._reasoners.llama.messages import (
 )
 from mobile_explorer_core._reasoners.llama.worker import serve
 from mobile_explorer_core._record.request import Prompt
-from mobile_explorer_core._settings import Settings
-from mobile_explorer_core._spawning import free_to_spawn, shielding_children
+from mobile_explorer_core._settings.settings import Settings
 
 _log = logging.getLogger(__name__)
 

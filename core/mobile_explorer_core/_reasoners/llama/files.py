@@ -15,9 +15,9 @@ from math import inf
 from pathlib import Path, PurePosixPath
 from typing import Any, Protocol, TypeVar
 
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._reasoners.interface.reasoner import Progress
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 T = TypeVar("T")
 

@@ -20,7 +20,7 @@ import numpy as np
 from llama_cpp import llama_cpp as llama
 from llama_cpp import mtmd_cpp as mtmd
 
-from mobile_explorer_core._errors import ReasonerError
+from mobile_explorer_core._basics.errors import ReasonerError
 from mobile_explorer_core._reasoners.interface.backend import Completion, ContextFullError
 from mobile_explorer_core._reasoners.llama.loading import LoadedModel
 from mobile_explorer_core._reasoners.llama.messages import Ask, Options

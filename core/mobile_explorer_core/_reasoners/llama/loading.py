@@ -10,7 +10,7 @@ from llama_cpp import llama_cpp as llama
 from llama_cpp import mtmd_cpp as mtmd
 from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._reasoners.llama.messages import Options
 from mobile_explorer_core._record.request import Prompt
 

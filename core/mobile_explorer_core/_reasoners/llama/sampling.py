@@ -7,7 +7,7 @@ import numpy as np
 from llama_cpp import llama_cpp as llama
 from numpy.typing import NDArray
 
-from mobile_explorer_core._errors import ReasonerError
+from mobile_explorer_core._basics.errors import ReasonerError
 
 _CANDIDATE = np.dtype([("id", np.int32), ("logit", np.float32), ("p", np.float32)])
 _SHORTLIST = 64

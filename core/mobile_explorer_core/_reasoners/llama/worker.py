@@ -6,9 +6,9 @@ import threading
 from concurrent.futures import CancelledError
 from multiprocessing.connection import Connection
 
-from mobile_explorer_core._errors import ExplorerError, ReasonerError
+from mobile_explorer_core._basics.errors import ExplorerError, ReasonerError
+from mobile_explorer_core._basics.spawning import prepare_child
 from mobile_explorer_core._reasoners.llama.messages import Ask, Idle, Loading, Options, Piece
-from mobile_explorer_core._spawning import prepare_child
 
 
 def serve(pipe: Connection, options: Options) -> None:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from mobile_explorer_core._words import stems
+from mobile_explorer_core._language.words import stems
 
 _QUOTE = re.compile(r"\"([^\"]+)\"|“([^”]+)”|‘([^’]+)’|(?<!\w)'(.+?)'(?!\w)")
 _NEXT_PART = re.compile(r",? (?:and )?then |,? and (?=(?:turn|switch|enable|disable)\b)", re.I)

@@ -3,11 +3,11 @@
 import random
 import re
 
+from mobile_explorer_core._language.relevance import shared_embedder
 from mobile_explorer_core._reasoners.interface.reasoner import Call, Progress, Reasoner
 from mobile_explorer_core._reasoners.navigator.goal import parts_of
 from mobile_explorer_core._reasoners.navigator.policy import Policy
 from mobile_explorer_core._record.request import ModelInfo, Prompt, Reply, Request
-from mobile_explorer_core._relevance import shared_embedder
 
 _PART = re.compile(r"Part (\d+) of")
 

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._app_map.place import SCROLL, Control
 from mobile_explorer_core._exploration.scoring import Scorer
+from mobile_explorer_core._language.relevance import Embedder
+from mobile_explorer_core._language.words import stems
 from mobile_explorer_core._reasoners.navigator.goal import Part
 from mobile_explorer_core._record.request import Request, Turn
-from mobile_explorer_core._relevance import Embedder
 from mobile_explorer_core._safety.wording import closes_screen, confirms, plainly_commits
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
-from mobile_explorer_core._words import stems
 
 Choice = tuple[Action, str]
 

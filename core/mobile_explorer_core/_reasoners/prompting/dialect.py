@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import groupby
 from typing import ClassVar
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.prompting import pictures
 from mobile_explorer_core._reasoners.prompting.reply_text import (
     MAX_CHARACTERS_WITH_THINKING,
@@ -28,6 +27,7 @@ from mobile_explorer_core._reasoners.prompting.wording import (
     section,
 )
 from mobile_explorer_core._record.request import Message, Prompt, Reply, Request, Route, Turn
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
 

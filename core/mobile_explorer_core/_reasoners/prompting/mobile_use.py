@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from mobile_explorer_core._actions import Action, ActionKind
 from mobile_explorer_core._reasoners.prompting.dialect import Dialect, Steps
 from mobile_explorer_core._reasoners.prompting.reply_text import (
     BadReplyError,
@@ -29,6 +28,7 @@ from mobile_explorer_core._reasoners.prompting.wording import (
     quoted,
 )
 from mobile_explorer_core._record.request import Message, Request, Turn
+from mobile_explorer_core._screens.actions import Action, ActionKind
 
 Arguments = Mapping[str, object]
 

@@ -6,9 +6,9 @@ Their models clear a field as a person does: hold it, and type over what that se
 from collections.abc import Mapping
 from dataclasses import replace
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._reasoners.prompting.reply_text import text_argument
 from mobile_explorer_core._record.request import Request
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
 
 HOW_TO_RETYPE = (

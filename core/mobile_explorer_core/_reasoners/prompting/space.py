@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from mobile_explorer_core._actions import Action, ActionKind, Point
 from mobile_explorer_core._reasoners.prompting.reply_text import BadReplyError
+from mobile_explorer_core._screens.actions import Action, ActionKind, Point
 from mobile_explorer_core._screens.tree import Bounds
 
 _NUMBER = re.compile(r"(?<![\w.])-?\d*\.?\d+(?:[eE][-+]?\d+)?")

@@ -4,8 +4,8 @@ import ipaddress
 import os
 from urllib.parse import urlsplit
 
-from mobile_explorer_core._credentials import KEY_VARIABLES
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.credentials import KEY_VARIABLES
+from mobile_explorer_core._basics.errors import UsageError
 
 
 def base_url(typed: str) -> str:

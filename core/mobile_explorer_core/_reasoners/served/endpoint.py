@@ -10,8 +10,8 @@ from contextlib import ExitStack
 from itertools import count
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from mobile_explorer_core._credentials import KEY_VARIABLES
-from mobile_explorer_core._errors import ExplorerError, ReasonerError, UsageError
+from mobile_explorer_core._basics.credentials import KEY_VARIABLES
+from mobile_explorer_core._basics.errors import ExplorerError, ReasonerError, UsageError
 from mobile_explorer_core._reasoners.interface.backend import Backend, Completion, ContextFullError
 from mobile_explorer_core._reasoners.interface.reasoner import Call, Progress
 from mobile_explorer_core._reasoners.served.address import api_key, base_url, remote_host
@@ -19,7 +19,7 @@ from mobile_explorer_core._reasoners.served.limits import CONTEXT_FULL, PICTURES
 from mobile_explorer_core._reasoners.served.outage import LONGEST_PAUSE, Outage
 from mobile_explorer_core._reasoners.served.wire import StreamError, error_message
 from mobile_explorer_core._record.request import Prompt
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI, RetryEvent

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from mobile_explorer_app._window.presenters.held_call import hold_text
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._screens.actions import Action
 from tests.support.attached_run import SMALL_AGENT, needs_adb, replies
 from tests.support.models.chat_server import ChatServer
 from tests.support.phones.adb_server import serve_phone

@@ -2,8 +2,8 @@
 
 import json
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._screens.actions import Action
 from tests.support.models.chat_server import ChatServer, says
 from tests.support.scripted_run import DARK_THEME, SETTINGS, TO_PASSWORD, record
 from tests.support.sessions.other_agent import record_other_agent

@@ -11,7 +11,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from mobile_explorer_core._actions import Action
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_sessions import Session
 from tests.support.phones.droidbot import Crawler
 from tests.support.scripted_run import SETTINGS, record

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mobile_explorer_core._actions import Action
+from mobile_explorer_core._basics.errors import InputRefusedError
 from mobile_explorer_core._devices.adb.app_labels import parse_labels
 from mobile_explorer_core._devices.adb.launcher import Launcher
 from mobile_explorer_core._devices.adb.resource_table import read_strings
-from mobile_explorer_core._errors import InputRefusedError
+from mobile_explorer_core._screens.actions import Action
 
 LABEL = 0x7F010001
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mobile_explorer_core._actions import Action
+from mobile_explorer_core._basics.errors import CaptureError
 from mobile_explorer_core._devices.adb.camera import ATTEMPTS
 from mobile_explorer_core._devices.adb.hierarchy import read_tree
-from mobile_explorer_core._errors import CaptureError
+from mobile_explorer_core._screens.actions import Action
 from tests.support.phones.android import EMPTY_TREE, OPEN_PANEL, turned
 
 # These wait on the wall clock, as the client does.

@@ -10,14 +10,14 @@ from unittest import mock
 import psutil
 import pytest
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._clock import WallClock
+from mobile_explorer_core._basics.clock import WallClock
+from mobile_explorer_core._basics.errors import DeviceError, DisconnectedError, UsageError
 from mobile_explorer_core._devices.adb.discovery import find_phone, list_phones
 from mobile_explorer_core._devices.adb.tunnel import forward_port
 from mobile_explorer_core._devices.adb_server.android import JAR
 from mobile_explorer_core._devices.adb_server.shell import said
 from mobile_explorer_core._devices.registry import open_device
-from mobile_explorer_core._errors import DeviceError, DisconnectedError, UsageError
+from mobile_explorer_core._screens.actions import Action
 from tests.support.phones.adb_server import serve_phone
 
 WIFI = "phone.invalid:5555"

@@ -3,10 +3,10 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from mobile_explorer_core._actions import Action
+from mobile_explorer_core._basics.errors import DeviceError, DisconnectedError, InputRefusedError
 from mobile_explorer_core._devices.adb_server.android import JavaError
 from mobile_explorer_core._devices.interface.app_names import find_package, name_apps
-from mobile_explorer_core._errors import DeviceError, DisconnectedError, InputRefusedError
+from mobile_explorer_core._screens.actions import Action
 from tests.support.phones.finger import centre
 
 TAP = Action("tap", (5, 1200))

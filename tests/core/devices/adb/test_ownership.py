@@ -9,10 +9,10 @@ from contextlib import closing
 
 import pytest
 
-from mobile_explorer_core._clock import WallClock
+from mobile_explorer_core._basics.clock import WallClock
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._devices.interface.ownership import own, reserve
 from mobile_explorer_core._devices.registry import open_device, reserve_device
-from mobile_explorer_core._errors import UsageError
 from tests.support.phones.adb_server import serve_phone
 
 WIFI = "phone.invalid:5555"

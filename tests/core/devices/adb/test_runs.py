@@ -6,9 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._agent.engine import Engine
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._devices.adb.discovery import find_phone
 from mobile_explorer_core._devices.adb.phone import AdbPhone
@@ -17,8 +16,9 @@ from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import PROMPT
 from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._record.state import fold
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 from tests.support.engine_run import Phone
 from tests.support.models.chat_server import ChatServer, as_ollama, says
 from tests.support.phones.adb_server import serve_phone

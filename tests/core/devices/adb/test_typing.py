@@ -4,11 +4,11 @@ from contextlib import closing
 
 import pytest
 
-from mobile_explorer_core._actions import Action
+from mobile_explorer_core._basics.errors import DeviceError, DisconnectedError, InputRefusedError
 from mobile_explorer_core._devices.adb.discovery import find_phone
 from mobile_explorer_core._devices.adb.phone import AdbPhone
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._errors import DeviceError, DisconnectedError, InputRefusedError
+from mobile_explorer_core._screens.actions import Action
 from tests.support.phones.adb_server import serve_phone
 from tests.support.phones.android import EMPTY_TREE, HurriedClock
 from tests.support.phones.finger import Finger

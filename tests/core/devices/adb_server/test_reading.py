@@ -9,7 +9,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._attach.adb.shell_lines import read_line
 from mobile_explorer_core._devices.adb_server import wire
 from mobile_explorer_core._devices.adb_server.meaning import meaning_of_call, meaning_of_command
@@ -18,6 +17,7 @@ from mobile_explorer_core._devices.adb_server.shell_line import (
     ShellSyntaxError,
     split_line,
 )
+from mobile_explorer_core._screens.actions import Action
 
 texts = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=20)
 awkward = st.text(" '\"\\;|&>$?#()`\n12aé", max_size=12)

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from lxml import etree
 from PIL import Image
 
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._devices.adb_server import storage, wire
 from mobile_explorer_core._devices.adb_server.android import Android
 from mobile_explorer_core._devices.adb_server.server import SERIAL, serve_device

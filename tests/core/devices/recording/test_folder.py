@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
+from mobile_explorer_core._basics.errors import NotRecordedError, UsageError
 from mobile_explorer_core._devices.recording import folder as limits
 from mobile_explorer_core._devices.registry import open_device
-from mobile_explorer_core._errors import NotRecordedError, UsageError
 from tests.support.phones.droidbot import Crawler
 from tests.support.phones.finger import Finger
 

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
+from mobile_explorer_core._basics.errors import NotRecordedError
 from mobile_explorer_core._devices.recording import RecordedPhone
-from mobile_explorer_core._errors import NotRecordedError
+from mobile_explorer_core._screens.actions import Action
 from tests.support.phones.droidbot import Crawler, launch, touch
 from tests.support.phones.finger import Finger, centre
 from tests.support.shared_data import RECORDINGS, needs_data

@@ -4,11 +4,11 @@ from contextlib import suppress
 
 import pytest
 
-from mobile_explorer_core._actions import Action
-from mobile_explorer_core._clock import VirtualClock
+from mobile_explorer_core._basics.clock import VirtualClock
+from mobile_explorer_core._basics.errors import InputRefusedError, UsageError
 from mobile_explorer_core._devices.virtual.apps import installed
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._errors import InputRefusedError, UsageError
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import parse_hierarchy
 from tests.support.phones.finger import Finger

@@ -23,11 +23,11 @@ from mobile_explorer_app._window.widgets.page import Page, PageView
 from mobile_explorer_app._window.widgets.pictures import read_frame
 from mobile_explorer_app._window.widgets.progress import Progress, Tell
 from mobile_explorer_app._window.workbench.parts import Workbench
-from mobile_explorer_core._actions import Action
 from mobile_explorer_core._analysis.recheck import RecheckedStep
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
-from mobile_explorer_core._settings import Settings
+from mobile_explorer_core._settings.settings import Settings
 from mobile_explorer_sessions import Session
 from mobile_explorer_sessions._library.recheck import Recheck, last_recheck, recheck
 

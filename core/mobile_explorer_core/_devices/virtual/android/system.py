@@ -3,8 +3,8 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from mobile_explorer_core._actions import Point
-from mobile_explorer_core._clock import Clock
+from mobile_explorer_core._basics.clock import Clock
+from mobile_explorer_core._basics.errors import InputRefusedError
 from mobile_explorer_core._devices.virtual.android import system_ui
 from mobile_explorer_core._devices.virtual.android.app import Data, OpenScreen, VirtualApp
 from mobile_explorer_core._devices.virtual.android.canvas import Call, Target
@@ -15,7 +15,7 @@ from mobile_explorer_core._devices.virtual.android.times import EPOCH, shown_tim
 from mobile_explorer_core._devices.virtual.android.traits import Trait, overlays
 from mobile_explorer_core._devices.virtual.android.views import Page, View, fields_of
 from mobile_explorer_core._devices.virtual.android.widgets import Field
-from mobile_explorer_core._errors import InputRefusedError
+from mobile_explorer_core._screens.actions import Point
 from mobile_explorer_core._screens.tree import inside
 
 _TOAST_SECONDS = 2.0

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from multiprocessing import resource_tracker
 from types import ModuleType
 
-from mobile_explorer_core._stopping import STOP_SIGNALS
+from mobile_explorer_core._basics.stopping import STOP_SIGNALS
 
 _starting = threading.Lock()
 

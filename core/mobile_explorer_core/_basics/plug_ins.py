@@ -3,7 +3,7 @@
 from importlib.metadata import entry_points
 from typing import Any
 
-from mobile_explorer_core._errors import ExplorerError, UsageError
+from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 
 
 def plug_in_names(group: str) -> list[str]:

@@ -16,10 +16,10 @@ from pydantic import (
     field_validator,
 )
 
-from mobile_explorer_core._credentials import masked_address
-from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._paths import write_whole
-from mobile_explorer_core._switches import AGENTS, Agent, AgentName, Switch
+from mobile_explorer_core._basics.credentials import masked_address
+from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._basics.paths import write_whole
+from mobile_explorer_core._settings.switches import AGENTS, Agent, AgentName, Switch
 
 MAX_TOML_BYTES = 2_000_000
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from mobile_explorer_core._errors import UsageError
+from mobile_explorer_core._basics.errors import UsageError
 
 
 def home() -> Path:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from mobile_explorer_core._words import is_unspaced, units
+from mobile_explorer_core._language.words import is_unspaced, units
 from mobile_explorer_resources import ROOT
 
 FOLDER = ROOT / "wording"

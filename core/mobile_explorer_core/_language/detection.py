@@ -10,8 +10,8 @@ from functools import cache, lru_cache
 
 from spellchecker import SpellChecker
 
-from mobile_explorer_core._examples import all_examples
-from mobile_explorer_core._words import is_unspaced, normalised, runs, units
+from mobile_explorer_core._language.examples import all_examples
+from mobile_explorer_core._language.words import is_unspaced, normalised, runs, units
 
 #: Brackets, quotations, addresses, file names and codes may be in any language.
 _ASIDES = re.compile(r"""\(.*?\)|".*?"|“.*?”|(?<!\w)'.*?'(?!\w)|[!-~]*[!-~][@_./][A-Za-z][!-~]*""")

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from mobile_explorer_core._embedding_files import damaged, download_size, fetch_model
+from mobile_explorer_core._language.embedding_files import damaged, download_size, fetch_model
 
 _CACHED_TEXTS = 50_000
 _LONGEST_TEXT = 400

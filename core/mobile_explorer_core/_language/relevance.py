@@ -5,10 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from mobile_explorer_core._embedding_files import ENGLISH, MULTILINGUAL
-from mobile_explorer_core._embedding_model import EmbeddingModel, Progress, shared_model
-from mobile_explorer_core._errors import UsageError
-from mobile_explorer_core._language import has_english, is_foreign_goal, is_foreign_screen
+from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._language.detection import has_english, is_foreign_goal, is_foreign_screen
+from mobile_explorer_core._language.embedding_files import ENGLISH, MULTILINGUAL
+from mobile_explorer_core._language.embedding_model import EmbeddingModel, Progress, shared_model
 
 
 class Embedder:

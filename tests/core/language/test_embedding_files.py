@@ -5,9 +5,10 @@ import socket
 import pytest
 from huggingface_hub import constants
 
-from mobile_explorer_core import UsageError, _embedding_files
-from mobile_explorer_core._embedding_files import ENGLISH
-from mobile_explorer_core._embedding_model import EmbeddingModel
+from mobile_explorer_core import UsageError
+from mobile_explorer_core._language import embedding_files
+from mobile_explorer_core._language.embedding_files import ENGLISH
+from mobile_explorer_core._language.embedding_model import EmbeddingModel
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +22,7 @@ def silent_hub(tmp_path, monkeypatch):
 
 
 def test_a_hub_that_does_not_answer_is_given_up(monkeypatch):
-    monkeypatch.setattr(_embedding_files, "_ANSWER_SECONDS", 0.3)
+    monkeypatch.setattr(embedding_files, "_ANSWER_SECONDS", 0.3)
     with pytest.raises(UsageError, match=r"Cannot download .* HF_ENDPOINT"):
         EmbeddingModel(ENGLISH).load()
 
@@ -36,7 +37,7 @@ def test_a_model_that_is_cut_short_is_named_with_the_remedy(tmp_path):
     folder = tmp_path / f"models--{ENGLISH.replace('/', '--')}"
     (folder / "refs").mkdir(parents=True)
     (folder / "refs" / "main").write_text("0" * 40)
-    for name in _embedding_files._FILES:
+    for name in embedding_files._FILES:
         path = folder / "snapshots" / ("0" * 40) / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(b'\xff\0\0\0\0\0\0\0{"cut')

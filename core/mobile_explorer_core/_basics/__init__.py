@@ -1,0 +1,1 @@
+"""What every layer needs: errors, time, files, keys, child processes and stop signals."""

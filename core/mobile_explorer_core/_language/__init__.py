@@ -1,0 +1,1 @@
+"""Words in any language: folding, labelled examples, and meaning by embeddings."""

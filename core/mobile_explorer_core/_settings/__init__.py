@@ -1,0 +1,1 @@
+"""What can be set for a run, and the agents as rows of switches."""
