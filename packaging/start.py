@@ -2,7 +2,7 @@
 
 start.py [ARGUMENT...]        mobile-explorer itself; with no argument, the window
 start.py test [ARGUMENT...]   pytest
-start.py add EXTRA...         install `llama` or `cluster` as well
+start.py add EXTRA...         install `llama`, `cluster` or `mobilegym` as well
 """
 
 import hashlib
@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PINS = Path("packaging", "constraints.txt")
-EXTRAS = ("llama", "cluster")
+EXTRAS = ("llama", "cluster", "mobilegym")
 CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 #: The settings by which pip is told where to look.
 SOURCES = ("index-url", "extra-index-url", "find-links", "no-index")
