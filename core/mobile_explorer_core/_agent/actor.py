@@ -13,7 +13,7 @@ from mobile_explorer_core._record.request import NO_CHANGE, Turn
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.comparison import compare
-from mobile_explorer_core._screens.gestures import Move, use, used_element
+from mobile_explorer_core._screens.gestures import Move, use
 from mobile_explorer_core._screens.screen import Screen
 
 _USUAL_WAIT = 2.0
@@ -47,10 +47,6 @@ class Actor:
         sent = self._phone.act(action, "action", seen=seen, thought=turn.thought)
         self._learn(sent)
         return _with_result(turn, before, sent)
-
-    def adopt(self, action: Action, start: Screen) -> None:
-        """A kept probe has sent this action already."""
-        self.last_move = Move(start, action, used_element(action, start), self._phone.screen)
 
     def follow_through(self, turn: Turn, move: Move) -> Turn:
         """If the model's move began the clearly best way, walk on to where its last control is."""

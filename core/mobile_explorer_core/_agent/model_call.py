@@ -14,7 +14,6 @@ from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.events import ModelAnswered, ModelAsked, NoteKind
 from mobile_explorer_core._record.request import Reply, Request
 from mobile_explorer_core._screens.actions import Action
-from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.gestures import aimed
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import inside
@@ -52,7 +51,6 @@ class ModelCall:
         self._screen = screen
         self._request = request
         self._outage = ""
-        self._decision: Decision | None = None
         self._pending = self._ask(request)
         self._window = window(self._size)
 
@@ -63,21 +61,13 @@ class ModelCall:
     def seconds_left(self) -> float:
         return self._pending.began + self._window - self._phone.time.now()
 
-    def wants(self, element: Element) -> bool:
-        early = self._pending.peek()
-        if early is None or not _taps(early.action, element):
-            return False
-        return _taps(self.decision().action, element) and self.decision().hints is None
-
     def decision(self) -> Decision:
         """The model's action, after a person's chance to change it or the hints."""
-        if self._decision is None:
-            try:
-                self.reply = self._usable_reply()
-                self._decision = self._phone.hold("action", self.reply.action)
-            except _HintsEdited as edited:
-                self._decision = edited.decision
-        return self._decision
+        try:
+            self.reply = self._usable_reply()
+            return self._phone.hold("action", self.reply.action)
+        except _HintsEdited as edited:
+            return edited.decision
 
     def summary(self) -> str:
         reply = self._answer()
@@ -176,11 +166,6 @@ class ModelCall:
 class _HintsEdited(Exception):
     def __init__(self, decision: Decision) -> None:
         self.decision = decision
-
-
-def _taps(action: Action | None, element: Element) -> bool:
-    single = action is not None and action.kind == "tap" and action.taps == 1
-    return bool(single and action and action.element == element.index and not action.sensitive)
 
 
 def _fault(action: Action, screen: Screen, routes: int) -> str:

@@ -24,10 +24,6 @@ class PendingReply:
             self._poll()
         return self._call.done() and self._remaining() <= 0
 
-    def peek(self) -> Reply | None:
-        """The answer, if it has come and is not a failure."""
-        return self._reply() if self.done() else None
-
     def wait(self, idle: Callable[[], None]) -> Reply:
         while not self.done():
             idle()

@@ -91,12 +91,9 @@ class Stepper:
         turn = Turn(aimed(action, start), start.title, frame=start.frame)
         if own := action is reply.action:
             turn = replace(turn, raw=reply.raw, thought=reply.thought)
-        if probed == "kept":
-            self._actor.adopt(turn.action, start)
-        elif action.kind in ("finish", "answer"):
+        if action.kind in ("finish", "answer"):
             return _ending(action)
-        else:
-            turn = self._actor.act(turn, start, by_person=not own)
+        turn = self._actor.act(turn, start, by_person=not own)
         move = self._actor.last_move
         if own and reply.then:
             self._plan = Plan(reply.then, start)

@@ -32,10 +32,6 @@ class _Wait:
     done: Callable[[], bool]
     seconds_left: Callable[[], float]
 
-    def wants(self, element: Element) -> bool:
-        """The agent sends its own tap, so no probe is ever left standing."""
-        return False
-
 
 class Exploring:
     def __init__(

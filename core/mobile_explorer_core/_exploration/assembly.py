@@ -55,5 +55,4 @@ def build_explorer(
         pace,
         settings.depth,
         charts=agent.reads_map,
-        keeps_probe=agent.keep_probe,
     )

@@ -66,10 +66,10 @@ class BranchingExplorer(Explorer):
                 if until.done() or not self._still_on(start):
                     return "restored"
             result = self._branch(element, stands, trail, until)
-            if not trail or result == "kept":
+            if not trail:
                 self.phone.stop.poll()
             self._just_failed = result == "failed"
-            if result in ("kept", "failed"):
+            if result == "failed":
                 return result
             if not trail and stands[0].best() is None and self._links() > links:
                 # There may be time for the deeper controls that gave way to nearer ones.
@@ -93,10 +93,6 @@ class BranchingExplorer(Explorer):
             # A Stop is raised again once the phone is back.
             with suppress(Stop):
                 depth = self._go_out(first, stands, trail, until)
-                arrived = len(stands) > len(trail) > 0
-                may_keep = depth is None and arrived and self.keeps_probe and until.done()
-                if may_keep and self._go_back(1, stands, trail) and self._keep(trail, until):
-                    return self._finish("kept")
             if depth and self._go_back(depth, stands, trail):
                 return self._finish("restored", depth)
             with self.phone.stop.deferred():

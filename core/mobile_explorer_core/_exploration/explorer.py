@@ -39,7 +39,6 @@ class Explorer:
     depth: int
     charts: bool
     """Whether anything reads the map."""
-    keeps_probe: bool
     _just_failed: bool = False
 
     def explore(self, start: Screen, until: Until) -> Result:
@@ -110,7 +109,7 @@ class Explorer:
             result = self._probe(start, first, until)
             self.phone.stop.poll()
             self._just_failed = result == "failed"
-            if result in ("kept", "failed"):
+            if result == "failed":
                 return result
             if not self.ranker.revisits or self.memory.map.graph.number_of_edges() <= links:
                 spent.add(first.key)
@@ -164,8 +163,6 @@ class Explorer:
                 while element and self._hop(start, element, trail, len(trail) + 1):
                     deeper = len(trail) < self.depth and self._may_go_on(trail, until)
                     element = self._choose(start, trail, until) if deeper else None
-                if element is None and self._keep(trail, until):
-                    return self._finish("kept")
             with self.phone.stop.deferred():
                 result = self.rollback.run(start, trail) if trail else "unchanged"
             return self._finish(result)
@@ -198,13 +195,6 @@ class Explorer:
             self.pace.observe("hop", phone.time.now() - began)
             self.chart(trail[-1])
         return sent.status == "ok"
-
-    def _keep(self, trail: Sequence[Move], until: Until) -> bool:
-        """Stay, if the probe stands on the very tap that comes next."""
-        first = trail[0].element if len(trail) == 1 else None
-        if kept := bool(self.keeps_probe and first and first.tappable and until.wants(first)):
-            self.observe(trail[0])
-        return kept
 
     def _may_go_on(self, trail: Sequence[Move], until: Until) -> bool:
         in_time = not until.done() and until.seconds_left() > self.pace.cost(len(trail) + 1)

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Literal, Protocol
 
 from mobile_explorer_core._record.request import Prompt
-from mobile_explorer_core._screens.element import Element
 
 #: Until a model has been timed, it is taken to be as slow as the paper's.
 _ASSUMED_LATENCY = 30.0
@@ -24,9 +23,6 @@ class Until(Protocol):
 
     def seconds_left(self) -> float: ...
 
-    def wants(self, element: Element) -> bool:
-        """Whether the next action is a tap on this element of the start screen."""
-
 
 class Deadline:
     """For probes that no model is waiting on."""
@@ -35,9 +31,6 @@ class Deadline:
         self.seconds_left = seconds_left
 
     def done(self) -> bool:
-        return False
-
-    def wants(self, element: Element) -> bool:
         return False
 
 

@@ -14,7 +14,7 @@ from mobile_explorer_core._record.events import RollbackFinished, RollbackStarte
 from mobile_explorer_core._screens.gestures import Move
 from mobile_explorer_core._screens.screen import Screen
 
-Result = Literal["restored", "unchanged", "kept", "failed"]
+Result = Literal["restored", "unchanged", "failed"]
 
 
 @dataclass

@@ -19,7 +19,13 @@ from pydantic import (
 from mobile_explorer_core._basics.credentials import masked_address
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._basics.paths import write_whole
-from mobile_explorer_core._settings.switches import AGENTS, Agent, AgentName, Switch
+from mobile_explorer_core._settings.switches import (
+    AGENTS,
+    REMOVED_SWITCHES,
+    Agent,
+    AgentName,
+    Switch,
+)
 
 MAX_TOML_BYTES = 2_000_000
 
@@ -95,6 +101,13 @@ class Settings(_Table):
     @classmethod
     def _in_any_case(cls, name: object) -> object:
         return name.strip().lower() if isinstance(name, str) else name
+
+    @field_validator("switches", mode="before")
+    @classmethod
+    def _without_removed(cls, switches: object) -> object:
+        if not isinstance(switches, Mapping):
+            return switches
+        return {name: on for name, on in switches.items() if name not in REMOVED_SWITCHES}
 
     @field_serializer("model", "device", when_used="json")
     def _as_stored(self, spec: str) -> str:

@@ -18,13 +18,14 @@ Switch = Literal[
     "scroll_probes",
     "routes",
     "adaptive_budget",
-    "keep_probe",
     "outline",
     "branching",
     "plans",
     "follow_through",
     "notes",
 ]
+#: Stored sessions, experiments and configs may still name these.
+REMOVED_SWITCHES = frozenset({"keep_probe"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,6 @@ class Agent:
     scroll_probes: bool = False
     routes: bool = False
     adaptive_budget: bool = False
-    keep_probe: bool = False
     outline: bool = False
     branching: bool = False
     plans: bool = False
@@ -70,7 +70,6 @@ _EXPLORER = Agent(
     scroll_probes=True,
     routes=True,
     adaptive_budget=True,
-    keep_probe=True,
     outline=True,
     branching=True,
     plans=True,

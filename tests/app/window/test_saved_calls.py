@@ -86,7 +86,5 @@ def test_a_probe_that_branches_off_hangs_below_its_stem(user, branched):
     for probe in branching:
         assert tree.locate(probe.started.seq)[1].depth == len(probe.stem)
         assert tree.locate(probe.hops[-1].finished.seq)[1].depth == len(probe.path)
-    (settings,) = tree.limbs[0].root.children.values()
-    assert [probe.finished.result for probe in settings.ended] == ["kept"]
     user.click_row("Steps", 0)
     assert "Settings › swipe up" in user.read("Step")

@@ -121,13 +121,6 @@ def test_a_fast_model_leaves_no_room_once_it_has_been_timed():
     assert "too soon" in run.notes("not_probing")[0]
 
 
-def test_a_probe_that_stands_on_the_chosen_tap_is_kept():
-    run = play("Battery", Model(["Battery"], seconds=1.5), Phone("Settings"))
-    assert run.state.steps[0].probes[0].finished.result == "kept"
-    assert run.inputs() == ["tap 'Battery'"]
-    assert run.state.steps[1].started.screen.title == "Battery"
-
-
 def test_sequential_sends_only_the_models_actions():
     run = play("Battery", ["Settings", "Battery"], agent="sequential")
     assert run.inputs() == ["tap 'Settings'", "tap 'Battery'"]

@@ -30,7 +30,6 @@ _SWITCHES: dict[Switch, tuple[str, str]] = {
     "scroll_probes": ("Scroll probes", "Look further down lists"),
     "routes": ("Routes", "Offer several known taps as one action"),
     "adaptive_budget": ("Adaptive budget", "Fit probing to the model's measured latency"),
-    "keep_probe": ("Keeping a probe", "Skip the rollback when the model chooses that very tap"),
     "outline": ("Outline", "Show all that is known to lie ahead, and not just three hints"),
     "branching": ("Branching", "After a probe, go back only as far as the next branch"),
     "plans": ("Plans", "Let one reply hold several actions"),

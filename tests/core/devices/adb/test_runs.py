@@ -239,8 +239,7 @@ def test_a_tool_that_takes_the_automation_service_ends_the_run_by_name(server, a
 def test_a_drop_within_a_probe_is_waited_out_and_no_tap_repeats(server, android, role, method):
     server.outage = 30
     drop = once(is_input(role), lambda: server.fail(method, "drop"))
-    # A probe that is kept has no rollback to verify.
-    run = Run(server, drop, switches={"keep_probe": False})
+    run = Run(server, drop)
     (gone,), (back,) = run.notes("disconnected"), run.notes("reconnected")
     assert 29 < back.time - gone.time < 32
     acted = next(event for event in run.state.events[back.seq :] if is_input("action")(event))
