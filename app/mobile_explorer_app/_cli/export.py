@@ -26,7 +26,7 @@ def export_command(
         ),
     ] = None,
     redact: Annotated[
-        bool, typer.Option("--redact", help="Mask typed text and blur the pictures.")
+        bool, typer.Option("--redact", help="Leave out all pictures, text and touch points.")
     ] = False,
     overwrite: Overwrite = False,
 ) -> None:

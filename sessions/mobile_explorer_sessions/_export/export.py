@@ -6,7 +6,6 @@ from typing import Literal
 
 from mobile_explorer_core._analysis.diagnosis import diagnose
 from mobile_explorer_core._basics.errors import UsageError
-from mobile_explorer_core._record.annotations import Annotations
 from mobile_explorer_sessions._export import html, jsonl, otlp, redaction
 from mobile_explorer_sessions._export.run import Progress, Run
 from mobile_explorer_sessions._store.drafts import drafting
@@ -27,7 +26,8 @@ def export_session(
 ) -> None:
     """Write a session as an offline report, as JSON lines, or as OpenTelemetry spans.
 
-    `redact` masks typed text and blurs pictures. `progress` is told the fraction done.
+    `redact` keeps only the structure, the kinds of action, times and problems. `progress` is told
+    the fraction done.
     """
     if format not in _FORMATS:
         raise UsageError(f"There is no format {format!r}. Choose from {', '.join(_FORMATS)}.")
@@ -38,8 +38,7 @@ def export_session(
         if target.suffix.lower() == SUFFIX or (target.exists() and target.samefile(source.path)):
             raise UsageError(f"{target} is the name of a session. Give the export another.")
         live, state, said = source.live, source.state(), source.annotations()
-        # A marked action may hold text that the run never typed, which redacting would miss.
-        found = diagnose(state, source, Annotations(said.verdict) if redact else said).problems
+        found = diagnose(state, source, said).problems
         run = Run(state, source, source.title, source.notes, False, live, said.verdict, found)
         if redact:
             run = redaction.redact(run, lambda done: tell(done * share))

@@ -25,6 +25,7 @@ def _records(run: Run, progress: Progress) -> Iterator[dict[str, Any]]:
         **asdict(run.summary),
         "verdict": run.verdict and run.verdict.word,
         "reason": run.verdict.reason if run.verdict else "",
+        "problems": [asdict(each) for each in run.problems],
     }
     for event, blobs in run.with_new_blobs(progress):
         for sha, kind in blobs:

@@ -37,7 +37,7 @@ class _Trace:
 
     def __init__(self, run: Run) -> None:
         self.summary = run.summary
-        self._state, self._blobs = run.state, run.blobs
+        self._state, self._blobs, self._problems = run.state, run.blobs, run.problems
         self._origin = run.state.events[0].wall if run.state.events else 0.0
         self._id = hashlib.sha256(repr(self._origin).encode()).hexdigest()[:32]
         self._common = {
@@ -157,8 +157,14 @@ class _Trace:
                 fields = _ours(label=event.label, change=event.change, undone=event.undone)
             else:
                 continue
-            at = self._nanoseconds(event.time)
-            yield {"timeUnixNano": at, "name": event.type, "attributes": _attributes(fields)}
+            yield self._remark(event.type, event, fields)
+        for problem in self._problems:
+            fields = _ours(step=problem.step, kind=problem.kind, message=problem.message)
+            yield self._remark("problem", self._state.events[problem.seq], fields)
+
+    def _remark(self, name: str, at: ev.Event, fields: dict[str, Any]) -> dict[str, Any]:
+        time = self._nanoseconds(at.time)
+        return {"timeUnixNano": time, "name": name, "attributes": _attributes(fields)}
 
     def _span(
         self,

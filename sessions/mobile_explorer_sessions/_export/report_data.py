@@ -29,6 +29,7 @@ class ReportData:
         """The pictures to embed. The data refers to each by its position here."""
         self._positions: dict[str, int] = {}
         self._state, self._blobs, self._problems = run.state, run.blobs, run.problems
+        self._redacted = run.redacted
         self._remarks: dict[int, list[Data]] = defaultdict(list)
         self._checks: dict[int, list[ev.ScreenChecked]] = defaultdict(list)
 
@@ -127,7 +128,7 @@ class ReportData:
 
     def _screen(self, screen: ev.ScreenRef, side: int = _SMALL) -> Data:
         picture = self._picture(screen.frame, side)
-        blank = is_blank(screen, self._state) and not screen.protected
+        blank = self._redacted or (is_blank(screen, self._state) and not screen.protected)
         return {"picture": picture, "size": screen.size, "title": screen.title, "blank": blank}
 
     def _picture(self, sha: str, side: int = _SMALL) -> int:

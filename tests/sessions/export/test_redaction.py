@@ -1,29 +1,66 @@
 import base64
 import io
 import json
+from dataclasses import dataclass, field, replace
 
-import numpy as np
 import pytest
 from lxml import html
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from mobile_explorer_core._basics.credentials import MASK
+from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import Reply
+from mobile_explorer_core._record.sink import MemorySink
+from mobile_explorer_core._record.state import fold
 from mobile_explorer_core._screens.actions import Action
+from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions import Library
-from tests.support.scripted_run import SETTINGS, record
+from mobile_explorer_sessions._export.redaction import redact
+from mobile_explorer_sessions._export.run import Run
+from tests.support.phones.trees import StillPhone, button, page, text
+from tests.support.scripted_run import record
 from tests.support.sessions.session_files import sql
 
-TYPED = "Zanzibar 4471"
+FORMS = ["html", "jsonl", "otlp"]
+ONE = ("482913", "4111 1111 1111 1111", "Meet me at the clinic", "Zanzibar", "4821", "red")
+OTHER = ("Код 77 01", "5500 0000 0000 0004", "今晚见", "Timbuktu and back", "9375", "blue")
+
+
+def record_private_run(path, code, card, message, typed, pin, colour):
+    """Sees a code, a card and a message, talks of them, types, and taps a PIN on a keypad."""
+    keys = [
+        button(
+            str(n + 1), (n % 3 * 360, 900 + n // 3 * 300, n % 3 * 360 + 360, 1200 + n // 3 * 300)
+        )
+        for n in range(9)
+    ]
+    shown = [
+        text(each, (40, 120 + 150 * at, 100 + 30 * len(each), 200 + 150 * at))
+        for at, each in enumerate((code, card, message))
+    ]
+    picture = Image.new("RGB", (1080, 2400), "white")
+    ImageDraw.Draw(picture).rectangle((0, 0, 100 * int(pin[0]), 800), colour)
+    phone = StillPhone(replace(page(*shown, *keys), frame=Frame.from_image(picture)))
+    plan = (Action("type", text=typed),)
+    moves = (
+        *pin,
+        Reply(Action("swipe", (int(pin[1]), 50), (900, 50)), code, message, seconds=1, then=plan),
+        Reply(None, card, problem=f"Cannot read {card}", seconds=1, note=code),
+        Action("type", text=typed),
+        Action("answer", text=message),
+    )
+    record(path, moves, f"Tell {typed} my PIN {pin}", phone, phone.clock, deny=[{"label": card}])
+    Library().rename(path, message)
+    Library().annotate(path, card)
+    Library().judge(path, False, f"It was {code}")
+    sql(path, "UPDATE events SET payload = json_set(payload, '$.wall', 1000.0 + seq)")
+    return path
 
 
 @pytest.fixture(scope="module")
-def typing(tmp_path_factory):
-    path = tmp_path_factory.mktemp("typing") / "run.mxs"
-    moves = (SETTINGS, "Search settings", Action("type", text=TYPED), Action("enter"))
-    record(path, moves, 'Search for zanzibar 4471, and then for "Timbuktu"')
-    Library().rename(path, f"Looking for {TYPED.upper()}")
-    return path
+def runs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("private")
+    return [record_private_run(folder / f"{at}.mxs", *each) for at, each in enumerate((ONE, OTHER))]
 
 
 def pictures(file):
@@ -35,39 +72,73 @@ def pictures(file):
     return [Image.open(io.BytesIO(base64.b64decode(each))) for each in encoded]
 
 
-def sharpest_edge(picture):
-    return np.abs(np.diff(np.asarray(picture.convert("L").resize((180, 400)), int))).max()
-
-
-@pytest.mark.parametrize("form", ["html", "jsonl", "otlp"])
-def test_typed_text_and_what_the_goal_quotes_are_masked_everywhere(typing, export, form):
-    before = typing.read_bytes()
-    plain = export(typing, form).read_text(encoding="utf-8").lower()
-    redacted = export(typing, form, redact=True).read_text(encoding="utf-8").lower()
-    for secret in ("zanzibar", "timbuktu"):
+@pytest.mark.parametrize("form", FORMS)
+def test_nothing_that_was_shown_typed_or_said_can_be_read(runs, export, form):
+    before = runs[0].read_bytes()
+    plain = export(runs[0], form).read_text(encoding="utf-8")
+    redacted = export(runs[0], form, redact=True).read_text(encoding="utf-8")
+    for secret in ONE[:4]:
         assert secret in plain
         assert secret not in redacted
-    assert "search settings" in redacted
-    assert typing.read_bytes() == before
+    assert runs[0].read_bytes() == before
 
 
-def test_text_that_a_plan_never_came_to_type_is_masked(path, export):
-    plan = Action("tap", label="Nowhere"), Action("type", text=TYPED)
-    record(path, [Reply(SETTINGS, f"then type {TYPED}", then=plan)], switches={"plans": True})
-    assert TYPED in export(path, "jsonl").read_text()
-    assert TYPED not in export(path, "jsonl", redact=True).read_text()
-
-
-def test_a_redacted_export_says_so_and_has_no_checksum_of_what_it_hides(typing, export):
-    text = export(typing, "jsonl", redact=True).read_text()
-    header = json.loads(text.partition("\n")[0])
-    assert (header["redacted"], header["title"]) == (True, f"Looking for {MASK}")
-    telling = "hex(substr(data, 1, 2)) = 'FFD8' OR instr(lower(CAST(data AS TEXT)), 'zanzibar')"
-    for (sha,) in sql(typing, f"SELECT sha FROM blobs WHERE {telling}"):
-        assert sha not in text
+@pytest.mark.parametrize("form", FORMS)
+def test_runs_that_differ_only_in_what_is_private_give_the_same_export(runs, export, form):
+    """So no point, index, hash or picture tells the PIN, or confirms a guess at it."""
+    one, other = (export(each, form, redact=True).read_text(encoding="utf-8") for each in runs)
+    assert one == other
 
 
 @pytest.mark.parametrize("form", ["html", "jsonl"])
-def test_every_picture_is_blurred(typing, export, form):
-    assert min(map(sharpest_edge, pictures(export(typing, form)))) > 80
-    assert max(map(sharpest_edge, pictures(export(typing, form, redact=True)))) < 30
+def test_pictures_are_blank(runs, export, form):
+    assert [len(each.getcolors()) for each in pictures(export(runs[0], form, redact=True))] == [1]
+
+
+def test_structure_kinds_of_action_times_and_problems_are_kept(runs, export):
+    def kept(**options):
+        header, *lines = map(json.loads, export(runs[0], "jsonl", **options).open())
+        events = [each for each in lines if "seq" in each]
+        return (
+            [header[name] for name in ("steps", "model_calls", "seconds", "verdict", "agent")],
+            [(each["step"], each["kind"]) for each in header["problems"]],
+            [
+                (e["type"], e["step"], e["time"], (e.get("action") or {}).get("kind"))
+                for e in events
+            ],
+        )
+
+    assert kept(redact=True) == kept()
+    assert {"no_change", "unusable_reply"} <= {kind for _, kind in kept()[1]}
+    assert "no_change" in export(runs[0], "otlp", redact=True).read_text()
+
+
+def test_a_field_that_is_added_later_is_left_out():
+    @dataclass(frozen=True)
+    class Inner:
+        words: str
+        where: tuple[int, int]
+
+    @dataclass(frozen=True, kw_only=True)
+    class Later(ev.Resumed):
+        said: str
+        pin: int
+        inner: tuple[Inner, ...] = ()
+        at: tuple[float, float] | None = None
+        on: bool = False
+        table: dict[str, str] = field(default_factory=dict)
+        body: bytes = b""
+
+    inner = (Inner("secret", (3, 4)),)
+    event = Later(
+        time=2.5,
+        said="secret",
+        pin=4821,
+        inner=inner,
+        at=(1, 2),
+        on=True,
+        table={"a": "b"},
+        body=b"x",
+    )
+    (copy,) = redact(Run(fold([event]), MemorySink()), lambda done: None).state.events
+    assert copy == Later(time=2.5, said=MASK, pin=0, inner=(Inner(MASK, (0, 0)),))

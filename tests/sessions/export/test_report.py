@@ -30,12 +30,12 @@ def test_markup_adds_no_element_to_the_page(marked_up, export):
     assert "<" not in page.xpath("string(//script[@id='data'])")
 
 
-@pytest.mark.parametrize(("redact", "word"), [(False, "diary"), (True, "••••••")])
+@pytest.mark.parametrize(("redact", "word"), [(False, "No diary"), (True, "••••••")])
 def test_the_page_has_the_verdict_and_what_was_worked_out(path, export, redact, word):
     record(path, [Action("home"), SETTINGS, Action("type", text="diary")])
     Library().judge(path, False, "No diary")
     page = html.parse(export(path, "html", redact=redact))
-    assert page.xpath("string(//*[@id='verdict'])") == f"It failed. No {word}"
+    assert page.xpath("string(//*[@id='verdict'])") == f"It failed. {word}"
     data = page.xpath("string(//script[@id='data'])")
     assert "Nothing changed" in data and ("diary" in data) != redact
 
@@ -139,8 +139,11 @@ def test_the_tree_the_distances_and_the_timeline_lead_to_their_screens(browser, 
 def test_the_problem_button_goes_to_where_something_went_wrong(browser, tmp_path, path, export):
     import_mobilerun(trajectories(tmp_path / "theirs") / "wifi", path)
     report = Report(browser, export(path, "html", redact=True))
-    assert "Imported: partly inferred" in report.text(".chips")
     assert "Redacted" in report.text(".chips")
+    report.click("#problem")
+    assert "Input refused." in report.text("#inspector")
+    report = Report(browser, export(path, "html"))
+    assert "Imported: partly inferred" in report.text(".chips")
     report.click("#problem")
     assert report.text("#caption").startswith("Step 7")
     assert "Input refused. No such element." in report.text("#inspector")

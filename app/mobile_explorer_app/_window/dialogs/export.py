@@ -41,7 +41,7 @@ class ExportDialog(Dialog):
         self._trouble = label(tone="strong", wrap=True)
         for part in (
             self._redact,
-            _aside("Masks typed text and blurs every picture."),
+            _aside("Leaves out all pictures, text and touch points."),
             self._progress,
             self._trouble,
             self.footer("Export…"),
