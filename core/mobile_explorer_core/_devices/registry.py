@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 from mobile_explorer_core._basics.clock import Clock
@@ -13,6 +14,13 @@ from mobile_explorer_core._record.events import DeviceInfo
 
 #: Its entries are called with the text after the colon, if there is any, and return a Device.
 ENTRY_POINT_GROUP = "mobile_explorer.devices"
+BUILT_IN = ("virtual", "adb", "adb:SERIAL", "mobilegym:URL", "recording:FOLDER")
+_SIMULATED = ("virtual", "mobilegym", "recording")
+
+
+def is_simulated(spec: str) -> bool:
+    """Whether a tap on this device has no consequences, as far as its name tells."""
+    return spec.partition(":")[0].strip().lower() in _SIMULATED
 
 
 def open_device(spec: str, clock: Clock, seed: int = 0) -> Device:
@@ -31,6 +39,8 @@ def open_device(spec: str, clock: Clock, seed: int = 0) -> Device:
             from mobile_explorer_core._devices.recording import RecordedPhone
 
             return RecordedPhone(Path(argument).expanduser(), clock, seed)
+        case "mobilegym":
+            return _open_mobilegym(argument, clock)
         case "adb":
             from mobile_explorer_core._devices.adb.discovery import find_phone
 
@@ -39,7 +49,7 @@ def open_device(spec: str, clock: Clock, seed: int = 0) -> Device:
 
             return AdbPhone(found)
     if name.lower() not in plug_in_devices():
-        known = ", ".join(["virtual", "adb", "adb:SERIAL", "recording:FOLDER", *plug_in_devices()])
+        known = ", ".join([*BUILT_IN, *plug_in_devices()])
         raise UsageError(f"There is no device {spec!r}. Choose from: {known}.")
     device: Device = open_plug_in(ENTRY_POINT_GROUP, name, argument, Device)
     if not hasattr(device, "info"):
@@ -61,6 +71,20 @@ def reserve_device(spec: str) -> Iterator[None]:
             keys = discovery.lock_keys(discovery.adb_server(), phone.serial)
             held.enter_context(reserve(phone.name, keys))
         yield
+
+
+def _open_mobilegym(url: str, clock: Clock) -> Device:
+    if not url:
+        raise UsageError("Give MobileGym's address, as in mobilegym:http://localhost:3000.")
+    if find_spec("playwright") is None:
+        raise UsageError(
+            "MobileGym needs Playwright. In the project's folder, run: "
+            "python3 packaging/start.py add mobilegym (or, in an environment of your own: "
+            'pip install ".[mobilegym]").'
+        )
+    from mobile_explorer_core._devices.mobilegym.phone import MobileGymPhone
+
+    return MobileGymPhone(url, clock)
 
 
 def _own_until_closed(device: Device, key: str) -> None:
