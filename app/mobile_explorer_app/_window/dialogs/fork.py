@@ -18,6 +18,7 @@ from mobile_explorer_app._window.widgets.pictures import read_frame
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._agent.fork import Fork
 from mobile_explorer_core._control.run_control import RunControl
+from mobile_explorer_core._devices.registry import is_simulated
 from mobile_explorer_core._settings.settings import Settings
 
 _SIMULATED = "The simulated phone is put back exactly as it was at that step."
@@ -97,7 +98,7 @@ class ForkDialog(Dialog):
         if self._bench.runner.plugged and info:
             real, device = info.real, info.name
         else:
-            real = device.partition(":")[0] not in ("virtual", "recording")
+            real = not is_simulated(device)
         started = fork.state.started
         if self._foreign and started and started.device.real and not real:
             self._how.setText(_WRONG_PHONE.format(device=started.device.name[:80]))

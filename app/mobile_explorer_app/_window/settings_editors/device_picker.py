@@ -29,7 +29,11 @@ class DevicePicker(Picker):
         self._plug_ins: list[str] = []
         self._looking = False
         if not runner.plugged:
-            self.extras = {"Phone on Wi-Fi…": self._ask_address, "Recording…": self._ask_folder}
+            self.extras = {
+                "Phone on Wi-Fi…": self._ask_address,
+                "MobileGym…": self._ask_url,
+                "Recording…": self._ask_folder,
+            }
         self._timer = QTimer(self, interval=_WATCH_MS)
         self._timer.timeout.connect(self._look)
         self._timer.start()
@@ -52,7 +56,8 @@ class DevicePicker(Picker):
         options += [Option(name, name, "A plug-in") for name in self._plug_ins]
         if all(each.value != spec for each in options):
             kind, _, rest = spec.partition(":")
-            name = Path(rest).name if kind == "recording" else rest or "Phone"
+            name = Path(rest).name if kind in ("recording", "session") else rest or "Phone"
+            name = "MobileGym" if kind == "mobilegym" else name
             why = self._why_not()
             options.append(Option(spec, name, why or (info.note if info else ""), bool(why)))
         return options
@@ -104,6 +109,10 @@ class DevicePicker(Picker):
     def _ask_address(self) -> None:
         prompt = "Address and port, from Wireless debugging in the phone's Developer options:"
         ask_text(self, "Phone on Wi-Fi", prompt, "", lambda at: self.choose(f"adb:{at.strip()}"))
+
+    def _ask_url(self) -> None:
+        prompt, usual = "The address of a MobileGym that you have started:", "http://localhost:3000"
+        ask_text(self, "MobileGym", prompt, usual, lambda url: self.choose(f"mobilegym:{url}"))
 
     def _ask_folder(self) -> None:
         choose_path(self, "A DroidBot output folder", lambda at: self.choose(f"recording:{at}"))
