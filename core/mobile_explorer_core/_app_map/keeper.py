@@ -8,24 +8,34 @@ from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.events import DeviceInfo
 from mobile_explorer_core._record.journal import Journal
 
+_BAN = "The ban on a control that had a side effect"
+
 
 class MapKeeper:
     def __init__(
         self, device: DeviceInfo, store: MapStore | None, journal: Journal, wanted: bool
     ) -> None:
-        self._store = store or MapStore.for_device(device.name)
+        phones_own = MapStore.for_device(device.name)
+        self._store = store or phones_own
         # A real phone's bans hold whichever map the run uses, if any.
         self._banning = [
             each
             for each in MapStore.however_attached(device.name)
             if device.real and not (wanted and each.folder == self._store.folder)
         ]
+        # And those that it finds are kept with the phone's own map, where every run looks.
+        self._keeping_bans = [each for each in self._banning if each.folder == phones_own.folder]
         self._journal = journal
         self._wanted = wanted
+        self._banned = False
         self.map = AppMap(self._load, self._save_bans)
 
     def save(self) -> None:
-        self._write("The app map", self._store.save)
+        if self._wanted:
+            self._write("The app map", self._store, MapStore.save)
+        # Again, as a ban may name a password that was typed after it.
+        for store in self._keeping_bans if self._banned else ():
+            self._write(_BAN, store, MapStore.save_bans)
 
     def _load(self, app_map: AppMap, package: str) -> None:
         if self._wanted:
@@ -38,17 +48,17 @@ class MapKeeper:
             )
 
     def _save_bans(self) -> None:
-        self._write("The ban on a control that had a side effect", self._store.save_bans)
+        self._banned = True
+        for store in [self._store] * self._wanted + self._keeping_bans:
+            self._write(_BAN, store, MapStore.save_bans)
 
-    def _write(self, what: str, write: Callable[[AppMap, Collection[str]], None]) -> None:
-        if not self._wanted:
-            return
+    def _write(
+        self, what: str, store: MapStore, write: Callable[[MapStore, AppMap, Collection[str]], None]
+    ) -> None:
         try:
-            write(self.map, self._journal.secrets)
+            write(store, self.map, self._journal.secrets)
         except UsageError as error:
             self._journal.note("warning", f"{what} was not saved. {error}")
         except OSError as error:
             reason = error.strerror or "another run holds it"
-            self._journal.note(
-                "warning", f"{what} was not saved in {self._store.folder}: {reason}."
-            )
+            self._journal.note("warning", f"{what} was not saved in {store.folder}: {reason}.")

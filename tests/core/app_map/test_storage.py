@@ -69,6 +69,28 @@ def test_a_real_phones_bans_hold_however_it_is_attached(switches):
     assert "Channels" in probed("Pixel 8 Pro (Wi-Fi)", switches=switches)
 
 
+@pytest.mark.parametrize(
+    "switches", [{}, {"app_map": False}], ids=["another map, as in eval", "no map"]
+)
+def test_a_real_phones_ban_holds_from_the_moment_that_any_run_finds_it(tmp_path, switches):
+    own, stored = MapStore.for_device("Pixel 8 (USB)"), []
+
+    def hear(event):
+        if isinstance(event, ev.SideEffectFound):
+            stored.extend(bans(own.folder))
+
+    def probed(maps):
+        phone = Phone("Audio Recorder", "Settings")
+        phone.info = ev.DeviceInfo("Pixel 8 (USB)")
+        how = {"allow": [{"label": "Channels"}], "switches": switches, "hear": hear}
+        return play("Record on one channel, in mono", phone=phone, maps=maps, **how).probed()
+
+    assert "Channels" in probed(tmp_path / "first")
+    assert any("Channels" in key for key in stored)
+    assert "Channels" not in probed(tmp_path / "second")
+    assert not json.loads((own.folder / f"{RECORDER}.json").read_text())["places"]
+
+
 def test_a_ban_that_cannot_be_stored_is_reported(tmp_path):
     (tmp_path / "maps").touch()
     run = probe_channels(tmp_path / "maps")
