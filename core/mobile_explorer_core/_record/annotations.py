@@ -7,6 +7,7 @@ from typing import Literal
 from mobile_explorer_core._screens.actions import Action
 
 VerdictSource = Literal["check", "import", "recorder", "person"]
+CauseSource = Literal["record", "person", "assistant", "model"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,32 @@ class RunVerdict:
 
 
 @dataclass(frozen=True, slots=True)
+class Cause:
+    """Why a run failed."""
+
+    kind: str
+    """One of the short list, or a person's own words."""
+    step: int | None = None
+    """The first wrong step, if there is evidence for one."""
+    evidence: str = ""
+    source: CauseSource = "record"
+    author: str = ""
+    """The assistant or model that named it, also once a person has accepted it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    """An assistant's mark: a cause, or the right action at a step."""
+
+    author: str
+    cause: Cause | None = None
+    step: int | None = None
+    action: Action | None = None
+    accepted: bool = False
+    """Only then does it count, and as the person's."""
+
+
+@dataclass(frozen=True, slots=True)
 class Annotations:
     verdict: RunVerdict | None = None
     """A person's, if there is one. It hides any other until it is taken back."""
@@ -31,6 +58,11 @@ class Annotations:
     """The name of its task in a suite or a benchmark."""
     right_actions: Mapping[int, Action] = field(default_factory=dict)
     """By step."""
+    cause: Cause | None = None
+    """A person's, which stands above any that is worked out."""
+    suggestions: tuple[Suggestion, ...] = ()
+    opinions: tuple[Cause, ...] = ()
+    """What models made of the run: one for each model."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,6 +39,8 @@ _PASS_ABOVE = 0.99
 #: Twice the long side of any phone or tablet.
 _LONGEST_SIDE = 6000
 _LONGEST_NOTE = 4000
+#: What the benchmark logs in place of a reply that never came, and for the status `infeasible`.
+_NO_REPLY, _GIVING_UP = "Agent LLM failed", "task failed"
 _PLAIN: dict[str, ActionKind] = {
     "navigate_back": "back",
     "navigate_home": "home",
@@ -173,6 +175,8 @@ def _write(
         size = frame.size if frame else size
         transcript.screen(Screen(frame) if frame else grey_screen(size))
         ending = _write_step(transcript, step, size)
+        for following in task.traj[number : number + 1]:
+            _write_replies(transcript, following)
     if isinstance(task.token_usage, dict) and (total := task.token_usage.get("total_tokens")):
         transcript.note(f"The run took {total} tokens in all.")
     if verdict is None and task.result.strip():
@@ -183,15 +187,21 @@ def _write(
     writer.annotate(annotations.task_row(source.name), annotations.verdict_row(verdict))
 
 
+def _write_replies(transcript: Transcript, following: _Step) -> None:
+    """The log has them one step late."""
+    if following.ask_user_response:
+        transcript.note(f"The user answered: {following.ask_user_response}")
+    if following.tool_call:
+        transcript.note(f"The tool answered: {_shown(following.tool_call)}")
+
+
 def _write_step(transcript: Transcript, step: _Step, size: tuple[int, int]) -> RunFinished | None:
     """Returns how the run ended, if this step ends it."""
     logged = step.action or _Logged(action_type="unknown")
     kind, action = logged.action_type, _action(logged, size)
-    if step.ask_user_response:
-        transcript.note(f"The user answered: {step.ask_user_response}")
-    if step.tool_call:
-        transcript.note(f"The tool answered: {_shown(step.tool_call)}")
-    unusable = (logged.text or "It held no action.") if kind == "unknown" else ""
+    if kind == "unknown" and step.prediction == _NO_REPLY:
+        return RunFinished(outcome="error", error="The model's call failed.")
+    unusable = "Its reply held no action that could be read." if kind == "unknown" else ""
     transcript.time += 1
     transcript.model_call((), step.prediction, 1, problem=unusable)
     if action:
@@ -228,6 +238,8 @@ def _action(logged: _Logged, size: tuple[int, int]) -> Action | None:
             return Action("open_app", text=logged.app_name or logged.text)
         case "ask_user":
             return Action("ask", text=logged.text)
+        case "answer" if logged.text == _GIVING_UP:
+            return Action("finish", text=logged.text, success=False)
         case "answer":
             return Action("answer", text=logged.text)
         case "finished" | "status":

@@ -11,7 +11,13 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection, bindparam, select
 
 from mobile_explorer_core._basics.errors import UsageError
-from mobile_explorer_core._record.annotations import Annotations, KeptAnswer, RunVerdict
+from mobile_explorer_core._record.annotations import (
+    Annotations,
+    Cause,
+    KeptAnswer,
+    RunVerdict,
+    Suggestion,
+)
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_sessions._store import schema
 from mobile_explorer_sessions._store.database import damaged
@@ -67,6 +73,9 @@ _TAG = _Kind("tag", TypeAdapter(str))
 _TASK = _Kind("task", TypeAdapter(str))
 _RIGHT = _Kind("right_action", TypeAdapter(Action))
 _RECHECK = _Kind("recheck", TypeAdapter(KeptAnswer))
+_CAUSE = _Kind("cause", TypeAdapter(Cause))
+_SUGGESTION = _Kind("suggestion", TypeAdapter(Suggestion))
+_OPINION = _Kind("opinion", TypeAdapter(Cause))
 
 
 def storable(text: str) -> str:
@@ -103,6 +112,28 @@ def right_action_row(step: int, action: Action | None) -> Row:
     return _RIGHT.row(step, action)
 
 
+def cause_row(cause: Cause | None) -> Row:
+    return _CAUSE.row("", cause and _whole(cause))
+
+
+def suggestion_row(suggestion: Suggestion, present: bool = True) -> Row:
+    """A new one replaces another that waits on the same point, and never an accepted one."""
+    about = "cause" if suggestion.cause else f"step {suggestion.step}"
+    cause = suggestion.cause and _whole(suggestion.cause)
+    whole = replace(suggestion, author=storable(suggestion.author), cause=cause)
+    state = "accepted" if suggestion.accepted else "waiting"
+    return _SUGGESTION.row(f"{state} {about}", whole if present else None)
+
+
+def opinion_row(opinion: Cause) -> Row:
+    return _OPINION.row(storable(opinion.author), _whole(opinion))
+
+
+def _whole(cause: Cause) -> Cause:
+    evidence, author = storable(cause.evidence[: schema.MAX_NOTES]), storable(cause.author)
+    return replace(cause, kind=storable(cause.kind), evidence=evidence, author=author)
+
+
 def recheck_row(answer: KeptAnswer) -> Row:
     whole = replace(answer, raw=storable(answer.raw), problem=storable(answer.problem))
     return _RECHECK.row(f"{answer.trial} {answer.step}", whole)
@@ -129,6 +160,9 @@ def read_annotations(connection: Connection, path: Path) -> Annotations:
         right_actions={
             int(step): action for step, action in marks if re.fullmatch(r"[0-9]{1,9}", step)
         },
+        cause=next((cause for _, cause in _CAUSE.read(connection, path)), None),
+        suggestions=tuple(each for _, each in _SUGGESTION.read(connection, path)),
+        opinions=tuple(each for _, each in _OPINION.read(connection, path)),
     )
 
 
