@@ -34,18 +34,20 @@ def run(
     stop signals reach the caller once the phone is rolled back and the session is whole. With a
     `clock` that a simulated device shares, the run takes only as long as its computing.
     """
-    from mobile_explorer_app._common.headless_run import record_run
+    from mobile_explorer_app._common.recorded_run import run_our_agent
     from mobile_explorer_core._control.run_control import RunControl
-    from mobile_explorer_core._control.watcher import Watcher
+    from mobile_explorer_core._devices.interface.ownership import using
 
     control = RunControl(attended=False)
-    with stopping_on_signals(control.stop, control.abort, pass_on=True):
-        summary, path = record_run(
+    with (
+        stopping_on_signals(control.stop, control.abort, pass_on=True),
+        using(device) if device else nullcontext(),
+    ):
+        summary, path = run_our_agent(
             goal,
             settings or Settings(),
             Path(session) if session else None,
             control,
-            Watcher(),
             device=device,
             reasoner=reasoner,
             approve_all=approve_all,

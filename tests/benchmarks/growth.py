@@ -14,6 +14,7 @@ from mobile_explorer_core._app_map.app_map import MOST_PLACES
 from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._language.relevance import shared_embedder
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._run.run import Run
 from mobile_explorer_core._settings.settings import Settings
 from mobile_explorer_sessions import SessionWriter
 from tests.benchmarks.reporting import report
@@ -56,10 +57,10 @@ def megabytes_a_step(steps=300):
     phone, sizes = Phone("Trips"), []
     with tempfile.TemporaryDirectory() as name, SessionWriter(Path(name) / "run.mxs") as writer:
         settings, maps = Settings(max_steps=steps + 1, budget=4), MapStore(Path(name) / "maps")
-        engine = Engine(
-            "Find a hotel", settings, phone, Homebody(phone), writer, phone.clock, maps=maps
+        run = Run(
+            Engine("Find a hotel", Homebody(phone)), settings, phone, writer, phone.clock, maps=maps
         )
-        for step, _ in enumerate(engine.steps()):
+        for step, _ in enumerate(run.steps()):
             if step % (steps // 3) == 0:
                 gc.collect()
                 sizes.append(psutil.Process().memory_info().rss / 1e6)

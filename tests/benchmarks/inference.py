@@ -29,6 +29,7 @@ from mobile_explorer_core._reasoners.llama.child import default_threads
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._reasoners.served.wire import chat_message
 from mobile_explorer_core._record.request import Message, ModelInfo, Prompt, Reply
+from mobile_explorer_core._run.run import Run
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions import Session, SessionWriter
@@ -121,7 +122,9 @@ def one_step(settings, app, reasoner):
     with tempfile.TemporaryDirectory() as folder:
         with SessionWriter(Path(folder, "step.mxs")) as writer:
             maps = MapStore(Path(folder))
-            Engine("Find the help page", settings, phone, reasoner, writer, clock, maps=maps).run()
+            Run(
+                Engine("Find the help page", reasoner), settings, phone, writer, clock, maps=maps
+            ).run()
         with Session(writer.path) as session:
             [step] = session.state().steps
     return step.calls[0].answered.seconds, len(step.probes)

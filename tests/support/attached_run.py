@@ -15,7 +15,7 @@ import pytest
 
 from mobile_explorer_core._attach.command import OutsideAgent
 from mobile_explorer_core._attach.presets import Preset
-from mobile_explorer_core._attach.run import AttachedRun
+from mobile_explorer_core._attach.run import AttachedCommand
 from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
@@ -23,6 +23,8 @@ from mobile_explorer_core._devices.adb_server import wire
 from mobile_explorer_core._record.details import PROMPT
 from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._record.state import fold
+from mobile_explorer_core._run.run import Run
+from mobile_explorer_core._settings.settings import Settings
 from tests.support.models.chat_server import answers, says
 
 SMALL_AGENT = [sys.executable, "-I", "-S", str(Path(__file__).with_name("outside_agent.py"))]
@@ -70,14 +72,23 @@ def eventually(condition, seconds=30):
 
 
 class Attached:
-    def __init__(self, agent, device, clock, control, sink, goal, **options):
+    def __init__(
+        self, agent, device, clock, control, sink, goal, explore=False, settings=None, **options
+    ):
         self.sink = sink or MemorySink()
         self.control = control or RunControl()
         self.streamed = []
         watcher = Watcher()
         watcher.text = self.streamed.append
-        self.run = AttachedRun(
-            goal, agent, device, self.sink, clock, self.control, watcher, **options
+        self.run = Run(
+            AttachedCommand(goal, agent, explore),
+            settings or Settings(),
+            device,
+            self.sink,
+            clock,
+            self.control,
+            watcher,
+            **options,
         )
         self.thread = threading.Thread(target=self.run.run, daemon=True)
         self.environment = {}

@@ -21,6 +21,7 @@ from mobile_explorer_core._record.events import DeviceInfo
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._record.state import RunState, fold
+from mobile_explorer_core._run.run import Run
 from mobile_explorer_core._settings.settings import Settings
 from tests.support.phones.finger import Finger
 from tests.support.scripted_run import Script
@@ -122,17 +123,15 @@ def play(
     model = model if isinstance(model, Reasoner) else Model(model)
     audit = Audit(phone) if isinstance(phone, VirtualPhone) else Watcher()
     with tempfile.TemporaryDirectory() as empty:
-        Engine(
-            goal,
+        Run(
+            Engine(goal, model, fork),
             Settings(**settings),
             phone,
-            model,
             sink,
             phone.clock,
             control or RunControl(attended=False),
             _Listener(audit, hear),
             approve_all=approve_all,
-            fork=fork,
             maps=MapStore(maps or Path(empty)),
         ).run()
     return Played(fold(sink.events), sink, phone, model, audit)

@@ -10,6 +10,7 @@ from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.request import ModelInfo, Reply, Usage
+from mobile_explorer_core._run.run import Run
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._settings.settings import Settings
 from mobile_explorer_sessions import SessionWriter
@@ -75,20 +76,18 @@ def record(
     agent="sequential",
     **settings,
 ):
-    """`moves` may be a reasoner. Returns the engine once it has run."""
+    """`moves` may be a reasoner. Returns the run once it has ended."""
     clock = clock or VirtualClock()
     reasoner = moves if isinstance(moves, Reasoner) else Script(moves)
     with SessionWriter(path) as writer, tempfile.TemporaryDirectory() as maps:
-        engine = Engine(
-            goal,
+        run = Run(
+            Engine(goal, reasoner, fork),
             Settings(agent=agent, **settings),
             phone or VirtualPhone(clock),
-            reasoner,
             writer,
             clock,
             watcher=watcher,
-            fork=fork,
             maps=MapStore(Path(maps)),
         )
-        engine.run()
-    return engine
+        run.run()
+    return run

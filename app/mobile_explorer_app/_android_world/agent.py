@@ -9,16 +9,16 @@ from typing import Any
 from android_world.agents import base_agent
 
 from mobile_explorer_app._android_world.device import EnvDevice
-from mobile_explorer_core._agent.engine import Engine, check_goal
-from mobile_explorer_core._analysis.summary import Summary, summarise
+from mobile_explorer_app._common.recorded_run import open_run
+from mobile_explorer_core._agent.engine import Engine
+from mobile_explorer_core._analysis.summary import Summary
 from mobile_explorer_core._app_map.storage import MapStore
-from mobile_explorer_core._basics.clock import WallClock
 from mobile_explorer_core._basics.stopping import stopping_on_signals
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._settings.settings import Settings
-from mobile_explorer_sessions import Session, SessionWriter, new_session_path
+from mobile_explorer_sessions import new_session_path
 
 
 class HarnessAgent(base_agent.EnvironmentInteractingAgent):  # type: ignore[misc]
@@ -87,19 +87,18 @@ class _Episode:
         self._summary: Summary | None = None
         self._control = RunControl(attended=False)
         with ExitStack() as stack:
-            self._engine = Engine(
-                check_goal(goal),
+            opening = open_run(
+                Engine(goal, reasoner),
                 settings,
-                self._device,
-                reasoner,
-                stack.enter_context(SessionWriter(path)),
-                WallClock(),
+                path,
                 self._control,
+                device=self._device,
                 # The tasks ask for deletions and messages, and the harness restores the apps.
                 approve_all=True,
                 maps=MapStore(Path(stack.enter_context(tempfile.TemporaryDirectory()))),
             )
-            self._steps = stack.enter_context(closing(self._engine.steps()))
+            self._run = stack.enter_context(opening)
+            self._steps = stack.enter_context(closing(self._run.steps()))
             self.close = stack.pop_all().close
 
     def advance(self) -> Summary | None:
@@ -114,9 +113,8 @@ class _Episode:
 
     def _finish(self) -> Summary:
         self.close()
-        with Session(self.path) as session:
-            summary = summarise(session.state())
-        if summary.outcome == "done" and self._engine.finished and self._engine.finished.answer:
+        summary = self._run.summary()
+        if summary.outcome == "done" and self._run.finished and self._run.finished.answer:
             # The engine's own copy: in the record, a typed password would be masked.
-            self._device.answer(self._engine.finished.answer)
+            self._device.answer(self._run.finished.answer)
         return summary

@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
@@ -19,6 +18,7 @@ _STANDARD_OUTPUT, _STANDARD_ERROR = 1, 2
 
 
 def attach_command(
+    context: typer.Context,
     command: Annotated[
         list[str],
         typer.Argument(
@@ -27,8 +27,11 @@ def attach_command(
         ),
     ],
     device: Annotated[
-        str, typer.Option(help="adb, adb:SERIAL, virtual or recording:FOLDER.", metavar="SPEC")
-    ] = "adb",
+        str | None,
+        typer.Option(
+            help="adb (the default), adb:SERIAL, virtual or recording:FOLDER.", metavar="SPEC"
+        ),
+    ] = None,
     model: Annotated[
         str | None,
         typer.Option(help="The OpenAI-compatible server to pass calls on to.", metavar="URL"),
@@ -45,6 +48,12 @@ def attach_command(
         bool,
         typer.Option("--explore", help="Probe while its model thinks, and add to its prompts."),
     ] = False,
+    depth: options.Depth = None,
+    revisit_penalty: options.RevisitPenalty = None,
+    delta: options.Delta = None,
+    budget: options.Budget = None,
+    config: options.Config = None,
+    seed: options.Seed = None,
     window: Annotated[
         bool, typer.Option("--window", help="Watch and steer the run in the window.")
     ] = False,
@@ -60,18 +69,16 @@ def attach_command(
 ) -> None:
     """Run anybody's agent, unchanged, behind proxies for adb and its model, and record it."""
     from mobile_explorer_app._cli.terminal_watcher import TerminalWatcher
-    from mobile_explorer_app._common.headless_run import summary_of
-    from mobile_explorer_core._agent.engine import check_goal
-    from mobile_explorer_core._attach.adb.target import open_target
+    from mobile_explorer_app._common.recorded_run import open_run
     from mobile_explorer_core._attach.command import OutsideAgent
     from mobile_explorer_core._attach.presets import find_preset
-    from mobile_explorer_core._attach.run import AttachedRun
-    from mobile_explorer_core._basics.clock import WallClock
+    from mobile_explorer_core._attach.run import AttachedCommand, served_model
     from mobile_explorer_core._control.run_control import RunControl
-    from mobile_explorer_sessions import SessionWriter, new_session_path
+    from mobile_explorer_core._run.run import check_goal
 
+    settings = options.settings_of(context, {"device": "adb"}, model=None)
     output = _STANDARD_ERROR if as_json else None
-    agent = OutsideAgent(command, model or "", find_preset(preset), output)
+    agent = OutsideAgent(command, model or served_model(settings), find_preset(preset), output)
     agent.check()
     goal = "" if goal is None else check_goal(goal)
     if window or paused:
@@ -84,25 +91,29 @@ def attach_command(
             folder=str(Path.cwd()),
             model=agent.model_url(),
             preset=(preset or "").strip().lower(),
-            device=device,
+            device=settings.device,
             goal=goal,
             explore=explore,
         )
+        tuned = config or any(
+            each is not None for each in (depth, revisit_penalty, delta, budget, seed)
+        )
         attachment = Attachment(form, agent, session, approve_all=yes)
-        _end(*attach_in_window(attachment, paused, echo=output or _STANDARD_OUTPUT), as_json)
-    clock = WallClock()
+        _end(
+            *attach_in_window(
+                attachment, settings if tuned else None, paused, echo=output or _STANDARD_OUTPUT
+            ),
+            as_json,
+        )
     control = RunControl(attended=sys.stdin is not None and sys.stdin.isatty())
     watcher = TerminalWatcher(control, quiet=as_json and not errors.is_terminal)
+    driver = AttachedCommand(goal, agent, explore)
     with (
         stopping_on_signals(control.stop, control.abort),
-        closing(open_target(device, clock, explore)) as phone,
-        SessionWriter(session or new_session_path()) as writer,
+        open_run(driver, settings, session, control, watcher, approve_all=yes) as run,
     ):
-        run = AttachedRun(
-            goal, agent, phone, writer, clock, control, watcher, explore=explore, approve_all=yes
-        )
         run.run()
-    _end(summary_of(writer.path, run.finished, run.refusal), writer.path, as_json)
+    _end(*run.result(), as_json)
 
 
 def _end(summary: "Summary", session: Path, as_json: bool) -> NoReturn:

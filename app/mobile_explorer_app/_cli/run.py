@@ -38,12 +38,12 @@ def run_command(
     """Run the agent on one goal, and record it. Needs no display."""
     settings = options.settings_of(context)
     from mobile_explorer_app._cli.terminal_watcher import TerminalWatcher
-    from mobile_explorer_app._common.headless_run import record_run
+    from mobile_explorer_app._common.recorded_run import run_our_agent
     from mobile_explorer_core._control.run_control import RunControl
 
     control = RunControl(attended=sys.stdin is not None and sys.stdin.isatty())
     watcher = TerminalWatcher(control, quiet=as_json and not errors.is_terminal)
     with stopping_on_signals(control.stop, control.abort):
-        summary, path = record_run(goal, settings, session, control, watcher, approve_all=yes)
+        summary, path = run_our_agent(goal, settings, session, control, watcher, approve_all=yes)
     print_summary(summary, path, as_json)
     raise typer.Exit(0 if summary.outcome == "done" else 1)

@@ -33,7 +33,9 @@ def open_window(
     return _show(begin, settings, device, reasoner)[1]
 
 
-def attach_in_window(attachment: "Attachment", stepping: bool, echo: int) -> "tuple[Summary, Path]":
+def attach_in_window(
+    attachment: "Attachment", settings: Settings | None, stepping: bool, echo: int
+) -> "tuple[Summary, Path]":
     """Once the window is closed: how the last attached run went, or else raises why it did not.
 
     What the command prints also goes to the file descriptor `echo`.
@@ -43,7 +45,7 @@ def attach_in_window(attachment: "Attachment", stepping: bool, echo: int) -> "tu
         window.bench.runner.output.echo = echo
         window.attach(attachment, stepping)
 
-    result = _show(begin)[0].bench.runner.attached_result
+    result = _show(begin, settings)[0].bench.runner.attached_result
     if not isinstance(result, tuple):
         raise result or ExplorerError("The window was closed before the run had ended.")
     return result

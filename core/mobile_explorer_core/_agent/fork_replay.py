@@ -11,10 +11,11 @@ from mobile_explorer_core._control.early_exits import LookAfresh, Stop
 from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._exploration.explorer import Explorer
 from mobile_explorer_core._exploration.memory import Observation
-from mobile_explorer_core._exploration.pace import Latencies, size_of
+from mobile_explorer_core._exploration.pace import size_of
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import Request
 from mobile_explorer_core._record.state import Input
+from mobile_explorer_core._run.run import Run
 from mobile_explorer_core._safety.approval import stakes
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame, hamming
@@ -22,9 +23,9 @@ from mobile_explorer_core._screens.gestures import Move, used_element
 from mobile_explorer_core._screens.verdict import Verdict
 
 
-def reach_fork(explorer: Explorer, fork: Fork, latencies: Latencies, delta: int) -> Request:
+def reach_fork(run: Run, fork: Fork) -> Request:
     """Record the past anew, replay it on the phone, and return the request that followed it."""
-    phone = explorer.phone
+    phone, explorer = run.phone, run.explorer
     if fork.needs_secret and not fork.secret:
         raise UsageError("That run typed a password, which was not stored. Give it again to fork.")
     fork.copy_past(phone.journal)
@@ -35,11 +36,11 @@ def reach_fork(explorer: Explorer, fork: Fork, latencies: Latencies, delta: int)
         except LookAfresh as moved:
             explorer.observe(*moved.moves)
             phone.settle()
-        _check_arrival(phone, fork, delta)
+        _check_arrival(phone, fork, run.settings.delta)
     for call in (call for step in fork.state.steps[: fork.step - 1] for call in step.calls):
         if call.answered and call.asked.purpose == "act":
             prompt = recorded_prompt(fork.blobs, call.asked.prompt)
-            latencies.add(call.answered.seconds, size_of(prompt))
+            run.latencies.add(call.answered.seconds, size_of(prompt))
     request = recorded_request(fork.state, fork.blobs, fork.step)
     turns = (
         replace(t, action=fork.revealed(t.action), raw=fork.reveal(t.raw)) for t in request.history

@@ -1,18 +1,17 @@
 """One step's call to the model, from asking to an action that may be carried out."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import takewhile
 
 from mobile_explorer_core._agent.pending_reply import PendingReply
 from mobile_explorer_core._agent.plan import LONGEST_PLAN
 from mobile_explorer_core._basics.errors import ReasonerError
 from mobile_explorer_core._control.debugger import Decision
-from mobile_explorer_core._control.phone import Phone
-from mobile_explorer_core._exploration.pace import Latencies, size_of
+from mobile_explorer_core._exploration.pace import size_of
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.events import ModelAnswered, ModelAsked, NoteKind
 from mobile_explorer_core._record.request import Reply, Request
+from mobile_explorer_core._run.run import Run
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.gestures import aimed
 from mobile_explorer_core._screens.screen import Screen
@@ -25,34 +24,19 @@ MAX_REPLY_CHARACTERS = 100_000
 _MIRROR_SECONDS = 1.0
 
 
-@dataclass
-class Model:
-    """A reasoner, for the length of a run."""
-
-    reasoner: Reasoner
-    on_text: Callable[[str], None]
-    latencies: Latencies = field(default_factory=Latencies)
-
-
 class ModelCall:
-    """Asks at once. It is also what the explorer waits for, for as long as `window` allows."""
+    """Asks at once. It is also what the explorer waits for, for as long as the budget allows."""
 
-    def __init__(
-        self,
-        phone: Phone,
-        model: Model,
-        screen: Screen,
-        request: Request,
-        window: Callable[[int], float],
-    ) -> None:
+    def __init__(self, run: Run, reasoner: Reasoner, screen: Screen, request: Request) -> None:
         self.reply: Reply | None = None
-        self._phone = phone
-        self._model = model
+        self._run = run
+        self._phone = run.phone
+        self._reasoner = reasoner
         self._screen = screen
         self._request = request
         self._outage = ""
         self._pending = self._ask(request)
-        self._window = window(self._size)
+        self._window = run.probing_time(self._size)
 
     def done(self) -> bool:
         self._note_outage()
@@ -77,11 +61,11 @@ class ModelCall:
         self._pending.cancel()
 
     def _ask(self, request: Request) -> PendingReply:
-        reasoner, journal = self._model.reasoner, self._phone.journal
+        reasoner, journal = self._reasoner, self._phone.journal
         prompt = reasoner.prompt(request)
         journal.emit(ModelAsked(prompt=journal.prompt(prompt, request), purpose=request.purpose))
         self._size = size_of(prompt)
-        self._call = reasoner.start(request, prompt, self._model.on_text)
+        self._call = reasoner.start(request, prompt, self._run.watcher.text)
         return PendingReply(self._call, self._phone.time, self._poll)
 
     def _poll(self) -> None:
@@ -110,7 +94,7 @@ class ModelCall:
     def _answer(self) -> Reply:
         reply = self._pending.wait(self._idle)
         if self._request.purpose == "act":
-            self._model.latencies.add(reply.seconds or 0.0, self._size)
+            self._run.latencies.add(reply.seconds or 0.0, self._size)
             reply = self._checked(reply)
         for action in filter(None, (reply.action, *reply.then)):
             self._phone.keep_secret(aimed(action, self._screen), self._screen)

@@ -1,50 +1,44 @@
 """One step of the agent loop."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 
 from mobile_explorer_core._agent.actor import Actor
 from mobile_explorer_core._agent.history import History
-from mobile_explorer_core._agent.model_call import Model, ModelCall
+from mobile_explorer_core._agent.model_call import ModelCall
 from mobile_explorer_core._agent.plan import Plan, Surprise
 from mobile_explorer_core._control.early_exits import LookAfresh
-from mobile_explorer_core._exploration.explorer import Explorer
 from mobile_explorer_core._exploration.outline import with_own_hints
+from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.details import OUTLINE, Outline
-from mobile_explorer_core._record.events import ActionPlanned, HintsChosen, Outcome, StepStarted
+from mobile_explorer_core._record.events import (
+    ActionPlanned,
+    HintsChosen,
+    RunFinished,
+    StepStarted,
+)
 from mobile_explorer_core._record.request import Request, Turn
+from mobile_explorer_core._run.run import Run
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.gestures import aimed
 from mobile_explorer_core._screens.screen import Screen
-from mobile_explorer_core._settings.settings import Settings
-
-
-@dataclass(frozen=True, slots=True)
-class Ending:
-    outcome: Outcome
-    answer: str = ""
-    error: str | None = None
 
 
 class Stepper:
     """Made anew whenever the settings change."""
 
-    def __init__(
-        self, goal: str, settings: Settings, explorer: Explorer, model: Model, history: History
-    ) -> None:
-        self._goal = goal
-        self._settings = settings
-        self._agent = agent = settings.resolved_agent()
-        self._explorer = explorer
-        self._phone = explorer.phone
-        self._model = model
+    def __init__(self, run: Run, reasoner: Reasoner, history: History) -> None:
+        self.explorer = explorer = run.explorer
+        self._run = run
+        self._agent = agent = run.settings.resolved_agent()
+        self._phone = run.phone
+        self._reasoner = reasoner
         self._history = history
         careful = explorer.gate.strict or agent.verified_rollback
         self._actor = Actor(explorer, blind=agent.explore and not careful)
-        self._follows_through = agent.follow_through and not model.reasoner.info.takes_routes
+        self._follows_through = agent.follow_through and not reasoner.info.takes_routes
         self._plan: Plan | None = None
 
-    def step(self) -> Ending | None:
+    def step(self) -> RunFinished | None:
         """Look, ask, probe meanwhile, and act. Returns how the run ends, if it does."""
         phone, journal, start = self._phone, self._phone.journal, self._phone.screen
         journal.step += 1
@@ -55,20 +49,20 @@ class Stepper:
             journal.note("untrusted_tree", f"Going by the screenshot, not the tree: {problem}.")
         plan, self._plan = self._plan, None
         try:
-            with phone.offering_probes(start, self._explorer.probe):
-                outline = self._explorer.outline(start)
+            with phone.offering_probes(start, self.explorer.probe):
+                outline = self.explorer.outline(start)
                 if plan and (action := self._next_in(plan, start)):
                     return self._take_planned(action, plan, start)
                 return self._ask_and_act(start, outline)
         except LookAfresh as why:
-            self._explorer.observe(*why.moves)
+            self.explorer.observe(*why.moves)
             journal.note(
                 "dropped", f"{why} The pending action is dropped, and the model looks afresh."
             )
             phone.settle()
             return None
 
-    def _ask_and_act(self, start: Screen, outline: Outline) -> Ending | None:
+    def _ask_and_act(self, start: Screen, outline: Outline) -> RunFinished | None:
         self._announce(outline)
         decision = self._phone.hold("step")
         while True:
@@ -77,7 +71,7 @@ class Stepper:
             request = replace(self._request(start), hints=outline.given, routes=outline.routes)
             call = self._ask(start, request)
             with self._phone.stop.cancelling(call.cancel):
-                probed = self._explorer.explore(start, call) if self._agent.explore else None
+                probed = self.explorer.explore(start, call) if self._agent.explore else None
                 if probed == "failed" and not self._actor.blind:
                     self._phone.hold("waiting")
                     raise LookAfresh("The rollback failed.")
@@ -110,7 +104,7 @@ class Stepper:
             self._history.add_result(f"the rest of your plan was not done, as {surprise}")
             return None
 
-    def _take_planned(self, planned: Action, plan: Plan, start: Screen) -> Ending | None:
+    def _take_planned(self, planned: Action, plan: Plan, start: Screen) -> RunFinished | None:
         self._phone.keep_secret(planned, start)
         self._phone.journal.emit(ActionPlanned(action=planned))
         self._phone.hold("step")
@@ -139,7 +133,7 @@ class Stepper:
 
     def _request(self, screen: Screen) -> Request:
         return Request(
-            self._goal,
+            self._run.driver.goal,
             screen.frame,
             screen.elements,
             app=self._phone.app_name(screen) or screen.package,
@@ -147,15 +141,13 @@ class Stepper:
             history=tuple(self._history.turns),
             apps=tuple(self._phone.app_names.values()),
             picture=self._agent.picture,
-            resolution=self._settings.picture_size(),
+            resolution=self._run.settings.picture_size(),
             plans=self._agent.plans,
             notes=tuple(self._history.notes) if self._agent.notes else None,
         )
 
     def _ask(self, screen: Screen, request: Request) -> ModelCall:
-        budget, adaptive = self._settings.budget, self._agent.adaptive_budget
-        window = partial(self._model.latencies.window, budget, adaptive)
-        return ModelCall(self._phone, self._model, screen, request, window)
+        return ModelCall(self._run, self._reasoner, screen, request)
 
     def _announce(self, outline: Outline) -> None:
         journal = self._phone.journal
@@ -165,5 +157,5 @@ class Stepper:
         )
 
 
-def _ending(action: Action) -> Ending:
-    return Ending("done" if action.success else "gave_up", action.text)
+def _ending(action: Action) -> RunFinished:
+    return RunFinished(outcome="done" if action.success else "gave_up", answer=action.text)

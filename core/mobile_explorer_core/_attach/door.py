@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from PIL import Image
 
@@ -15,6 +15,7 @@ from mobile_explorer_core._basics.errors import DisconnectedError
 from mobile_explorer_core._control.debugger import Decision
 from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._control.run_control import Command
+from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._language.detection import is_english
 from mobile_explorer_core._language.examples import all_examples
 from mobile_explorer_core._record.events import InputFinished, Paused
@@ -51,6 +52,9 @@ class AttachedPhone(Phone):
     _unfinished: tuple[Screen, Action, InputFinished] | None = None
     _typed = ""
     _delivering = False
+
+    def __init__(self, device: Device, *rest: Any) -> None:
+        super().__init__(device if hasattr(device, "listens") else SharedDevice(device), *rest)
 
     @cached_property
     def looks(self) -> Looks:

@@ -1,14 +1,18 @@
-"""One run of an outside agent, from starting the proxies to its last event."""
+"""An outside agent's command, behind its proxies, as the driver of a run."""
 
-import logging
 import signal
 from contextlib import ExitStack, closing
 from functools import partial
+from typing import cast
 
-from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._attach.adb.link import Upstream
 from mobile_explorer_core._attach.adb.proxy import AdbProxy
-from mobile_explorer_core._attach.adb.target import SharedDevice, is_on_adb, reached, with_our_tree
+from mobile_explorer_core._attach.adb.target import (
+    is_on_adb,
+    open_target,
+    reached,
+    with_our_tree,
+)
 from mobile_explorer_core._attach.calls import Calls
 from mobile_explorer_core._attach.command import OutsideAgent, started
 from mobile_explorer_core._attach.door import AttachedPhone
@@ -19,21 +23,13 @@ from mobile_explorer_core._attach.model.proxy import ModelProxy
 from mobile_explorer_core._attach.pauses import NOT_EXPLORING
 from mobile_explorer_core._attach.steps import Steps
 from mobile_explorer_core._basics.clock import Clock
-from mobile_explorer_core._basics.errors import ExplorerError, UsageError
-from mobile_explorer_core._control.early_exits import Abort, Stop
-from mobile_explorer_core._control.run_control import RunControl
-from mobile_explorer_core._control.watcher import Watcher
-from mobile_explorer_core._control.working_time import WorkingTime
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._reasoners.served.address import remote_host
-from mobile_explorer_core._record.events import Outcome, RunFinished, RunStarted
+from mobile_explorer_core._record.events import RunFinished, RunStarted
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.request import ModelInfo
-from mobile_explorer_core._record.sink import ReadableSink
-from mobile_explorer_core._record.versions import versions
+from mobile_explorer_core._run.run import Driver, Driving, Run
 from mobile_explorer_core._settings.settings import TUNABLE, Settings
-
-_log = logging.getLogger(__name__)
 
 _NEVER = {
     "fork": "An outside agent keeps its own state, so its run cannot begin again from a step.",
@@ -44,96 +40,65 @@ _NEED_EXPLORING = (
 )
 
 
-class AttachedRun:
-    """The thread that calls `run` owns the device until it returns, and leaves it open.
+class AttachedCommand(Driver):
+    door = AttachedPhone
 
-    Open the device with `open_target`. An empty goal is taken from the command, if it has one.
-    """
-
-    def __init__(
-        self,
-        goal: str,
-        agent: OutsideAgent,
-        device: Device,
-        sink: ReadableSink,
-        clock: Clock,
-        control: RunControl | None = None,
-        watcher: Watcher | None = None,
-        *,
-        explore: bool = False,
-        settings: Settings | None = None,
-        approve_all: bool = False,
-        maps: MapStore | None = None,
-    ) -> None:
-        """`settings` tune the exploring."""
-        self.refusal: UsageError | None = None
-        """Set if the run could not even begin, for want of the command, say."""
-        self.finished: RunFinished | None = None
-        self._goal = (goal or agent.likely_goal()).encode(errors="replace").decode()
+    def __init__(self, goal: str, agent: OutsideAgent, explore: bool = False) -> None:
+        """An empty goal is taken from the command, if it has one."""
+        self.goal = (goal or agent.likely_goal()).encode(errors="replace").decode()
+        self.inbox = Inbox()
         self._agent = agent
-        self._settings = settings or Settings()
-        self._watcher = watcher or Watcher()
-        self._inbox = Inbox()
+        self._explore = explore
         self._model_url = ""
-        self._begun = False
-        time = WorkingTime(clock)
-        self._journal = journal = Journal(sink, time.now, outlive_failure=True)
-        journal.listeners.append(self._watcher.event)
-        self._calls = Calls(journal, self._goal)
-        self._loops = LoopWatch(journal, sink)
-        shared = device if hasattr(device, "listens") else SharedDevice(device)
-        control = control or RunControl(attended=False)
-        self._phone = phone = AttachedPhone(
-            shared,
-            time,
-            journal,
-            control,
-            self._watcher,
-            approve_all,
-            self._settings.multilingual_model,
-        )
-        self._exploring = (
-            Exploring(self._goal, self._settings, phone, self._inbox, maps) if explore else None
-        )
-        self._inbox.explores = explore
-        self._inbox.may_pause = lambda: phone.debugger.may_pause
+        self._journal: Journal | None = None
+        self._calls: Calls | None = None
 
     @property
     def secrets(self) -> set[str]:
         """The keys and passwords heard so far, which the command itself may hold."""
-        return self._journal.secrets | self._calls.keys
+        return self._journal.secrets | self._calls.keys if self._journal and self._calls else set()
 
-    def run(self) -> Outcome:
-        """Every failure ends up in the record, as the outcome `error`."""
-        try:
-            finished = _ending(self._follow_agent())
-        except (Stop, Abort) as stop:
-            finished = RunFinished(outcome="stopped", error=str(stop) or None)
-        except ExplorerError as error:
-            if isinstance(error, UsageError) and not self._begun:
-                self.refusal = error
-            finished = RunFinished(outcome="error", error=str(error))
-        except Exception as error:
-            _log.exception("The attached run failed.")
-            finished = RunFinished(outcome="error", error=f"{type(error).__name__}: {error}")
-        self._begin()
-        if self._exploring:
-            self._exploring.maps.save()
-        if self._journal.failure:
-            finished = RunFinished(outcome="error", error=str(self._journal.failure))
-        self.finished = finished
-        self._journal.emit(finished)
-        return finished.outcome
+    def adopt(self, settings: Settings) -> Settings:
+        # The sliders and the safety rules apply. A baseline's way of probing does not.
+        return settings.changed(agent=Settings().agent)
 
-    def _follow_agent(self) -> int:
-        """Returns its exit status."""
-        agent, phone, inbox = self._agent, self._phone, self._inbox
+    def open_device(self, settings: Settings, clock: Clock) -> Device:
+        return open_target(settings.device, clock, self._explore, settings.seed)
+
+    def explores(self, settings: Settings) -> bool:
+        return self._explore
+
+    def introduce(self, run: Run) -> RunStarted:
+        url, name = self._model_url, self._agent.name if self._agent.command else ""
+        tuning = run.settings.model_dump(mode="json", include=set(TUNABLE) - {"max_steps"})
+        unprobed = {} if self._explore else dict.fromkeys(_NEED_EXPLORING, NOT_EXPLORING)
+        return RunStarted(
+            goal=(self._calls and self._calls.scrubbed(self.goal)) or f"Run of {name}",
+            settings={**(tuning if self._explore else {}), "agent": name},
+            device=run.phone.device.info,
+            model=ModelInfo(url or "none", "", False, remote_host(url), takes_routes=False),
+            versions={},
+            attached=True,
+            unavailable=_NEVER | unprobed,
+        )
+
+    def drive(self, run: Run) -> Driving:
+        yield from ()  # The agent takes its steps at its own pace.
+        return _ending(self._follow(run))
+
+    def _follow(self, run: Run) -> int:
+        """Returns the command's exit status."""
+        agent, phone, inbox = self._agent, cast(AttachedPhone, run.phone), self.inbox
+        self._journal = run.journal
+        self._calls = calls = Calls(run.journal, self.goal)
+        loops = LoopWatch(run.journal, run.sink)
+        exploring = Exploring(run, inbox) if self._explore else None
+        inbox.explores = self._explore
+        inbox.may_pause = lambda: phone.debugger.may_pause
         agent.check()
         self._model_url = agent.model_url()
-        with phone.time.held(at=0.0):
-            phone.warm_up()
-            if self._exploring:
-                phone.embedder.load(phone.progress)
+        phone.warm_up()
+        run.load()
         with ExitStack() as stack:
             upstream = stack.enter_context(reached(phone.device))
             adb = stack.enter_context(closing(AdbProxy(upstream, inbox)))
@@ -142,21 +107,19 @@ class AttachedRun:
                     with_our_tree, device=phone.device, upstream=upstream
                 )
             model = stack.enter_context(
-                closing(ModelProxy(self._model_url, inbox, self._watcher.text))
+                closing(ModelProxy(self._model_url, inbox, run.watcher.text))
             )
             phone.stop.poll()
             # The agent ends before the proxies do, lest it send an input again some other way.
             with started(
                 agent, Upstream(LOOPBACK, adb.port, upstream.serial), model.url
             ) as process:
-                self._begin()
+                run.begin()
 
                 def ended() -> bool:
                     return process.poll() is not None
 
-                steps = Steps(
-                    phone, inbox, self._calls, self._loops, self._exploring, agent.preset, ended
-                )
+                steps = Steps(phone, inbox, calls, loops, exploring, agent.preset, ended)
                 try:
                     steps.follow()
                 finally:
@@ -164,27 +127,11 @@ class AttachedRun:
                     steps.finish(ended())
                 return process.wait()
 
-    def _begin(self) -> None:
-        if self._begun:
-            return
-        self._begun = True
-        phone, url, explores = self._phone, self._model_url, self._exploring is not None
-        tuning = self._settings.model_dump(mode="json", include=set(TUNABLE) - {"max_steps"})
-        unprobed = {} if explores else dict.fromkeys(_NEED_EXPLORING, NOT_EXPLORING)
-        name = self._agent.name if self._agent.command else ""
-        with phone.time.held(at=0.0):
-            self._journal.emit(
-                RunStarted(
-                    goal=self._calls.scrubbed(self._goal) or f"Run of {name}",
-                    settings={**(tuning if explores else {}), "agent": name},
-                    device=phone.device.info,
-                    model=ModelInfo(url or "none", "", False, remote_host(url), takes_routes=False),
-                    versions=versions(),
-                    virtual_time=phone.clock.virtual,
-                    attached=True,
-                    unavailable=_NEVER | unprobed,
-                )
-            )
+
+def served_model(settings: Settings) -> str:
+    """An outside agent shares the model of our own if that is a server."""
+    served = settings.model.strip().lower().startswith(("http://", "https://"))
+    return settings.model if served else ""
 
 
 def _ending(status: int) -> RunFinished:

@@ -25,8 +25,9 @@ from mobile_explorer_core._evaluation.suite import Task, TaskInstance
 from mobile_explorer_core._evaluation.variants import Variant
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.events import Event, Noted, Outcome
-from mobile_explorer_core._record.sink import MemorySink, Sink
+from mobile_explorer_core._record.sink import MemorySink, ReadableSink
 from mobile_explorer_core._record.state import RunState
+from mobile_explorer_core._run.run import Run
 
 #: The most controls that a page of each kind has.
 COMPLEXITY = {"simple": 10, "medium": 25, "complicated": 10**9}
@@ -93,7 +94,7 @@ def is_simulated_device(spec: str) -> bool:
 
 
 def run_episode(
-    episode: Episode, reasoner: Reasoner, sink: Sink, control: RunControl, map_folder: Path
+    episode: Episode, reasoner: Reasoner, sink: ReadableSink, control: RunControl, map_folder: Path
 ) -> Result:
     """`map_folder` is a new one, so that it starts afresh and leaves the user's own maps alone."""
     maps = MapStore(map_folder)
@@ -105,7 +106,12 @@ def run_episode(
 
 
 def _play(
-    episode: Episode, seed: int, reasoner: Reasoner, sink: Sink, maps: MapStore, control: RunControl
+    episode: Episode,
+    seed: int,
+    reasoner: Reasoner,
+    sink: ReadableSink,
+    maps: MapStore,
+    control: RunControl,
 ) -> Result:
     settings = episode.variant.settings.changed(seed=seed, max_steps=episode.task.max_steps)
     virtual_time = is_simulated_device(settings.device) and not episode.wall_clock
@@ -115,11 +121,10 @@ def _play(
     with closing(open_device(settings.device, clock, seed)) as device:
         instance.prepare(device)
         observer = Observer(device)
-        engine = Engine(
-            instance.goal,
+        run = Run(
+            Engine(instance.goal, reasoner),
             settings,
             device,
-            reasoner,
             sink,
             clock,
             control,
@@ -127,11 +132,11 @@ def _play(
             approve_all=episode.approve_all,
             maps=maps,
         )
-        for _ in engine.steps():
+        for _ in run.steps():
             if not virtual_time:
                 meter.sample()
-        if engine.refusal:
-            raise engine.refusal
+        if run.refusal:
+            raise run.refusal
         summary = summarise(observer.state)
         reason = failure_of(instance, device, summary)
     return result_of(episode, summary, reason, observer, meter)

@@ -14,7 +14,7 @@ from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._attach.adb.target import is_on_adb, open_target
 from mobile_explorer_core._attach.command import OutsideAgent
 from mobile_explorer_core._attach.presets import find_preset
-from mobile_explorer_core._attach.run import AttachedRun
+from mobile_explorer_core._attach.run import AttachedCommand
 from mobile_explorer_core._basics.clock import WallClock
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._devices.interface.device import Device
@@ -30,6 +30,7 @@ from mobile_explorer_core._evaluation.resources import Meter
 from mobile_explorer_core._evaluation.variants import Command
 from mobile_explorer_core._record.events import Event, StepStarted
 from mobile_explorer_core._record.sink import ReadableSink
+from mobile_explorer_core._run.run import Run
 
 _POLL_SECONDS = 0.25
 #: An answer is a sentence or two.
@@ -65,16 +66,15 @@ def run_outside_episode(
         device = in_hand(listening=True) if lent else device
         limits = _Limits(device, episode.task.max_steps)
         agent = outside_agent(command, settings.model)
-        run = AttachedRun(
-            instance.goal,
-            replace(agent, output=output.fileno(), goal=instance.goal),
+        agent = replace(agent, output=output.fileno(), goal=instance.goal)
+        run = Run(
+            AttachedCommand(instance.goal, agent, command.explore),
+            settings,
             device,
             sink,
             clock,
             limits.control,
             limits,
-            explore=command.explore,
-            settings=settings,
             approve_all=episode.approve_all,
             maps=MapStore(map_folder),
         )

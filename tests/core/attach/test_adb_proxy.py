@@ -48,7 +48,7 @@ def test_a_password_is_concealed_even_if_its_typing_is_not_understood(run, serve
     server.service = object()
     run.shell("input text 'sword'$fish%s1")
     rpc(run, json.dumps({"method": "setText", "params": [{"text": "Password"}, "xylophone"]}))
-    assert run.run.secrets >= {"sword$fish 1", "xylophone"}
+    assert run.run.driver.secrets >= {"sword$fish 1", "xylophone"}
 
 
 def test_both_proxies_listen_on_loopback_and_end_with_the_command(tmp_path, listened):

@@ -143,7 +143,7 @@ def test_a_command_of_the_agents_waits_for_the_rollback_and_ends_the_probing(
     reply = look_and_ask(run)
     assert away.wait(20)
     dump = run.start_shell("uiautomator dump /dev/tty")
-    eventually(lambda: run.run._inbox.phone_commands == 2)
+    eventually(lambda: run.run.driver.inbox.phone_commands == 2)
     go_on.set()
     tree = answer_on(dump).decode()
     assert all(each.label.replace("&", "&amp;") in tree for each in start.elements if each.tappable)

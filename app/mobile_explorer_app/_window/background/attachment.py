@@ -8,7 +8,7 @@ from mobile_explorer_app._window.presenters.attach_form import AttachForm
 
 if TYPE_CHECKING:
     from mobile_explorer_core._attach.command import OutsideAgent
-    from mobile_explorer_core._attach.run import AttachedRun
+    from mobile_explorer_core._attach.run import AttachedCommand
 
 
 @dataclass(eq=False)
@@ -18,8 +18,8 @@ class Attachment:
     session: Path | None = None
     """The file for its next run, if not a new one in the library."""
     approve_all: bool = False
-    run: "AttachedRun | None" = None
-    """The latest."""
+    driver: "AttachedCommand | None" = None
+    """Of the latest run."""
 
     def agent_writing_to(self, pipe: int) -> "OutsideAgent":
         # Python would otherwise hold back what it prints to a pipe until it ends.
@@ -29,4 +29,4 @@ class Attachment:
 
     def safe_form(self) -> AttachForm:
         """Fit to be shown and stored."""
-        return self.form.without_secrets(self.run.secrets if self.run else ())
+        return self.form.without_secrets(self.driver.secrets if self.driver else ())

@@ -61,7 +61,7 @@ class AttachDialog(Dialog):
         self.setMinimumWidth(640)
 
     def submit(self) -> None:
-        from mobile_explorer_core._agent.engine import check_goal
+        from mobile_explorer_core._run.run import check_goal
 
         try:
             goal = self._goal.text().strip()

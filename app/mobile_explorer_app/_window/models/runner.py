@@ -31,8 +31,10 @@ from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._settings.settings import Settings
 
 if TYPE_CHECKING:
+    from mobile_explorer_app._common.recorded_run import RecordedRun
     from mobile_explorer_core._agent.fork import Fork
     from mobile_explorer_core._analysis.summary import Summary
+    from mobile_explorer_core._run.run import Driver
 
 Order = Callable[[RunControl], None]
 
@@ -270,19 +272,12 @@ class Runner(QObject):
 
     def _run(self, goal: str, settings: Settings, control: RunControl, fork: "Fork | None") -> None:
         try:
-            from mobile_explorer_core._agent.engine import Engine, check_goal
-            from mobile_explorer_sessions import SessionWriter, new_session_path
+            from mobile_explorer_core._agent.engine import Engine
 
-            goal = check_goal(goal)
-            reasoner = self._models.reasoner(settings)
+            driver = Engine(goal, self._models.reasoner(settings), fork)
             device = self._phone.open(settings, for_run=True)
             self._post(partial(self._opened, settings.device, device.info))
-            with SessionWriter(new_session_path()) as writer:
-                self._post(partial(self._begin, writer, writer.path))
-                clock, feed = self._phone.clock, self._feed
-                Engine(
-                    goal, settings, device, reasoner, writer, clock, control, feed, fork=fork
-                ).run()
+            self._record(driver, settings, device, control)
         finally:
             self._post(self._end)
 
@@ -290,34 +285,45 @@ class Runner(QObject):
         self, attachment: Attachment, settings: Settings, control: RunControl
     ) -> None:
         try:
-            from mobile_explorer_app._common.headless_run import summary_of
-            from mobile_explorer_core._attach.adb.target import open_target
-            from mobile_explorer_core._attach.run import AttachedRun
-            from mobile_explorer_sessions import SessionWriter, new_session_path
+            from mobile_explorer_core._attach.run import AttachedCommand
 
             form = attachment.form
+            settings = settings.changed(device=form.device)
             self._feed.show(None, "")
-            with (
-                self._phone.lent(partial(open_target, form.device, explore=form.explore)) as device,
-                SessionWriter(attachment.session or new_session_path()) as writer,
-                self.output.piped() as pipe,
-            ):
-                attachment.session = None
-                self._post(partial(self._opened, None, device.info))
-                self._feed.progress("Waiting for the agent's first look at the phone", None)
-                self._post(partial(self._begin, writer, writer.path))
-                run = attachment.run = AttachedRun(
-                    *(form.goal, attachment.agent_writing_to(pipe), device, writer),
-                    *(self._phone.clock, control, self._feed),
-                    explore=form.explore,
-                    # The sliders and the safety rules apply. A baseline's way of probing does not.
-                    settings=settings.changed(agent=Settings().agent),
-                    approve_all=attachment.approve_all,
-                )
-                run.run()
-            self.attached_result = summary_of(writer.path, run.finished, None), writer.path
+            with self.output.piped() as pipe:
+                agent = attachment.agent_writing_to(pipe)
+                driver = attachment.driver = AttachedCommand(form.goal, agent, form.explore)
+                with self._phone.lent(partial(driver.open_device, settings)) as device:
+                    session, attachment.session = attachment.session, None
+                    self._post(partial(self._opened, None, device.info))
+                    self._feed.progress("Waiting for the agent's first look at the phone", None)
+                    run = self._record(
+                        driver, settings, device, control, session, attachment.approve_all
+                    )
+            self.attached_result = run.summary(), run.sink.path
         except ExplorerError as error:
             self.attached_result = error
             raise
         finally:
             self._post(self._end)
+
+    def _record(
+        self,
+        driver: "Driver",
+        settings: Settings,
+        device: Device,
+        control: RunControl,
+        session: Path | None = None,
+        approve_all: bool = False,
+    ) -> "RecordedRun":
+        from mobile_explorer_app._common.recorded_run import open_run
+
+        with open_run(
+            *(driver, settings, session, control, self._feed),
+            device=device,
+            clock=self._phone.clock,
+            approve_all=approve_all,
+        ) as run:
+            self._post(partial(self._begin, run.sink, run.sink.path))
+            run.run()
+        return run

@@ -16,6 +16,7 @@ from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import PROMPT
 from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._record.state import fold
+from mobile_explorer_core._run import run as core
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._settings.settings import Settings
@@ -57,8 +58,15 @@ class Run(Watcher):
         ):
             clock = server.android.clock
             goal = "Turn on dark theme"
-            self.outcome = Engine(
-                goal, chosen, phone, model, self.blobs, clock, None, self, approve_all=approve_all
+            self.outcome = core.Run(
+                Engine(goal, model),
+                chosen,
+                phone,
+                self.blobs,
+                clock,
+                None,
+                self,
+                approve_all=approve_all,
             ).run()
         self.state = fold(self.blobs.events)
 
