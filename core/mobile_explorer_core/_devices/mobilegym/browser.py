@@ -1,6 +1,5 @@
 """One page in a headless Chromium, which any thread may use."""
 
-import base64
 import shutil
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -44,12 +43,7 @@ class Browser:
         return self._call(lambda: job(self._page))
 
     def picture(self) -> bytes:
-        """A JPEG. Playwright's own screenshot waits for fonts and hides the cursor."""
-        width, height = VIEWPORT
-        whole = {"x": 0, "y": 0, "width": width, "height": height, "scale": self._scale}
-        options = {"format": "jpeg", "quality": 85, "optimizeForSpeed": True, "clip": whole}
-        taken = self._call(lambda: self._devtools.send("Page.captureScreenshot", options))
-        return base64.b64decode(taken["data"])
+        return self._call(lambda: self._page.screenshot(type="jpeg", quality=85, caret="initial"))
 
     def close(self) -> None:
         with suppress(DeviceError):
@@ -64,7 +58,9 @@ class Browser:
             raise UsageError(
                 "MobileGym needs a browser. Install Chromium, or run: playwright install chromium"
             )
-        browser = chromium.launch(executable_path=installed, handle_sigint=False)
+        # A page that is drawn at this scale already need not be drawn again for each picture.
+        options = ["--disable-gpu", f"--force-device-scale-factor={self._scale}"]
+        browser = chromium.launch(executable_path=installed, args=options, handle_sigint=False)
         self._opened.callback(browser.close)
         self._page = browser.new_page(
             viewport={"width": VIEWPORT[0], "height": VIEWPORT[1]},
@@ -72,7 +68,6 @@ class Browser:
             is_mobile=True,
             has_touch=True,
         )
-        self._devtools = self._page.context.new_cdp_session(self._page)
 
     def _call(self, job: Callable[[], Value]) -> Value:
         try:
