@@ -6,7 +6,6 @@ from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.journal import Journal
-from mobile_explorer_core._record.named_blobs import named_blobs
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
 from mobile_explorer_core._screens.actions import Action
@@ -49,7 +48,6 @@ class Fork:
     def copy_past(self, journal: Journal) -> None:
         """So that the fork replays from the start, and its steps line up with its parent's."""
         for event in self.past:
-            for sha, _ in named_blobs(event, self.blobs):
-                journal.keep(sha, self.blobs.blob(sha))
+            journal.copy_blobs(event, self.blobs)
             journal.copy(event)
         journal.step = self.step - 1

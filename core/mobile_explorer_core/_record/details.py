@@ -1,14 +1,17 @@
 """The bulky parts of a record, kept as JSON blobs and read only when looked at."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from mobile_explorer_core._basics.errors import UsageError
-from mobile_explorer_core._record.request import Hint, Request, Route, Turn
+from mobile_explorer_core._record.pieces import Splitter, has_pieces, joined
+from mobile_explorer_core._record.request import Hint, Request, Role, Route, Turn
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.tree import Node
 
 T = TypeVar("T")
 
@@ -71,7 +74,7 @@ class Outline:
 
 @dataclass(frozen=True, slots=True)
 class PromptPart:
-    role: Literal["system", "user", "assistant"]
+    role: Role
     text: str = ""
     image: str = ""
     """A picture's blob, in place of text."""
@@ -110,23 +113,82 @@ class RecordedPrompt:
     """The rest of an outside agent's request, such as its model and its tools, as JSON."""
 
 
-class Detail(Generic[T]):
-    """One kind of blob."""
+@dataclass(frozen=True, slots=True)
+class RecordedNode:
+    depth: int
+    node: Node
+    """Without its children, which follow it."""
 
-    def __init__(self, shape: type[T]) -> None:
+
+@dataclass(frozen=True, slots=True)
+class RecordedTree:
+    nodes: tuple[RecordedNode, ...] = ()
+    activity: str = ""
+    problem: str = ""
+    lasting: tuple[str, ...] = ()
+    dump: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class TapedRequest:
+    api: str
+    """The name of its codec."""
+    path: str
+    """Without its query, which may hold a key."""
+    body: Any
+
+
+@dataclass(frozen=True, slots=True)
+class TapedReply:
+    status: int
+    body: Any
+    """A stream is kept as the API's whole reply: a password in several chunks cannot be masked."""
+
+
+@dataclass(frozen=True, slots=True)
+class PhoneOutput:
+    text: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    value: Any
+
+
+class Detail(Generic[T]):
+    """One kind of blob. Its `shared` fields are stored in pieces."""
+
+    def __init__(self, shape: type[T], shared: tuple[str, ...] = ()) -> None:
         self._adapter = TypeAdapter(shape)
+        self.shared = shared
 
     def dump(self, value: T) -> bytes:
+        """As one document."""
         return self._adapter.dump_json(value, exclude_defaults=True)
 
+    def store(self, value: T, keep: Callable[[bytes], str]) -> str:
+        """`keep` stores a blob, and returns its name."""
+        if not self.shared:
+            return keep(self.dump(value))
+        fields = self._adapter.dump_python(value, mode="json", exclude_defaults=True)
+        return keep(Splitter(keep).document(fields, self.shared))
+
     def load(self, blobs: Blobs, sha: str) -> T:
+        data = blobs.blob(sha)
         try:
-            return self._adapter.validate_json(blobs.blob(sha))
-        except ValidationError as error:
+            if self.shared and has_pieces(data):
+                return self._adapter.validate_python(joined(blobs, data))
+            return self._adapter.validate_json(data)
+        except ValueError as error:
             raise UsageError("This part of the session is damaged and cannot be shown.") from error
 
 
 ELEMENTS = Detail(tuple[Element, ...])
 CANDIDATES = Detail(tuple[Candidate, ...])
 OUTLINE = Detail(Outline)
-PROMPT = Detail(RecordedPrompt)
+PROMPT = Detail(RecordedPrompt, shared=("parts", "options"))
+TREE = Detail(RecordedTree)
+REQUEST = Detail(TapedRequest, shared=("body",))
+REPLY = Detail(TapedReply, shared=("body",))
+OUTPUT = Detail(PhoneOutput)
+RECALLED = Detail(Known)

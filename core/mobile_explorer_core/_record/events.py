@@ -35,6 +35,7 @@ NoteKind = Literal[
     "reconnected",
     "approval",
     "crawl",
+    "replay",
     "info",
     "warning",
 ]
@@ -65,6 +66,8 @@ class ScreenRef:
     """How many elements can be tapped."""
     protected: bool = False
     """The picture is black, so the app may forbid capture."""
+    tree: str = ""
+    """A blob of `details.TREE`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +103,8 @@ class RunStarted(BaseEvent):
     forked_from: str = ""
     """The file name of the session that this one is a fork of."""
     fork_step: int = 0
+    replay_of: str = ""
+    """The file name of the session that this one is a replay of."""
     inferred: tuple[str, ...] = ()
     """For an imported run, what its source did not state and had to be inferred."""
     untimed: bool = False
@@ -138,6 +143,10 @@ class ModelAsked(BaseEvent):
     prompt: str
     """A blob of `details.PROMPT`."""
     purpose: Literal["act", "summarise"] = "act"
+    sent: str = ""
+    """For an outside agent, a blob of `details.REQUEST`: what went to the server."""
+    own: str = ""
+    """What the agent itself sent, if hints or an edit changed that."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -158,6 +167,8 @@ class ModelAnswered(BaseEvent):
     then: tuple[Action, ...] = ()
     """The rest of the model's plan."""
     note: str = ""
+    received: str = ""
+    """For an outside agent, a blob of `details.REPLY`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -291,6 +302,29 @@ class PersonIntervened(BaseEvent):
     action: Action | None = None
     text: str = ""
     """The reply that an outside agent was given in place of its model's."""
+    received: str = ""
+    """The same as a blob of `details.REPLY`."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PhoneAnswered(BaseEvent):
+    """An outside agent read something harmless, such as the screen's size or the date."""
+
+    type: Literal["phone_answered"] = "phone_answered"
+    command: str
+    output: str
+    """A blob of `details.OUTPUT`."""
+    exit_code: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Recalled(BaseEvent):
+    """The run took up something that was known before it began, such as an app's map."""
+
+    type: Literal["recalled"] = "recalled"
+    what: str
+    known: str
+    """A blob of `details.RECALLED`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -322,6 +356,8 @@ Event = Annotated[
     | Paused
     | Resumed
     | PersonIntervened
+    | PhoneAnswered
+    | Recalled
     | RunFinished,
     Field(discriminator="type"),
 ]

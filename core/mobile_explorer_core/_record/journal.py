@@ -1,6 +1,7 @@
 """Stamps events and hands them, with their blobs, to a sink."""
 
 import hashlib
+import json
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,20 +13,39 @@ from weakref import WeakKeyDictionary
 from mobile_explorer_core._basics.errors import ExplorerError
 from mobile_explorer_core._record.details import (
     ELEMENTS,
+    OUTPUT,
     PROMPT,
+    RECALLED,
+    TREE,
     Detail,
+    Known,
+    PhoneOutput,
     PromptPart,
     RecordedPrompt,
     RecordedRequest,
     RecordedTurn,
 )
-from mobile_explorer_core._record.events import Event, Noted, NoteKind, RunFinished, ScreenRef
+from mobile_explorer_core._record.events import (
+    Event,
+    Noted,
+    NoteKind,
+    PhoneAnswered,
+    Recalled,
+    RunFinished,
+    ScreenRef,
+)
+from mobile_explorer_core._record.named_blobs import named_blobs
+from mobile_explorer_core._record.pieces import ITEMS, PIECE, has_pieces, named_in
 from mobile_explorer_core._record.request import Prompt, Request, Turn
-from mobile_explorer_core._record.sink import Sink
+from mobile_explorer_core._record.sink import Blobs, Sink
+from mobile_explorer_core._record.tape import recorded_tree
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 
 T = TypeVar("T")
+
+_MOST_OUTPUT_CHARACTERS = 200_000
+_MOST_TREES_REMEMBERED = 32
 
 
 class Journal:
@@ -43,6 +63,7 @@ class Journal:
         self._kept: set[str] = set()
         self._history: tuple[Turn, ...] = ()
         self._refs: WeakKeyDictionary[Screen, ScreenRef] = WeakKeyDictionary()
+        self._trees: dict[str, tuple[tuple[object, ...], str]] = {}
 
     @property
     def next_seq(self) -> int:
@@ -62,6 +83,29 @@ class Journal:
     def note(self, kind: NoteKind, message: str) -> None:
         self.emit(Noted(kind=kind, message=message))
 
+    def phone_answered(self, command: str, output: str, exit_code: int = 0) -> None:
+        text = output[:_MOST_OUTPUT_CHARACTERS].encode(errors="replace").decode()
+        kept = self.detail(OUTPUT, PhoneOutput(text))
+        self.emit(PhoneAnswered(command=command, output=kept, exit_code=exit_code))
+
+    def recall(self, what: str, value: object) -> None:
+        """Record something from before the run that its decisions hang on, as JSON."""
+        self.emit(Recalled(what=what, known=self.detail(RECALLED, Known(value))))
+
+    def copy_blobs(self, event: Event, source: Blobs) -> None:
+        """Keep all that another session's event needs."""
+
+        def copy(sha: str, in_pieces: bool) -> None:
+            if sha not in self._kept:
+                data = source.blob(sha)
+                if in_pieces and has_pieces(data):
+                    for piece in named_in(json.loads(data), PIECE, ITEMS):
+                        copy(piece, in_pieces)
+                self.keep(sha, data)
+
+        for sha, kind in named_blobs(event, source):
+            copy(sha, bool(kind and kind.shared))
+
     def conceal(self, secret: str) -> None:
         self.secrets.add(secret)
         self._write(self._sink.conceal, secret)
@@ -70,14 +114,14 @@ class Journal:
         return self.keep(frame.sha, frame.data)
 
     def detail(self, kind: Detail[T], value: T) -> str:
-        data = kind.dump(value)
-        return self.keep(hashlib.sha256(data).hexdigest(), data)
+        return kind.store(value, lambda data: self.keep(hashlib.sha256(data).hexdigest(), data))
 
     def screen(self, screen: Screen) -> ScreenRef:
         if screen not in self._refs:
+            elements = self.detail(ELEMENTS, screen.elements)
             self._refs[screen] = ScreenRef(
                 frame=self.frame(screen.frame),
-                elements=self.detail(ELEMENTS, screen.elements),
+                elements=elements,
                 key=screen.key,
                 title=screen.title,
                 package=screen.package,
@@ -85,6 +129,7 @@ class Journal:
                 phash=screen.frame.phash,
                 controls=sum(element.tappable for element in screen.elements),
                 protected=screen.frame.black,
+                tree=self._tree(screen, elements),
             )
         return self._refs[screen]
 
@@ -100,6 +145,17 @@ class Journal:
             for position, message in enumerate(prompt.messages)
             for part in message.parts
         )
+
+    def _tree(self, screen: Screen, elements: str) -> str:
+        """Most looks repeat a recent one, and comparing trees is quicker than writing them."""
+        seen = screen.windows, screen.activity, screen.tree_problem, screen.lasting, screen.dump
+        earlier, sha = self._trees.get(elements, ((), ""))
+        if earlier != seen:
+            if len(self._trees) >= _MOST_TREES_REMEMBERED:
+                del self._trees[next(iter(self._trees))]
+            sha = self.detail(TREE, recorded_tree(screen))
+            self._trees[elements] = seen, sha
+        return sha
 
     def _request(self, request: Request) -> RecordedRequest:
         shared = sum(takewhile(bool, map(is_, self._history, request.history)))

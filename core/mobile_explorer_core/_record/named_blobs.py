@@ -5,7 +5,9 @@ from typing import Any
 
 from mobile_explorer_core._record import details
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.pieces import named_in
 from mobile_explorer_core._record.sink import Blobs
+from mobile_explorer_core._record.tape import PICTURE
 
 #: A blob's name, and its kind, which for a picture is None.
 Named = tuple[str, details.Detail[Any] | None]
@@ -15,6 +17,8 @@ def named_blobs(event: ev.Event, blobs: Blobs) -> Iterator[Named]:
     """Also the pictures that a detail names, which come before it."""
     if screen := getattr(event, "screen", None):
         yield from ((screen.frame, None), (screen.elements, details.ELEMENTS))
+        if screen.tree:
+            yield screen.tree, details.TREE
     match event:
         case ev.InputStarted():
             yield event.frame, None
@@ -33,3 +37,16 @@ def named_blobs(event: ev.Event, blobs: Blobs) -> Iterator[Named]:
                 yield request.frame, None
                 yield from ((each.frame, None) for each in request.turns if each.frame)
             yield event.prompt, details.PROMPT
+            yield from _bodies(blobs, details.REQUEST, event.sent, event.own)
+        case ev.ModelAnswered() | ev.PersonIntervened():
+            yield from _bodies(blobs, details.REPLY, event.received)
+        case ev.PhoneAnswered() if event.output:
+            yield event.output, details.OUTPUT
+        case ev.Recalled() if event.known:
+            yield event.known, details.RECALLED
+
+
+def _bodies(blobs: Blobs, kind: details.Detail[Any], *names: str) -> Iterator[Named]:
+    for sha in filter(None, names):
+        yield from ((picture, None) for picture in named_in(kind.load(blobs, sha).body, PICTURE))
+        yield sha, kind

@@ -7,6 +7,8 @@ from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
 
+Role = Literal["system", "user", "assistant", "tool"]
+
 
 @dataclass(frozen=True, slots=True)
 class ModelInfo:
@@ -100,7 +102,7 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    role: Literal["system", "user", "assistant"]
+    role: Role
     parts: tuple[str | Frame, ...]
 
 

@@ -27,7 +27,7 @@ _LETTERS = {"n": "\n", "t": "\t", "r": "\r"}
 
 
 class SecretSearch:
-    def __init__(self, secrets: set[str], any_case: bool) -> None:
+    def __init__(self, secrets: set[str], any_case: bool = False) -> None:
         forms = secrets | {" ".join(secret.split()) for secret in secrets}
         forms |= {json.dumps(form)[1:-1] for form in forms}
         forms |= {_ESCAPE.sub(_unescaped, secret) for secret in secrets}

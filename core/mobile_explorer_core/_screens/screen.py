@@ -31,6 +31,8 @@ class Screen:
     """Why the tree cannot be trusted, if the device knows of a reason. Nothing in it is used."""
     lasting: frozenset[str] = frozenset()
     """Packages whose windows the engine has seen stay above the app. A device leaves it empty."""
+    dump: str = ""
+    """The tree's XML, where an outside agent read it. A replay hands the same text back."""
 
     @property
     def size(self) -> tuple[int, int]:

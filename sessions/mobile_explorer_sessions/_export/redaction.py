@@ -18,6 +18,7 @@ from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import ModelInfo
 from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._record.state import fold
+from mobile_explorer_core._record.tape import without_tape
 from mobile_explorer_core._settings.settings import Settings
 from mobile_explorer_sessions._export.run import Progress, Run, jpeg
 
@@ -55,6 +56,7 @@ SAFE_FIELDS = {
 
 
 def redact(run: Run, progress: Progress) -> Run:
+    run = replace(run, state=fold(map(without_tape, run.state.events)))
     copy, redactor = MemorySink(), _Redactor()
     blank = jpeg(Image.new("RGB", (9, 20), "gray"))
     for event, blobs in run.with_new_blobs(progress):

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from mobile_explorer_core._basics.errors import ExplorerError, UsageError
+from mobile_explorer_sessions._store import side_files
 from mobile_explorer_sessions._store.database import refusing
 
 
@@ -33,7 +34,8 @@ def drafting(path: Path, overwrite: bool) -> Iterator[Path]:
             error.args = (str(error).replace(draft.name, path.name),)
             raise
         finally:
-            draft.unlink(missing_ok=True)
+            for left in (draft, *side_files.present(draft)):
+                left.unlink(missing_ok=True)
 
 
 def _link(draft: Path, path: Path) -> bool:

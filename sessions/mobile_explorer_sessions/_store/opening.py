@@ -36,7 +36,8 @@ def ready(file: Path, upgrade: bool = False) -> Iterator[Path]:
             if side_files.present(file) and not _readable(file):
                 file = _recovered_copy(file, scratch())
         later = set(range(version + 1, schema.FORMAT_VERSION + 1))
-        if later and (upgrade or not later <= schema.ADDED_TABLES.keys()):
+        lacks_table = any(map(schema.ADDED_TABLES.get, later))
+        if (upgrade and lacks_table) or not later <= schema.ADDED_TABLES.keys():
             if side_files.writer_alive(file):
                 raise UsageError(f"An older release is still recording {file}. Let it finish.")
             # Alembic is slow to import, and seldom needed.

@@ -6,10 +6,10 @@ SUFFIX = ".mxs"
 APPLICATION_ID = int.from_bytes(b"MXS1")
 #: Also the newest Alembic revision. Raising it takes a script in migrations/versions, and a real
 #: file of the new version in tests/fixtures/sessions.
-FORMAT_VERSION = 2
-#: The formats that only added a table. A file that lacks no more is read as it lies, and is
-#: upgraded when it first needs that table.
-ADDED_TABLES = {2: "annotations"}
+FORMAT_VERSION = 3
+#: The formats that changed no table, with the tables that they added. A file that lacks no more is
+#: read as it lies, and is upgraded when it first needs such a table.
+ADDED_TABLES = {2: ("annotations",), 3: ()}
 
 MAX_EVENTS = 2_000_000
 MAX_EVENT_BYTES = 4_000_000

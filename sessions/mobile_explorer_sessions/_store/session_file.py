@@ -89,7 +89,7 @@ def lacking_tables(connection: Connection) -> set[str]:
     """Those that came with a later format than this file's."""
     version = pragma(connection, "user_version")
     assert isinstance(version, int)
-    return {name for since, name in schema.ADDED_TABLES.items() if since > version}
+    return {x for since, names in schema.ADDED_TABLES.items() if since > version for x in names}
 
 
 def read_blob(path: Path, sha: str) -> bytes:

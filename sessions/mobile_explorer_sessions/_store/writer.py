@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from sqlalchemy import func, select
+from sqlalchemy import func, literal_column, select
 
 from mobile_explorer_core._basics.credentials import MASK, without_credentials
 from mobile_explorer_core._basics.errors import ExplorerError, UsageError
@@ -64,7 +64,7 @@ class SessionWriter:
         with self._writing():
             _check_size("A picture or a prompt", len(data), schema.MAX_BLOB_BYTES)
             if self._masker:
-                name, data = self._masker.blob(sha, data)
+                name, data = self._masker.blob(sha, data, self._renamed)
                 if name != sha:
                     self._renamed[sha] = name
                     sha = name
@@ -180,9 +180,11 @@ class SessionWriter:
         execute, blobs, events = self._connection.execute, schema.blobs, schema.events
         renamed: dict[str, str] = {}
         is_json = func.hex(func.substr(blobs.c.data, 1, 1)).in_(["7B", "5B"])
-        for sha in execute(select(blobs.c.sha).where(is_json)).scalars().all():
+        # A piece was stored before whatever names it, and so is renamed before that.
+        in_order = select(blobs.c.sha).where(is_json).order_by(literal_column("rowid"))
+        for sha in execute(in_order).scalars().all():
             stored = execute(select(blobs.c.data).where(blobs.c.sha == sha)).scalar_one()
-            name, data = masker.blob(sha, stored)
+            name, data = masker.blob(sha, stored, renamed)
             if name != sha:
                 renamed[sha] = name
                 execute(blobs.delete().where(blobs.c.sha == sha))

@@ -37,7 +37,7 @@ def test_format_1_is_read_as_it_lies_and_upgraded_when_it_is_annotated(released,
         Library().tag(released, ["Old", "gone"])
         Library().tag(released, remove="GONE")
         assert opened.annotations().tags == ("Old",)
-    assert read_whole(released) == before and sql(released, "PRAGMA user_version") == [(2,)]
+    assert read_whole(released) == before and sql(released, "PRAGMA user_version") == [(3,)]
     assert contents(folder)["run.mxs.v1.bak"] == original
 
 

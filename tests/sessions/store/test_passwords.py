@@ -13,6 +13,7 @@ from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.details import PROMPT
 from mobile_explorer_core._record.request import Reply
 from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._screens.actions import Action
@@ -102,7 +103,7 @@ def test_a_masked_prompt_loses_the_checksum_that_would_confirm_a_guess(path, fol
         record_long_run(writer, 1, goal=GOAL)
         before = state_of(path).steps[0].calls[0].asked.prompt
         writer.conceal(PASSWORD)
-        assert MASK.encode() in writer.blob(before)
+        assert MASK in PROMPT.load(writer, before).parts[1].text
     assert before.encode() not in on_disk(folder)
     assert sql(path, "SELECT rewrites FROM about") == [(1,)]
 

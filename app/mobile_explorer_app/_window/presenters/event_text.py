@@ -110,6 +110,10 @@ def narrate(event: ev.Event) -> str:
             return f"The model chose: {in_order(event.action, *event.then)}"
         case ev.ActionPlanned():
             return f"Next in the plan: {event.action.describe()}"
+        case ev.PhoneAnswered():
+            return f"The agent read: {event.command}"
+        case ev.Recalled():
+            return f"Known from earlier runs: {event.what}"
         case ev.CandidatesRanked():
             left = "" if event.chosen is not None else "; none to probe"
             return f"Ranked the controls of '{event.screen.title}' at depth {event.depth}{left}"

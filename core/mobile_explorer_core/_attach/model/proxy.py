@@ -39,7 +39,10 @@ _quiet.disabled = True
 class ModelProxy:
     """Runs on a thread of its own. With no `upstream`, every request gets an error."""
 
-    def __init__(self, upstream: str, inbox: Inbox, on_text: Callable[[str], None]) -> None:
+    def __init__(
+        self, upstream: str, inbox: Inbox, on_text: Callable[[str], None], port: int = 0
+    ) -> None:
+        """Raises OSError if the port is taken."""
         self._upstream = upstream
         self._inbox = inbox
         self._on_text = on_text
@@ -47,7 +50,11 @@ class ModelProxy:
         self._thread = threading.Thread(target=self._loop.run_forever, name="model proxy")
         self._thread.daemon = True
         self._thread.start()
-        self.url = asyncio.run_coroutine_threadsafe(self._open(), self._loop).result()
+        try:
+            self.url = asyncio.run_coroutine_threadsafe(self._open(port), self._loop).result()
+        except OSError:
+            self.close()
+            raise
 
     def close(self) -> None:
         asyncio.run_coroutine_threadsafe(self._close(), self._loop).result()
@@ -55,7 +62,7 @@ class ModelProxy:
         self._thread.join()
         self._loop.close()
 
-    async def _open(self) -> str:
+    async def _open(self, port: int) -> str:
         self._session = aiohttp.ClientSession(
             timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS),
             # A server may close an idle connection just as the next call goes out on it.
@@ -74,7 +81,7 @@ class ModelProxy:
             logger=_quiet,
         )
         await self._runner.setup()
-        await web.TCPSite(self._runner, LOOPBACK, 0).start()
+        await web.TCPSite(self._runner, LOOPBACK, port).start()
         return f"http://{LOOPBACK}:{self._runner.addresses[0][1]}/v1"
 
     async def _close(self) -> None:
