@@ -16,7 +16,14 @@ from mobile_explorer_core._attach.model.chat import PromptReader
 from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_core._control.debugger import PausePoint
 from mobile_explorer_core._record.annotations import RunVerdict
-from mobile_explorer_core._record.events import DeviceInfo, Outcome, RunFinished, RunStarted
+from mobile_explorer_core._record.events import (
+    NEED_EXPLORING,
+    Capability,
+    DeviceInfo,
+    Outcome,
+    RunFinished,
+    RunStarted,
+)
 from mobile_explorer_core._record.request import Message, ModelInfo, Usage
 from mobile_explorer_core._screens.actions import Action, ActionKind, Point
 from mobile_explorer_core._screens.frame import Frame
@@ -36,6 +43,23 @@ from mobile_explorer_sessions._store.writer import SessionWriter
 Picture = bytes | bytearray | str | os.PathLike[str] | Image.Image
 
 _STOPPED = "The run was stopped from the workbench's window."
+_LACKING: dict[str, tuple[Capability, ...]] = {
+    "A script cannot be started from here.": ("fork",),
+    "A script sends its own inputs. Attach it to change them.": (
+        "change_action",
+        "skip_action",
+        "perform",
+    ),
+    "A script logs a reply once it has it. Attach it to hold one.": (
+        "before_reply",
+        "parse_error",
+        "edit_prompt",
+        "edit_reply",
+        "edit_hints",
+    ),
+    "A script is not probed, nor watched for loops.": (*NEED_EXPLORING, "loop"),
+}
+_UNAVAILABLE = {name: why for why, names in _LACKING.items() for name in names}
 
 
 class Recorder:
@@ -71,6 +95,8 @@ class Recorder:
             device=DeviceInfo(str(device), real=not simulated),
             model=ModelInfo(str(model), dialect="", takes_routes=False),
             versions={},
+            driver="script",
+            unavailable=_UNAVAILABLE,
         )
         self._writer = SessionWriter(path or new_session_path(), overwrite)
         self.path = self._writer.path

@@ -9,6 +9,7 @@ import typer
 
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.output import errors, print_summary
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._basics.stopping import stopping_on_signals
 
 if TYPE_CHECKING:
@@ -28,9 +29,7 @@ def attach_command(
     ],
     device: Annotated[
         str | None,
-        typer.Option(
-            help="adb (the default), adb:SERIAL, virtual or recording:FOLDER.", metavar="SPEC"
-        ),
+        typer.Option(help=f"{options.DEVICES}. The default is adb.", metavar="SPEC"),
     ] = None,
     model: Annotated[
         str | None,
@@ -76,6 +75,11 @@ def attach_command(
     from mobile_explorer_core._control.run_control import RunControl
     from mobile_explorer_core._run.run import check_goal
 
+    sliders = depth, revisit_penalty, delta, budget
+    if not explore and any(each is not None for each in sliders):
+        raise UsageError(
+            "--depth, --revisit-penalty, --delta and --budget tune probes. Add --explore."
+        )
     settings = options.settings_of(context, {"device": "adb"}, model=None)
     output = _STANDARD_ERROR if as_json else None
     agent = OutsideAgent(command, model or served_model(settings), find_preset(preset), output)
@@ -95,9 +99,7 @@ def attach_command(
             goal=goal,
             explore=explore,
         )
-        tuned = config or any(
-            each is not None for each in (depth, revisit_penalty, delta, budget, seed)
-        )
+        tuned = config or any(each is not None for each in (*sliders, seed))
         attachment = Attachment(form, agent, session, approve_all=yes)
         _end(
             *attach_in_window(

@@ -29,7 +29,7 @@ def diff_command(first: SessionFile, second: SessionFile, as_json: options.Json 
             return
         lines = [_verdict(diff), "", _row("", first.name, second.name), *_figures(diff)]
         lines += ["", *_steps(diff, ours, theirs)]
-        imported = any(run.started and run.started.inferred for run in (ours, theirs))
+        imported = "import" in (ours.driver, theirs.driver)
         # The prompts of the first step that differs are the likeliest cause.
         if (
             (step := diff.first_divergence)

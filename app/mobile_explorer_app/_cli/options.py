@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Context, Option
 
+from mobile_explorer_core._devices.registry import BUILT_IN
+
 if TYPE_CHECKING:
     from mobile_explorer_core._settings.settings import Settings
 
@@ -13,11 +15,12 @@ def _option(panel: str, text: str, metavar: str) -> Any:
     return Option(help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
 
 
+DEVICES = ", ".join(BUILT_IN)
 _WHERE, _HOW = "Phone and model", "Exploration"
 
 Device = Annotated[
     str | None,
-    _option(_WHERE, "virtual (the default), adb, adb:SERIAL or recording:FOLDER.", "SPEC"),
+    _option(_WHERE, f"{DEVICES}. The default is virtual.", "SPEC"),
 ]
 Model = Annotated[
     str | None,

@@ -30,7 +30,7 @@ class TerminalWatcher(Watcher):
             self._say(what + ("…" if fraction is None else f": {fraction:.0%}"))
 
     def event(self, event: ev.Event) -> None:
-        self._attached |= isinstance(event, ev.RunStarted) and event.attached
+        self._attached |= isinstance(event, ev.RunStarted) and event.driver == "command"
         match event:
             case ev.RunStarted() if event.model.remote_host:
                 errors.print(f"Screenshots will be sent to {one_line(event.model.remote_host)}.")

@@ -181,6 +181,6 @@ def _probes(session: SessionModel) -> bool:
     state = session.state
     name = session.settings.get("agent")
     explores = any(agent.explore for known, agent in AGENTS.items() if known == name)
-    if state.started and state.started.attached:
-        explores = "probe" not in state.started.unavailable
+    if state.driver == "command":
+        explores = "probe" not in state.unavailable
     return bool(state.crawl or any(state.probes()) or (session.live and explores))

@@ -7,9 +7,15 @@ from mobile_explorer_core._agent.history import History
 from mobile_explorer_core._agent.step import Stepper
 from mobile_explorer_core._control.early_exits import LookAfresh
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
-from mobile_explorer_core._record.events import RunFinished, RunStarted
+from mobile_explorer_core._record.events import RunFinished, RunStarted, Unavailable
 from mobile_explorer_core._run.run import Driver, Driving, Run, check_goal
 from mobile_explorer_core._settings.settings import Settings
+
+_UNAVAILABLE: Unavailable = {
+    "before_reply": "Our own agent is held with its reply by Before each action.",
+    "edit_prompt": "This is for an attached agent. For ours, use Edit hints or Ask again.",
+    "edit_reply": "This is for an attached agent. For ours, use Change action.",
+}
 
 
 class Engine(Driver):
@@ -36,6 +42,7 @@ class Engine(Driver):
             device=run.phone.device.info,
             model=self._reasoner.info,
             versions={},
+            unavailable=_UNAVAILABLE,
             forked_from=fork.name if fork else "",
             fork_step=fork.step if fork else 0,
         )

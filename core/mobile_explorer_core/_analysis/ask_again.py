@@ -41,11 +41,6 @@ class Question:
     """Another agent than ours asked it, so only `prompt` says how."""
 
 
-def is_outside(state: RunState) -> bool:
-    """Whether the run is another agent's: attached, imported or from a Recorder."""
-    return state.started is None or not state.started.model.dialect
-
-
 def question_at(state: RunState, blobs: Blobs, step: int) -> Question:
     return _question(state, blobs, state.steps[step - 1], recorded_request(state, blobs, step))
 
@@ -73,14 +68,14 @@ def deciding_call(state: RunState, step: Step) -> ModelCall | None:
     """
     calls = [call for call in step.calls if call.asked.purpose == "act"]
     answered = [call for call in calls if call.answered]
-    if not is_outside(state):
+    if state.driver == "engine":
         return next(iter(answered or calls[-1:]), None)
     chose = [call for call in answered if call.answered and call.answered.action]
     return next(reversed(chose or answered or calls), None)
 
 
 def _question(state: RunState, blobs: Blobs, step: Step, request: Request) -> Question:
-    call, outside = deciding_call(state, step), is_outside(state)
+    call, outside = deciding_call(state, step), state.driver != "engine"
     prompt = recorded_prompt(blobs, call.asked.prompt) if call else None
     if prompt and not prompt.messages:
         prompt = None
@@ -137,7 +132,7 @@ def _rebuilt_request(state: RunState, blobs: Blobs, step: int) -> Request:
     chosen = state.steps[step - 1]
     screen = chosen.started.screen
     # Another agent's settings are its own, whatever they are called.
-    stored = {} if is_outside(state) else state.settings_at(chosen.started.seq)
+    stored = state.settings_at(chosen.started.seq) if state.driver == "engine" else {}
     settings = parse_settings({k: v for k, v in stored.items() if k in Settings.model_fields})
     outline = OUTLINE.load(blobs, chosen.hints.guidance) if chosen.hints else Outline()
     asked = PROMPT.load(blobs, chosen.calls[0].asked.prompt) if chosen.calls else None

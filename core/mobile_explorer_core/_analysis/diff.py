@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from mobile_explorer_core._analysis.ask_again import is_outside
 from mobile_explorer_core._analysis.same_action import SAME_SPOT, intent, steady, target
 from mobile_explorer_core._analysis.step_actions import actions_of, describe_step
 from mobile_explorer_core._analysis.summary import Summary, summarise
@@ -59,7 +58,7 @@ def diff_runs(a: RunState, a_blobs: Blobs, b: RunState, b_blobs: Blobs) -> RunDi
     rows = [*zip(left[:shared], right, strict=False), *_align(left[shared:], right[shared:])]
     ours, theirs = _set_up(a), _set_up(b)
     # Another tool's run lacks all our settings, which is no news.
-    alike = is_outside(a) == is_outside(b)
+    alike = (a.driver == "engine") == (b.driver == "engine")
     names = [name for name in ours | theirs if alike or (name in ours and name in theirs)]
     return RunDiff(
         first_divergence=first,
@@ -144,7 +143,7 @@ def _seen(
     a: RunState, a_blobs: Blobs, b: RunState, b_blobs: Blobs
 ) -> tuple[list[_Seen], list[_Seen]]:
     # Elements guessed by an importer would differ from real ones on every screen.
-    by_elements = _imported(a) == _imported(b)
+    by_elements = (a.driver == "import") == (b.driver == "import")
     left = [_Seen(step, a_blobs, by_elements) for step in a.steps]
     return left, [_Seen(step, b_blobs, by_elements) for step in b.steps]
 
@@ -212,10 +211,6 @@ def _prompt(step: Step, blobs: Blobs) -> list[str]:
     return [
         line for part in parts for line in (["[picture]"] if part.image else part.text.splitlines())
     ]
-
-
-def _imported(state: RunState) -> bool:
-    return bool(state.started and state.started.inferred)
 
 
 def _set_up(state: RunState) -> dict[str, Any]:

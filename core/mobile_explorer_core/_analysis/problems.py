@@ -30,8 +30,6 @@ TITLES = {
     "disconnected": "Disconnected",
     "warning": "Warning",
 }
-#: Drops that a person caused. The last may also follow a failed rollback, which is listed itself.
-_MEANT = ("The phone was moved on during the pause", "A person", "An input meant for an earlier")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,9 +62,9 @@ def _problem(event: ev.Event) -> tuple[str, str] | None:
             return "unusable_reply", event.problem
         case ev.InputFinished(status="refused"):
             return "refused", event.message
-        case ev.Noted(kind="dropped") if event.message.startswith(_MEANT):
+        case ev.Noted(kind="dropped") if event.message.startswith(("The phone was mo", "A person")):
             return None
-        case ev.Noted() if event.kind in TITLES:
+        case ev.Noted() if event.kind in TITLES and not event.intended:
             return event.kind, event.message
         case ev.RunFinished(outcome="step_limit"):
             return "step_limit", "The run reached its step limit."

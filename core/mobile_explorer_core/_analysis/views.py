@@ -27,7 +27,7 @@ def has_elements(screen: ScreenRef) -> bool:
 
 def is_blank(screen: ScreenRef, state: RunState) -> bool:
     """Whether the record shows nothing of it, neither a picture nor elements."""
-    imported = bool(state.started and state.started.inferred)
+    imported = state.driver == "import"
     return not has_elements(screen) and (screen.protected or (imported and screen.phash == _PLAIN))
 
 

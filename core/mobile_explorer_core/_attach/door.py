@@ -54,7 +54,7 @@ class AttachedPhone(Phone):
     _delivering = False
 
     def __init__(self, device: Device, *rest: Any) -> None:
-        super().__init__(device if hasattr(device, "listens") else SharedDevice(device), *rest)
+        super().__init__(device if device.info.listened_to else SharedDevice(device), *rest)
 
     @cached_property
     def looks(self) -> Looks:
@@ -64,9 +64,7 @@ class AttachedPhone(Phone):
     @cached_property
     def listened_to(self) -> "ListeningPhone | None":
         """The phone, if we have no tree of our own."""
-        return (
-            None if isinstance(self.device, SharedDevice) else cast("ListeningPhone", self.device)
-        )
+        return cast("ListeningPhone", self.device) if self.device.info.listened_to else None
 
     def warm_up(self) -> None:
         """Load what the agent's first input would wait for: the pHash, and approvals' words."""

@@ -12,7 +12,7 @@ from mobile_explorer_core._attach.inputs import Inputs
 from mobile_explorer_core._attach.model.exchange import Over
 from mobile_explorer_core._attach.presets import Preset
 from mobile_explorer_core._control import run_control as commands
-from mobile_explorer_core._record.events import Hold, Paused
+from mobile_explorer_core._record.events import Hold, Paused, Unavailable
 from mobile_explorer_core._record.journal import Journal
 
 NOT_EXPLORING = "Probes need --explore."
@@ -39,13 +39,11 @@ class Pauses:
         return self._waiting.popleft() if self._waiting else self.inbox.take(timeout)
 
     def describe(self, paused: Paused) -> Paused:
-        unavailable: dict[str, str] = {}
+        unavailable: Unavailable = {}
         if paused.pending is None:
-            unavailable |= dict.fromkeys(("change_action", "skip_action"), NO_ACTION)
+            unavailable |= {"change_action": NO_ACTION, "skip_action": NO_ACTION}
         if why := self.calls.why_fixed():
-            unavailable |= dict.fromkeys(("edit_prompt", "edit_reply", "edit_hints"), why)
-        if not self.inbox.explores:
-            unavailable["probe"] = NOT_EXPLORING
+            unavailable |= {"edit_prompt": why, "edit_reply": why, "edit_hints": why}
         return replace(paused, hold=self._hold(), unavailable=unavailable)
 
     def attend(self, command: commands.Command | None) -> bool:

@@ -8,7 +8,6 @@ from typing import cast
 from mobile_explorer_core._attach.adb.link import Upstream
 from mobile_explorer_core._attach.adb.proxy import AdbProxy
 from mobile_explorer_core._attach.adb.target import (
-    is_on_adb,
     open_target,
     reached,
     with_our_tree,
@@ -25,19 +24,15 @@ from mobile_explorer_core._attach.steps import Steps
 from mobile_explorer_core._basics.clock import Clock
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._reasoners.served.address import remote_host
-from mobile_explorer_core._record.events import RunFinished, RunStarted
+from mobile_explorer_core._record.events import NEED_EXPLORING, RunFinished, RunStarted, Unavailable
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.request import ModelInfo
 from mobile_explorer_core._run.run import Driver, Driving, Run
 from mobile_explorer_core._settings.settings import TUNABLE, Settings
 
-_NEVER = {
+_NEVER: Unavailable = {
     "fork": "An outside agent keeps its own state, so its run cannot begin again from a step.",
 }
-_NEED_EXPLORING = (
-    *("probe", "change_settings", "before_probe", "level2", "failed_rollback", "side_effect"),
-    "distance_above",
-)
 
 
 class AttachedCommand(Driver):
@@ -71,14 +66,14 @@ class AttachedCommand(Driver):
     def introduce(self, run: Run) -> RunStarted:
         url, name = self._model_url, self._agent.name if self._agent.command else ""
         tuning = run.settings.model_dump(mode="json", include=set(TUNABLE) - {"max_steps"})
-        unprobed = {} if self._explore else dict.fromkeys(_NEED_EXPLORING, NOT_EXPLORING)
+        unprobed = {} if self._explore else dict.fromkeys(NEED_EXPLORING, NOT_EXPLORING)
         return RunStarted(
             goal=(self._calls and self._calls.scrubbed(self.goal)) or f"Run of {name}",
             settings={**(tuning if self._explore else {}), "agent": name},
             device=run.phone.device.info,
             model=ModelInfo(url or "none", "", False, remote_host(url), takes_routes=False),
             versions={},
-            attached=True,
+            driver="command",
             unavailable=_NEVER | unprobed,
         )
 
@@ -102,7 +97,7 @@ class AttachedCommand(Driver):
         with ExitStack() as stack:
             upstream = stack.enter_context(reached(phone.device))
             adb = stack.enter_context(closing(AdbProxy(upstream, inbox)))
-            if is_on_adb(phone.device) and not phone.listened_to:
+            if phone.device.info.serial and not phone.listened_to:
                 adb.streams.serve_dumps = partial(
                     with_our_tree, device=phone.device, upstream=upstream
                 )

@@ -108,7 +108,9 @@ class Steps:
                 # With no input held, none is lost until the agent sends one.
                 lost = isinstance(item, Offer) and not item.decided
                 kind: NoteKind = "dropped" if lost else "info"
-                self._journal.note(kind, f"{moved} Inputs meant for the old screen are dropped.")
+                self._journal.note(
+                    kind, f"{moved} Inputs meant for the old screen are dropped.", moved.by_person
+                )
             except AgentEnded:
                 pass
             if isinstance(item, Offer):
@@ -235,7 +237,9 @@ class Steps:
             step.screen = screen if screen.elements else step.screen
         step.acted, self._looked_at = True, None
         if not offer.decided and self._is_stale(step, offer):
-            self._journal.note("dropped", "An input meant for an earlier screen was not sent.")
+            self._journal.note(
+                "dropped", "An input meant for an earlier screen was not sent.", intended=True
+            )
             return
         with self._inputs.holding(offer):
             if began and not offer.decided:

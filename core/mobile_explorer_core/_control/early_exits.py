@@ -19,8 +19,9 @@ class Abort(Exception):
 class LookAfresh(Exception):
     """The phone is no longer where this step found it, and should be left where it is."""
 
-    def __init__(self, why: str, moves: Sequence[Move] = ()) -> None:
+    def __init__(self, why: str, moves: Sequence[Move] = (), by_person: bool = False) -> None:
         super().__init__(why)
+        self.by_person = by_person
         self.moves = moves
         """What a person did to it during a pause."""
 

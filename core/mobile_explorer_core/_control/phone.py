@@ -174,7 +174,7 @@ class Phone(Viewer):
             if could_differ and (moved := self._has_left(seen)):
                 self.verifier.check(seen, "resume")
         if moved:
-            raise LookAfresh("The phone was moved on during the pause.", moves)
+            raise LookAfresh("The phone was moved on during the pause.", moves, by_person=True)
         self.stop.poll()
         return decision
 

@@ -11,7 +11,7 @@ from typing import IO
 
 from mobile_explorer_core._analysis.summary import summarise
 from mobile_explorer_core._app_map.storage import MapStore
-from mobile_explorer_core._attach.adb.target import is_on_adb, open_target
+from mobile_explorer_core._attach.adb.target import open_target
 from mobile_explorer_core._attach.command import OutsideAgent
 from mobile_explorer_core._attach.presets import find_preset
 from mobile_explorer_core._attach.run import AttachedCommand
@@ -62,7 +62,7 @@ def run_outside_episode(
 
         instance.prepare(device := in_hand())
         # Setting up and judging need our service, which would break the agent's own tree dumps.
-        lent = is_on_adb(device) and not command.explore
+        lent = bool(device.info.serial) and not command.explore
         device = in_hand(listening=True) if lent else device
         limits = _Limits(device, episode.task.max_steps)
         agent = outside_agent(command, settings.model)

@@ -17,6 +17,44 @@ ON_REQUEST = "Paused"
 
 Outcome = Literal["done", "gave_up", "step_limit", "stopped", "error", "interrupted"]
 
+#: Who chose the inputs: our own loop, an attached command, a script with a `Recorder`, or an agent
+#: whose run was imported.
+DriverKind = Literal["engine", "command", "script", "import"]
+
+#: What a driver may lack: a fork that goes on with the same agent, a `RunControl` method, or a
+#: breakpoint.
+Capability = Literal[
+    "fork",
+    "pause",
+    "stop",
+    "perform",
+    "probe",
+    "change_action",
+    "skip_action",
+    "change_settings",
+    "edit_hints",
+    "edit_prompt",
+    "edit_reply",
+    "before_action",
+    "before_probe",
+    "before_reply",
+    "level2",
+    "failed_rollback",
+    "side_effect",
+    "parse_error",
+    "loop",
+    "distance_above",
+    "app",
+    "text",
+    "steps",
+]
+NEED_EXPLORING: tuple[Capability, ...] = (
+    *("probe", "change_settings", "before_probe", "level2", "failed_rollback", "side_effect"),
+    "distance_above",
+)
+#: Why each that is lacking is.
+Unavailable = dict[Capability, str]
+
 #: Why an input was sent: the model's `action` or a hop of its `route`; a `probe`; Level 1's
 #: `rollback`, Level 2's `replay` or the `undo` of a side effect; by a `person`; or to reach the
 #: step where a `fork` begins.
@@ -48,6 +86,10 @@ class DeviceInfo:
     """Whether a tap has consequences. If so, the safety gate and approvals always apply."""
     note: str = ""
     """A line shown beside the name, such as a recording's coverage."""
+    serial: str = ""
+    """Set for a phone that is reached by adb."""
+    listened_to: bool = False
+    """It runs no service of ours, so the only trees are those that an attached agent reads."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,11 +151,8 @@ class RunStarted(BaseEvent):
     """For an imported run, what its source did not state and had to be inferred."""
     untimed: bool = False
     """Its source gave no times, so those of its events only put them in order."""
-    attached: bool = False
-    """The agent is another program, heard through proxies."""
-    unavailable: dict[str, str] = field(default_factory=dict)
-    """Why something cannot work in this run, by the name of its `RunControl` method or its
-    breakpoint, or `fork`."""
+    driver: DriverKind = "engine"
+    unavailable: Unavailable = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -267,6 +306,8 @@ class Noted(BaseEvent):
     type: Literal["noted"] = "noted"
     kind: NoteKind
     message: str
+    intended: bool = False
+    """A person brought it about, or it follows from what is told elsewhere. It is no problem."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -278,8 +319,8 @@ class Paused(BaseEvent):
     question: str = ""
     """Set if the run waits for a yes or a no."""
     hold: Hold | None = None
-    unavailable: dict[str, str] = field(default_factory=dict)
-    """Why a `RunControl` method cannot work at this pause, by its name."""
+    unavailable: Unavailable = field(default_factory=dict)
+    """Besides what the run always lacks."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -80,8 +80,8 @@ class Journal:
             for listener in self.listeners:
                 listener(event)
 
-    def note(self, kind: NoteKind, message: str) -> None:
-        self.emit(Noted(kind=kind, message=message))
+    def note(self, kind: NoteKind, message: str, intended: bool = False) -> None:
+        self.emit(Noted(kind=kind, message=message, intended=intended))
 
     def phone_answered(self, command: str, output: str, exit_code: int = 0) -> None:
         text = output[:_MOST_OUTPUT_CHARACTERS].encode(errors="replace").decode()

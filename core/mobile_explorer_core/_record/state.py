@@ -92,6 +92,16 @@ class RunState:
     def time(self) -> float:
         return self.events[-1].time if self.events else 0.0
 
+    @property
+    def driver(self) -> ev.DriverKind | None:
+        return self.started.driver if self.started else None
+
+    @property
+    def unavailable(self) -> ev.Unavailable:
+        """What its driver cannot do, at all or at this pause."""
+        always = self.started.unavailable if self.started else {}
+        return (self.paused.unavailable if self.paused else {}) | always
+
     def probes(self) -> Iterator[Probe]:
         """Those made during steps."""
         return (probe for step in self.steps for probe in step.probes)

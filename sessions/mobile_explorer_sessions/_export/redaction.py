@@ -29,7 +29,7 @@ T = TypeVar("T")
 #: key was pressed, or confirm a guess.
 SAFE_FIELDS = {
     "BaseEvent": "seq step time wall",
-    "RunStarted": "versions virtual_time fork_step untimed attached",
+    "RunStarted": "versions virtual_time fork_step untimed",
     "HintsChosen": "hints routes",
     "ModelAnswered": "seconds followed_hint asked",
     "CandidatesRanked": "depth taps",
@@ -37,7 +37,8 @@ SAFE_FIELDS = {
     "ProbeFinished": "depth",
     "RollbackFinished": "restored",
     "SideEffectFound": "undone",
-    "DeviceInfo": "real",
+    "Noted": "intended",
+    "DeviceInfo": "listened_to real",
     "ModelInfo": "dialect simulated takes_routes",
     "ScreenRef": "size controls protected",
     "Hold": "seconds",

@@ -74,6 +74,8 @@ def imported_start(
         virtual_time=True,
         inferred=(*inferred, _UNTIMED) if untimed else tuple(inferred),
         untimed=untimed,
+        driver="import",
+        unavailable={"fork": f"{tool} cannot be started from here."},
     )
 
 

@@ -13,6 +13,7 @@ from mobile_explorer_core._attach.presets import presets
 from tests.support.attached_run import SMALL_AGENT, eventually, needs_adb, replies
 from tests.support.models.chat_server import ChatServer
 from tests.support.phones.adb_server import serve_phone
+from tests.support.sessions.session_files import state_of
 
 PYTHON = [sys.executable, "-I", "-S", "-c"]
 TELL = "import json, os, sys; print(json.dumps([sys.argv[1:], dict(os.environ)]))"
@@ -46,6 +47,21 @@ def test_it_records_a_run_on_the_phone_that_adb_has(attach, tmp_path):
     assert "input keyevent 3" in errors, "the command's own output"
     assert "HEARD" not in errors
     assert key.encode() not in session.read_bytes()
+
+
+def test_the_sliders_override_a_config_whose_rules_hold_too(attach, tmp_path):
+    config, session = tmp_path / "mine.toml", tmp_path / "run.mxs"
+    config.write_text('device = "virtual"\ndepth = 1\ndelta = 3\ndeny = [{app = "Nowhere"}]')
+    options = "--config", config, "--depth", 4, "--session", session
+    status, _, errors = attach("--explore", *options, "--goal", "Look", "--", *PYTHON, "")
+    settings = state_of(session).started.settings
+    assert (status, settings["depth"], settings["delta"]) == (0, 4, 3)
+    assert "Nowhere" in errors
+
+
+def test_a_slider_with_nothing_to_tune_is_refused(capfd):
+    assert main(["attach", "--device", "virtual", "--depth", "1", "--", *PYTHON, ""]) == 2
+    assert "Add --explore" in capfd.readouterr().err
 
 
 def test_a_command_that_fails_is_an_error_and_silence_is_loud(attach):

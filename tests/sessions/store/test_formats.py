@@ -163,3 +163,24 @@ def test_older_events_are_upgraded_one_version_at_a_time(released, monkeypatch):
     assert state_of(released).started.goal == "Turn on dark theme first second"
     sql(released, "UPDATE events SET version = ?", len(upgraders))
     assert state_of(released).started.goal == "Turn on dark theme second"
+
+
+@pytest.mark.parametrize(
+    ("fields", "driver"),
+    [
+        ("'$.model.dialect', 'indexed'", "engine"),
+        ("'$.model.dialect', ''", "script"),
+        ("'$.model.dialect', '', '$.attached', json('true')", "command"),
+        ("'$.model.dialect', '', '$.inferred', json_array('Its times')", "import"),
+    ],
+)
+def test_an_older_run_says_who_drove_it(released, fields, driver):
+    sql(released, f"UPDATE events SET payload = json_set(payload, {fields}) WHERE seq = 0")
+    state = state_of(released)
+    assert (state.driver, "fork" in state.unavailable) == (driver, driver != "engine")
+
+
+@pytest.mark.parametrize("message", ["A person skipped the action.", "The rollback failed."])
+def test_an_older_drop_that_a_person_caused_is_still_no_problem(message):
+    note = payloads.load(f'{{"type": "noted", "kind": "dropped", "message": "{message}"}}', 1)
+    assert note.intended == message.startswith("A person")

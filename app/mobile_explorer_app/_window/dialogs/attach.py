@@ -9,6 +9,7 @@ from mobile_explorer_app._window.presenters.attach_form import AttachForm
 from mobile_explorer_app._window.widgets.basic import button, column, label, named, row
 from mobile_explorer_app._window.widgets.dialogs import Dialog, choose_path
 from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._devices.registry import BUILT_IN
 
 _ABOUT = (
     "Your agent runs unchanged, behind one proxy for adb and one for its model. In the command, "
@@ -50,7 +51,7 @@ class AttachDialog(Dialog):
         for name, field, about in (
             ("Model address", self._model, "The server that its calls are passed on to"),
             ("Preset", self._preset, "What a known agent needs to go through the proxies"),
-            ("Device", self._device, "virtual, adb, adb:SERIAL or recording:FOLDER"),
+            ("Device", self._device, ", ".join(BUILT_IN)),
             ("Goal", self._goal, "The session's title, and what probes are ranked by"),
             ("Explore", self._explore, "What lies ahead is added to its next prompt"),
             ("Step", self._stepping, ""),

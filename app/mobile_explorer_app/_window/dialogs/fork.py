@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox
 from mobile_explorer_app._window.presenters.event_text import setting_value
 from mobile_explorer_app._window.presenters.fork_settings import (
     Change,
-    by_another_agent,
     changes,
     recorded_settings,
     with_changes,
@@ -41,7 +40,7 @@ class ForkDialog(Dialog):
         super().__init__(bench.window, "Fork")
         self._bench = bench
         state, chosen = bench.session.state, bench.settings.value
-        self._foreign = by_another_agent(state)
+        self._foreign = "fork" in state.unavailable
         self._recorded = recorded_settings({} if self._foreign else bench.session.settings, chosen)
         self._view = FrameView("The step's screen")
         self._view.setMinimumSize(160, 340)

@@ -23,7 +23,7 @@ from mobile_explorer_core._basics.errors import ExplorerError
 from mobile_explorer_core._basics.stopping import STOPPING_SECONDS
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._devices.interface.device import Device
-from mobile_explorer_core._record.events import DeviceInfo, Paused
+from mobile_explorer_core._record.events import DeviceInfo, Paused, Unavailable
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
 from mobile_explorer_core._screens.actions import Action
@@ -104,15 +104,9 @@ class Runner(QObject):
         return self.control or self.script.control
 
     @property
-    def unavailable(self) -> dict[str, str]:
-        """Why each thing that cannot work now cannot, by its name."""
-        state = self._model.state
-        if self.script.control:
-            return unavailable.in_a_script(state)
-        if self.attachment:
-            return unavailable.in_an_attached_run(state)
-        if self.control:
-            return unavailable.IN_OUR_RUN
+    def unavailable(self) -> Unavailable:
+        if self.script.control or self.attachment or self.recording:
+            return unavailable.while_steered(self._model.state)
         return unavailable.out_of_reach(self.script.refusal) if self.script.refusal else {}
 
     @property

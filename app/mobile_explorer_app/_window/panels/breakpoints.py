@@ -89,7 +89,9 @@ class BreakpointList(QScrollArea):
 
     def _show_reasons(self) -> None:
         runner, chosen, unset = self._runner, self._settings.breakpoints, Breakpoints()
-        reasons = {name: why for name, why in runner.unavailable.items() if name in _NAMES}
+        reasons: dict[str, str] = {
+            name: why for name, why in runner.unavailable.items() if name in _NAMES
+        }
         if reasons != self._reasons:
             self._reasons = reasons
             for name, field in self._fields.items():

@@ -7,9 +7,7 @@ from typing import Any
 
 from mobile_explorer_app._window.presenters.model_settings import MODEL_SETTINGS
 from mobile_explorer_core._basics.errors import UsageError
-from mobile_explorer_core._record.state import RunState
 from mobile_explorer_core._settings.settings import Settings
-from mobile_explorer_core._settings.switches import AGENTS
 
 #: A session may come from anyone, so by default these come from the window and not the file.
 _GUARDED = MODEL_SETTINGS | {"allow", "deny"}
@@ -22,12 +20,6 @@ class Change:
     chosen: Any
     wanted: bool
     """Whether the fork takes the window's value, unless the person says otherwise."""
-
-
-def by_another_agent(state: RunState) -> bool:
-    """Whether the run was recorded, imported or attached, and not made by one of our agents."""
-    started = state.started
-    return not (started and started.model.dialect and str(started.settings.get("agent")) in AGENTS)
 
 
 def recorded_settings(stored: Mapping[str, Any], fallback: Settings) -> Settings:

@@ -34,11 +34,10 @@ _PASSWORD_TYPES = (0x81, 0x91, 0xE1, 0x12)
 class ListeningPhone(Device):
     """It looks by `screencap`, and sends a person's inputs by `input`."""
 
-    listens = True
-    """Tells it apart without importing this module, which brings the adb libraries."""
-
     def __init__(self, attached: Attached) -> None:
-        self.info = DeviceInfo(attached.name, real=True, note=attached.spec)
+        self.info = DeviceInfo(
+            attached.name, real=True, note=attached.spec, serial=attached.serial, listened_to=True
+        )
         self._connection = Connection(attached.serial, _TIMEOUT)
         self._shell = self._connection.shell
         self._launcher = Launcher(self, self._shell, self._connection.shell_bytes)

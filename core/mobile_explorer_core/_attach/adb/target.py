@@ -20,7 +20,6 @@ from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 
-_ADB = "adb:"
 #: Where a tree waits for its turn in the line, which may first remove the file that it is for.
 _WAITING_TREE = "/data/local/tmp/mobile-explorer-tree.xml"
 #: Android's own spelling, which agents search for.
@@ -40,16 +39,12 @@ def open_target(spec: str, clock: Clock, explore: bool, seed: int = 0) -> Device
     return ListeningPhone(found)
 
 
-def is_on_adb(device: Device) -> bool:
-    return device.info.real and device.info.note.startswith(_ADB)
-
-
 @contextmanager
 def reached(device: Device) -> Iterator[Upstream]:
     """The computer's own adb server, or one of ours for a phone that is not on adb."""
-    if is_on_adb(device):
+    if device.info.serial:
         server = adb_server()
-        yield Upstream(server.host, server.port, device.info.note.removeprefix(_ADB))
+        yield Upstream(server.host, server.port, device.info.serial)
     else:
         with serve_device(device) as port:
             yield Upstream(LOOPBACK, port, SERIAL)

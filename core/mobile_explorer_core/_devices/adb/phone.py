@@ -56,7 +56,7 @@ class AdbPhone(Device):
     """Connects as it is made, and raises UsageError if the phone cannot be used."""
 
     def __init__(self, attached: Attached, timeout: float = TIMEOUT) -> None:
-        self.info = DeviceInfo(attached.name, real=True, note=attached.spec)
+        self.info = DeviceInfo(attached.name, real=True, note=attached.spec, serial=attached.serial)
         self._connection = Connection(attached.serial, timeout)
         self._launcher = Launcher(self, self._connection.shell, self._connection.shell_bytes)
         self._clipboard = Clipboard(self._connection)

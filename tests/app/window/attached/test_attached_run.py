@@ -150,7 +150,7 @@ def test_detaching_brings_our_own_agent_back(open_window):
     user.wait_for_end()
     user.press("Detach")
     user.start()
-    assert user.wait_for_end().outcome == "done" and not user.state.started.attached
+    assert user.wait_for_end().outcome == "done" and user.state.driver == "engine"
     assert "HEARD" not in user.notices()
 
 
