@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import cast
 
 from mobile_explorer_core._basics.clock import Clock
 from mobile_explorer_core._basics.errors import UsageError
@@ -14,8 +16,10 @@ from mobile_explorer_core._record.events import DeviceInfo
 
 #: Its entries are called with the text after the colon, if there is any, and return a Device.
 ENTRY_POINT_GROUP = "mobile_explorer.devices"
-BUILT_IN = ("virtual", "adb", "adb:SERIAL", "mobilegym:URL", "recording:FOLDER")
-_SIMULATED = ("virtual", "mobilegym", "recording")
+BUILT_IN = ("virtual", "adb", "adb:SERIAL", "mobilegym:URL", "recording:FOLDER", "session:FILE")
+_SIMULATED = ("virtual", "mobilegym", "recording", "session")
+#: The core reads no session files, so this device is found by name, as a plug-in is.
+_SESSION_PHONE = "mobile_explorer_sessions._store.tapes:open_session_phone"
 
 
 def is_simulated(spec: str) -> bool:
@@ -39,6 +43,10 @@ def open_device(spec: str, clock: Clock, seed: int = 0) -> Device:
             from mobile_explorer_core._devices.recording import RecordedPhone
 
             return RecordedPhone(Path(argument).expanduser(), clock, seed)
+        case "session":
+            if not argument:
+                raise UsageError("Name a session file, as in session:run.mxs.")
+            return cast(Device, resolve_name(_SESSION_PHONE)(Path(argument).expanduser(), clock))
         case "mobilegym":
             return _open_mobilegym(argument, clock)
         case "adb":

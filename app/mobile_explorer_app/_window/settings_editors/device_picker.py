@@ -33,6 +33,7 @@ class DevicePicker(Picker):
                 "Phone on Wi-Fi…": self._ask_address,
                 "MobileGym…": self._ask_url,
                 "Recording…": self._ask_folder,
+                "Session…": self._ask_session,
             }
         self._timer = QTimer(self, interval=_WATCH_MS)
         self._timer.timeout.connect(self._look)
@@ -116,3 +117,7 @@ class DevicePicker(Picker):
 
     def _ask_folder(self) -> None:
         choose_path(self, "A DroidBot output folder", lambda at: self.choose(f"recording:{at}"))
+
+    def _ask_session(self) -> None:
+        title, kinds = "A session to stand in for the phone", "Sessions (*.mxs)"
+        choose_path(self, title, lambda at: self.choose(f"session:{at}"), kinds)

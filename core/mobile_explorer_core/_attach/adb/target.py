@@ -87,6 +87,10 @@ class SharedDevice(Device):
         with self._turn:
             return self._device.apps()
 
+    def recorded_answer(self, line: str) -> tuple[str, int] | None:
+        with self._turn:
+            return self._device.recorded_answer(line)
+
     def reconnect(self) -> bool:
         with self._turn:
             return self._device.reconnect()

@@ -29,7 +29,7 @@ from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
-from mobile_explorer_core._screens.tree import centre
+from mobile_explorer_core._screens.tree import centre, parse_hierarchy
 
 JAR = "/data/local/tmp/u2.jar"
 #: Agents look for ADB Keyboard before they start, and type through it.
@@ -67,6 +67,8 @@ class Android:
 
     def shell(self, line: str, merged: bool = True) -> Output:
         with self.lock:
+            if recorded := self.phone.recorded_answer(line):
+                return Output(recorded[0].encode(errors="replace"), status=recorded[1])
             return run_line(line, self.files, self.command, merged)
 
     def call(self, method: str, params: object) -> object:
@@ -89,7 +91,8 @@ class Android:
 
     def tree(self) -> str:
         """Every window, as uiautomator2 gives them."""
-        return dump_hierarchy(self.screen().windows)
+        screen = self.screen()
+        return _dump_as_read(screen, len(screen.windows)) or dump_hierarchy(screen.windows)
 
     def perform(self, action: Action) -> None:
         self.phone.perform(action)
@@ -181,7 +184,8 @@ class Android:
         return Output()
 
     def _dump(self, meaning: Meaning) -> Output:
-        if not (xml := reports.active_window_xml(self.screen())):
+        screen = self.screen()
+        if not (xml := _dump_as_read(screen, 1) or reports.active_window_xml(screen)):
             return complaint("ERROR: null root node returned by UiTestAutomationBridge.", 0)
         # Android's own spelling, which agents search for.
         notice = said(f"UI hierchary dumped to: {meaning.path or '/dev/tty'}")
@@ -308,8 +312,15 @@ class Android:
         return None
 
 
+def _dump_as_read(screen: Screen, windows: int) -> str:
+    """A tape's own text, if it has as many windows as this way of reading gives."""
+    return screen.dump if screen.dump and len(parse_hierarchy(screen.dump)) == windows else ""
+
+
 @lru_cache(maxsize=4)
 def png(frame: Frame) -> bytes:
+    if frame.data.startswith(b"\x89PNG"):
+        return frame.data
     picture = io.BytesIO()
     frame.image().save(picture, "PNG", compress_level=1)
     return picture.getvalue()

@@ -42,6 +42,10 @@ class Device(ABC):
         """The apps that can be opened."""
         return ()
 
+    def recorded_answer(self, line: str) -> tuple[str, int] | None:
+        """For a tape: what the phone printed for this shell line, and its exit status."""
+        return None
+
     def reconnect(self) -> bool:
         """Try once to get a dropped connection back."""
         return False
