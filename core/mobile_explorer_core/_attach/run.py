@@ -17,7 +17,6 @@ from mobile_explorer_core._attach.command import OutsideAgent, started
 from mobile_explorer_core._attach.door import AttachedPhone
 from mobile_explorer_core._attach.exploring import Exploring
 from mobile_explorer_core._attach.heard.inbox import LOOPBACK, Inbox
-from mobile_explorer_core._attach.loops import LoopWatch
 from mobile_explorer_core._attach.model.proxy import ModelProxy
 from mobile_explorer_core._attach.pauses import NOT_EXPLORING
 from mobile_explorer_core._attach.steps import Steps
@@ -86,7 +85,6 @@ class AttachedCommand(Driver):
         agent, phone, inbox = self._agent, cast(AttachedPhone, run.phone), self.inbox
         self._journal = run.journal
         self._calls = calls = Calls(run.journal, self.goal)
-        loops = LoopWatch(run.journal, run.sink)
         exploring = Exploring(run, inbox) if self._explore else None
         inbox.explores = self._explore
         inbox.may_pause = lambda: phone.debugger.may_pause
@@ -114,7 +112,7 @@ class AttachedCommand(Driver):
                 def ended() -> bool:
                     return process.poll() is not None
 
-                steps = Steps(phone, inbox, calls, loops, exploring, agent.preset, ended)
+                steps = Steps(phone, inbox, calls, run.loops, exploring, agent.preset, ended)
                 try:
                     steps.follow()
                 finally:

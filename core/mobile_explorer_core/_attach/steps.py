@@ -17,7 +17,6 @@ from mobile_explorer_core._attach.exploring import Exploring, announced
 from mobile_explorer_core._attach.heard.inbox import Inbox, Remark
 from mobile_explorer_core._attach.heard.looks import Output
 from mobile_explorer_core._attach.inputs import Inputs
-from mobile_explorer_core._attach.loops import LoopWatch
 from mobile_explorer_core._attach.model.chat import with_text_added
 from mobile_explorer_core._attach.model.exchange import Exchange, Over
 from mobile_explorer_core._attach.pauses import AgentEnded, Pauses
@@ -29,6 +28,7 @@ from mobile_explorer_core._control.early_exits import LookAfresh
 from mobile_explorer_core._exploration.outline import with_own_hints
 from mobile_explorer_core._record.details import Outline
 from mobile_explorer_core._record.events import NoteKind, StepStarted
+from mobile_explorer_core._run.loops import LoopWatch
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.gestures import Move
 from mobile_explorer_core._screens.screen import Screen
@@ -206,8 +206,8 @@ class Steps:
         phone, journal = self._phone, self._journal
         screen = self._catch_up(call.picture if call else None)
         phone.finish_input(screen)
-        if phone.control.breakpoints.loop and not journal.failure:
-            self._loops.check()
+        if phone.control.breakpoints.loop:
+            self._loops.check(screen)
         journal.step += 1
         journal.emit(StepStarted(screen=journal.screen(screen)))
         if phone.control.breakpoints.text and not screen.elements:

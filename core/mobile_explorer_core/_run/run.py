@@ -25,6 +25,7 @@ from mobile_explorer_core._record.events import Outcome, RunFinished, RunStarted
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.sink import ReadableSink
 from mobile_explorer_core._record.versions import versions
+from mobile_explorer_core._run.loops import LoopWatch
 from mobile_explorer_core._safety.rules import stray_rules
 from mobile_explorer_core._settings.settings import Settings, tunable_changes
 
@@ -103,6 +104,7 @@ class Run:
         self.phone = driver.door(
             device, time, journal, control, watcher, approve_all, settings.multilingual_model
         )
+        self.loops = LoopWatch(journal, sink)
         self.latencies = Latencies()
         """Of the model, which tell how long there is to probe."""
         self._maps = MapKeeper(device.info, maps, journal, settings.resolved_agent().app_map)
