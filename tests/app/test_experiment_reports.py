@@ -63,6 +63,20 @@ def test_an_experiment_of_format_1_opens_whole():
     assert [row["steps"] for row in report["agents"].values()] == [3, 4]
 
 
+def test_only_an_experiment_that_was_cut_short_counts_as_stopped():
+    experiment = made_up_experiment.comparison()
+    next(experiment.folder.glob("episodes/*.json")).unlink()
+    assert experiment.ran_to_its_end
+    for name in ("results.json", "report.html", "episodes.csv"):
+        (experiment.folder / name).unlink()
+    assert not experiment.ran_to_its_end
+
+
+def test_what_was_not_measured_is_not_shown_as_zero():
+    row = figures([result("a", success=True)])
+    assert (row["false_restores"], row["cpu_seconds"], row["score"]) == (None, None, None)
+
+
 def test_a_success_rate_that_never_varies_still_has_an_interval():
     failures = [result(task) for task in "abc"]
     wilson = stats.binomtest(0, 3).proportion_ci(method="wilson")

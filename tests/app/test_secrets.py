@@ -96,6 +96,7 @@ def test_a_password_from_a_goal_or_an_error_is_nowhere_in_an_experiment(tmp_path
     plan = plan_for(f"Join Studio with the password {PASSWORD}")
     runner.run_experiment(Experiment.begin(plan, tmp_path), ["virtual"])
     assert "is wrong" in (tmp_path / "episodes.csv").read_text("utf-8") and not holders(tmp_path)
-    assert Experiment.open(tmp_path).plan.masked and Experiment.begin(plan, tmp_path).plan == plan
+    assert not Experiment.open(tmp_path).plan.self_contained
+    assert Experiment.begin(plan, tmp_path).plan == plan
     with pytest.raises(UsageError, match="holds something else"):
         Experiment.begin(plan_for(f"Leave Studio with the password {PASSWORD}"), tmp_path)

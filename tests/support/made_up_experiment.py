@@ -1,6 +1,7 @@
 """Experiments with made-up results, for testing what shows them."""
 
-from mobile_explorer_app._experiments.experiment import Experiment, Plan
+from mobile_explorer_app._experiments.experiment import Experiment
+from mobile_explorer_app._experiments.plan import Plan
 from mobile_explorer_app._experiments.report import write_report
 from mobile_explorer_app._experiments.selection import chosen_tasks
 from mobile_explorer_app._experiments.tuning import tuning_plan

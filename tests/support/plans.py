@@ -1,6 +1,6 @@
 """Small plans for experiments."""
 
-from mobile_explorer_app._experiments.experiment import Plan
+from mobile_explorer_app._experiments.plan import Plan
 from mobile_explorer_core._evaluation.suite import Suite
 from mobile_explorer_core._evaluation.suite_tasks import Task
 from mobile_explorer_core._evaluation.variants import parse_variant, sweep

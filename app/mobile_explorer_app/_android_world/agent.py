@@ -76,7 +76,7 @@ class HarnessAgent(base_agent.EnvironmentInteractingAgent):  # type: ignore[misc
 
 
 class _Episode:
-    """One recorded run. It starts from an empty app map, and leaves the user's own maps alone."""
+    """One recorded run. It starts from an empty app map, and only its bans outlive it."""
 
     def __init__(
         self, goal: str, settings: Settings, env: Any, reasoner: Reasoner, path: Path

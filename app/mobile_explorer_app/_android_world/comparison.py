@@ -9,8 +9,10 @@ from android_world import registry, suite_utils
 from android_world.env import env_launcher
 
 from mobile_explorer_app._android_world.agent import HarnessAgent
-from mobile_explorer_app._android_world.results import Checkpoints
+from mobile_explorer_app._android_world.checkpoints import Checkpoints
+from mobile_explorer_app._experiments.experiment import Experiment
 from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._evaluation.variants import Variant
 
 _SDK_FOLDERS = ("~/Android/Sdk", "~/Library/Android/sdk")
 
@@ -43,7 +45,9 @@ def open_env(console_port: int, grpc_port: int, adb: Path | None, set_up: bool) 
         ) from error
 
 
-def run_agent(env: Any, suite: Any, row: Checkpoints) -> None:
-    """The harness skips the episodes that `row` holds, unless they ended in an exception."""
-    with closing(HarnessAgent(env, row.variant.settings, None, row.folder / "sessions")) as agent:
-        suite_utils.run(suite, agent, checkpointer=row)
+def run_agent(env: Any, suite: Any, experiment: Experiment, variant: Variant) -> None:
+    """The harness skips the episodes that have a result, unless they ended in an exception."""
+    with closing(
+        HarnessAgent(env, variant.settings, None, experiment.folder / "episodes")
+    ) as agent:
+        suite_utils.run(suite, agent, checkpointer=Checkpoints(experiment, variant.name))

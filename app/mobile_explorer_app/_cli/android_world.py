@@ -1,6 +1,5 @@
 """`android-world`: agents on AndroidWorld's tasks, in its own harness."""
 
-import json
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -9,8 +8,7 @@ import typer
 
 from mobile_explorer_app._android_world.installed import require_android_world
 from mobile_explorer_app._cli import options
-from mobile_explorer_app._cli.experiment_options import print_table
-from mobile_explorer_app._cli.output import console, one_line
+from mobile_explorer_app._cli.experiment_options import print_report
 from mobile_explorer_core._basics.errors import UsageError
 
 
@@ -48,15 +46,16 @@ def android_world_command(
     adb: Annotated[Path | None, typer.Option(metavar="PATH", help="The adb program.")] = None,
 ) -> None:
     """Compare agents on AndroidWorld's tasks. Run it again to resume after an interruption."""
-    from mobile_explorer_app._android_world.results import Checkpoints, compare, overview
-    from mobile_explorer_app._experiments.tables import paired_table
-    from mobile_explorer_core._basics.paths import write_whole
+    from mobile_explorer_app._experiments.android_world_folder import android_world_suite
+    from mobile_explorer_app._experiments.experiment import Experiment
+    from mobile_explorer_app._experiments.plan import Plan
+    from mobile_explorer_app._experiments.report import build_report, write_report
     from mobile_explorer_core._evaluation.variants import parse_variant
     from mobile_explorer_core._reasoners.registry import open_reasoner
 
     base = options.settings_of(context)
     named = (parse_variant(spec, base) for spec in agents or ["explorer", "sequential"])
-    variants = {variant.name: variant for variant in named}.values()
+    variants = tuple({variant.name: variant for variant in named}.values())
     if any(variant.warm for variant in variants):
         raise UsageError("--agent: on AndroidWorld every episode has an empty map, so drop :warm.")
     # A mistyped model is refused before the emulator is touched.
@@ -66,13 +65,15 @@ def android_world_command(
 
     # A suite each: a task keeps state from its episode.
     suites = [comparison.create_suite(tasks, instances, seed) for _ in variants]
-    rows = [Checkpoints(output.expanduser(), variant) for variant in variants]
+    plan = Plan(
+        suite=android_world_suite(suites[0]),
+        variants=variants,
+        seeds=tuple(range(instances)),
+        baseline=variants[-1].name,
+    )
+    experiment = Experiment.extend(plan, output.expanduser())
     with closing(comparison.open_env(console_port, grpc_port, adb, set_up)) as env:
-        for suite, row in zip(suites, rows, strict=True):
-            comparison.run_agent(env, suite, row)
-    report = compare(rows)
-    write_whole(output.expanduser() / "results.json", json.dumps(report, indent=1).encode())
-    for table in (overview(report), paired_table(report)):
-        if table.rows:
-            print_table(table)
-    console.print(f"Sessions and results.json are in {one_line(output)}")
+        for suite, variant in zip(suites, variants, strict=True):
+            comparison.run_agent(env, suite, experiment, variant)
+    write_report(experiment)
+    print_report(build_report(experiment, experiment.results()))

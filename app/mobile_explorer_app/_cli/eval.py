@@ -78,9 +78,8 @@ def eval_command(
     ] = 1800,
 ) -> None:
     """Compare agents on a suite of tasks. Run it again to resume after an interruption."""
-    from mobile_explorer_app._experiments.experiment import Plan
+    from mobile_explorer_app._experiments.plan import Plan
     from mobile_explorer_app._experiments.selection import chosen_tasks
-    from mobile_explorer_app._experiments.tables import tables
     from mobile_explorer_core._evaluation.variants import (
         ABLATIONS,
         COMMAND,
@@ -116,6 +115,7 @@ def eval_command(
         plan,
         devices or [base.device],
         output,
+        as_json,
         gate=min_success is not None,
         workers=workers,
         scheduler=scheduler,
@@ -124,9 +124,7 @@ def eval_command(
     if as_json:
         print_json(report)
     else:
-        for table in tables(report):
-            shared.print_table(table)
-        shared.print_closing(report)
+        shared.print_report(report)
     if min_success is not None:
         _require(min_success, report["agents"])
 

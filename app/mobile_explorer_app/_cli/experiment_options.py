@@ -13,12 +13,17 @@ from mobile_explorer_core._basics.errors import ExplorerError
 from mobile_explorer_core._basics.stopping import stopping_on_signals
 
 if TYPE_CHECKING:
-    from mobile_explorer_app._experiments.experiment import Plan
+    from mobile_explorer_app._experiments.plan import Plan
     from mobile_explorer_app._experiments.tables import Table
 
 DEFAULTS = {"think_time": THINK_TIME}
 
-SuiteName = Annotated[str, typer.Argument(metavar="SUITE", help="builtin, or a TOML file.")]
+SuiteName = Annotated[
+    str,
+    typer.Argument(
+        metavar="SUITE", help="builtin, a TOML file, or mobilegym:FOLDER for a checkout of it."
+    ),
+]
 Seeds = Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Seeds for each task.")]
 Tasks = Annotated[
     list[str] | None,
@@ -40,7 +45,12 @@ Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on t
 
 
 def run_with_progress(
-    plan: "Plan", devices: Sequence[str], output: Path | None, gate: bool = False, **how: Any
+    plan: "Plan",
+    devices: Sequence[str],
+    output: Path | None,
+    as_json: bool,
+    gate: bool = False,
+    **how: Any,
 ) -> dict[str, Any]:
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -50,10 +60,14 @@ def run_with_progress(
 
     check_plan(plan, devices)
     experiment = Experiment.begin(plan, output)
+    if experiment.ran_to_its_end and gate:
+        # The agent may have changed since, and a gate must not pass on what it once did.
+        kept = experiment.set_aside()
+        experiment = Experiment.begin(plan, experiment.folder)
+        errors.print(one_line(f"Running anew. The earlier results are now in {kept}"))
+    elif experiment.finished and not as_json:
+        console.print(one_line(f"These are the results that {output} held. To run anew, empty it."))
     plan = experiment.plan
-    if gate and experiment.finished:
-        # It must not seem to have tried an agent that has changed since.
-        errors.print(one_line(f"These are the results that {output} held. To run anew, empty it."))
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     stopped = threading.Event()
     with (
@@ -96,6 +110,14 @@ def print_table(table: "Table") -> None:
     for row in table.rows:
         drawn.add_row(*(Text(one_line(cell)) for cell in row))
     console.print(drawn, soft_wrap=False, crop=False)
+
+
+def print_report(report: dict[str, Any]) -> None:
+    from mobile_explorer_app._experiments.tables import tables
+
+    for table in tables(report):
+        print_table(table)
+    print_closing(report)
 
 
 def print_closing(report: dict[str, Any]) -> None:

@@ -78,6 +78,7 @@ def tune_command(
         plan,
         devices or [base.device],
         output,
+        as_json,
         workers=workers,
         scheduler=scheduler,
         approve_all=yes,

@@ -1,72 +1,32 @@
 """An experiment's folder: its plan, and a session and a result for each episode."""
 
-import glob
 import json
-import re
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 
-from mobile_explorer_core._basics.credentials import MASK
+from mobile_explorer_app._experiments import android_world_folder
+from mobile_explorer_app._experiments.plan import Plan
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._basics.paths import file_error, home, write_whole
 from mobile_explorer_core._evaluation.episode import Episode, Result
 from mobile_explorer_core._evaluation.suite import Suite, load_suite
-from mobile_explorer_core._evaluation.variants import Variant
-from mobile_explorer_core._settings.settings import Settings
 
 MAX_EPISODES = 100_000
 _PLAN = "plan.json"
+#: Written when the last episode has been run.
+_REPORTS = ("episodes.csv", "report.html", "results.json")
+_EARLIER = "earlier"
 #: The parts of a task that may hold a password.
 _TYPED_FROM = ("goal", "params", "setup", "checks")
 #: What a system puts into a folder that its owner sees as empty, besides hidden files.
 _CLUTTER = ("thumbs.db", "desktop.ini", "icon\r", "lost+found", "__macosx", "@eadir")
-#: The first release's defaults, and a setting that its plans are known by lacking.
-_FORMER, _ADDED_SINCE = {"hint_tokens": 120}, "reply_tokens"
-
-
-class Plan(BaseModel, frozen=True):
-    format: Literal[1] = 1
-    kind: Literal["eval", "tune"] = "eval"
-    suite: Suite
-    variants: tuple[Variant, ...] = Field(min_length=1)
-    seeds: tuple[int, ...]
-    wall_clock: bool = False
-
-    @property
-    def size(self) -> int:
-        return len(self.variants) * len(self.suite.tasks) * len(self.seeds)
-
-    @property
-    def masked(self) -> bool:
-        """Whether a password or a command was taken out, so that it cannot be run as it is."""
-        return MASK in self.suite.model_dump_json() or any(each.command for each in self.variants)
-
-    def resumed_by(self, plan: "Plan") -> "Plan | None":
-        """What to go on with, if this stored plan is that one but for what is masked."""
-        # One that was begun before a default changed keeps the old value, so its episodes compare.
-        candidates = [plan]
-        if _ADDED_SINCE not in self.variants[0].settings.model_fields_set:
-            candidates.append(plan.model_copy(update={"variants": (*map(_former, plan.variants),)}))
-        stored = self.model_dump(mode="json")
-        return next((x for x in candidates if _fits(stored, x.model_dump(mode="json"))), None)
-
-    def episodes(self) -> Iterator[tuple[str, Episode]]:
-        """With their file names. Pairs are neighbours, so that a partial result compares."""
-        for task in self.suite.tasks:
-            for seed in self.seeds:
-                for row, variant in enumerate(self.variants, 1):
-                    slug = re.sub(r"[^\w.]+", "-", variant.name)[:60]
-                    episode = Episode(
-                        variant=variant, task=task, seed=seed, wall_clock=self.wall_clock
-                    )
-                    yield f"{task.id}_{seed}_{row}-{slug}", episode
 
 
 @dataclass(frozen=True)
@@ -77,6 +37,8 @@ class Experiment:
     @classmethod
     def open(cls, folder: Path) -> "Experiment":
         try:
+            if not (folder / _PLAN).exists() and (plan := android_world_folder.plan_in(folder)):
+                return cls(folder, plan)
             return cls(folder, Plan.model_validate_json((folder / _PLAN).read_bytes()))
         except (OSError, ValidationError) as error:
             raise UsageError(
@@ -100,11 +62,12 @@ class Experiment:
         try:
             if folder is None:
                 for earlier in cls.stored():
-                    if not earlier.finished and (resumed := earlier.plan.resumed_by(plan)):
+                    resumed = None if earlier.finished else earlier.plan.resumed_by(plan)
+                    if resumed:
                         return cls(earlier.folder, resumed)
                 parent = home() / "experiments"
                 parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                folder = Path(tempfile.mkdtemp("", time.strftime("%Y-%m-%d_%H%M%S_"), parent))
+                folder = _new_folder(parent)
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if all(_is_clutter(each.name) for each in folder.iterdir()):
                 write_whole(folder / _PLAN, plan.model_dump_json(indent=1).encode())
@@ -117,31 +80,67 @@ class Experiment:
             raise file_error("write to", folder or home(), error) from error
         return cls(folder, plan)
 
+    @classmethod
+    def extend(cls, plan: Plan, folder: Path) -> "Experiment":
+        """As `begin`, but a folder of the same benchmark takes further agents, tasks and seeds."""
+        held = (folder / _PLAN).exists() or android_world_folder.holds_agents(folder)
+        if not held:
+            return cls.begin(plan, folder)
+        if (folder / _PLAN).exists() or android_world_folder.plan_in(folder):
+            earlier = cls.open(folder)
+            if earlier.plan.suite.name != plan.suite.name:
+                raise UsageError(f"{folder} holds something else. Choose an empty --output folder.")
+            plan = earlier.plan.extended_by(plan, {each.agent for each in earlier.results()})
+        write_whole(folder / _PLAN, plan.model_dump_json(indent=1).encode())
+        return cls.begin(plan, folder)
+
     @property
     def finished(self) -> bool:
         return (self.folder / "results.json").exists()
 
+    @property
+    def ran_to_its_end(self) -> bool:
+        """Otherwise it was stopped, or is yet to begin."""
+        reported = any((self.folder / name).exists() for name in _REPORTS)
+        return reported or all(self.result(name) for name, _ in self.plan.episodes())
+
+    def set_aside(self) -> Path:
+        """Move its results into an experiment of their own, so that every episode is run anew."""
+        try:
+            (self.folder / _EARLIER).mkdir(exist_ok=True)
+            kept = _new_folder(self.folder / _EARLIER)
+            write_whole(kept / _PLAN, (self.folder / _PLAN).read_bytes())
+            # The episodes first: if this is cut short, the reports still say that it had ended.
+            for name in ("episodes", *_REPORTS):
+                with suppress(FileNotFoundError):
+                    (self.folder / name).rename(kept / name)
+        except OSError as error:
+            raise file_error("write to", self.folder, error) from error
+        return kept
+
     def session_path(self, name: str) -> Path:
-        return self.folder / "episodes" / f"{Path(name).name.removesuffix('.mxs')}.mxs"
+        path = self.folder / "episodes" / f"{Path(name).name.removesuffix('.mxs')}.mxs"
+        if self._of_android_world and not path.exists():
+            return android_world_folder.session_in(self.folder, path.name) or path
+        return path
 
     def result(self, name: str) -> Result | None:
         try:
-            return Result.model_validate_json(
-                self.session_path(name).with_suffix(".json").read_bytes()
-            )
+            return Result.model_validate_json(self._result_path(name).read_bytes())
         except (OSError, ValidationError):
             return None
 
     def results(self) -> list[Result]:
-        return [result for name, _ in self.plan.episodes() if (result := self.result(name))]
+        found = (self.result(name) or self._former(each) for name, each in self.plan.episodes())
+        return [result for result in found if result]
 
     def conceal(self, passwords: set[str]) -> None:
         """Mask them in the stored copy of the tasks. The built-in suite's are no secret."""
-        if not passwords:
+        stored = Experiment.open(self.folder).plan if passwords else None
+        if stored is None or not isinstance(stored.suite, Suite):
             return
         from mobile_explorer_sessions._secrets.masking import Masker
 
-        stored = Experiment.open(self.folder).plan
         public, mask = load_suite("builtin").tasks, Masker(passwords).text
         plan = stored.model_dump(mode="json", exclude_unset=True)
         for task, fields in zip(stored.suite.tasks, plan["suite"]["tasks"], strict=True):
@@ -155,13 +154,25 @@ class Experiment:
         if session:
             write_whole(path, session)
             result = result.model_copy(update={"session": path.name})
-        write_whole(path.with_suffix(".json"), result.model_dump_json().encode())
+        write_whole(self._result_path(name), result.model_dump_json().encode())
+
+    def _result_path(self, name: str) -> Path:
+        return self.folder / "episodes" / f"{name}.json"
+
+    @property
+    def _of_android_world(self) -> bool:
+        suite = self.plan.suite
+        return not isinstance(suite, Suite) and suite.name == android_world_folder.ANDROID_WORLD
+
+    def _former(self, episode: Episode) -> Result | None:
+        if not self._of_android_world:
+            return None
+        which = episode.variant.name, episode.task.id, episode.seed
+        return android_world_folder.result_in(self.folder, *which)
 
 
-def _former(variant: Variant) -> Variant:
-    now = variant.settings
-    former = {x: was for x, was in _FORMER.items() if getattr(now, x) == getattr(Settings(), x)}
-    return variant.model_copy(update={"settings": now.changed(**former)})
+def _new_folder(parent: Path) -> Path:
+    return Path(tempfile.mkdtemp("", time.strftime("%Y-%m-%d_%H%M%S_"), parent))
 
 
 def _is_clutter(name: str) -> bool:
@@ -176,13 +187,3 @@ def _masked(value: Any, mask: Callable[[str], str]) -> Any:
     # A PIN may be written as a number.
     masked = mask(str(value))
     return value if masked == str(value) else masked
-
-
-def _fits(stored: Any, given: Any) -> bool:
-    if isinstance(stored, dict) and isinstance(given, dict):
-        return stored.keys() == given.keys() and all(_fits(stored[k], given[k]) for k in stored)
-    if isinstance(stored, list) and isinstance(given, list):
-        return len(stored) == len(given) and all(map(_fits, stored, given))
-    if isinstance(stored, str) and MASK in stored:
-        return fnmatchcase(str(given), glob.escape(stored).replace(MASK, "*"))
-    return bool(stored == given)

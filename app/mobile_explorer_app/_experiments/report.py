@@ -17,14 +17,15 @@ from mobile_explorer_resources import ROOT
 
 
 def build_report(experiment: Experiment, results: Sequence[Result]) -> tables.Figures:
-    """Rows are compared with `sequential` if it was run, and otherwise with the first."""
+    """Rows are compared with the plan's baseline, or else `sequential`, or else the first."""
     plan = experiment.plan
     rows = {
         each.name: [result for result in results if result.agent == each.name]
         for each in plan.variants
     }
     rows = {name: found for name, found in rows.items() if found}
-    baseline = next((name for name in rows if name.startswith("sequential")), next(iter(rows), ""))
+    ranked = sorted(rows, key=lambda x: (x != plan.baseline, not x.startswith("sequential")))
+    baseline = next(iter(ranked), "")
     agents = {name: figures(found) for name, found in rows.items()}
     report = {
         "simulated": any(each.simulated for each in results if not each.crashed),

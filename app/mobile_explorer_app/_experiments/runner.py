@@ -7,15 +7,17 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import ExitStack, closing, suppress
 
-from mobile_explorer_app._experiments.experiment import Experiment, Plan
+from mobile_explorer_app._experiments.experiment import Experiment
+from mobile_explorer_app._experiments.plan import Plan
 from mobile_explorer_app._experiments.pools import ClusterPool, LocalPool, Played, Pool
 from mobile_explorer_app._experiments.report import write_report
 from mobile_explorer_core._basics.clock import VirtualClock, WallClock
 from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_core._basics.paths import write_whole
 from mobile_explorer_core._basics.stopping import STOPPING_SECONDS
-from mobile_explorer_core._devices.registry import open_device, reserve_device
-from mobile_explorer_core._evaluation.episode import Episode, Result, is_simulated_device
+from mobile_explorer_core._devices.registry import is_simulated, open_device, reserve_device
+from mobile_explorer_core._evaluation.episode import Episode, Result
+from mobile_explorer_core._evaluation.suite import OutsideSuite
 from mobile_explorer_core._reasoners.registry import open_reasoner
 
 _MOST_DEFAULT_WORKERS = 8  # Each one loads its own embedding model.
@@ -28,14 +30,22 @@ def check_plan(plan: Plan, devices: Sequence[str]) -> None:
     """Find a missing phone or model now, rather than in every episode."""
     if len(devices) > 1 and not all(spec.startswith("adb:") for spec in devices):
         raise UsageError("Several --device options must each name a phone, as adb:SERIAL.")
-    needy = next((task for task in plan.suite.tasks if task.needs_virtual), None)
-    if needy and devices[0].strip().lower() != "virtual":
+    kind = devices[0].partition(":")[0].strip().lower()
+    if isinstance(plan.suite, OutsideSuite):
+        if kind != "mobilegym":
+            raise UsageError(
+                "These tasks need MobileGym itself. Start it as its README says, and add "
+                "--device mobilegym:URL."
+            )
+    elif kind != "virtual" and (
+        needy := next((x for x in plan.suite.tasks if x.needs_virtual), None)
+    ):
         raise UsageError(
             f"The task '{needy.id}' needs the virtual phone. "
             "Use --device virtual, or a suite with on-screen checks only."
         )
     for spec in devices:
-        open_device(spec, VirtualClock() if is_simulated_device(spec) else WallClock()).close()
+        open_device(spec, VirtualClock() if is_simulated(spec) else WallClock()).close()
     ours = {each.settings.model: each.settings for each in plan.variants if not each.command}
     for settings in ours.values():
         open_reasoner(settings).close()
@@ -62,7 +72,7 @@ def run_experiment(
     waiting = deque(each for each in plan.episodes() if experiment.result(each[0]) is None)
     running: _Running = {}
     progress(plan.size - len(waiting))
-    phones = [] if is_simulated_device(devices[0]) else list(dict.fromkeys(devices))
+    phones = [] if is_simulated(devices[0]) else list(dict.fromkeys(devices))
     with ExitStack() as stack:
         # A cluster's workers are on other computers, where each episode takes its own lock.
         for spec in [] if scheduler else phones:

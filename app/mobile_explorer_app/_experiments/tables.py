@@ -5,7 +5,7 @@ from typing import Any
 
 Figures = dict[str, Any]
 
-SIMULATED = "Simulated: from the virtual phone, a recording or the navigator, which is not a VLM."
+SIMULATED = "Simulated: from a phone that is not real, or from the navigator, which is not a VLM."
 MEASURES = {"success_rate": "Success", "seconds": "Time (s)", "side_effects": "Side effects"}
 
 
@@ -32,7 +32,7 @@ def tables(report: Figures) -> list[Table]:
     agents: dict[str, Figures] = report["agents"]
     made = [
         _overview(agents),
-        paired_table(report),
+        _paired(report),
         _exploring(agents),
         _categories(agents),
         _costs(agents),
@@ -41,23 +41,25 @@ def tables(report: Figures) -> list[Table]:
 
 
 def _overview(agents: dict[str, Figures]) -> Table:
+    scored = any(row["score"] is not None for row in agents.values())
     rows = [
         {
             "Agent": name,
             "Episodes": str(row["episodes"]) + (f", {n} crashed" if (n := row["crashes"]) else ""),
             "Success": shown(row["success_rate"], ".0%", row["intervals"]["success_rate"]),
+            **({"Score": shown(row["score"], ".1%")} if scored else {}),
             "Steps": shown(row["steps"]),
             "Model calls": shown(row["model_calls"], ".1f", row["intervals"]["model_calls"]),
             "Time (s)": shown(row["seconds"], ".0f", row["intervals"]["seconds"]),
             "Side effects": str(row["side_effects"]),
-            "False restores": str(row["false_restores"]),
+            "False restores": shown(row["false_restores"], "d"),
         }
         for name, row in agents.items()
     ]
     return Table.of("Means per episode, with 95% intervals", rows)
 
 
-def paired_table(report: Figures) -> Table:
+def _paired(report: Figures) -> Table:
     def difference(figures: Figures, style: str) -> str:
         return shown(figures["difference"], style, figures["interval"])
 

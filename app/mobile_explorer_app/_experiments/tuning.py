@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mobile_explorer_app._experiments.experiment import Plan
-from mobile_explorer_core._evaluation.suite import Suite
+from mobile_explorer_app._experiments.plan import Plan
+from mobile_explorer_core._evaluation.suite import OutsideSuite, Suite
 from mobile_explorer_core._evaluation.variants import Variant, sweep
 from mobile_explorer_core._settings.settings import Settings
 
@@ -39,7 +39,7 @@ class Point:
 
 
 def tuning_plan(
-    suite: Suite,
+    suite: Suite | OutsideSuite,
     variant: Variant,
     seeds: Sequence[int],
     depths: Sequence[int] = DEPTHS,
@@ -50,7 +50,7 @@ def tuning_plan(
     return Plan(kind="tune", suite=suite, variants=tuple(variants), seeds=tuple(seeds))
 
 
-def spread(suite: Suite, count: int) -> Suite:
+def spread(suite: Suite | OutsideSuite, count: int) -> Suite | OutsideSuite:
     """So many of its tasks, taken evenly from first to last."""
     total = len(suite.tasks)
     count = min(count, total)
@@ -71,7 +71,7 @@ def points(plan: Plan, rows: dict[str, dict[str, Any]]) -> list[Point]:
             row["success_rate"],
             row["seconds"],
             row["side_effects"],
-            row["false_restores"],
+            row["false_restores"] or 0,
         )
         for each in plan.variants
         if (row := rows.get(each.name)) and row["seconds"] is not None

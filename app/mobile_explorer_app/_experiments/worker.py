@@ -12,6 +12,7 @@ from functools import partial
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
+from mobile_explorer_app._experiments.labels import labels_of
 from mobile_explorer_core._basics.credentials import without_credentials
 from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_core._basics.spawning import prepare_child
@@ -20,11 +21,9 @@ from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._evaluation.episode import Episode, Result, run_episode
 from mobile_explorer_core._language.relevance import shared_embedder
 from mobile_explorer_core._reasoners.registry import open_reasoner
-from mobile_explorer_core._record.annotations import RunVerdict
 from mobile_explorer_core._record.sink import ReadableSink
 from mobile_explorer_sessions import SessionWriter
 from mobile_explorer_sessions._secrets.masking import Masker
-from mobile_explorer_sessions._store import annotations
 
 #: The result as JSON, the session, and the passwords that were typed.
 Outcome = tuple[str, bytes, set[str]]
@@ -96,15 +95,7 @@ def play(episode_json: str, pool: str, scratch: str | None = None) -> Outcome:
             # An episode that was stopped is run again, and a full disk is in its error already.
             if not control.stop_wanted.is_set():
                 with suppress(ExplorerError):
-                    _label(writer, result)
+                    writer.annotate(*labels_of(result))
         if result.error:
             result.error = without_credentials(Masker(writer.secrets).text(result.error))
         return result.model_dump_json(), writer.path.read_bytes(), writer.secrets
-
-
-def _label(writer: SessionWriter, result: Result) -> None:
-    writer.annotate(
-        annotations.verdict_row(RunVerdict(result.success, result.reason, "check")),
-        annotations.task_row(result.task),
-        annotations.tag_row(result.agent[: annotations.MAX_TAG]),
-    )

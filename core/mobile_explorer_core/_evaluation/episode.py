@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
 
 from pydantic import BaseModel
 
@@ -17,17 +18,22 @@ from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._devices.interface.device import Device
-from mobile_explorer_core._devices.registry import open_device
+from mobile_explorer_core._devices.registry import is_simulated, open_device
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._evaluation.audit import Audit
 from mobile_explorer_core._evaluation.resources import Meter
-from mobile_explorer_core._evaluation.suite import Task, TaskInstance
+from mobile_explorer_core._evaluation.suite_tasks import OutsideTask, Task, Verdict
 from mobile_explorer_core._evaluation.variants import Variant
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.events import Event, Noted, Outcome
 from mobile_explorer_core._record.sink import MemorySink, ReadableSink
 from mobile_explorer_core._record.state import RunState
 from mobile_explorer_core._run.run import Run
+
+if TYPE_CHECKING:
+    from mobile_explorer_core._evaluation.mobilegym.audit import MobileGymAudit
+
+    AnyAudit = Audit | MobileGymAudit | None
 
 #: The most controls that a page of each kind has.
 COMPLEXITY = {"simple": 10, "medium": 25, "complicated": 10**9}
@@ -36,7 +42,7 @@ _WARM_UP_SEED_OFFSET = 1
 
 class Episode(BaseModel, frozen=True):
     variant: Variant
-    task: Task
+    task: Task | OutsideTask
     seed: int
     wall_clock: bool = False
     approve_all: bool = False
@@ -48,6 +54,8 @@ class Result(BaseModel):
     category: str
     seed: int
     success: bool = False
+    score: float | None = None
+    """A benchmark's own, with partial credit."""
     outcome: Outcome = "error"
     error: str | None = None
     crashed: bool = False
@@ -60,15 +68,15 @@ class Result(BaseModel):
     rollback_wait: float = 0.0
     probes: int = 0
     side_effects: int = 0
-    """By the true state on the virtual phone; elsewhere, those that the engine noticed."""
-    false_restores: int = 0
-    """Known only on the virtual phone."""
+    """By the true state where that is known; elsewhere, those that the engine noticed."""
+    false_restores: int | None = None
+    """Known only on the virtual phone, and in MobileGym's tasks."""
     rollbacks: dict[str, dict[str, int]] = {}
     """By page complexity, then `level1`, `level2` or `failed`."""
     hints_given: int = 0
     hints_followed: int = 0
-    cpu_seconds: float = 0.0
-    peak_megabytes: float = 0.0
+    cpu_seconds: float | None = None
+    peak_megabytes: float | None = None
     joules: float | None = None
     session: str = ""
     """The file's name in the experiment's folder."""
@@ -89,8 +97,28 @@ class Result(BaseModel):
         return cls.of(episode).model_copy(update=crashed)
 
 
-def is_simulated_device(spec: str) -> bool:
-    return spec.strip().partition(":")[0].lower() in ("virtual", "recording")
+class Trial(Protocol):
+    """A task that has been set up on a device."""
+
+    @property
+    def goal(self) -> str: ...
+
+    def verdict(self, device: Device, answer: str) -> Verdict: ...
+
+
+def set_up(task: Task | OutsideTask, seed: int, device: Device) -> "tuple[Trial, AnyAudit]":
+    if isinstance(task, Task):
+        instance = task.instantiate(seed)
+        instance.prepare(device)
+        return instance, Audit(device) if isinstance(device, VirtualPhone) else None
+    # Only now, as they need Playwright.
+    from mobile_explorer_core._devices.mobilegym.phone import MobileGymPhone
+    from mobile_explorer_core._evaluation.mobilegym.trial import MobileGymTrial
+
+    if not isinstance(device, MobileGymPhone):
+        raise UsageError(f"The task '{task.id}' cannot be set up on {device.info.name}.")
+    trial = MobileGymTrial(task, seed, device)
+    return trial, trial.audit
 
 
 def run_episode(
@@ -114,15 +142,14 @@ def _play(
     control: RunControl,
 ) -> Result:
     settings = episode.variant.settings.changed(seed=seed, max_steps=episode.task.max_steps)
-    virtual_time = is_simulated_device(settings.device) and not episode.wall_clock
+    virtual_time = is_simulated(settings.device) and not episode.wall_clock
     clock = VirtualClock() if virtual_time else WallClock()
-    instance = episode.task.instantiate(seed)
     meter = Meter()
     with closing(open_device(settings.device, clock, seed)) as device:
-        instance.prepare(device)
-        observer = Observer(device)
+        trial, audit = set_up(episode.task, seed, device)
+        observer = Observer(audit)
         run = Run(
-            Engine(instance.goal, reasoner),
+            Engine(trial.goal, reasoner),
             settings,
             device,
             sink,
@@ -138,12 +165,12 @@ def _play(
         if run.refusal:
             raise run.refusal
         summary = summarise(observer.state)
-        reason = failure_of(instance, device, summary)
-    return result_of(episode, summary, reason, observer, meter)
+        verdict = verdict_on(trial, device, summary)
+    return result_of(episode, summary, verdict, observer, meter)
 
 
 def result_of(
-    episode: Episode, summary: Summary, reason: str, observer: "Observer", meter: Meter
+    episode: Episode, summary: Summary, verdict: Verdict, observer: "Observer", meter: Meter
 ) -> Result:
     shared = {
         name: getattr(summary, name) for name in Result.model_fields if hasattr(summary, name)
@@ -153,10 +180,11 @@ def result_of(
         update=shared
         | {
             "agent": episode.variant.name,
-            "success": not reason,
-            "reason": reason,
+            "success": not verdict.failure,
+            "score": verdict.score,
+            "reason": verdict.failure,
             "side_effects": audit.side_effects if audit else summary.side_effects,
-            "false_restores": audit.false_restores if audit else 0,
+            "false_restores": audit.false_restores if audit else None,
             "rollbacks": _rollbacks_by_complexity(observer.state),
             "cpu_seconds": meter.cpu_seconds(),
             "peak_megabytes": meter.peak_megabytes(),
@@ -165,20 +193,19 @@ def result_of(
     )
 
 
-def failure_of(instance: TaskInstance, device: Device, summary: Summary) -> str:
-    """Why an episode failed, or nothing if it passed."""
+def verdict_on(trial: Trial, device: Device, summary: Summary) -> Verdict:
     ending = "" if summary.outcome == "done" else f"The run ended as {summary.outcome}."
     # After an error or a stop, the phone may not be there to look at.
     if summary.outcome not in ("done", "gave_up", "step_limit"):
-        return ending
-    unmet = instance.unmet(device, summary.answer)
-    return f"{ending} This check failed: {unmet.describe()}".strip() if unmet else ending
+        return Verdict(ending)
+    failure, score = trial.verdict(device, summary.answer)
+    return Verdict(f"{ending} {failure}".strip(), score)
 
 
 class Observer(Watcher):
-    def __init__(self, device: Device) -> None:
+    def __init__(self, audit: "AnyAudit") -> None:
         self.state = RunState()
-        self.audit = Audit(device) if isinstance(device, VirtualPhone) else None
+        self.audit = audit
 
     def event(self, event: Event) -> None:
         self.state.apply(event)

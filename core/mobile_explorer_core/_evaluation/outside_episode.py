@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from mobile_explorer_core._analysis.summary import summarise
 from mobile_explorer_core._app_map.storage import MapStore
@@ -23,14 +23,18 @@ from mobile_explorer_core._evaluation.episode import (
     Episode,
     Observer,
     Result,
-    failure_of,
     result_of,
+    set_up,
+    verdict_on,
 )
 from mobile_explorer_core._evaluation.resources import Meter
 from mobile_explorer_core._evaluation.variants import Command
 from mobile_explorer_core._record.events import Event, StepStarted
 from mobile_explorer_core._record.sink import ReadableSink
 from mobile_explorer_core._run.run import Run
+
+if TYPE_CHECKING:
+    from mobile_explorer_core._evaluation.episode import AnyAudit
 
 _POLL_SECONDS = 0.25
 #: An answer is a sentence or two.
@@ -48,7 +52,7 @@ def run_outside_episode(
     episode: Episode, command: Command, sink: ReadableSink, control: RunControl, map_folder: Path
 ) -> Result:
     settings, clock = episode.variant.settings.changed(seed=episode.seed), WallClock()
-    instance, meter = episode.task.instantiate(episode.seed), Meter()
+    meter = Meter()
     with ExitStack() as held, tempfile.TemporaryFile() as output:
 
         def in_hand(listening: bool = False) -> Device:
@@ -60,15 +64,15 @@ def run_outside_episode(
             )
             return held.enter_context(closing(device))
 
-        instance.prepare(device := in_hand())
+        trial, audit = set_up(episode.task, episode.seed, device := in_hand())
         # Setting up and judging need our service, which would break the agent's own tree dumps.
         lent = bool(device.info.serial) and not command.explore
         device = in_hand(listening=True) if lent else device
-        limits = _Limits(device, episode.task.max_steps)
+        limits = _Limits(audit, episode.task.max_steps)
         agent = outside_agent(command, settings.model)
-        agent = replace(agent, output=output.fileno(), goal=instance.goal)
+        agent = replace(agent, output=output.fileno(), goal=trial.goal)
         run = Run(
-            AttachedCommand(instance.goal, agent, command.explore),
+            AttachedCommand(trial.goal, agent, command.explore),
             settings,
             device,
             sink,
@@ -88,15 +92,15 @@ def run_outside_episode(
         elif limits.late and summary.outcome == "stopped":
             late = f"The command had not ended after {command.seconds} s. --timeout allows more."
             summary = replace(summary, outcome="error", error=late)
-        reason = failure_of(instance, in_hand() if lent else device, summary)
-    return result_of(episode, summary, reason, limits, meter)
+        verdict = verdict_on(trial, in_hand() if lent else device, summary)
+    return result_of(episode, summary, verdict, limits, meter)
 
 
 class _Limits(Observer):
     """The command knows nothing of the task's limit on steps, so it is stopped there."""
 
-    def __init__(self, device: Device, max_steps: int) -> None:
-        super().__init__(device)
+    def __init__(self, audit: "AnyAudit", max_steps: int) -> None:
+        super().__init__(audit)
         self.control = RunControl(attended=False)
         self.late = False
         self._max_steps = max_steps

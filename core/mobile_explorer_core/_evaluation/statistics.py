@@ -56,16 +56,17 @@ def _units(values: Iterable[tuple[str, float]]) -> list[float]:
 def figures(results: Sequence[Result]) -> dict[str, Any]:
     """One row: means per episode, and totals for side effects and false restores."""
     ran = [each for each in results if not each.crashed]
-    joules = [each.joules for each in ran if each.joules is not None]
+    scores = [(each.task, each.score) for each in results if each.score is not None]
     success = bounded_interval([(each.task, each.success) for each in results], lowest=0)
     categories = sorted({each.category for each in results})
     return {
         "episodes": len(results),
         "success_rate": _mean(each.success for each in results),
-        **{name: _mean(getattr(each, name) for each in ran) for name in _MEANS},
+        "score": _mean(_units(scores)),
+        **{name: _mean(_known(ran, name)) for name in _MEANS},
         "step_seconds": _share(sum(e.seconds for e in ran), sum(e.steps for e in ran)),
         "side_effects": sum(each.side_effects for each in ran),
-        "false_restores": sum(each.false_restores for each in ran),
+        "false_restores": sum(false) if (false := _known(ran, "false_restores")) else None,
         "crashes": len(results) - len(ran),
         "outcomes": dict(sorted(Counter(each.outcome for each in results).items())),
         "hint_follow_rate": _share(
@@ -78,8 +79,8 @@ def figures(results: Sequence[Result]) -> dict[str, Any]:
         "categories": {
             name: _brief([e for e in results if e.category == name]) for name in categories
         },
-        "peak_megabytes": max((each.peak_megabytes for each in ran), default=None),
-        "joules": _mean(joules),
+        "peak_megabytes": max(_known(ran, "peak_megabytes"), default=None),
+        "joules": _mean(_known(ran, "joules")),
         "intervals": {
             "success_rate": success,
             **{
@@ -113,6 +114,10 @@ def paired(results: Sequence[Result], baseline: Sequence[Result]) -> dict[str, A
             sum(a.seconds for a, _ in chosen), sum(b.seconds for _, b in chosen)
         )
     return comparison
+
+
+def _known(results: Sequence[Result], name: str) -> list[Any]:
+    return [value for each in results if (value := getattr(each, name)) is not None]
 
 
 def _brief(results: Sequence[Result]) -> dict[str, Any]:

@@ -12,11 +12,16 @@ from mobile_explorer_core._basics.errors import InputRefusedError, UsageError
 from mobile_explorer_core._devices.interface.app_names import find_package
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._evaluation.suite_checks import Table
-from mobile_explorer_core._evaluation.suite_tasks import PlaceholderError, Task, TaskInstance
+from mobile_explorer_core._evaluation.suite_tasks import (
+    OutsideTask,
+    PlaceholderError,
+    Task,
+    TaskInstance,
+)
 from mobile_explorer_core._settings.settings import read_toml
 from mobile_explorer_resources import ROOT
 
-__all__ = ["Suite", "Task", "TaskInstance", "load_suite"]
+__all__ = ["OutsideSuite", "Suite", "Task", "TaskInstance", "load_suite"]
 
 MAX_TASKS = 2000
 _BUILTIN = ROOT / "suites" / "builtin.toml"
@@ -34,6 +39,11 @@ _PROBLEMS = {
 class Suite(Table):
     name: str
     tasks: tuple[Task, ...]
+
+
+class OutsideSuite(Table):
+    name: str
+    tasks: tuple[OutsideTask, ...]
 
 
 class _File(Table):

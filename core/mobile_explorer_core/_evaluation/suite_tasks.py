@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field, JsonValue
 
@@ -23,6 +23,25 @@ class PlaceholderError(ValueError):
     def __init__(self, location: tuple[str | int, ...], name: str) -> None:
         super().__init__(f"{{{name}}} is not in 'params' (for a plain brace, write it twice)")
         self.location = location
+
+
+class Verdict(NamedTuple):
+    failure: str = ""
+    """Empty if it passed."""
+    score: float | None = None
+    """A benchmark's own, from 0 to 1."""
+
+
+class OutsideTask(Table):
+    """A task that a benchmark's own code words, sets up and judges."""
+
+    benchmark: Literal["android-world", "mobilegym"]
+    id: str = Field(pattern=r"^\w[\w.-]*$")
+    category: str
+    max_steps: int = Field(default=20, ge=1, le=10_000)
+    """AndroidWorld sets its own."""
+    checkout: str = ""
+    """The folder of MobileGym's code."""
 
 
 class _Conditions(Table):
@@ -55,6 +74,10 @@ class TaskInstance(_Conditions):
     def judge(self, device: Device, answer: str) -> bool:
         """Whether every check holds, for the device as it is now and the agent's answer."""
         return self.unmet(device, answer) is None
+
+    def verdict(self, device: Device, answer: str) -> Verdict:
+        unmet = self.unmet(device, answer)
+        return Verdict(f"This check failed: {unmet.describe()}" if unmet else "")
 
     def unmet(self, device: Device, answer: str) -> Check | None:
         """The first check that does not hold."""

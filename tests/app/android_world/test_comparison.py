@@ -2,22 +2,39 @@
 
 import json
 import math
+import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from mobile_explorer_app import main
-from mobile_explorer_app._android_world.results import Checkpoints, compare, overview
+from mobile_explorer_app._android_world.checkpoints import Checkpoints
+from mobile_explorer_app._experiments.android_world_folder import android_world_suite
+from mobile_explorer_app._experiments.experiment import Experiment
+from mobile_explorer_app._experiments.plan import Plan
+from mobile_explorer_app._experiments.report import build_report
+from mobile_explorer_app._experiments.tables import tables
 from mobile_explorer_core import Settings, UsageError
 from mobile_explorer_core._evaluation.variants import parse_variant
-from mobile_explorer_sessions import Library
+from mobile_explorer_sessions import Library, Session
+from tests.support import made_up_experiment
 from tests.support.phones.emulator import needs_android_world
 from tests.support.sessions.other_agent import record_other_agent
 
+FIRST_RELEASE = Path(__file__).parents[2] / "fixtures" / "experiments" / "android-world-1"
 
-def open_row(folder, agent="explorer", **settings):
-    return Checkpoints(folder, parse_variant(agent, Settings(**settings)))
+
+def begin(folder, *agents, tasks="ABCD", **settings):
+    variants = [parse_variant(each, Settings(**settings)) for each in agents or ["explorer"]]
+    suite = android_world_suite(tasks)
+    plan = Plan(suite=suite, variants=variants, seeds=[0], baseline=variants[-1].name)
+    return Experiment.extend(plan, folder)
+
+
+def open_row(folder, **how):
+    return Checkpoints(begin(folder, **how), "explorer")
 
 
 def save(row, task, score, seconds=10.0):
@@ -39,25 +56,26 @@ def save(row, task, score, seconds=10.0):
 
 
 def test_the_score_is_android_worlds_while_success_counts_exceptions_as_failures(tmp_path):
-    ours, baseline = open_row(tmp_path, "explorer:no-routes"), open_row(tmp_path, "sequential")
+    experiment = begin(tmp_path, "explorer:no-routes", "sequential")
+    ours, baseline = (Checkpoints(experiment, each.name) for each in experiment.plan.variants)
     for task, score in {"A": np.float32(1), "B": 0.5, "C": math.nan, "D": True}.items():
         save(ours, task, score, seconds=8)
         save(baseline, task, 0.0)
-    report = compare([ours, baseline])
+    report = build_report(experiment, experiment.results())
     row = report["agents"]["explorer:no-routes"]
-    assert (row["score"], row["success_rate"]) == (pytest.approx(2.5 / 3), 0.5)
+    assert (row["score"], row["success_rate"]) == (round(2.5 / 3, 4), 0.5)
     assert report["paired"]["explorer:no-routes"]["time_ratio"] == 0.8
-    assert overview(report).rows[0][:4] == ["explorer:no-routes", "4", "1", "83.3%"]
-    assert ours.results()[2].error == "RuntimeError: no snapshot"
+    cells = dict(zip(tables(report)[0].header, tables(report)[0].rows[0], strict=True))
+    assert (cells["Episodes"], cells["Score"]) == ("4, 1 crashed", "83.3%")
+    assert experiment.results()[4].error == "RuntimeError: no snapshot"
 
 
 @pytest.mark.parametrize(("score", "verdict"), [(np.float32(1), "passed"), (0.5, "failed")])
 def test_a_session_gets_the_harnesss_verdict(tmp_path, score, verdict):
     row = open_row(tmp_path)
-    (row.folder / "sessions").mkdir()
-    record_other_agent(row.folder / "sessions" / "run.mxs", ["Display"], "Do it", None)
+    record_other_agent(tmp_path / "episodes" / "run.mxs", ["Display"], "Do it", None)
     save(row, "A", score)
-    (entry,) = Library(row.folder / "sessions").entries()
+    (entry,) = Library(tmp_path / "episodes").entries()
     assert (entry.verdict, entry.task, entry.tags) == (verdict, "A", ("explorer",))
     assert entry.reason == f"AndroidWorld scored it {score:g}."
 
@@ -71,11 +89,47 @@ def test_a_folder_is_resumed_only_with_the_same_settings(tmp_path):
         open_row(tmp_path, depth=4)
 
 
-def test_a_damaged_episode_is_named(tmp_path):
-    row = open_row(tmp_path)
-    (row.folder / "episodes" / "A_0.json").write_text("{")
-    with pytest.raises(UsageError, match=r"A_0\.json is damaged"):
-        row.load()
+def test_a_folder_takes_further_agents_and_tasks(tmp_path):
+    save(open_row(tmp_path, tasks="A"), "A", 1.0)
+    wider = begin(tmp_path, "paper", "explorer", tasks="BA")
+    save(Checkpoints(wider, "paper"), "B", 0.0)
+    kept = Experiment.open(tmp_path).results()
+    assert [(each.agent, each.task) for each in kept] == [("explorer", "A"), ("paper", "B")]
+    assert build_report(wider, kept)["baseline"] == "explorer"
+
+
+def test_an_evaluations_folder_is_not_taken_over():
+    with pytest.raises(UsageError, match="holds something else"):
+        begin(made_up_experiment.comparison().folder)
+
+
+def test_a_folder_of_the_first_release_opens_whole(tmp_path):
+    experiment = Experiment.open(shutil.copytree(FIRST_RELEASE, tmp_path / "old"))
+    report = json.loads(json.dumps(build_report(experiment, experiment.results())))
+    written = json.loads((FIRST_RELEASE / "results.json").read_text())
+    assert (report["baseline"], report["paired"]) == (written["baseline"], written["paired"])
+    for name, row in written["agents"].items():
+        assert row.items() <= report["agents"][name].items()
+    for result in experiment.results():
+        if not result.crashed:
+            with Session(experiment.session_path(result.session)) as session:
+                assert session.annotations().verdict.passed == result.success
+
+
+def test_a_folder_of_the_first_release_is_resumed(tmp_path):
+    folder = shutil.copytree(FIRST_RELEASE, tmp_path / "old")
+    before = Experiment.open(folder)
+    row = Checkpoints(Experiment.extend(before.plan, folder), "sequential")
+    assert [bool(each["exception_info"]) for each in row.load()] == [True, False]
+    save(row, "ContactsAddContact", 1.0)
+    assert [each.score for each in Experiment.open(folder).results()] == [None, 1, 0.5, 1]
+
+
+def test_a_damaged_episode_of_the_first_release_is_named(tmp_path):
+    folder = shutil.copytree(FIRST_RELEASE, tmp_path / "old")
+    (folder / "sequential" / "episodes" / "SystemDarkTheme_0.json").write_text("{")
+    with pytest.raises(UsageError, match=r"SystemDarkTheme_0\.json is damaged"):
+        Experiment.open(folder)
 
 
 @pytest.mark.parametrize(
@@ -132,7 +186,7 @@ def test_real_tasks_run_in_the_real_harness_and_resume(env, emulator, tmp_path, 
     report = json.loads((output / "results.json").read_text())
     for name in ("explorer", "sequential"):
         assert (report["agents"][name]["episodes"], report["agents"][name]["score"]) == (2, 1)
-        assert len(list((output / name / "sessions").glob("*.mxs"))) == 2
+    assert len(list(output.glob("episodes/*.mxs"))) == 4
     assert report["agents"]["explorer"]["probes"]
     emulator.inputs.clear()
     assert main(command) == 0

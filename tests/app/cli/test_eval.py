@@ -61,6 +61,7 @@ def test_agents_are_compared_in_pairs_and_each_episode_is_a_session(command, tmp
     stamps = {path: path.stat().st_mtime_ns for path in tmp_path.glob("e/episodes/*")}
     printed = command.text(*arguments)
     assert "Paired differences from sequential" in printed and "Simulated" in printed
+    assert "To run anew" in printed
     assert stamps == {path: path.stat().st_mtime_ns for path in stamps}
     assert "holds something else" in command.refusal(*arguments, "--depth", 1)
 
@@ -77,6 +78,9 @@ def test_agents_are_compared_in_pairs_and_each_episode_is_a_session(command, tmp
         (["eval", "builtin", "--model", "missing.gguf"], "missing.gguf"),
         (["eval", "builtin", "--resolution", "big"], "resolution"),
         (["eval", "builtin", "--device", "adb"], "needs the virtual phone"),
+        (["eval", "mobilegym"], "Name your checkout"),
+        (["eval", "mobilegym:http://localhost:3000"], "Name your checkout"),
+        (["eval", "mobilegym:nowhere"], "not a checkout of MobileGym"),
         (["tune", "builtin", "--depth", "9"], "depth"),
         (["tune", "builtin", "--save", __file__], "a new file"),
     ],
@@ -174,7 +178,7 @@ def test_a_task_made_from_a_run_is_a_gate_and_a_failure_names_its_check(command,
     assert main([*arguments, "0.51", "--json"]) == 1
     printed = capsys.readouterr()
     assert json.loads(printed.out)["agents"] and "sequential has 50.0%" in printed.err
-    assert "To run anew" in printed.err
+    assert "Running anew" in printed.err
     listing = "sessions", "list", "--folder", tmp_path / "e", "--verdict", "failed"
     (failed,) = command.json(*listing)["sessions"]
     assert failed["reason"] == 'This check failed: text = "Never shown"'

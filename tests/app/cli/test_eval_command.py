@@ -52,7 +52,8 @@ def evaluate(command, tmp_path):
         (tmp_path / "suite.toml").write_text("".join(tables))
         folder = tmp_path / "e"
         shared = "--command", line, "--seeds", 1, "--output", folder
-        report = command.json("eval", tmp_path / "suite.toml", *shared, *options)
+        run.last_line = "eval", tmp_path / "suite.toml", *shared, *options
+        report = command.json(*run.last_line)
         experiment = Experiment.open(folder)
         return report, {x.task: x for x in experiment.results() if x.agent == "command"}, experiment
 
@@ -74,9 +75,23 @@ def test_it_is_scored_beside_ours_and_its_command_is_not_stored(evaluate):
     assert "status 1" in results["fail"].error
     with Session(experiment.session_path(results["open"].session)) as session:
         assert session.state().started.goal == "Open Settings"
-    assert experiment.plan.masked
+    assert not experiment.plan.self_contained
     assert not [x for x in experiment.folder.rglob("*.*") if b"sk-secret" in x.read_bytes()]
     assert evaluate(tasks, "--agent", "sequential")[0] == report
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("removed", ["", "results.json report.html episodes.csv"])
+def test_a_gate_fails_once_the_agent_is_broken(evaluate, tmp_path, capsys, removed):
+    gate = "--agent", "command", "--min-success", 1
+    evaluate({"open": ("Open", IN_SETTINGS)}, *gate)
+    (tmp_path / "my agent.py").write_text("raise SystemExit(1)")
+    for name in removed.split():
+        (tmp_path / "e" / name).unlink()
+    assert main([str(each) for each in evaluate.last_line]) == 1
+    assert "command has 0.0%" in capsys.readouterr().err
+    (earlier,) = (tmp_path / "e" / "earlier").iterdir()
+    assert [result.success for result in Experiment.open(earlier).results()] == [True]
 
 
 @pytest.mark.slow

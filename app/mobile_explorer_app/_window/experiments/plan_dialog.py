@@ -16,12 +16,12 @@ from PySide6.QtWidgets import (
 
 from mobile_explorer_app._experiments import tuning
 from mobile_explorer_app._experiments.defaults import THINK_TIME
-from mobile_explorer_app._experiments.experiment import Plan
+from mobile_explorer_app._experiments.plan import Plan
 from mobile_explorer_app._experiments.selection import chosen_tasks
 from mobile_explorer_app._window.widgets.basic import button, column, holding, label, named, row
 from mobile_explorer_app._window.widgets.dialogs import Dialog, choose_path
 from mobile_explorer_core._basics.errors import ExplorerError, UsageError
-from mobile_explorer_core._evaluation.episode import is_simulated_device
+from mobile_explorer_core._devices.registry import is_simulated
 from mobile_explorer_core._evaluation.variants import parse_variant
 from mobile_explorer_core._settings.settings import Settings
 from mobile_explorer_core._settings.switches import AGENTS
@@ -79,7 +79,7 @@ class PlanDialog(Dialog):
 
     def _plan(self) -> Plan:
         settings = self._settings.changed(think_time=self._think.value())
-        if not is_simulated_device(settings.device):
+        if not is_simulated(settings.device):
             raise UsageError(
                 "The window is using that phone. Close it, and run 'mobile-explorer eval' instead."
             )

@@ -10,7 +10,8 @@ from PySide6.QtGui import QDesktopServices, QShowEvent
 from PySide6.QtWidgets import QProgressBar, QTabWidget, QWidget
 
 from mobile_explorer_app._experiments import tuning
-from mobile_explorer_app._experiments.experiment import Experiment, Plan
+from mobile_explorer_app._experiments.experiment import Experiment
+from mobile_explorer_app._experiments.plan import Plan
 from mobile_explorer_app._experiments.tables import Figures
 from mobile_explorer_app._window.background.jobs import poster, run_job
 from mobile_explorer_app._window.experiments.plan_dialog import PlanDialog
@@ -27,7 +28,8 @@ from mobile_explorer_app._window.widgets.basic import (
 )
 from mobile_explorer_app._window.widgets.dialogs import choose_path
 from mobile_explorer_app._window.workbench.parts import Workbench
-from mobile_explorer_core._evaluation.episode import Result, is_simulated_device
+from mobile_explorer_core._devices.registry import is_simulated
+from mobile_explorer_core._evaluation.episode import Result
 from mobile_explorer_core._settings.settings import save_settings
 
 _REFRESH_MILLISECONDS = 3000
@@ -122,8 +124,10 @@ class ExperimentsView(QWidget):
 
     def _enable(self) -> None:
         current, busy = self._current(), self._running is not None
-        # Only the command line has the phone, or the suite's file with its passwords.
-        elsewhere = current and (current.plan.masked or not is_simulated_device(_device(current)))
+        # Only the command line has the phone, the benchmark, or the suite's file with passwords.
+        elsewhere = current and (
+            not current.plan.self_contained or not is_simulated(_device(current))
+        )
         self._new.setEnabled(not busy)
         self._resume.setVisible(bool(current and not (current.finished or busy or elsewhere)))
         self._page.setEnabled(bool(current and current.finished))
