@@ -3,8 +3,8 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from mobile_explorer_core._agent.plan import Surprise
-from mobile_explorer_core._agent.route_walk import Walk
+from mobile_explorer_core._agent.naming import Surprise
+from mobile_explorer_core._agent.route_walk import Hops, Walk
 from mobile_explorer_core._app_map.place import SCROLL
 from mobile_explorer_core._control.early_exits import LookAfresh, Stop
 from mobile_explorer_core._control.phone import Sent
@@ -35,7 +35,11 @@ class Actor:
         """The turn, with what came of it."""
         action, self.last_move = turn.action, None
         if action.kind == "route" and action.route is not None:
-            return self._walk(turn, action.route, start)
+            finding, app_map = (
+                self._explorer.outliner.routes[action.route],
+                self._explorer.memory.map,
+            )
+            return self.walk(turn, Walk(finding, action.stop_short, app_map), start)
         if action.kind == "wait":
             self._wait(_USUAL_WAIT if action.seconds is None else action.seconds)
             return turn
@@ -75,27 +79,25 @@ class Actor:
         self._explorer.observe(*sent.moves)
         self.last_move = sent.moves[-1] if sent.moves else None
 
-    def _walk(self, turn: Turn, route: int, start: Screen) -> Turn:
+    def walk(self, turn: Turn, hops: Hops, start: Screen) -> Turn:
         """Take a route, and hand back at the first surprise. The turn tells how far it got."""
         phone, memory = self._phone, self._explorer.memory
-        walk = Walk(self._explorer.outliner.routes[route], turn.action.stop_short, memory.map)
         walked: list[str] = []
         try:
-            while element := walk.next_element(phone.screen if walked else start):
-                hop = use(element)
+            while hop := hops.next_hop(phone.screen if walked else start):
                 if not walked:
-                    self._confirm_screen(hop, start)
+                    self._confirm_screen(hop.action, start)
                 before = phone.screen
-                sent = phone.act(hop, "route", seen=before)
+                sent = phone.act(hop.action, "route", seen=before)
                 if sent.status == "declined":
                     raise Surprise(sent.message)
                 self._learn(sent)
                 turn = _with_result(turn, before, sent)
-                if element.role == "list":
+                if hop.name == SCROLL:
                     walked.append(SCROLL)
                 else:
                     # Once a control is reached, how far down it lay is of no use to the model.
-                    walked = [*(each for each in walked if each != SCROLL), element.label]
+                    walked = [*(each for each in walked if each != SCROLL), hop.name]
         except Surprise as surprise:
             memory.visit(phone.screen)
             phone.journal.note("route_left", f"Left the route: {surprise}.")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from mobile_explorer_core._agent.loops import LoopWatch
+from mobile_explorer_core._agent.plan import Plan
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.request import FRAMES_KEPT, Turn
 from mobile_explorer_core._screens.screen import Screen
@@ -15,6 +16,10 @@ class History:
     def __init__(self, journal: Journal) -> None:
         self.turns: list[Turn] = []
         self.notes: list[str] = []
+        self.plan: Plan | None = None
+        """What is left of the latest reply."""
+        self.dropped = ""
+        """What the model chose and was never done, and why. Only the next prompt says so."""
         self._journal = journal
         self._loops = LoopWatch()
 

@@ -1,8 +1,8 @@
 """One step's call to the model, from asking to an action that may be carried out."""
 
 from dataclasses import replace
-from itertools import takewhile
 
+from mobile_explorer_core._agent.naming import is_named
 from mobile_explorer_core._agent.pending_reply import PendingReply
 from mobile_explorer_core._agent.plan import LONGEST_PLAN
 from mobile_explorer_core._basics.errors import ReasonerError
@@ -10,7 +10,7 @@ from mobile_explorer_core._control.debugger import Decision
 from mobile_explorer_core._exploration.pace import size_of
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.events import ModelAnswered, ModelAsked, NoteKind
-from mobile_explorer_core._record.request import Reply, Request
+from mobile_explorer_core._record.request import Reply, Request, left_out
 from mobile_explorer_core._run.run import Run
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.gestures import aimed
@@ -27,13 +27,17 @@ _MIRROR_SECONDS = 1.0
 class ModelCall:
     """Asks at once. It is also what the explorer waits for, for as long as the budget allows."""
 
-    def __init__(self, run: Run, reasoner: Reasoner, screen: Screen, request: Request) -> None:
+    def __init__(
+        self, run: Run, reasoner: Reasoner, screen: Screen, request: Request, sought: str = ""
+    ) -> None:
+        """`sought` is the control that is searched for meanwhile."""
         self.reply: Reply | None = None
         self._run = run
         self._phone = run.phone
         self._reasoner = reasoner
         self._screen = screen
         self._request = request
+        self._sought = sought
         self._outage = ""
         self._pending = self._ask(request)
         self._window = run.probing_time(self._size)
@@ -60,10 +64,19 @@ class ModelCall:
     def cancel(self) -> None:
         self._pending.cancel()
 
+    def withdraw(self) -> None:
+        """The search has made the answer needless. The call and its time still count."""
+        self.cancel()
+        seconds = round(self._phone.time.now() - self._pending.began, 3)
+        self._phone.journal.emit(
+            ModelAnswered(raw="", action=None, seconds=seconds, cancelled=True)
+        )
+
     def _ask(self, request: Request) -> PendingReply:
         reasoner, journal = self._reasoner, self._phone.journal
         prompt = reasoner.prompt(request)
-        journal.emit(ModelAsked(prompt=journal.prompt(prompt, request), purpose=request.purpose))
+        blob = journal.prompt(prompt, request)
+        journal.emit(ModelAsked(prompt=blob, purpose=request.purpose, sought=self._sought))
         self._size = size_of(prompt)
         self._call = reasoner.start(request, prompt, self._run.watcher.text)
         return PendingReply(self._call, self._phone.time, self._poll)
@@ -129,13 +142,25 @@ class ModelCall:
         if reply.action is None:
             return replace(reply, problem=reply.problem or "The reply holds no action.")
         action = aimed(reply.action, self._screen)
-        problem = _fault(action, self._screen, len(self._request.routes))
-        then = takewhile(self._can_follow, reply.then[:LONGEST_PLAN] if self._request.plans else ())
-        return replace(reply, action=None if problem else action, problem=problem, then=(*then,))
+        is_for_later = self._request.plans and is_named(action)
+        problem = "" if is_for_later else _fault(action, self._screen, len(self._request.routes))
+        then, rest = self._checked_plan(reply) if self._request.plans else ((), "")
+        usable = None if problem else action
+        return replace(reply, action=usable, problem=problem, then=then, left_out=rest)
 
-    def _can_follow(self, action: Action) -> bool:
-        is_named = action.kind != "swipe" and action.label and action.point is None
-        return bool(is_named) or not _fault(aimed(action, self._screen), self._screen, 0)
+    def _checked_plan(self, reply: Reply) -> tuple[tuple[Action, ...], str]:
+        for at, action in enumerate(reply.then):
+            if at == LONGEST_PLAN:
+                fault = f"A plan holds at most {LONGEST_PLAN} further actions."
+            elif action.kind == "route":
+                fault = "Only the first action can be a route."
+            else:
+                fault = (
+                    "" if is_named(action) else _fault(aimed(action, self._screen), self._screen, 0)
+                )
+            if fault:
+                return reply.then[:at], left_out(at, fault)
+        return reply.then, reply.left_out
 
     def _followed(self, action: Action | None) -> bool | None:
         hints, routes = self._request.hints, self._request.routes

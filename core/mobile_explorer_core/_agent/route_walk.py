@@ -1,14 +1,17 @@
 """A route that the model chose, taken one hop at a time."""
 
 from collections import deque
+from dataclasses import dataclass
+from typing import Protocol
 
-from mobile_explorer_core._agent.plan import Surprise
+from mobile_explorer_core._agent.naming import Surprise
 from mobile_explorer_core._app_map.app_map import AppMap
-from mobile_explorer_core._app_map.place import Control, Place
+from mobile_explorer_core._app_map.place import SCROLL, Control, Place
 from mobile_explorer_core._exploration.findings import Finding
 from mobile_explorer_core._safety.gate import is_interrupted
+from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
-from mobile_explorer_core._screens.gestures import main_list
+from mobile_explorer_core._screens.gestures import main_list, use
 from mobile_explorer_core._screens.screen import Screen
 
 #: The map's scroll may have been a model's fling, which goes further than ours.
@@ -17,20 +20,42 @@ _SPARE_SCROLLS = 2
 _NARROWEST_ROW = 0.8
 
 
+@dataclass(frozen=True, slots=True)
+class Hop:
+    action: Action
+    name: str
+
+
+class Hops(Protocol):
+    def next_hop(self, screen: Screen) -> Hop | None:
+        """What to do on this screen; None at the end. Raises Surprise if the way is lost."""
+
+
 class Walk:
-    def __init__(self, finding: Finding, stop_short: bool, app_map: AppMap) -> None:
+    def __init__(
+        self, finding: Finding, stop_short: bool, app_map: AppMap, switch_may_differ: bool = False
+    ) -> None:
+        """`switch_may_differ`: the model was not told how the switch at the end stood."""
         #: The controls still to use, each after the place that it was seen on.
         self._hops = deque((link.source, link.control) for link in finding.path)
         if not stop_short:
             self._hops.append((finding.path[-1].target, finding.control))
         self._map = app_map
+        self._switch_may_differ = switch_may_differ
         self._last: Control | None = None
         self._spare_scrolls = _SPARE_SCROLLS
 
-    def next_element(self, screen: Screen) -> Element | None:
-        """What to use on this screen; None at the end. Raises Surprise if the way is lost."""
-        if not self._hops:
+    @property
+    def is_over(self) -> bool:
+        return not self._hops
+
+    def next_hop(self, screen: Screen) -> Hop | None:
+        if self.is_over:
             return None
+        element = self._next_element(screen)
+        return Hop(use(element), SCROLL if element.role == "list" else element.label)
+
+    def _next_element(self, screen: Screen) -> Element:
         (node, control), last, here = self._hops[0], self._last, Place.of(screen)
         element = screen.find(control.key)
         if is_interrupted(screen):
@@ -45,7 +70,8 @@ class Walk:
             return self._scroll_on(screen, control)
         if element is None:
             raise Surprise(f"'{control.name}' was not there")
-        if (element.role, element.checked) != (control.role, control.checked):
+        flipped = element.checked != control.checked and not self._switch_may_differ
+        if element.role != control.role or flipped:
             raise Surprise(f"'{control.name}' was not as it had been")
         self._last = self._hops.popleft()[1]
         return element

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from mobile_explorer_core._screens.element import Role
+from mobile_explorer_core._screens.element import Element, Role
 from mobile_explorer_core._screens.screen import Screen
 
 #: More than a screen shows, but for a web page or a keyboard of emoji.
@@ -81,6 +81,11 @@ class Place:
         mine, theirs = self.by_key.keys(), other.by_key.keys()
         shared = len(mine & theirs)
         return shared / (len(mine) + len(theirs) - shared) if mine or theirs else 1.0
+
+
+def is_own_switch(control: Control | Element) -> bool:
+    """One that can be tapped apart from its row, and is listed again under the row's name."""
+    return control.checked is not None and control.detail == "switch"
 
 
 def resembles(first: Screen, second: Screen) -> bool:

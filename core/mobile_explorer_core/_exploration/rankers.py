@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
@@ -11,7 +12,7 @@ from mobile_explorer_core._exploration.findings import findings
 from mobile_explorer_core._exploration.gate import Gate
 from mobile_explorer_core._exploration.memory import Memory
 from mobile_explorer_core._exploration.ranking import own_scores, plain_relevance, rank, weigh_ahead
-from mobile_explorer_core._exploration.scoring import GoalScorer
+from mobile_explorer_core._exploration.scoring import GoalScorer, NameScorer
 from mobile_explorer_core._exploration.usefulness import useless_controls
 from mobile_explorer_core._record.details import Candidate
 from mobile_explorer_core._safety.wording import closes_screen, plainly_commits
@@ -48,6 +49,15 @@ class Ranker:
     def has_enough(self, start: Screen) -> bool:
         """Whether more probes are unlikely to help."""
         return False
+
+    @contextmanager
+    def aimed_at(self, name: str) -> Iterator[None]:
+        """Within this block, rank for a control of that name rather than for the goal."""
+        usual, self.scorer = self.scorer, NameScorer(name, self.scorer)
+        try:
+            yield
+        finally:
+            self.scorer = usual
 
     def _ordered(
         self,
@@ -102,6 +112,8 @@ class LookAheadRanker(Ranker):
         return [replace(each, skipped=reasons.get(each.element, "")) for each in candidates]
 
     def has_enough(self, start: Screen) -> bool:
+        if isinstance(self.scorer, NameScorer):
+            return False  # The search itself says when its control is found.
         if (flipped := self.memory.just_flipped) and not self.scorer.names(flipped.label):
             # The goal puts it in other words, so words cannot tell whether anything is left.
             return True

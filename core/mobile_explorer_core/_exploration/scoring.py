@@ -103,3 +103,15 @@ class GoalScorer(Scorer):
         labels = [each.label for each in settings]
         likely = [each for each in labels if self.names(each) or has_english(each) != in_english]
         return any(each >= _SAME_MEANING for each in self.cosines(likely))
+
+
+class NameScorer(GoalScorer):
+    """Scores by the name of a control that is being searched for."""
+
+    def __init__(self, name: str, goal: GoalScorer) -> None:
+        super().__init__(name, goal._embedder)
+        self._for_goal = goal
+
+    def is_about(self, label: str) -> bool:
+        """Only the person's goal can make a risky row worth opening."""
+        return self._for_goal.is_about(label)

@@ -182,6 +182,8 @@ class ModelAsked(BaseEvent):
     prompt: str
     """A blob of `details.PROMPT`."""
     purpose: Literal["act", "summarise"] = "act"
+    sought: str = ""
+    """The name of the control that the probes search for meanwhile."""
     sent: str = ""
     """For an outside agent, a blob of `details.REQUEST`: what went to the server."""
     own: str = ""
@@ -206,6 +208,8 @@ class ModelAnswered(BaseEvent):
     then: tuple[Action, ...] = ()
     """The rest of the model's plan."""
     note: str = ""
+    cancelled: bool = False
+    """No answer came: the search found its control first, after `seconds`."""
     received: str = ""
     """For an outside agent, a blob of `details.REPLY`."""
 
@@ -216,6 +220,8 @@ class ActionPlanned(BaseEvent):
 
     type: Literal["action_planned"] = "action_planned"
     action: Action
+    sought: str = ""
+    """For a route that a search found: the name of the control that it leads to."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -98,6 +98,10 @@ class Request:
     """Whether `Reply.then` will be carried out."""
     notes: tuple[str, ...] | None = None
     """What the model has noted so far. None if the agent keeps no notes."""
+    searches: bool = False
+    """Whether a control that is named will be looked for beyond the screen."""
+    dropped: str = ""
+    """What the model last chose that was never done, and why."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,3 +148,10 @@ class Reply:
     `label` alone a control that is yet to appear."""
     note: str = ""
     """A fact to be shown again with every later request."""
+    left_out: str = ""
+    """Which line of the plan could not be read, and why. `then` ends before it."""
+
+
+def left_out(kept: int, why: str) -> str:
+    """For `Reply.left_out`, when the plan ends after so many further actions."""
+    return f"your plan was dropped from Then line {kept + 1} on. {why}"

@@ -52,11 +52,11 @@ def doubt_in_place(element: Element, screen: Screen, embedder: Embedder, app_nam
         return ""
     if _lists_connections(screen, embedder):
         return "tapping it may connect to it"
-    if element.index in preference_rows(screen) and _is_settings_page(screen):
+    if element.index in preference_rows(screen) and is_settings_page(screen):
         return ""
     if _asks_to_choose(screen.title) or any(each.selected for each in items):
         return "it is one of a list of choices"
-    if _is_settings_page(screen):
+    if is_settings_page(screen):
         return ""
     if element.detail and sum(bool(_TIME.search(each.detail)) for each in items) > 1:
         return "its list shows times, as those of messages and of tracks do"
@@ -91,6 +91,13 @@ def is_item(element: Element, screen: Screen, narrowest: float = _NARROWEST_ITEM
     """Whether it is a row or a tile, rather than a lone button."""
     is_wide = _width(element) > narrowest * screen.size[0]
     return is_wide and bool(element.detail or fellows(element, screen))
+
+
+def is_content(element: Element, screen: Screen) -> bool:
+    """Whether it is one of a list of things, such as contacts, rather than of an app's places."""
+    items = fellows(element, screen)
+    is_row = element.role == "button" and not screen.layers.floating and is_item(element, screen)
+    return is_row and not names_a_place(element.label) and _is_content(element, items)
 
 
 def fellows(element: Element, screen: Screen) -> list[Element]:
@@ -147,10 +154,10 @@ def _lists_connections(screen: Screen, embedder: Embedder) -> bool:
 
 
 def _is_a_setting(element: Element, screen: Screen) -> bool:
-    return _is_settings_page(screen) or element.index in preference_rows(screen)
+    return is_settings_page(screen) or element.index in preference_rows(screen)
 
 
-def _is_settings_page(screen: Screen) -> bool:
+def is_settings_page(screen: Screen) -> bool:
     about = f"{normalised(screen.title)} {screen.package} {id_words(screen.activity)}"
     # By name alone: lists of tracks and of messages use the ids of preference rows too.
     return bool(words.SETTINGS_PAGE.search(about) or "settings" in foreign_kinds(screen.title))

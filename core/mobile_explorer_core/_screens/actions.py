@@ -41,7 +41,7 @@ class Action:
     element: int | None = None
     """The index of the element meant, where it is known."""
     label: str = ""
-    """That element's label."""
+    """That element's label. With no point and no element, the name of the control to find."""
     seconds: float | None = None
     """How long to wait, press or swipe; None for the usual time."""
     clear: bool = False
@@ -62,6 +62,8 @@ class Action:
     """`point` as the model wrote it, in its own coordinate space."""
     hold: bool = False
     """For `swipe`: a drag, which presses long enough to pick something up before it moves."""
+    checked: bool | None = None
+    """For a `tap` on a switch: how it should stand. If it does already, it is left alone."""
 
     def describe(self) -> str:
         """A few words for histories, timelines and logs."""
@@ -71,6 +73,8 @@ class Action:
                 return f"{self.kind.replace('_', ' ')} {target}"
             case "type" if self.clear and not self.text:
                 return f"clear {target or 'the field'}"
+            case "type" if self.clear:
+                return f"replace {target or 'the text'} with '{self.text}'"
             case "type":
                 return f"type '{self.text}'" + (f" into {target}" if target else "")
             case "swipe":

@@ -21,6 +21,7 @@ Switch = Literal[
     "outline",
     "branching",
     "plans",
+    "search",
     "follow_through",
     "notes",
 ]
@@ -47,6 +48,7 @@ class Agent:
     outline: bool = False
     branching: bool = False
     plans: bool = False
+    search: bool = False
     follow_through: bool = False
     notes: bool = False
     # What sets the baselines apart.
@@ -73,6 +75,7 @@ _EXPLORER = Agent(
     outline=True,
     branching=True,
     plans=True,
+    search=True,
     follow_through=True,
     notes=True,
 )

@@ -114,7 +114,7 @@ def test_what_lasts_comes_before_the_screenshot():
         '1. On "Home": "tap \'Wi-Fi\'" Result: "the screen did not change"\n'
     )
     assert picture.size == (540, 1200)
-    marks = ['4 toggle "Dark theme" off', "Element 3: ", "route 1: ", "There is no element 9."]
+    marks = ['4 toggle "Dark theme" off', "Element 3: ", "[1] ", "There is no element 9."]
     assert sorted(marks, key=after.index) == marks
 
 

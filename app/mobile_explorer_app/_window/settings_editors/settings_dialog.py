@@ -33,6 +33,7 @@ _SWITCHES: dict[Switch, tuple[str, str]] = {
     "outline": ("Outline", "Show all that is known to lie ahead, and not just three hints"),
     "branching": ("Branching", "After a probe, go back only as far as the next branch"),
     "plans": ("Plans", "Let one reply hold several actions"),
+    "search": ("Search", "Look for a control that a plan names, anywhere in the app"),
     "follow_through": ("Follow-through", "Walk on for a model that cannot take routes"),
     "notes": ("Notes", "Let the model keep facts for later steps"),
 }

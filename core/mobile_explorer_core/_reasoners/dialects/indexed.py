@@ -3,10 +3,10 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from mobile_explorer_core._app_map.place import is_own_switch
 from mobile_explorer_core._reasoners.prompting.dialect import (
     Dialect,
     Steps,
@@ -25,9 +25,10 @@ from mobile_explorer_core._reasoners.prompting.wording import (
     quoted,
     section,
 )
-from mobile_explorer_core._record.request import Message, Request
+from mobile_explorer_core._record.request import Message, Request, left_out
 from mobile_explorer_core._screens.actions import Action, ActionKind
 from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.extraction import MAX_LABEL
 
 _NO_ELEMENTS = (
     "No controls are listed. In place of N give a point (x,y), from (0,0) at the top left to "
@@ -42,6 +43,7 @@ _PLAIN: dict[str, Action] = {
     "finish": Action("finish"),
     "give_up": Action("finish", success=False),
 }
+_TOUCHES = ("tap", "double_tap", "long_press")
 _WITH_TEXT: dict[str, ActionKind] = {"open": "open_app", "answer": "answer", "ask": "ask"}
 
 _PADDING = rf"(?:{WRAPPER}|[\s*\u3000])*+"
@@ -49,22 +51,29 @@ _ACTION_LABEL = re.compile(
     rf"(?:^|{WRAPPER})[ \t*]{{0,8}}Action\**[:：]", re.IGNORECASE | re.MULTILINE
 )
 _POINT = r"[(（]\s*\d{1,4}\s*[,，]\s*\d{1,4}\s*[)）]"
+_QUOTED = r'"(?:[^"\\\n]|\\.)*+"'
 _COMMAND = re.compile(
     rf"""{_PADDING}(?P<verb>[a-z_]++)
     (?:\ +(?P<direction>up|down|left|right))?
     (?:\ +\[?(?P<number>\d{{1,5}})\]?|\ *(?P<point>{_POINT})(?:\ *(?P<end>{_POINT}))?)?
-    (?:\ +(?P<text>"(?:[^"\\\n]|\\.)*+"))?
+    (?:\ +(?P<name>{_QUOTED})(?=\ +"))?
+    (?:\ +(?P<text>{_QUOTED}))?
+    (?:\ +(?P<state>on|off))?
     (?:\ +(?P<flag>enter|confirm|short))?
     (?:{WRAPPER}|[ \t*.。])*+(?:\n|\Z)""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 _THEN = re.compile(r"^[ \t*]{0,8}Then\**[:：]", re.IGNORECASE | re.MULTILINE)
 _PLAN_INSTRUCTIONS = """
-To save time, follow those two lines with the further actions that you are sure of, one a line:
+To save time, follow those two lines with the further actions that you expect, one a line:
 Then: action
-There, N keeps its meaning whenever this screen shows; tap "label" taps a control that is yet to \
-appear, and type "text" types into the focused field. End with Then: finish if that will reach the \
-goal. If an action fails, the rest is dropped and you are asked again."""
+N always means the element of this screen. In its place you may name a control {where}: \
+tap "name", long_press "name", type "name" "text" or replace "name" "text". For a switch, say how \
+it should stand: tap "name" on, or off. End with Then: finish if that will reach the goal. If an \
+action fails, the rest is dropped and you are asked again."""
+_ON_A_LATER_SCREEN = "that is yet to appear"
+_ANYWHERE = "anywhere in the open app, and the way to it is found for you"
+_TAKING_ROUTES = "route R makes all the taps to [R]; add short to leave out the last"
 _GRAMMAR = r"""text ::= "\"" ([^"\\\x00-\x1f] | "\\" ["\\n]){1,400} "\""
 direction ::= "up" | "down" | "left" | "right"
 """
@@ -82,7 +91,6 @@ Action: one of these, where N is an element's number
 tap N, double_tap N or long_press N; add confirm if it pays, deletes or sends
 type N "text", or replace N "text" to clear the field first; add enter to submit
 scroll down, up, left or right, to see what lies that way; add N for one list
-route R, to make all the taps of a listed route; add short to leave out its last
 open "app name"
 back, home, enter or wait
 ask "request", when only the person can go on, as at a captcha
@@ -103,13 +111,16 @@ finish, once the goal is reached, or give_up
             for hint in request.hints
         )
         routes = (
-            f"route {number}: {quoted(route.describe(), 300)}"
+            f"[{number}] {quoted(route.describe(), 300)}"
             for number, route in unlisted_routes(request)
         )
-        outlined = any(hint.routes for hint in request.hints)
+        shown = {each.label for each in request.elements if each.tappable}
+        # The launcher's icons are among the elements.
+        at_home = request.app not in request.apps and len(shown.intersection(request.apps)) > 1
+        apps = tuple(each for each in request.apps if not (at_home and each in shown))
         before = (
             f"Goal: {request.goal}\n"
-            + app_names(request.apps)
+            + app_names(apps, "Other apps" if at_home else "Apps")
             + section("Done so far:", history)
             + notes_so_far(request)
         )
@@ -118,21 +129,28 @@ finish, once the goal is reached, or give_up
             + section("Elements:", self._element_lines(request))
             + ("" if _has_controls(request) else _NO_ELEMENTS)
             + section(
-                "Ahead, where [R] is route R:" if outlined else "Hints from looking ahead:", hints
+                f"Ahead. {_TAKING_ROUTES}:" if request.routes else "Hints from looking ahead:",
+                (*hints, *routes),
             )
-            + section("Routes:", routes)
+            + (f"Not done: {quoted(request.dropped, 300)}\n" if request.dropped else "")
             + correction(request)
         )
         yield Message("user", (before, *self.picture(request), after))
 
     def extra_instructions(self, request: Request) -> str:
-        return (_PLAN_INSTRUCTIONS if request.plans else "") + super().extra_instructions(request)
+        plans = _PLAN_INSTRUCTIONS.format(
+            where=_ANYWHERE if request.searches else _ON_A_LATER_SCREEN
+        )
+        return (plans if request.plans else "") + super().extra_instructions(request)
 
     def _element_lines(self, request: Request) -> Iterator[str]:
         space = self.space(request)
-        uses = Counter(element.label for element in request.elements if element.tappable)
-        for element in request.elements:
-            unclear = element.tappable and (not element.label or uses[element.label] > 1)
+        elements = _rows_apart_from_switches(request.elements)
+        uses = Counter((each.role, each.label) for each in elements if each.tappable)
+        for element in elements:
+            unclear = element.tappable and (
+                not element.label or uses[element.role, element.label] > 1
+            )
             place = f" at {space.written(element.centre)}" if unclear else ""
             yield f"{element.index} {describe_element(element)}{place}"
 
@@ -158,8 +176,13 @@ finish, once the goal is reached, or give_up
         actions.append(f'("type " | "replace ") {field} text " enter"?')
         actions.append('"scroll " direction' + (f' (" " {lists})?' if lists else ""))
         if request.plans:
-            by_label = '"tap " text " confirm"?', '("type " | "replace ") text " enter"?'
-            rules += f"later ::= {' | '.join([*actions, *by_label])}\n"
+            actions += [
+                '"tap " text (" on" | " off")? " confirm"?',
+                '("double_tap " | "long_press ") text " confirm"?',
+                '("type " | "replace ") text " " text " enter"?',
+            ]
+            into_the_focus = '("type " | "replace ") text " enter"?'
+            rules += f"later ::= {' | '.join([*actions, into_the_focus])}\n"
         for number, route in enumerate(request.routes, 1):
             actions.append(f'"route {number}"' + (' " short"?' if len(route.labels) > 1 else ""))
         return f"{rules}action ::= {' | '.join(actions)}\n"
@@ -172,31 +195,35 @@ finish, once the goal is reached, or give_up
             raise BadReplyError("The reply needs a line such as: Action: tap 3")
         return self._action(_arguments(command), request), text[: label.start()] if label else ""
 
-    def read_plan(self, text: str, request: Request) -> tuple[Action, ...]:
-        first, plan = _ACTION_LABEL.search(text), []
-        with suppress(BadReplyError):
+    def read_plan(self, text: str, request: Request) -> tuple[tuple[Action, ...], str]:
+        first, plan = _ACTION_LABEL.search(text), list[Action]()
+        try:
             for line in _THEN.finditer(text, first.end() if first else len(text)):
                 if (command := _COMMAND.match(text, line.end())) is None:
-                    break
-                match given := _arguments(command):
-                    case {"verb": "tap", "text": label} if given.keys() <= {"verb", "text", "flag"}:
-                        plan.append(Action("tap", label=label, sensitive="flag" in given))
-                    case _:
-                        plan.append(self._action(given, request))
-        return tuple(plan)
+                    raise BadReplyError("It is not written as listed.")
+                plan.append(self._action(_arguments(command), request))
+        except BadReplyError as error:
+            return tuple(plan), left_out(len(plan), str(error))
+        return tuple(plan), ""
 
     def _action(self, given: dict[str, str], request: Request) -> Action:
         verb, flag = given.pop("verb").lower(), given.pop("flag", "").lower()
-        space = self.space(request)
+        space, state = self.space(request), given.pop("state", "").lower() if verb == "tap" else ""
+        if request.plans and verb in _TOUCHES and given.keys() == {"text"}:
+            given = {"name": given["text"]}
         match verb, sorted(given), flag:
             case _, [], "" if verb in _PLAIN:
                 return _PLAIN[verb]
             case _, ["text"], "" if verb in _WITH_TEXT and given["text"]:
                 return Action(_WITH_TEXT[verb], text=given["text"])
-            case "tap" | "double_tap" | "long_press", ["number"] | ["point"], "" | "confirm":
-                aimed = self._aim("long_press" if verb == "long_press" else "tap", given, request)
-                return replace(aimed, taps=2 if verb == "double_tap" else 1, sensitive=bool(flag))
-            case "type" | "replace", ["text"] | ["number" | "point", "text"], "" | "enter":
+            case "tap" | "double_tap" | "long_press", ["number" | "point" | "name"], "" | "confirm":
+                return replace(
+                    self._aim("long_press" if verb == "long_press" else "tap", given, request),
+                    taps=2 if verb == "double_tap" else 1,
+                    sensitive=bool(flag),
+                    checked=state == "on" if state else None,
+                )
+            case "type" | "replace", ["text"] | ["number" | "point" | "name", "text"], "" | "enter":
                 aimed = self._aim("type", given, request)
                 return replace(
                     aimed, text=given["text"], clear=verb == "replace", submit=bool(flag)
@@ -214,6 +241,10 @@ finish, once the goal is reached, or give_up
         raise BadReplyError(f"{verb[:40]!r} is not an action, or is not written as listed.")
 
     def _aim(self, kind: ActionKind, given: dict[str, str], request: Request) -> Action:
+        if "name" in given:
+            if not (request.plans and given["name"].strip()):
+                raise BadReplyError("Give the element's number.")
+            return Action(kind, label=given["name"].strip()[:MAX_LABEL])
         if "point" in given:
             return self.space(request).at(kind, given["point"])
         if "number" not in given:
@@ -227,14 +258,27 @@ finish, once the goal is reached, or give_up
 
 def _arguments(command: re.Match[str]) -> dict[str, str]:
     given = {name: value for name, value in command.groupdict().items() if value}
-    if "text" in given:
+    for words in given.keys() & {"name", "text"}:
         try:
-            given["text"] = json.loads(given["text"], strict=False)
+            given[words] = json.loads(given[words], strict=False)
         except ValueError as error:
             raise BadReplyError("The text in quotes has a stray backslash.") from error
-        if re.search("[\0\ud800-\udfff]", given["text"]):
+        if re.search("[\0\ud800-\udfff]", given[words]):
             raise BadReplyError("The action's text holds a broken character.")
     return given
+
+
+def _rows_apart_from_switches(elements: Sequence[Element]) -> list[Element]:
+    """Where a switch can be tapped apart from its row, only the switch reads as a toggle."""
+    switches = [each for each in elements if is_own_switch(each)]
+
+    def as_read(each: Element) -> Element:
+        if each in switches:
+            return replace(each, detail="")
+        holds_one = any(e.label == each.label and each.contains(e.centre) for e in switches)
+        return replace(each, role="button", checked=None) if holds_one else each
+
+    return [*map(as_read, elements)]
 
 
 def _has_controls(request: Request) -> bool:

@@ -94,9 +94,9 @@ class Dialect(ABC):
     def read(self, text: str, request: Request) -> tuple[Action, str]:
         """The action in a reply, and the words round it. Raises BadReplyError."""
 
-    def read_plan(self, text: str, request: Request) -> tuple[Action, ...]:
-        """The actions after the first, as far as they can be read."""
-        return ()
+    def read_plan(self, text: str, request: Request) -> tuple[tuple[Action, ...], str]:
+        """The actions after the first, as far as they can be read, and what stopped that."""
+        return (), ""
 
     def extra_instructions(self, request: Request) -> str:
         """For what only some agents offer."""
@@ -156,9 +156,10 @@ class Dialect(ABC):
             return Reply(None, raw[:MAX_REPLY_CHARACTERS], problem=str(error))
         except RecursionError:
             return Reply(None, raw, problem="The reply is nested too deeply.")
-        then = self.read_plan(rest, request) if request.plans else ()
+        then, left_out = self.read_plan(rest, request) if request.plans else ((), "")
         note = _NOTE.search(rest) if self.takes_notes else None
-        return Reply(action, raw, prose(thinking, words), then=then, note=note[1] if note else "")
+        thought, noted = prose(thinking, words), note[1] if note else ""
+        return Reply(action, raw, thought, then=then, left_out=left_out, note=noted)
 
     def picture_size(self, frame: Frame, request: Request) -> pictures.Size:
         """With whole patches the server has nothing to resize, so pixels mean the same to both."""

@@ -34,9 +34,9 @@ def section(heading: str, lines: Iterable[str]) -> str:
     return f"{heading}\n{body}" if body else ""
 
 
-def app_names(apps: tuple[str, ...]) -> str:
+def app_names(apps: tuple[str, ...], heading: str = "Apps") -> str:
     names = ", ".join(quoted(app, 40) for app in apps[:_MAX_APPS])
-    return f"Apps: {names}\n" if names else ""
+    return f"{heading}: {names}\n" if names else ""
 
 
 def describe_element(element: Element) -> str:
