@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from mobile_explorer_sessions._export.export import export_session
     from mobile_explorer_sessions._importers.batch import import_runs
-    from mobile_explorer_sessions._importers.mobilerun import import_mobilerun
     from mobile_explorer_sessions._library.entry import LibraryEntry
     from mobile_explorer_sessions._library.library import Library
     from mobile_explorer_sessions._recorder import Recorder
@@ -21,7 +20,6 @@ __all__ = [
     "Session",
     "SessionWriter",
     "export_session",
-    "import_mobilerun",
     "import_runs",
     "new_session_path",
 ]
@@ -34,7 +32,6 @@ _MODULES = {
     "Session": "_store.session",
     "SessionWriter": "_store.writer",
     "export_session": "_export.export",
-    "import_mobilerun": "_importers.mobilerun",
     "import_runs": "_importers.batch",
     "new_session_path": "_store.creation",
 }

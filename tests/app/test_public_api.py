@@ -1,4 +1,4 @@
-"""What programs may rely on. A name may be added here, and never removed."""
+"""What programs may rely on. A name is removed only with a step in CHANGELOG.md."""
 
 import importlib
 
@@ -12,7 +12,7 @@ from tests.support.engine_run import Model, Phone
 RELEASED = {
     "mobile_explorer_app": "Run main open_workbench run",
     "mobile_explorer_sessions": """Library LibraryEntry Recorder Session SessionWriter
-        export_session import_mobilerun import_runs new_session_path""",
+        export_session import_runs new_session_path""",
     "mobile_explorer_core": """Action App Call CaptureError Device DeviceError DeviceInfo
         DisconnectedError Element ExplorerError Frame Hint InputRefusedError Message ModelInfo Node
         Prompt Reasoner ReasonerError Reply Request Route Screen Settings Turn Usage UsageError

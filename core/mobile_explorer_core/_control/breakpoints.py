@@ -1,6 +1,7 @@
 """Which breakpoint, if any, an event or a screen hits."""
 
 from mobile_explorer_core._control.run_control import Breakpoints
+from mobile_explorer_core._language.words import folded
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._screens.screen import Screen
 
@@ -27,9 +28,9 @@ def hit_by_event(points: Breakpoints, event: ev.Event) -> str:
 
 def hits_by_screen(points: Breakpoints, screen: Screen, app_name: str) -> set[str]:
     hits = set()
-    if (app := points.app.strip().casefold()) and app in f"{screen.package} {app_name}".casefold():
+    if (app := folded(points.app)) and app in folded(f"{screen.package} {app_name}"):
         hits.add(f"{app_name or screen.package} is in front")
-    text = points.text.strip().casefold()
-    if text and any(text in f"{each.text} {each.value}".casefold() for each in screen.elements):
+    text = folded(points.text)
+    if text and any(text in folded(f"{each.text} {each.value}") for each in screen.elements):
         hits.add(f"'{points.text.strip()}' is on the screen")
     return hits

@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any, Self
@@ -12,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from mobile_explorer_core._basics.errors import InputRefusedError
 from mobile_explorer_core._devices.interface.app_names import find_package
 from mobile_explorer_core._devices.interface.device import Device
+from mobile_explorer_core._language.words import folded
 from mobile_explorer_core._screens.screen import Screen
 
 Scalar = bool | int | float | str
@@ -73,12 +73,12 @@ class Check(Table):
     @property
     def _answers(self) -> list[str]:
         given = (self.answer,) if isinstance(self.answer, str) else self.answer or ()
-        return [_plain(each) for each in given]
+        return [folded(each) for each in given]
 
     def holds_for_answer(self, answer: str) -> bool:
         # "4" is not in "42" or "4.5". Only ASCII counts as a word: Chinese has no spaces.
         before, after = r"(?<![a-z0-9])(?<![0-9][.:])", r"(?![a-z0-9]|[.:][0-9]*[1-9])"
-        return any(re.search(before + re.escape(x) + after, _plain(answer)) for x in self._answers)
+        return any(re.search(before + re.escape(x) + after, folded(answer)) for x in self._answers)
 
     def holds_on_screen(self, screen: Screen, device: Device) -> bool:
         if self.app:
@@ -87,11 +87,11 @@ class Check(Table):
             except InputRefusedError:
                 return screen.package == self.app
         if self.switch:
-            named = (x for x in screen.elements if _plain(x.label) == _plain(self.switch))
+            named = (x for x in screen.elements if folded(x.label) == folded(self.switch))
             return {each.checked for each in named if each.checked is not None} == {self.on}
         nodes = [node for top in screen.layers.front for node in top.walk()]
-        wanted = _plain(self.text or self.no_text or "")
-        shown = any(wanted in _plain(text) for x in nodes for text in (x.text, x.description))
+        wanted = folded(self.text or self.no_text or "")
+        shown = any(wanted in folded(text) for x in nodes for text in (x.text, x.description))
         # A tree that cannot be trusted proves nothing absent.
         return shown if self.text else bool(nodes) and not (shown or screen.tree_problem)
 
@@ -110,7 +110,7 @@ class Check(Table):
         found = [
             item
             for item in _items(data[key], self.where)
-            if all(_plain(part) in _plain(str(item[name])) for name, part in parts.items())
+            if all(folded(part) in folded(str(item[name])) for name, part in parts.items())
         ]
         return bool(found) if self.count is None else len(found) == self.count
 
@@ -173,8 +173,4 @@ def _check_type(name: str, held: object, given: object) -> None:
 
 
 def _same(held: object, wanted: object) -> bool:
-    return _plain(str(held)) == _plain(str(wanted))
-
-
-def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return folded(str(held)) == folded(str(wanted))

@@ -1,4 +1,4 @@
-"""Words in any script: for reading a label, and for matching it with a goal."""
+"""Words in any script, and the one way to fold the differences that do not count."""
 
 import unicodedata
 from functools import lru_cache
@@ -17,15 +17,34 @@ _RUN = regex.compile(
 _UNIT = regex.compile(f"{_ANY_UNSPACED}|{_SPACED_WORD}", regex.V1)
 _STARTS_UNSPACED = regex.compile(_ANY_UNSPACED, regex.V1)
 _TRIMMED = regex.compile(rf"[\p{{L}}\p{{N}}](?:.*{_LETTER})?", regex.V1 | regex.DOTALL)
-#: What a writer may put in or leave out: soft hyphens and joiners, Arabic's vowel marks, hamza and
-#: stretching, and the nukta of Hindi.
-_OPTIONAL = regex.compile(r"[\p{Cf}\u0640\u064b-\u0655\u0670\u093c]")
-#: Spellings of one letter. A Turkish capital I stands for ı, and the language is not known.
-_VARIANTS = str.maketrans("ıёأإآ\u0901", "iеااا\u0902")
+_QUOTE = regex.compile(r"""[\p{Pi}\p{Pf}"`´ʹʺʻʼʽˈ׳״‚„′″‴‵‶「」『』〝〞〟＂｀｢｣]""")
+_DASH = regex.compile(r"[\p{Pd}−⁃˗]")
+#: Joiners, variation selectors, fillers and Arabic's stretching change only how neighbours look.
+_UNSEEN = regex.compile(r"[\p{Cf}\p{Cc}\p{Co}\u034f\u0640\u115f\u1160\u3164\uffa0\ufe00-\ufe0f]")
+_ACCENT = regex.compile("[\u0300-\u036f]")
+#: What a writer may put in or leave out: Arabic's vowel marks and hamza, and the nukta of Hindi.
+_OPTIONAL = regex.compile(r"[\u064b-\u0655\u0670\u093c]")
+#: Spellings of one letter.
+_VARIANTS = str.maketrans("ёأإآ\u0901", "еااا\u0902")
 _FILLER = regex.compile(
     "an?|and|for|in|is|my|of|on|the|to|with|"
     "das|de[lnrs]?|di|die|d[ou]|e[lnt]?|il|l[aeo]s?|para|por|und|y|[виск]|на"
 )
+
+
+def folded(text: str) -> str:
+    """Without what a person cannot see or would not type: case, width, spacing, kinds of dash."""
+    typed = _DASH.sub("-", _QUOTE.sub("'", _UNSEEN.sub("", " ".join(text.split()))))
+    # Turkish pairs I with ı and İ with i, and the language is not known.
+    lower = (
+        unicodedata.normalize("NFKC", typed).casefold().replace("ı", "i").replace("i\u0307", "i")
+    )
+    return " ".join(unicodedata.normalize("NFKC", lower).split())
+
+
+def unaccented(text: str) -> str:
+    """Folded, and without accents too, as a search has it."""
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", folded(text))))
 
 
 @lru_cache(maxsize=20_000)
@@ -44,11 +63,14 @@ def runs(text: str) -> list[str]:
     return list(_RUN.findall(text))
 
 
+def cut(text: str) -> list[str]:
+    """The words of a folded text or, where there are no spaces, its characters."""
+    return list(_UNIT.findall(_OPTIONAL.sub("", text).translate(_VARIANTS)))
+
+
 @lru_cache(maxsize=20_000)
-def units(text: str) -> tuple[str, ...]:
-    """Its words or, where there are no spaces, its characters."""
-    plain = _OPTIONAL.sub("", normalised(text).casefold()).translate(_VARIANTS)
-    return tuple(_UNIT.findall(plain))
+def units(label: str) -> tuple[str, ...]:
+    return tuple(cut(folded(label)))
 
 
 def length_in_words(text: str) -> float:

@@ -1,19 +1,17 @@
 """The person's allow and deny rules, matched as a person reads them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from mobile_explorer_core._language.words import folded
 from mobile_explorer_core._safety.wording import plainly_commits
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._settings.settings import Rule, Settings
 
-_QUOTES = '"`´ʹʺʻʼʽˈ׳״‚„′″‴‵‶「」『』〝〞〟＂｀｢｣'
-_DASHES = "−⁃˗"
-#: Variation selectors, fillers and the Arabic tatweel change at most how their neighbours look.
-_FILLERS = "\u034f\u0640\u115f\u1160\u3164\uffa0" + "".join(map(chr, range(0xFE00, 0xFE10)))
+#: Each rule is held against every control of every screen.
+_plain = lru_cache(maxsize=4096)(folded)
 _PARTS = re.compile(r"[\n,，、·•|]")
 _WORDS = re.compile(r"\w(?:.*\w)?")
 
@@ -77,23 +75,3 @@ def _fits(pattern: str, *texts: str) -> bool:
     """A pattern that was left blank asks for nothing."""
     literal = _plain(pattern).replace("[", "[[]").replace("?", "[?]")
     return not literal or any(fnmatchcase(_plain(text), literal) for text in texts)
-
-
-@lru_cache(maxsize=4096)
-def _plain(text: str) -> str:
-    """Without the differences that a person cannot see, or would not type."""
-    folded = unicodedata.normalize("NFKC", "".join(map(_typed, text))).casefold()
-    # Turkish pairs I with ı and İ with i, and the phone's language is not known.
-    undotted = folded.replace("ı", "i").replace("i\u0307", "i")
-    return " ".join(unicodedata.normalize("NFKC", undotted).split())
-
-
-def _typed(character: str) -> str:
-    category = unicodedata.category(character)
-    if character.isspace():
-        return " "
-    if category in ("Pi", "Pf") or character in _QUOTES:
-        return "'"
-    if category == "Pd" or character in _DASHES:
-        return "-"
-    return "" if category in ("Cf", "Cc", "Co") or character in _FILLERS else character

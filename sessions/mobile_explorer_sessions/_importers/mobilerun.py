@@ -1,6 +1,5 @@
 """Makes a session of a mobilerun trajectory, whose files have no key that links them."""
 
-import os
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -27,7 +26,6 @@ from mobile_explorer_sessions._importers.outside_run import (
     imported_start,
 )
 from mobile_explorer_sessions._importers.transcript import Transcript
-from mobile_explorer_sessions._store.creation import new_session_path
 from mobile_explorer_sessions._store.writer import SessionWriter
 
 _ALWAYS_INFERRED = (
@@ -59,17 +57,6 @@ class _Call:
     """Why it failed, or what a tool that is no action said."""
     at: float | None = None
     """When it reached the phone, if the macro says."""
-
-
-def import_mobilerun(
-    folder: str | os.PathLike[str],
-    path: str | os.PathLike[str] | None = None,
-    *,
-    overwrite: bool = False,
-) -> Path:
-    """Make a session of a trajectory folder, at `path` or in the library. Returns its path."""
-    run = read_folder(Path(folder).expanduser())
-    return run.save(Path(path).expanduser() if path else new_session_path(), overwrite)
 
 
 def read_folder(folder: Path) -> OutsideRun:

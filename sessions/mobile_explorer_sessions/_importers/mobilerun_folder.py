@@ -25,7 +25,6 @@ from mobile_explorer_sessions._importers.source_files import (
     read_inside,
 )
 from mobile_explorer_sessions._importers.transcript import checked_frame
-from mobile_explorer_sessions._store.database import refusing
 
 T = TypeVar("T")
 
@@ -118,16 +117,8 @@ _ELEMENTS = TypeAdapter(list[UiElement])
 
 class TrajectoryFolder:
     def __init__(self, path: Path) -> None:
-        self.path = path.parent if path.name == "trajectory.json" else path
-        with refusing(path):
-            if not self.path.is_dir():
-                raise UsageError(f"There is no folder {path}.")
+        self.path = path
         events, macro = self._json("trajectory.json", _EVENTS), self._json("macro.json", _MACRO)
-        if events is None and macro is None:
-            raise UsageError(
-                f"{path} has no trajectory.json. Give one run's folder, "
-                "such as trajectories/20250131_093000_1a2b3c4d."
-            )
         self.events, self.macro = events or [], macro or Macro()
 
     def started(self) -> float:

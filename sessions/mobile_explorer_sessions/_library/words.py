@@ -1,24 +1,17 @@
 """Cuts text of any script into the words that the index holds."""
 
 import re
-import unicodedata
 
-# Thai, Lao, Tibetan, Burmese, Khmer, kana, Han and Hangul: spaces do not part their words, or not
-# from their endings. Each character counts as a word, and a search looks for them in a row.
-_UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af"
-_WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[{_UNSPACED}]")
+from mobile_explorer_core._language.words import cut, unaccented
+
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _QUOTES = '"“”„«»「」'
 _TERM = re.compile(rf"[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]|([^\s{_QUOTES}]+)")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 #: A shorter beginning stands for so many words that it is slow, and finds every run.
 _SHORTEST_PREFIX = 3
 
 
-def folded(text: str) -> str:
-    """Equal for texts that differ only in letter case, accents, width or spacing."""
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return " ".join(unicodedata.normalize("NFC", bare).replace("’", "'").replace("ı", "i").split())
+folded = unaccented
 
 
 def indexed(text: str) -> str:
@@ -29,7 +22,7 @@ def indexed(text: str) -> str:
 
 def terms(search: str) -> list[str]:
     """Its words, and its phrases in quotes, folded."""
-    found = (folded(phrase or word) for phrase, word in _TERM.findall(search))
+    found = (unaccented(phrase or word) for phrase, word in _TERM.findall(search))
     return list(dict.fromkeys(filter(None, found)))
 
 
@@ -42,4 +35,4 @@ def query(term: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(folded(text))
+    return cut(unaccented(text))

@@ -7,10 +7,10 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 
 from mobile_explorer_core import Action
-from mobile_explorer_sessions import Library, Recorder, SessionWriter, import_mobilerun
+from mobile_explorer_sessions import Library, Recorder, SessionWriter
 from tests.support.scripted_run import SETTINGS, record, record_follow_through, record_plan
 from tests.support.sessions.long_session import write_long_session
-from tests.support.sessions.session_files import MARKUP, trajectories
+from tests.support.sessions.session_files import MARKUP, import_trajectory, trajectories
 
 
 def test_the_page_names_nothing_outside_itself_and_forbids_fetching(released, export):
@@ -137,7 +137,7 @@ def test_the_tree_the_distances_and_the_timeline_lead_to_their_screens(browser, 
 
 @pytest.mark.slow
 def test_the_problem_button_goes_to_where_something_went_wrong(browser, tmp_path, path, export):
-    import_mobilerun(trajectories(tmp_path / "theirs") / "wifi", path)
+    import_trajectory(trajectories(tmp_path / "theirs") / "wifi", path)
     report = Report(browser, export(path, "html", redact=True))
     assert "Redacted" in report.text(".chips")
     report.click("#problem")

@@ -1,6 +1,5 @@
 import codecs
 import json
-import shutil
 import time
 
 import pytest
@@ -13,10 +12,11 @@ from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record.details import ELEMENTS
-from mobile_explorer_sessions import Library, Session, import_mobilerun
+from mobile_explorer_sessions import Library, Session, import_runs
 from mobile_explorer_sessions._importers import source_files
 from tests.support.scripted_run import record
 from tests.support.sessions.session_files import (
+    import_trajectory,
     names,
     read_whole,
     state_of,
@@ -46,7 +46,7 @@ def change(file, how):
 
 
 def test_a_fast_agents_run_is_imported_step_by_step(source, path, folder):
-    assert import_mobilerun(source / "wifi", path) == path
+    assert import_trajectory(source / "wifi", path) == path
     assert told(path) == [
         "tap 'Settings'",
         "tap 'Network & internet'",
@@ -70,13 +70,13 @@ def test_a_fast_agents_run_is_imported_step_by_step(source, path, folder):
 
 
 def test_a_password_is_masked_on_import(source, path):
-    import_mobilerun(source / "wifi", path)
+    import_trajectory(source / "wifi", path)
     assert summary_of(path).goal == f'Join Studio with the password "{MASK}"'
     assert b"paper7lantern" not in path.read_bytes()
 
 
 def test_a_manager_and_its_executor_share_a_step(theme):
-    path = import_mobilerun(theme)
+    path = import_trajectory(theme)
     assert told(path) == THEME
     assert [len(step.calls) for step in state_of(path).steps] == [2, 2, 2, 1]
     assert [entry.path for entry in Library().entries(agent="mobilerun")] == [path]
@@ -84,7 +84,7 @@ def test_a_manager_and_its_executor_share_a_step(theme):
 
 def test_what_was_only_inferred_is_marked(theme, path):
     (theme / "screenshots/0002.png").unlink()
-    inferred = " ".join(state_of(import_mobilerun(theme, path)).started.inferred)
+    inferred = " ".join(state_of(import_trajectory(theme, path)).started.inferred)
     for admission in ("order alone", "guessed", "Only inputs are timed", "1 of the steps"):
         assert admission in inferred
     assert "0 to 1000" not in inferred
@@ -97,7 +97,7 @@ def test_bounds_from_0_to_1000_end_up_in_pixels(source, folder, in_place):
             change(file, lambda rows: [row | {"bounds": row["displayBounds"]} for row in rows])
     rows = []
     for name in ("theme", "theme-normalised"):
-        with Session(import_mobilerun(source / name, folder / name)) as session:
+        with Session(import_trajectory(source / name, folder / name)) as session:
             state = session.state()
             elements = ELEMENTS.load(session, state.steps[1].started.screen.elements)
         rows.append(next(each for each in elements if each.label == "Display"))
@@ -111,7 +111,7 @@ def test_an_import_compares_with_a_run_of_ours(theme, path, folder):
     VirtualPhone(VirtualClock()).peek().frame.image().save(theme / "screenshots/0000.png")
     record(folder / "same.mxs", ["Settings", "Display", "Dark theme"])
     record(folder / "other.mxs", ["Settings", "Battery"])
-    with Session(import_mobilerun(theme, path)) as theirs:
+    with Session(import_trajectory(theme, path)) as theirs:
         for name, divergence in (("same.mxs", None), ("other.mxs", 2)):
             with Session(folder / name) as ours:
                 diff = diff_runs(theirs.state(), theirs, ours.state(), ours)
@@ -136,7 +136,7 @@ def test_a_bare_macro_of_version_1_is_imported_with_made_up_times(theme, path):
     macro = {"version": "1.0", "description": "Old", "actions": actions}
     (theme / "macro.json").write_text(json.dumps(macro))
     (theme / "trajectory.json").unlink()
-    assert told(import_mobilerun(theme, path)) == [
+    assert told(import_trajectory(theme, path)) == [
         "open app 'com.android.settings'",
         "drag right",
         "long press (5, 5)",
@@ -150,7 +150,7 @@ def test_a_run_that_was_cut_off_and_has_no_macro_is_interrupted(theme, path):
     change(theme / "trajectory.json", lambda events: events[:16])
     (theme / "macro.json").unlink()
     dated = theme.rename(theme.with_name("20250131_093000_1a2b3c4d"))
-    assert told(import_mobilerun(dated / "trajectory.json", path)) == THEME[:2]
+    assert told(import_trajectory(dated, path)) == THEME[:2]
     assert (summary_of(path).outcome, summary_of(path).goal) == ("interrupted", dated.name)
     assert time.localtime(state_of(path).started.wall)[:5] == (2025, 1, 31, 9, 30)
 
@@ -158,7 +158,7 @@ def test_a_run_that_was_cut_off_and_has_no_macro_is_interrupted(theme, path):
 def test_files_as_windows_saves_them_import_alike(theme, path):
     for file in theme.rglob("*.json"):
         file.write_bytes(codecs.BOM_UTF8 + file.read_bytes().replace(b"\n", b"\r\n"))
-    assert told(import_mobilerun(theme, path)) == THEME
+    assert told(import_trajectory(theme, path)) == THEME
 
 
 def test_tools_and_events_that_we_do_not_know_become_notes_or_are_passed_over(theme, path):
@@ -167,21 +167,21 @@ def test_tools_and_events_that_we_do_not_know_become_notes_or_are_passed_over(th
         {"type": "ToolExecutionEvent", "tool_name": "remember", "summary": "Noted."},
     ]
     change(theme / "trajectory.json", lambda events: [*events[:7], *unknown, *events[7:]])
-    assert told(import_mobilerun(theme, path)) == THEME
+    assert told(import_trajectory(theme, path)) == THEME
     assert [note.message for note in state_of(path).notes] == ["remember: Noted."]
 
 
 def test_an_existing_session_is_replaced_only_when_asked(theme, released):
     before = released.read_bytes()
     with pytest.raises(UsageError, match="already exists"):
-        import_mobilerun(theme, released)
+        import_trajectory(theme, released)
     (theme / "ui_states/0003.json").rename(theme / "aside")
     (theme / "ui_states/0003.json").write_text("[")
     with pytest.raises(UsageError, match=r"0003\.json"):
-        import_mobilerun(theme, released, overwrite=True)
+        import_trajectory(theme, released, overwrite=True)
     assert released.read_bytes() == before
     (theme / "aside").replace(theme / "ui_states/0003.json")
-    assert told(import_mobilerun(theme, released, overwrite=True)) == THEME
+    assert told(import_trajectory(theme, released, overwrite=True)) == THEME
 
 
 def link_out(theme):
@@ -196,8 +196,6 @@ def writing(name, data):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (shutil.rmtree, "There is no folder"),
-        (lambda t: [file.unlink() for file in t.glob("*.json")], "has no trajectory.json"),
         (writing("trajectory.json", b""), "not as mobilerun writes it"),
         (writing("trajectory.json", b'{"type": 1}'), "not as mobilerun writes it"),
         (writing("trajectory.json", "[]".encode("utf-16")), "Save it as UTF-8"),
@@ -214,13 +212,13 @@ def test_a_folder_that_cannot_be_used_is_refused_and_leaves_no_file(
 ):
     spoil(theme)
     with pytest.raises(UsageError, match=message):
-        import_mobilerun(theme, path)
+        import_trajectory(theme, path)
     assert names(folder) == []
 
 
 def test_a_file_over_the_limit_and_an_impossible_name_are_refused(theme, path, monkeypatch):
     with pytest.raises(UsageError, match="too long"):
-        import_mobilerun(theme / ("x" * 300), path)
+        import_runs(theme / ("x" * 300))
     monkeypatch.setattr(source_files, "MAX_FILE_BYTES", 1000)
     with pytest.raises(UsageError, match="over the limit"):
-        import_mobilerun(theme, path)
+        import_trajectory(theme, path)

@@ -18,12 +18,12 @@ from mobile_explorer_sessions import (
     Session,
     SessionWriter,
     export_session,
-    import_mobilerun,
 )
 from tests.support.scripted_run import HurriedClock, record
 from tests.support.sessions import session_children as children
 from tests.support.sessions.session_files import (
     contents,
+    import_trajectory,
     names,
     read_whole,
     state_of,
@@ -221,7 +221,7 @@ def test_an_import_to_a_full_disk_names_its_session_and_leaves_no_file(
     source = trajectories(tmp_path / "theirs") / "theme"
     with filling_the_disk() as leave, pytest.raises(ExplorerError, match=r"Cannot .*/run\.mxs: "):
         leave(room)
-        import_mobilerun(source, path)
+        import_trajectory(source, path)
     assert names(folder) == []
 
 

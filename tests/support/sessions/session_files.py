@@ -9,8 +9,9 @@ from pathlib import Path
 
 from mobile_explorer_core._record import details
 from mobile_explorer_core._screens.frame import Frame
-from mobile_explorer_sessions import Session
+from mobile_explorer_sessions import Session, new_session_path
 from mobile_explorer_sessions._export.run import Run
+from mobile_explorer_sessions._importers.mobilerun import read_folder
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "sessions"
 
@@ -34,6 +35,10 @@ def trajectories(folder):
         archive.extractall(folder)
     shutil.copytree(folder / "theme/screenshots", folder / "theme-normalised/screenshots")
     return folder
+
+
+def import_trajectory(source, path=None, overwrite=False):
+    return read_folder(source).save(path or new_session_path(), overwrite)
 
 
 def sql(path, statement, *values):

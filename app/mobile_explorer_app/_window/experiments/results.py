@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QTextBrowser, QTreeWidgetItem, QWidget
 from mobile_explorer_app._experiments.tables import SIMULATED, Figures, tables
 from mobile_explorer_app._window.widgets.basic import Table, column, label, named, row
 from mobile_explorer_core._evaluation.episode import Result
+from mobile_explorer_core._language.words import unaccented
 
 _MOST_ROWS = 2000  # The table is refilled at every key of the filter.
 
@@ -63,11 +64,13 @@ class EpisodeList(QWidget):
         self._fill()
 
     def _fill(self) -> None:
-        words = self._filter.text().casefold().split()
+        words = unaccented(self._filter.text()).split()
         matching = [
             each
             for each in self._results
-            if all(word in f"{each.task} {each.agent} {_ending(each)}".casefold() for word in words)
+            if all(
+                word in unaccented(f"{each.task} {each.agent} {_ending(each)}") for word in words
+            )
         ]
         position = self._table.verticalScrollBar().value()
         self._table.clear()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from mobile_explorer_app._window.presenters.event_text import narrate
 from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._language.words import unaccented
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import ELEMENTS, OUTLINE, PROMPT
 from mobile_explorer_core._record.sink import Blobs
@@ -22,17 +23,17 @@ class Found:
 def search(
     events: Sequence[ev.Event], blobs: Blobs, query: str, wanted: Callable[[], bool]
 ) -> list[Found]:
-    """The events that hold `query`, in any letter case. Gives up once no longer `wanted`."""
-    needle = query.casefold()
+    """The events that hold `query`, whatever its case or accents. Ends once not `wanted`."""
+    needle = unaccented(query)
     found = []
     for event in events:
         if not wanted():
             break
         with suppress(UsageError):
             for source, text in _texts(event, blobs):
-                if (position := text.casefold().find(needle)) >= 0:
+                if (position := unaccented(text).find(needle)) >= 0:
                     start = max(0, position - _CONTEXT) if source else 0
-                    excerpt = " ".join(text[start : position + len(needle) + 200].split())
+                    excerpt = " ".join(text.split())[start : position + len(needle) + 200]
                     found.append(Found(event.seq, f"{source}{'…' if start else ''}{excerpt}"))
                     break
     return found

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from mobile_explorer_core._basics.errors import InputRefusedError
 from mobile_explorer_core._devices.interface.device import App
-from mobile_explorer_core._language.words import is_unspaced, units
+from mobile_explorer_core._language.words import cut, is_unspaced, unaccented
 
 #: Common apps, known without reading their labels from the phone. The first name is shown.
 _KNOWN: dict[str, tuple[str, ...]] = {
@@ -190,5 +190,4 @@ def _spellings(package: str, labels: tuple[str, ...]) -> set[str]:
 
 
 def _plain(name: str) -> str:
-    unaccented = re.sub("(?<=[A-Za-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", name))
-    return "".join(units(unicodedata.normalize("NFC", unaccented)))
+    return "".join(cut(unaccented(name)))

@@ -7,6 +7,7 @@ from mobile_explorer_core._devices.virtual.android.buttons import AppIcon, grid
 from mobile_explorer_core._devices.virtual.android.layout import lay_out
 from mobile_explorer_core._devices.virtual.android.painter import paint
 from mobile_explorer_core._devices.virtual.android.views import NOTHING, Page
+from mobile_explorer_core._language.words import units
 from mobile_explorer_core._screens.screen import Screen
 
 _LONGEST_NAME_WORDS = 3
@@ -27,7 +28,7 @@ def everyday_name(package: str, screens: Iterable[Screen]) -> str:
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+    return "".join(units(text))
 
 
 def plain_launcher(name: str) -> Screen:
