@@ -12,7 +12,6 @@ from typing import Any, Self
 
 from PIL import Image
 
-from mobile_explorer_core._attach.model.chat import PromptReader
 from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_core._control.debugger import PausePoint
 from mobile_explorer_core._record.annotations import RunVerdict
@@ -24,6 +23,7 @@ from mobile_explorer_core._record.events import (
     RunFinished,
     RunStarted,
 )
+from mobile_explorer_core._record.inline_pictures import InlinePictures
 from mobile_explorer_core._record.request import Message, ModelInfo, Usage
 from mobile_explorer_core._screens.actions import Action, ActionKind, Point
 from mobile_explorer_core._screens.frame import Frame
@@ -111,7 +111,7 @@ class Recorder:
             self.path.unlink()
             raise
         self._transcript.before_input = partial(self._hold, "action")
-        self._prompts = PromptReader()
+        self._pictures = InlinePictures()
         if paused:
             print(f"Waiting for the workbench's window to open {self.path}", file=sys.stderr)
 
@@ -143,7 +143,7 @@ class Recorder:
         messages = [Message("system", (str(system),))] if system else []
         frames = tuple(map(_frame, pictures))
         if are_messages(prompt):
-            messages += read_messages(prompt, self._prompts)
+            messages += read_messages(prompt, self._pictures)
             messages += [Message("user", frames)] if frames else []
         else:
             messages.append(Message("user", (str(prompt), *frames)))

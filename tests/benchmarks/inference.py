@@ -27,11 +27,11 @@ from mobile_explorer_core._language.relevance import shared_embedder
 from mobile_explorer_core._reasoners.interface.reasoner import Call, Reasoner
 from mobile_explorer_core._reasoners.llama.child import default_threads
 from mobile_explorer_core._reasoners.registry import open_reasoner
-from mobile_explorer_core._reasoners.served.wire import chat_message
 from mobile_explorer_core._record.request import Message, ModelInfo, Prompt, Reply
 from mobile_explorer_core._run.run import Run
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._wire.apis.chat import chat_message
 from mobile_explorer_sessions import Session, SessionWriter
 from tests.benchmarks.reporting import report
 from tests.support.models import smolvlm

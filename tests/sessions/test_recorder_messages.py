@@ -50,7 +50,7 @@ def test_the_clients_own_objects_are_taken_as_they_are(path):
     assert (first[0][1].usage.prompt_tokens, first[0][1].usage.reply_tokens) == (70, 5)
     assert [(part.role, part.text) for part in parts] == [
         *(("system", "Be brief."), ("user", "下一步?"), ("user", "")),
-        *(("assistant", WRITTEN), ("user", "ok")),
+        *(("assistant", WRITTEN), ("tool", "ok")),
     ]
     with Session(path) as session:
         assert session.blob(parts[2].image) == png.getvalue()

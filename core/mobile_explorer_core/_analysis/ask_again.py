@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from mobile_explorer_core._reasoners.interface.outside_prompt import ANSWER_OPTIONS, OutsidePrompt
+from mobile_explorer_core._reasoners.interface.outside_prompt import OutsidePrompt, answer_options
 from mobile_explorer_core._record.details import ELEMENTS, OUTLINE, PROMPT, Outline
 from mobile_explorer_core._record.events import ModelAnswered, ModelAsked
 from mobile_explorer_core._record.request import (
@@ -23,8 +23,10 @@ from mobile_explorer_core._record.request import (
 )
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import ModelCall, RunState, Step
+from mobile_explorer_core._record.tape import request_of
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._settings.settings import Settings, parse_settings
+from mobile_explorer_core._wire.catalogue import is_sendable
 
 _OPTIONS = TypeAdapter(dict[str, Any])
 
@@ -76,7 +78,7 @@ def deciding_call(state: RunState, step: Step) -> ModelCall | None:
 
 def _question(state: RunState, blobs: Blobs, step: Step, request: Request) -> Question:
     call, outside = deciding_call(state, step), state.driver != "engine"
-    prompt = recorded_prompt(blobs, call.asked.prompt) if call else None
+    prompt = call and (_taped(blobs, call.asked) or recorded_prompt(blobs, call.asked.prompt))
     if prompt and not prompt.messages:
         prompt = None
     if prompt and outside:
@@ -88,6 +90,11 @@ def _question(state: RunState, blobs: Blobs, step: Step, request: Request) -> Qu
     return Question(step, request, prompt, call.answered if call else None, model, outside)
 
 
+def _taped(blobs: Blobs, asked: ModelAsked) -> Prompt | None:
+    request = request_of(blobs, asked.sent) if asked.sent else None
+    return OutsidePrompt.of(request) if request and is_sendable(request) else None
+
+
 def recorded_prompt(blobs: Blobs, sha: str) -> Prompt:
     recorded = PROMPT.load(blobs, sha)
     messages = tuple(
@@ -96,10 +103,8 @@ def recorded_prompt(blobs: Blobs, sha: str) -> Prompt:
     )
     # There may be no options, or ones that were cut short when they were recorded.
     with suppress(ValidationError):
-        options = _OPTIONS.validate_json(recorded.options)
-        return OutsidePrompt(
-            messages, options={x: options[x] for x in options if x in ANSWER_OPTIONS}
-        )
+        options = answer_options(_OPTIONS.validate_json(recorded.options))
+        return OutsidePrompt(messages, options=options)
     return Prompt(messages, recorded.grammar)
 
 

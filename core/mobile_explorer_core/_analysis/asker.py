@@ -10,15 +10,16 @@ from mobile_explorer_core._analysis.step_actions import chosen_action
 from mobile_explorer_core._basics.errors import ReasonerError
 from mobile_explorer_core._reasoners.dialects.catalogue import DIALECTS, read_prompt_file
 from mobile_explorer_core._reasoners.interface.backend import ContextFullError
+from mobile_explorer_core._reasoners.interface.outside_prompt import with_instructions
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
+from mobile_explorer_core._reasoners.served.limits import REFUSALS
 from mobile_explorer_core._reasoners.vision_model import VisionModel
-from mobile_explorer_core._record.request import Message, Prompt, Reply, Request
+from mobile_explorer_core._record.request import Prompt, Reply, Request
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._settings.settings import Settings
 
 UNREAD = "No dialect reads this agent's replies, so only their text was compared."
 _POLL_SECONDS = 0.05
-_REFUSALS = (400, 413, 422)
 
 
 class Asker:
@@ -72,7 +73,9 @@ class Asker:
     def _posed(self, question: Question, reasoner: Reasoner) -> tuple[Request, Prompt]:
         request, recorded = question.request, question.prompt
         if recorded and question.outside:
-            return request, self._instructed(recorded)
+            return request, with_instructions(
+                recorded, self._instructions
+            ) if self._instructions else recorded
         if self._settings.resolution != Settings().resolution:
             request = replace(request, resolution=self._settings.picture_size())
         alike = reasoner.info.dialect == question.asked_of.dialect and request == question.request
@@ -82,12 +85,6 @@ class Asker:
             return request, recorded
         request = request if reasoner.info.takes_routes else replace(request, routes=())
         return request, reasoner.prompt(request)
-
-    def _instructed(self, prompt: Prompt) -> Prompt:
-        if not self._instructions:
-            return prompt
-        rest = (message for message in prompt.messages if message.role != "system")
-        return replace(prompt, messages=(Message("system", (self._instructions,)), *rest))
 
     def _as_the_agent_reads(self, reply: Reply, question: Question) -> Reply:
         """Its format is found by seeing which dialect reads its recorded reply as it did."""
@@ -117,7 +114,7 @@ def _room(reasoner: Reasoner) -> int:
 def is_refusal(error: ReasonerError) -> bool:
     """Whether one prompt was turned down, as too long or by a filter, and the next may not be."""
     return any(
-        isinstance(each, ContextFullError) or getattr(each, "status_code", None) in _REFUSALS
+        isinstance(each, ContextFullError) or getattr(each, "status_code", None) in REFUSALS
         for each in (error, error.__context__)
     )
 

@@ -1,20 +1,18 @@
 """The agent's model calls: recorded, held, changed and let go."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from mobile_explorer_core._attach.model import chat
 from mobile_explorer_core._attach.model.exchange import Exchange, Over
 from mobile_explorer_core._basics.credentials import KEY_VARIABLES, MASK
-from mobile_explorer_core._record.details import PROMPT, RecordedPrompt
+from mobile_explorer_core._record.details import TapedReply, TapedRequest
 from mobile_explorer_core._record.events import ModelAnswered, ModelAsked, PersonIntervened
 from mobile_explorer_core._record.journal import Journal
-from mobile_explorer_core._record.request import Message, Prompt
+from mobile_explorer_core._record.request import Message
 from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._wire.loose_json import Body
+from mobile_explorer_core._wire.recording import CallRecorder
 
-#: Well above a million tokens, and well within what a session can keep of one prompt.
-_MOST_CHARACTERS = 8_000_000
-_MOST_PARTS = 20_000
 _MOST_REPLY_CHARACTERS = 500_000
 #: A shorter key is a placeholder such as "EMPTY".
 _SHORTEST_KEY = 8
@@ -28,8 +26,8 @@ BEGUN = "The agent has part of this reply already. Pause earlier, or set a break
 @dataclass(eq=False)
 class Call:
     exchange: Exchange
-    own_body: chat.Body
-    """As the agent sent it, or a person edited it: without our outline."""
+    own: TapedRequest
+    """As the agent sent it: without our outline or a person's edits."""
     messages: tuple[Message, ...]
     asked: int = 0
     """The `seq` of its latest ModelAsked."""
@@ -46,6 +44,10 @@ class Call:
     def opening(self) -> str:
         return next(iter(self.texts()), "")[:_OPENING_CHARACTERS]
 
+    def with_outline(self, outline: str) -> Body:
+        body: Body = self.own.body
+        return self.exchange.codec.with_text_added(body, outline) if outline else body
+
     def texts(self, role: str = "") -> list[str]:
         messages = (each for each in self.messages if role in ("", each.role))
         return [part for message in messages for part in message.parts if isinstance(part, str)]
@@ -57,7 +59,7 @@ class Calls:
         """Those whose reply has not been let go, oldest first."""
         self._journal = journal
         self._goal = goal
-        self._reader = chat.PromptReader()
+        self._recorder = CallRecorder(journal, self.scrubbed)
         self._keys = {os.environ.get(name, "").strip() for name in KEY_VARIABLES}
 
     def read(self, exchange: Exchange) -> Call:
@@ -65,17 +67,18 @@ class Calls:
             self._keys.add(key)
             if len(key) >= _SHORTEST_KEY and key in self._goal:
                 self._journal.conceal(key)
-        return Call(exchange, exchange.body, self._reader.messages(exchange.body))
+        self._recorder.pictures.next_prompt()
+        return Call(exchange, exchange.request, self._recorder.messages(exchange.request))
 
     def ask(self, call: Call, outline: str = "") -> None:
         """Record the call, and send it on unless the proxy has done so."""
         exchange = call.exchange
         if exchange.attempt is None:
-            exchange.ask(chat.with_text_added(call.own_body, outline) if outline else None)
+            exchange.ask(call.with_outline(outline) if outline else None)
         self.open.append(call)
         self._record_prompt(call)
 
-    def ask_again(self, body: chat.Body, what: PersonIntervened | None = None) -> None:
+    def ask_again(self, body: Body, what: PersonIntervened | None = None) -> None:
         call = self.held
         if call is None or not call.exchange.ask(body):
             self._journal.note("info", f"The model was not asked again. {self.why_fixed()}")
@@ -86,14 +89,18 @@ class Calls:
         self._record_prompt(call)
 
     def edit_prompt(self, texts: dict[int, str]) -> None:
-        body = chat.with_texts_replaced(self.held.exchange.body, texts) if self.held else {}
+        held = self.held and self.held.exchange
+        body = held.codec.with_texts_replaced(held.body, texts) if held else {}
         self.ask_again(body, PersonIntervened(what="edited_prompt"))
 
     def edit_reply(self, text: str) -> None:
-        if self.held is None or not self.held.exchange.rewrite(text):
+        if (call := self.held) is None or not call.exchange.rewrite(text):
             self._journal.note("info", f"The reply was not changed. {self.why_fixed()}")
             return
-        self._journal.emit(PersonIntervened(what="edited_reply", text=self._reply_text(text)))
+        received = self._recorder.reply(TapedReply(200, call.exchange.replacement))
+        self._journal.emit(
+            PersonIntervened(what="edited_reply", text=self._reply_text(text), received=received)
+        )
 
     @property
     def held(self) -> Call | None:
@@ -114,15 +121,16 @@ class Calls:
         if call is None or attempt is not call.exchange.attempt:
             return None
         call.answered = True
-        text, usage = attempt.reader.result()
+        said = attempt.reader.said()
         self._journal.emit(
             ModelAnswered(
-                raw=self._reply_text(text),
+                raw=self._reply_text(said.text),
                 action=None,
                 seconds=attempt.seconds or 0.0,
-                problem=self.scrubbed(attempt.reader.problem),
-                usage=usage,
+                problem=self.scrubbed(attempt.problem),
+                usage=said.usage,
                 asked=call.asked,
+                received=self._recorder.reply(attempt.received()),
             )
         )
         return call
@@ -139,28 +147,24 @@ class Calls:
 
     def scrubbed(self, text: str) -> str:
         """Fit to store. A server's error, or even a prompt, may quote the key."""
-        for key in self.keys:
-            text = text.replace(key, MASK)
-        return text.encode(errors="replace").decode()
+        for key in self._keys:
+            if len(key) >= _SHORTEST_KEY:
+                text = text.replace(key, MASK)
+        return text if text.isascii() else text.encode(errors="replace").decode()
 
     def _reply_text(self, text: str) -> str:
         return self.scrubbed(text)[:_MOST_REPLY_CHARACTERS]
 
     def _record_prompt(self, call: Call) -> None:
-        journal, body = self._journal, call.exchange.body
-        room, cut = _MOST_CHARACTERS, False
-
-        def fitted(text: str) -> str:
-            nonlocal room, cut
-            kept = self.scrubbed(text)[:room]
-            room, cut = room - len(kept), cut or len(text) > room
-            return kept
-
-        messages = call.messages if body is call.own_body else self._reader.messages(body)
-        parts = journal.prompt_parts(Prompt(messages))
-        kept = tuple(replace(part, text=fitted(part.text)) for part in parts[:_MOST_PARTS])
-        prompt = RecordedPrompt(kept, options=fitted(chat.options_of(body)))
-        call.asked = journal.next_seq
-        journal.emit(ModelAsked(prompt=journal.detail(PROMPT, prompt)))
-        if cut or len(parts) > _MOST_PARTS:
-            journal.note("warning", "This prompt went to the model whole, but is recorded in part.")
+        recorder, request = self._recorder, call.exchange.request
+        unchanged = request.body is call.own.body
+        prompt = recorder.prompt(
+            request, call.messages if unchanged else recorder.messages(request)
+        )
+        sent, own = recorder.request(request), "" if unchanged else recorder.request(call.own)
+        call.asked = self._journal.next_seq
+        self._journal.emit(ModelAsked(prompt=prompt, sent=sent, own=own))
+        if not sent:
+            self._journal.note(
+                "warning", "This prompt went to the model whole, but is recorded in part."
+            )

@@ -17,7 +17,6 @@ from mobile_explorer_core._attach.exploring import Exploring, announced
 from mobile_explorer_core._attach.heard.inbox import Inbox, Remark
 from mobile_explorer_core._attach.heard.looks import Output
 from mobile_explorer_core._attach.inputs import Inputs
-from mobile_explorer_core._attach.model.chat import with_text_added
 from mobile_explorer_core._attach.model.exchange import Exchange, Over
 from mobile_explorer_core._attach.pauses import AgentEnded, Pauses
 from mobile_explorer_core._attach.presets import Preset
@@ -159,7 +158,7 @@ class Steps:
                 self._looked_at = item.made
             case Over():
                 call, step = self._calls.record_answer(item), self._step
-                timed = step and call is step.call and not item.attempt.reader.problem
+                timed = step and call is step.call and not item.attempt.problem
                 if self._exploring and timed:
                     self._exploring.latencies.add(item.attempt.seconds or 0.0)
 
@@ -267,7 +266,7 @@ class Steps:
         if hints is not None and step and call:
             step.outline = with_own_hints(step.outline, hints)
             step.outline_text = text = announced(step.outline, self._journal)
-            self._calls.ask_again(with_text_added(call.own_body, text) if text else call.own_body)
+            self._calls.ask_again(call.with_outline(text))
 
     def _offering_probes(self) -> AbstractContextManager[None]:
         if self._exploring is None or self._step is None:

@@ -1,7 +1,7 @@
 """The bulky parts of a record, kept as JSON blobs and read only when looked at."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
@@ -134,8 +134,10 @@ class TapedRequest:
     api: str
     """The name of its codec."""
     path: str
-    """Without its query, which may hold a key."""
+    """Its query may hold a key, so only `alt` is kept of that."""
     body: Any
+    headers: dict[str, str] = field(default_factory=dict)
+    """The few that bear on the answer."""
 
 
 @dataclass(frozen=True, slots=True)

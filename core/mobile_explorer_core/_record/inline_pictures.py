@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections import deque
 from dataclasses import dataclass
 
 from mobile_explorer_core._basics.errors import CaptureError
@@ -9,6 +10,8 @@ from mobile_explorer_core._screens.frame import Frame
 
 #: How a PNG and a JPEG begin in base64.
 _START = re.compile(r"(data:[^,]{0,100},)?(?=\s*(iVBORw0KGg|[/_]9j[/_]))")
+#: The pictures that were last seen to decode, which takes far longer than their checksum.
+_whole: deque[str] = deque(maxlen=200)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +48,10 @@ class InlinePictures:
 def _decoded(text: str, prefix: str) -> InlinePicture | None:
     written = text[len(prefix) :]
     try:
-        _ = (frame := Frame(base64.urlsafe_b64decode(written + "=="))).sketch
+        frame = Frame(base64.urlsafe_b64decode(written + "=="))
+        if frame.sha not in _whole:
+            _ = frame.sketch
+            _whole.append(frame.sha)
     except (ValueError, CaptureError):
         return None
     return InlinePicture(frame, prefix, url_safe="_" in written or "-" in written)

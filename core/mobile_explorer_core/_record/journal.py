@@ -137,9 +137,11 @@ class Journal:
         parts, made_from = self.prompt_parts(prompt), self._request(request) if request else None
         return self.detail(PROMPT, RecordedPrompt(parts, prompt.grammar, made_from=made_from))
 
-    def prompt_parts(self, prompt: Prompt) -> tuple[PromptPart, ...]:
+    def prompt_parts(
+        self, prompt: Prompt, fitted: Callable[[str], str] = str
+    ) -> tuple[PromptPart, ...]:
         return tuple(
-            PromptPart(message.role, text=part, message=position)
+            PromptPart(message.role, text=fitted(part), message=position)
             if isinstance(part, str)
             else PromptPart(message.role, image=self.frame(part), message=position)
             for position, message in enumerate(prompt.messages)

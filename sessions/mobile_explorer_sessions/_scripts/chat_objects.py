@@ -1,6 +1,5 @@
 """Prompts and replies as a script has them: dictionaries, or the OpenAI client's own objects."""
 
-import json
 from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any
@@ -8,9 +7,11 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from mobile_explorer_core._attach.model.chat import PromptReader, ReplyReader
 from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._record.inline_pictures import InlinePictures
 from mobile_explorer_core._record.request import Message, Usage
+from mobile_explorer_core._wire.catalogue import CHAT
+from mobile_explorer_core._wire.reply_reader import ReplyReader, StreamError
 
 _NO_REPLY = (
     "Cannot record the raw reply. Give a text, a chat completion, its choice or its message, or "
@@ -23,34 +24,30 @@ def are_messages(prompt: object) -> bool:
     return isinstance(prompt, list | tuple) and any(isinstance(each, kinds) for each in prompt)
 
 
-def read_messages(messages: object, reader: PromptReader) -> tuple[Message, ...]:
+def read_messages(messages: object, pictures: InlinePictures) -> tuple[Message, ...]:
     wrong = "Each message needs a 'role', and may hold only what JSON can."
     plain = _plain(messages, wrong)
     if not all(isinstance(each, dict) and "role" in each for each in plain):
         raise UsageError(wrong)
-    return reader.messages({"messages": plain})
+    pictures.next_prompt()
+    return CHAT.messages({"messages": plain}, pictures)
 
 
 def read_reply(reply: object) -> tuple[str, Usage]:
     """Its text, with its thinking and its tool calls, and the tokens if it states them."""
-    plain, reader = _plain(reply, _NO_REPLY), ReplyReader(lambda _: None)
-    for chunk in plain if isinstance(plain, list) else [plain]:
-        reader.feed(json.dumps(_as_completion(chunk)).encode())
-    if reader.problem:
-        raise UsageError(_NO_REPLY)
-    text, usage = reader.result()
-    told = usage or Usage()
-    # The reader's timings are those of our own reading.
-    return text, Usage(
-        prompt_tokens=told.prompt_tokens,
-        cached_tokens=told.cached_tokens,
-        reply_tokens=told.reply_tokens,
-    )
+    plain, reader = _plain(reply, _NO_REPLY), ReplyReader(CHAT)
+    try:
+        for chunk in plain if isinstance(plain, list) else [plain]:
+            reader.take(_as_completion(chunk))
+    except StreamError:
+        raise UsageError(_NO_REPLY) from None
+    said = CHAT.said(reader.reply())
+    return said.text, said.usage
 
 
 def _as_completion(chunk: object) -> object:
     match chunk:
-        case {"choices": _}:
+        case {"choices": list()}:
             return chunk
         case {"message": _} | {"delta": _}:
             return {"choices": [chunk]}

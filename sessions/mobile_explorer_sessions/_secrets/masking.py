@@ -26,7 +26,7 @@ _BLOB_NAME = re.compile(r"[0-9a-f]{64}")
 _FIXED = frozenset(
     {"type", "kind", "role", "purpose", "result", "status", "what", "outcome", "agent", "dialect"}
     | {"package", "resource_id", "class_name", "versions", "picture", "source"}
-    | {"activity", "lasting", "api", "path"}
+    | {"activity", "lasting", "api", "path", "headers"}
 )
 # Text that code reads back. A short secret is there by chance, and masking would only break it.
 _READ_BACK = frozenset(

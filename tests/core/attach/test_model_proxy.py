@@ -7,10 +7,7 @@ from urllib.parse import urlsplit
 
 import openai
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from mobile_explorer_core._attach.model import chat as chat_format
 from mobile_explorer_core._attach.model import proxy, reply_relay
 from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_sessions import SessionWriter
@@ -87,7 +84,7 @@ def test_the_prompt_is_recorded_with_its_pictures_tools_and_calls(run, model, se
     assert [(part.role, part.text[:25] or part.image) for part in prompt.parts] == [
         ("system", "Be brief ?"),
         ("assistant", '<tool_call>\n{"name": "hom'),
-        ("user", "ok"),
+        ("tool", "ok"),
         ("user", picture.sha),
         ("user", "[a picture that is not a "),
     ]
@@ -185,7 +182,7 @@ def test_a_servers_error_reaches_the_agent_as_it_came(run, model):
     assert (response.status, response.headers["Retry-After"]) == (429, "7")
     assert "429: Slow down" in answered(run).problem
     assert post(run).read() == b"<html>"
-    assert "other than a chat completion" in answered(run, 2).problem
+    assert "other than a model's reply" in answered(run, 2).problem
 
 
 def test_a_server_that_is_away_or_unnamed_is_explained(
@@ -211,54 +208,5 @@ def test_other_requests_are_passed_on(run, model):
     model.replies = [says("x")]
     with openai.OpenAI(base_url=run.url, api_key="none") as client:
         assert [each.id for each in client.models.list()] == ["some-model"]
-    assert post(run, "{}", "/v1/responses").status == 404
-    run.wait_for_note("/v1/responses are passed on, but not recorded")
-
-
-KEYS = st.sampled_from(
-    [
-        "role",
-        "content",
-        "type",
-        "text",
-        "image_url",
-        "url",
-        "tool_calls",
-        "function",
-        "name",
-        "arguments",
-        "choices",
-        "delta",
-        "message",
-        "index",
-        "usage",
-        "finish_reason",
-        "reasoning",
-    ]
-)
-ANY_JSON = st.recursive(
-    st.none() | st.integers() | KEYS | st.just("data:,"),
-    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(KEYS, inner, max_size=4),
-    max_leaves=8,
-)
-
-
-@given(st.lists(st.dictionaries(KEYS, ANY_JSON), max_size=3))
-def test_any_messages_can_be_read_and_changed(messages):
-    body, reader = {"messages": messages}, chat_format.PromptReader()
-
-    def parts(body):
-        return [part for message in reader.messages(body) for part in message.parts]
-
-    assert parts(chat_format.with_texts_replaced(body, {})) == parts(body)
-    assert any("outline" in part for part in parts(chat_format.with_text_added(body, "outline")))
-
-
-@given(st.lists(ANY_JSON | st.fixed_dictionaries({"choices": st.tuples(ANY_JSON)}), max_size=3))
-def test_any_reply_can_be_read_and_rewritten(chunks):
-    reader = chat_format.ReplyReader(lambda text: None)
-    for chunk in chunks:
-        reader.feed(json.dumps(chunk).encode())
-    again = chat_format.ReplyReader(lambda text: None)
-    again.feed(reader.rewritten("done", streamed=False))
-    assert again.result()[0] == "done"
+    assert post(run, "{}", "/v1/completions").status == 404
+    run.wait_for_note("/v1/completions are passed on, but not recorded")

@@ -1,9 +1,9 @@
 import pytest
 
 from mobile_explorer_core._basics.errors import ReasonerError
-from mobile_explorer_core._reasoners.served.wire import chat_message
 from mobile_explorer_core._record.request import Turn
 from mobile_explorer_core._screens.actions import Action
+from mobile_explorer_core._wire.apis.chat import chat_message
 from tests.support.models.chat_server import ask, connect, delta, fails, says, streams
 from tests.support.models.model_requests import a_request, frame, pictures_of
 

@@ -4,9 +4,12 @@ import json
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from mobile_explorer_core._attach.model.chat import Body, ReplyReader
+from mobile_explorer_core._record.details import TapedReply, TapedRequest
+from mobile_explorer_core._wire.catalogue import CODECS
+from mobile_explorer_core._wire.loose_json import Body
+from mobile_explorer_core._wire.reply_reader import ReplyReader
 
 
 @dataclass(eq=False)
@@ -15,6 +18,8 @@ class Attempt:
 
     data: bytes
     reader: ReplyReader
+    given: TapedReply | None = None
+    """The answer, if no server is to be asked."""
     began: float = field(default_factory=time.monotonic)
     status: int = 0
     headers: list[tuple[str, str]] = field(default_factory=list)
@@ -23,9 +28,16 @@ class Attempt:
     """What has come, and has not been passed on."""
     ending: list[bytes] = field(default_factory=list)
     """The pieces that tell the agent that the reply is whole."""
+    problem: str = ""
+    failure: TapedReply | None = None
+    """What the server answered, or we for it, if that is no reply."""
     broken: bool = False
     seconds: float | None = None
     """Set once it is over."""
+
+    def received(self) -> TapedReply | None:
+        """None if the agent hung up first."""
+        return self.failure or (None if self.problem else TapedReply(200, self.reader.reply()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +49,18 @@ class Over:
 
 
 class Exchange:
-    """The run's thread calls `ask`, `rewrite` and `release`. The proxy does the rest."""
+    """The run's thread calls `ask`, `answer`, `rewrite` and `release`. The proxy does the rest."""
 
     def __init__(
-        self, body: Body, data: bytes, wake: Callable[[], object], on_text: Callable[[str], None]
+        self,
+        request: TapedRequest,
+        data: bytes,
+        wake: Callable[[], object],
+        on_text: Callable[[str], None],
     ) -> None:
-        self.body = body
+        self.request = request
+        """As it goes to the server."""
+        self.codec = CODECS[request.api]
         self.made = time.monotonic()
         self.keys: tuple[str, ...] = ()
         self.patience: float | None = None
@@ -50,7 +68,7 @@ class Exchange:
         self.heard_before = (0, 0)
         """How many commands and requests the agent had sent by then."""
         self.attempt: Attempt | None = None
-        self.replacement: str | None = None
+        self.replacement: Body | None = None
         self.released = False
         self.begun = False
         """Some of the reply has reached the agent, so it is too late to change."""
@@ -63,23 +81,28 @@ class Exchange:
         self._on_text = on_text
         self._lock = threading.Lock()
 
+    @property
+    def body(self) -> Body:
+        body: Body = self.request.body
+        return body
+
     def ask(self, body: Body | None = None) -> bool:
         """Send the request on, or `body` in its place. False if it is too late for that."""
-        with self._lock:
-            if self.begun or self.closed:
-                return False
-            if body is not None:
-                self.body, self._data = body, json.dumps(body).encode()
-            self.attempt, self.replacement = Attempt(self._data, ReplyReader(self._on_text)), None
-        self._wake()
-        return True
+        return self._attempt(body, None)
+
+    def answer(self, status: int, body: object) -> bool:
+        """Answer in the server's place, with a body as the tape keeps it."""
+        return self._attempt(None, TapedReply(status, body))
 
     def rewrite(self, text: str) -> bool:
         """Give the agent this for a reply. False if it is too late for that."""
         with self._lock:
             if self.begun or self.closed:
                 return False
-            self.replacement = text
+            attempt = self.attempt
+            whole = attempt and attempt.seconds is not None and not attempt.problem
+            reply = attempt.reader.reply() if attempt and whole else None
+            self.replacement = self.codec.with_reply(reply, text, self.body)
         return True
 
     def release(self) -> None:
@@ -91,3 +114,15 @@ class Exchange:
         with self._lock:
             self.begun = self.begun or (attempt is self.attempt and self.replacement is None)
             return self.begun
+
+    def _attempt(self, body: Body | None, given: TapedReply | None) -> bool:
+        with self._lock:
+            if self.begun or self.closed:
+                return False
+            if body is not None:
+                self.request = replace(self.request, body=body)
+                self._data = json.dumps(body).encode()
+            reader = ReplyReader(self.codec, self._on_text)
+            self.attempt, self.replacement = Attempt(self._data, reader, given), None
+        self._wake()
+        return True

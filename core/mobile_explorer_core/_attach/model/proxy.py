@@ -1,6 +1,7 @@
-"""The model server that the agent sees: the real one, with its chat calls put to the run."""
+"""The model server that the agent sees: the real one, with its calls put to the run."""
 
 import asyncio
+import json
 import logging
 import re
 import threading
@@ -15,20 +16,27 @@ from aiohttp import web
 from yarl import URL
 
 from mobile_explorer_core._attach.heard.inbox import LOOPBACK, Inbox
-from mobile_explorer_core._attach.model.chat import Body, parse_request
 from mobile_explorer_core._attach.model.exchange import Exchange
 from mobile_explorer_core._attach.model.reply_relay import (
     ReplyRelay,
-    failure,
     passed_on,
     unreachable,
 )
 from mobile_explorer_core._reasoners.served.address import remote_host
+from mobile_explorer_core._record.details import TapedRequest
+from mobile_explorer_core._wire.catalogue import CHAT, address, codec_for
+from mobile_explorer_core._wire.codec import JSON, Codec
+from mobile_explorer_core._wire.loose_json import Body
+from mobile_explorer_core._wire.trust import tls_context
 
 #: Room for twenty full-size PNG screenshots.
 MAX_REQUEST_BYTES = 100_000_000
 _CONNECT_SECONDS = 30
 _KEY_NAME = re.compile(r"(^|api|subscription).?key$|(auth|access).?token|^authorization", re.I)
+#: These ask about a model or a prompt, and bring no reply.
+_ERRAND = re.compile(
+    r"/api/(show|pull)$|(count|input)_?tokens$|tokenize$|embed(dings|Content)?$", re.I
+)
 NO_MODEL = "No model server was named. Give `attach` its address, as in --model URL."
 
 # Its reports of bad requests quote their headers, and so their keys.
@@ -40,9 +48,18 @@ class ModelProxy:
     """Runs on a thread of its own. With no `upstream`, every request gets an error."""
 
     def __init__(
-        self, upstream: str, inbox: Inbox, on_text: Callable[[str], None], port: int = 0
+        self,
+        upstream: str,
+        inbox: Inbox,
+        on_text: Callable[[str], None],
+        port: int = 0,
+        answers: bool = False,
     ) -> None:
-        """Raises OSError if the port is taken."""
+        """Raises OSError if the port is taken.
+
+        If the run `answers` calls itself, each waits for it, and no `upstream` is needed.
+        """
+        self._answers = answers
         self._upstream = upstream
         self._inbox = inbox
         self._on_text = on_text
@@ -66,7 +83,11 @@ class ModelProxy:
         self._session = aiohttp.ClientSession(
             timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS),
             # A server may close an idle connection just as the next call goes out on it.
-            connector=aiohttp.TCPConnector(force_close=not remote_host(self._upstream), limit=0),
+            connector=aiohttp.TCPConnector(
+                force_close=not remote_host(self._upstream),
+                limit=0,
+                ssl=tls_context() if self._upstream.lower().startswith("https:") else True,
+            ),
             cookie_jar=aiohttp.DummyCookieJar(),
             skip_auto_headers=("User-Agent", "Content-Type"),
             proxy=_web_proxy(self._upstream),
@@ -92,8 +113,9 @@ class ModelProxy:
         if _from_a_web_page(request):
             return self._refuse(403, "Requests from web pages are not served.")
         self._inbox.model_requests += 1
-        if not self._upstream:
-            return self._refuse(400, NO_MODEL)
+        codec = codec_for(request.path) if request.method == "POST" else None
+        if not (self._upstream or (codec and self._answers)):
+            return self._refuse(400, NO_MODEL, codec)
         too_large = f"A request holds at most {MAX_REQUEST_BYTES // 10**6} MB."
         if (request.content_length or 0) > MAX_REQUEST_BYTES:
             return self._refuse(413, too_large)
@@ -103,32 +125,36 @@ class ModelProxy:
             return self._refuse(413, too_large)
         except web.RequestPayloadError:
             return self._refuse(400, "The request's body is damaged.")
-        if request.method == "POST" and request.path.rstrip("/").endswith("/chat/completions"):
-            return await self._chat(request, data)
-        if request.method == "POST":
+        if codec:
+            return await self._call(request, codec, data)
+        if request.method == "POST" and not _ERRAND.search(request.path):
             self._inbox.remark(
                 "warning",
-                f"Calls to {request.path[:80]} are passed on, but not recorded or held. Only "
-                "the chat-completions API is understood.",
+                f"Calls to {request.path[:80]} are passed on, but not recorded or held. "
+                "They are not of a model API that is understood.",
             )
         return await self._pass_on(request, data)
 
-    async def _chat(self, request: web.Request, data: bytes) -> web.StreamResponse:
+    async def _call(self, request: web.Request, codec: Codec, data: bytes) -> web.StreamResponse:
         try:
-            body = parse_request(data)
+            body = codec.parse(data)
         except ValueError as error:
-            return self._refuse(400, str(error))
+            return self._refuse(400, str(error), codec)
         changed = asyncio.Event()
 
         def wake() -> None:
             with suppress(RuntimeError):  # The proxy has closed.
                 self._loop.call_soon_threadsafe(changed.set)
 
-        exchange = Exchange(body, data, wake, self._on_text)
+        path = request.rel_url.raw_path + ("?alt=sse" if request.query.get("alt") == "sse" else "")
+        headers = {x: request.headers[x] for x in codec.kept_headers if x in request.headers}
+        exchange = Exchange(
+            TapedRequest(codec.name, path, body, headers), data, wake, self._on_text
+        )
         exchange.keys = tuple(_keys(request, body))
         exchange.patience = _seconds(request, "X-Stainless-Timeout")
         exchange.heard_before = (self._inbox.phone_commands, self._inbox.model_requests)
-        if not self._inbox.explores:
+        if not (self._inbox.explores or self._answers):
             exchange.ask()
         silence = _seconds(request, "X-Stainless-Read-Timeout")
         relay = ReplyRelay(request, exchange, self._inbox, changed, silence)
@@ -147,23 +173,20 @@ class ModelProxy:
         return response
 
     async def _send(self, request: web.Request, data: bytes) -> aiohttp.ClientResponse:
-        path = request.rel_url.raw_path_qs
-        if path.startswith(("/v1/", "/chat/completions", "/models")):
-            address = self._upstream + path.removeprefix("/v1")
-        else:
-            address = self._upstream.removesuffix("/v1") + path
+        url = address(self._upstream, request.rel_url.raw_path_qs)
         return await self._session.request(
             request.method,
-            URL(address, encoded=address.isascii()),
+            URL(url, encoded=url.isascii()),
             data=data or None,
             # Compression would make a server gather a stream's first tokens.
             headers=[*passed_on(request.headers), ("Accept-Encoding", "identity")],
             allow_redirects=False,
         )
 
-    def _refuse(self, status: int, reason: str) -> web.Response:
+    def _refuse(self, status: int, reason: str, codec: Codec | None = None) -> web.Response:
         self._inbox.remark("warning", f"The model proxy answered with an error. {reason}")
-        return web.Response(status=status, body=failure(reason), content_type="application/json")
+        body = json.dumps((codec or CHAT).failure(reason)).encode()
+        return web.Response(status=status, body=body, content_type=JSON)
 
 
 def _from_a_web_page(request: web.Request) -> bool:
@@ -183,7 +206,7 @@ def _keys(request: web.Request, body: Body) -> Iterable[str]:
 
 
 def _seconds(request: web.Request, header: str) -> float | None:
-    """A limit that the OpenAI clients announce."""
+    """A limit that OpenAI's and Anthropic's clients announce."""
     try:
         seconds = float(request.headers.get(header, ""))
     except ValueError:

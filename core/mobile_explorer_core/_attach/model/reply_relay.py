@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import suppress
 
 import aiohttp
@@ -11,12 +11,15 @@ from aiohttp import web
 
 from mobile_explorer_core._attach.heard.inbox import Inbox
 from mobile_explorer_core._attach.model.exchange import Attempt, Exchange, Over
-from mobile_explorer_core._reasoners.served.wire import error_message
+from mobile_explorer_core._record.details import TapedReply
+from mobile_explorer_core._wire.codec import EVENT_STREAM, JSON
+from mobile_explorer_core._wire.loose_json import obj, parsed
+from mobile_explorer_core._wire.reply_reader import MAX_REPLY_BYTES, StreamError, error_message
+from mobile_explorer_core._wire.stream import EventSplitter, StreamEvent
+from mobile_explorer_core._wire.trust import certificate_problem
 
 Send = Callable[[bytes], Awaitable[aiohttp.ClientResponse]]
 
-#: A stream spends some 300 bytes on each token, so this is about 200,000 of them.
-MAX_REPLY_BYTES = 64_000_000
 #: Well within 30 s, the shortest silence that a known agent puts up with.
 _KEEP_ALIVE_SECONDS = 5.0
 _POLL_SECONDS = 0.1
@@ -42,7 +45,8 @@ class ReplyRelay:
         self._changed = changed
         self._interval = min(_KEEP_ALIVE_SECONDS, (silence or float("inf")) / 3)
         self._response = web.StreamResponse()
-        self._streamed = bool(exchange.body.get("stream"))
+        self._codec = exchange.codec
+        self._streamed = self._codec.streams(exchange.request.path, exchange.body)
         self._written = time.monotonic()
         self._asked_again = False
 
@@ -72,8 +76,8 @@ class ReplyRelay:
             if fetching:
                 fetching.cancel()
             if attempt and attempt.seconds is None:
-                if exchange.replacement is None:
-                    attempt.reader.problem = "The agent hung up before the reply was whole."
+                if exchange.replacement is None and not attempt.reader.ending:
+                    attempt.problem = "The agent hung up before the reply was whole."
                 self._end(attempt)
 
     async def _advance(self, attempt: Attempt) -> bool:
@@ -83,7 +87,7 @@ class ReplyRelay:
         free = exchange.released or not (may_pause or inbox.explores)
         failed = attempt.broken or attempt.status >= 300
         if free and exchange.replacement is not None:
-            await self._write(attempt.reader.rewritten(exchange.replacement, self._streamed))
+            await self._write(self._encoded(TapedReply(200, exchange.replacement))[1])
             return True
         if attempt.seconds is not None and (free or failed) and exchange.begin(attempt):
             await self._finish(attempt, failed)
@@ -94,27 +98,27 @@ class ReplyRelay:
         # Saying anything commits us to status 200, so a model that is only slow gets no help.
         kept_waiting = attempt.pieces or attempt.ending or self._asked_again
         kept_waiting = kept_waiting or (self._response.prepared and not exchange.begun)
-        if kept_waiting and not exchange.begun and attempt.status == 200:
-            self._streamed = attempt.streamed
         if kept_waiting:
-            await self._keep_alive()
+            await self._keep_alive(attempt)
         return False
 
-    async def _keep_alive(self) -> None:
+    async def _keep_alive(self, attempt: Attempt | None = None) -> None:
         if time.monotonic() - self._written > self._interval:
-            await self._write(b": held\n\n" if self._streamed else b"\n")
+            # A server may not stream, although it was asked to.
+            whole = attempt and attempt.status == 200 and not attempt.streamed
+            await self._write(self._codec.keep_alive if self._streamed and not whole else b" ")
 
     async def _finish(self, attempt: Attempt, failed: bool) -> None:
         rest = b"".join(attempt.pieces + attempt.ending)
+        failure = self._codec.failure(attempt.problem)
         if not self._response.prepared:
             if attempt.broken:
-                attempt.status, attempt.headers = 502, [("Content-Type", "application/json")]
-                rest = failure(attempt.reader.problem)
+                attempt.status, attempt.headers = 502, [("Content-Type", JSON)]
+                rest = json.dumps(failure).encode()
             self._response.content_length = len(rest)
         elif failed:
             # It is too late for a status, but clients also take an error in the body.
-            error = failure(attempt.reader.problem)
-            rest = b"data: " + error + b"\n\n" if self._streamed else error
+            rest = self._codec.framed(failure) if self._streamed else json.dumps(failure).encode()
         await self._write(rest, attempt)
 
     async def _write(self, data: bytes, like: Attempt | None = None) -> None:
@@ -124,9 +128,7 @@ class ReplyRelay:
                 response.set_status(like.status)
                 response.headers.extend(like.headers)
             else:
-                response.content_type = (
-                    "text/event-stream" if self._streamed else "application/json"
-                )
+                response.content_type = self._codec.stream_type if self._streamed else JSON
             await response.prepare(self._request)
         await response.write(data)
         self._exchange.spoken.set()
@@ -134,46 +136,61 @@ class ReplyRelay:
 
     async def _fetch(self, attempt: Attempt, send: Send) -> None:
         try:
-            async with await send(attempt.data) as answer:
-                attempt.status, attempt.headers = answer.status, passed_on(answer.headers)
-                attempt.streamed = answer.status == 200 and "event-stream" in answer.content_type
-                await self._read(attempt, answer.content)
+            if attempt.given:
+                kind, data = self._encoded(attempt.given)
+                attempt.status, attempt.headers = attempt.given.status, [("Content-Type", kind)]
+                await self._read(attempt, kind, _at_once(data))
+            else:
+                async with await send(attempt.data) as answer:
+                    attempt.status, attempt.headers = answer.status, passed_on(answer.headers)
+                    await self._read(attempt, answer.content_type, answer.content.iter_any())
         except (aiohttp.ClientError, TimeoutError, ValueError) as error:
-            attempt.broken, attempt.reader.problem = True, unreachable(error)
+            self._break(attempt, unreachable(error))
         self._end(attempt)
 
-    async def _read(self, attempt: Attempt, content: aiohttp.StreamReader) -> None:
-        size, unread, event = 0, bytearray(), b""
-        async for data in content.iter_any():
+    async def _read(self, attempt: Attempt, kind: str, pieces: AsyncIterator[bytes]) -> None:
+        attempt.streamed = attempt.status == 200 and kind in (EVENT_STREAM, self._codec.stream_type)
+        splitter, size, body = EventSplitter(), 0, bytearray()
+        async for data in pieces:
             if (size := size + len(data)) > MAX_REPLY_BYTES:
-                attempt.broken = True
-                attempt.reader.problem = f"The reply is over {MAX_REPLY_BYTES // 10**6} MB."
+                self._break(attempt, f"The reply is over {MAX_REPLY_BYTES // 10**6} MB.")
                 return
-            unread += data
-            if not attempt.streamed or b"\n" not in data:
+            if not attempt.streamed:
+                body += data
                 continue
-            *lines, unread = unread.split(b"\n")
-            for line in lines:
-                event += line + b"\n"
-                # Only whole events go on, so that a keep-alive never lands inside one.
-                if not line.strip():
-                    if _take_event(attempt, event):
-                        return
-                    event = b""
+            # Only whole events go on, so that a keep-alive never lands inside one.
+            for event in splitter.feed(data):
+                self._take(attempt, event)
+                if attempt.reader.done:
+                    return
             self._changed.set()
-        rest = event + unread
-        if attempt.streamed:
-            _take_event(attempt, rest)
-            return
-        attempt.pieces.append(rest)
         if attempt.status >= 300:
-            attempt.reader.problem = f"The model's server answered {attempt.status}: {_said(rest)}"
-        elif rest.lstrip().startswith(b"data:"):
-            # A stream that the server did not mark as one.
-            for each in rest.splitlines():
-                _take_event(Attempt(b"", attempt.reader), each)
-        else:
-            attempt.reader.feed(rest)
+            said = parsed(bytes(body)) or body[:4000].decode(errors="replace")
+            attempt.pieces.append(bytes(body))
+            attempt.failure = TapedReply(attempt.status, said)
+            attempt.problem = f"The model's server answered {attempt.status}: {error_message(said)}"
+            return
+        for event in splitter.feed(bytes(body)) + splitter.end():
+            self._take(attempt, event)
+
+    def _take(self, attempt: Attempt, event: StreamEvent) -> None:
+        try:
+            attempt.reader.feed(event.data)
+        except StreamError as error:
+            attempt.problem = f"The model's server failed: {error}."
+            failure = self._codec.failure(str(error))
+            attempt.failure = TapedReply(error.status_code or 502, failure)
+        (attempt.ending if attempt.reader.ending else attempt.pieces).append(event.raw)
+
+    def _break(self, attempt: Attempt, problem: str) -> None:
+        attempt.broken, attempt.problem = True, problem
+        attempt.failure = TapedReply(502, self._codec.failure(problem))
+
+    def _encoded(self, reply: TapedReply) -> tuple[str, bytes]:
+        if reply.status >= 300:
+            return JSON, json.dumps(reply.body).encode()
+        request = self._exchange.request
+        return self._codec.encoded(obj(reply.body), request.path, request.body)
 
     def _end(self, attempt: Attempt) -> None:
         # The run hears of it first, so that the record has the reply before the input it led to.
@@ -187,30 +204,13 @@ def passed_on(headers: Mapping[str, str]) -> list[tuple[str, str]]:
     return [(name, value) for name, value in headers.items() if name.lower() not in _NOT_PASSED_ON]
 
 
-def failure(reason: str) -> bytes:
-    return json.dumps({"error": {"message": reason, "type": "proxy_error"}}).encode()
-
-
 def unreachable(error: Exception) -> str:
     """Not in the library's own words, which may quote the request."""
     if isinstance(error, aiohttp.ClientConnectorError):
-        return f"The model's server at {error.host}:{error.port} cannot be reached. Check --model."
+        advice = certificate_problem(error) or "Check --model."
+        return f"The model's server at {error.host}:{error.port} cannot be reached. {advice}"
     return f"The connection to the model's server broke ({type(error).__name__})."
 
 
-def _take_event(attempt: Attempt, event: bytes) -> bool:
-    """True if it is the last."""
-    lines = (line[5:].strip() for line in event.splitlines() if line.startswith(b"data:"))
-    data = b"\n".join(lines)
-    last = data.startswith(b"[DONE]")
-    if data and not last:
-        attempt.reader.feed(data)
-    (attempt.ending if last or attempt.reader.ending else attempt.pieces).append(event)
-    return last
-
-
-def _said(body: bytes) -> str:
-    try:
-        return error_message(json.loads(body))
-    except (ValueError, RecursionError):
-        return error_message(body[:4000].decode(errors="replace"))
+async def _at_once(data: bytes) -> AsyncIterator[bytes]:
+    yield data

@@ -42,7 +42,7 @@ class LoadedModel:
         """The prompt in the model's chat template, and whether a start token is still to add."""
         messages = [
             {
-                "role": message.role,
+                "role": "user" if message.role == "tool" else message.role,
                 "content": "".join(
                     p if isinstance(p, str) else self._marker for p in message.parts
                 ),

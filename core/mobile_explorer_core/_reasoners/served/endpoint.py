@@ -13,13 +13,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from mobile_explorer_core._basics.credentials import KEY_VARIABLES
 from mobile_explorer_core._basics.errors import ExplorerError, ReasonerError, UsageError
 from mobile_explorer_core._reasoners.interface.backend import Backend, Completion, ContextFullError
+from mobile_explorer_core._reasoners.interface.outside_prompt import OutsidePrompt
 from mobile_explorer_core._reasoners.interface.reasoner import Call, Progress
 from mobile_explorer_core._reasoners.served.address import api_key, base_url, remote_host
 from mobile_explorer_core._reasoners.served.limits import CONTEXT_FULL, PICTURES, Limits
 from mobile_explorer_core._reasoners.served.outage import LONGEST_PAUSE, Outage
-from mobile_explorer_core._reasoners.served.wire import StreamError, error_message
+from mobile_explorer_core._reasoners.served.streaming import exchange
 from mobile_explorer_core._record.request import Prompt
 from mobile_explorer_core._settings.settings import Settings
+from mobile_explorer_core._wire.reply_reader import StreamError, error_message
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI, RetryEvent
@@ -33,7 +35,6 @@ _POLL_SECONDS = 0.05
 _FIRST_PAUSE = 0.5
 #: The client counts attempts, but it is `outage_timeout` that is to end them.
 _ENDLESS = 1_000_000
-_REFUSALS = (400, 413, 422)
 _NO_CREDIT = re.compile(r"insufficient[ _](quota|balance|credit)", re.IGNORECASE)
 _BUSY = re.compile(r"overloaded|capacity exceeded|model is (still )?loading", re.IGNORECASE)
 _UNABLE = re.compile(r"support|at most|more than|too many|exceed|limit|\bonly\b", re.IGNORECASE)
@@ -203,17 +204,17 @@ class Endpoint(Backend):
     ) -> Completion:
         import openai
 
-        from mobile_explorer_core._reasoners.served.streaming import exchange
-
         def hear(text: str) -> None:
             outage.end()
             call.stream(text)
 
         limits, breaks = self._limits, count()
         while True:
-            body = limits.body(self._model_name, prompt, reply_tokens)
+            request = limits.request(self._model_name, prompt, reply_tokens)
             try:
-                completion = await exchange(client, body, hear)
+                completion = await exchange(
+                    client, request, hear, isinstance(prompt, OutsidePrompt)
+                )
             except (openai.APIStatusError, StreamError) as error:
                 status = error.status_code or 500
                 words = str(getattr(error, "body", None) or error)
@@ -223,9 +224,7 @@ class Endpoint(Backend):
                     seconds = min(_FIRST_PAUSE * 2 ** min(next(breaks), 10), LONGEST_PAUSE)
                     outage.pause(seconds)
                     await asyncio.sleep(seconds)
-                elif (status in _REFUSALS or status >= 500) and (
-                    narrower := limits.narrowed(prompt, body, words, guess=status in _REFUSALS)
-                ):
+                elif narrower := limits.after_refusal(prompt, request, status, words):
                     limits = narrower
                 else:
                     raise

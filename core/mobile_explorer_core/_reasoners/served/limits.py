@@ -10,13 +10,18 @@ from mobile_explorer_core._reasoners.prompting.trimming import (
     with_latest_pictures,
     without_system_role,
 )
-from mobile_explorer_core._reasoners.served.wire import chat_message
+from mobile_explorer_core._record.details import TapedRequest
 from mobile_explorer_core._record.request import Prompt
+from mobile_explorer_core._wire.apis.chat import chat_message
+from mobile_explorer_core._wire.catalogue import CHAT
 
 
 def _wording(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
+
+REFUSALS = (400, 413, 422)
+_NO_SUCH_API = (404, 405, 501)
 
 CONTEXT_FULL = _wording(
     r"context[ _](size|length|window|limit)|max(imum)?[ _]model[ _]len|too many (input )?tokens"
@@ -46,15 +51,25 @@ class Limits:
     reply_tokens: int | None = None
     length_option: str = "max_tokens"
     system_role: bool = True
+    takes_as_sent: bool = True
+    """Whether another agent's request may go in its own API, with all its options."""
 
     def fitted(self, prompt: Prompt) -> Prompt:
         prompt = with_latest_pictures(prompt, self.pictures) if self.pictures else prompt
         return prompt if self.system_role else without_system_role(prompt)
 
-    def body(self, model: str, prompt: Prompt, reply_tokens: int) -> dict[str, Any]:
+    def request(self, model: str, prompt: Prompt, reply_tokens: int) -> TapedRequest:
+        own = prompt.as_sent(model) if isinstance(prompt, OutsidePrompt) else None
+        if own and self.takes_as_sent:
+            return own
+        fitted = self.fitted(prompt)
+        if own and own.api == CHAT.name and fitted is prompt:
+            messages = own.body["messages"]
+        else:
+            messages = [chat_message(message) for message in fitted.messages]
         body = {
             "model": model,
-            "messages": [chat_message(message) for message in self.fitted(prompt).messages],
+            "messages": messages,
             "stream": True,
             "stream_options": {"include_usage": True},
             "temperature": 0.0,
@@ -62,12 +77,25 @@ class Limits:
             self.length_option: min(reply_tokens, self.reply_tokens or reply_tokens),
             **(prompt.options if isinstance(prompt, OutsidePrompt) else {}),
         }
-        return {name: v for name, v in body.items() if v != "" and name not in self.refused}
+        body = {name: v for name, v in body.items() if v != "" and name not in self.refused}
+        return TapedRequest(CHAT.name, "/v1/chat/completions", body)
 
-    def narrowed(
+    def after_refusal(
+        self, prompt: Prompt, sent: TapedRequest, status: int, words: str
+    ) -> "Limits | None":
+        """What to try next, if anything."""
+        if self.takes_as_sent and isinstance(prompt, OutsidePrompt) and prompt.request:
+            causes = REFUSALS if sent.api == CHAT.name else _NO_SUCH_API
+            plainer = status in causes and not CONTEXT_FULL.search(words)
+            return replace(self, takes_as_sent=False) if plainer else None
+        if status in REFUSALS or status >= 500:
+            return self._narrowed(prompt, sent.body, words, guess=status in REFUSALS)
+        return None
+
+    def _narrowed(
         self, prompt: Prompt, sent: dict[str, Any], words: str, guess: bool
     ) -> "Limits | None":
-        """What to try after a refusal. With `guess`, even if its words name no cause."""
+        """With `guess`, even if its words name no cause."""
         full, pictures = CONTEXT_FULL.search(words), count_pictures(self.fitted(prompt))
         length = sent.get(self.length_option, 0) if _REPLY_LENGTH.search(words) else 0
         if length > _SHORTEST_REPLY and (full or _TOO_MUCH.search(words)):

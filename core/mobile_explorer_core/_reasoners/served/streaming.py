@@ -1,63 +1,86 @@
-"""One exchange with a server, through the `openai` client. Imported late, as that is slow."""
+"""One exchange with a server, through the `openai` client."""
 
-from codecs import BOM_UTF8
+import re
 from collections.abc import AsyncIterator, Callable
-from typing import Any
-
-import openai
-from openai._streaming import ServerSentEvent
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from mobile_explorer_core._reasoners.interface.backend import Completion
-from mobile_explorer_core._reasoners.served.wire import GatheredReply, StreamError, is_json
+from mobile_explorer_core._reasoners.prompting.reply_text import MAX_CHARACTERS_WITH_THINKING
+from mobile_explorer_core._record.details import TapedRequest
+from mobile_explorer_core._wire.catalogue import CODECS, address
+from mobile_explorer_core._wire.loose_json import parsed, written
+from mobile_explorer_core._wire.reply_reader import MAX_REPLY_BYTES, ReplyReader, StreamError
+from mobile_explorer_core._wire.said import Said
+from mobile_explorer_core._wire.stream import EventSplitter
 
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
 
-class _Events(openai.AsyncStream[object]):
-    """The client's stream hides whether it ended or broke off, and takes only tidy events."""
-
-    marked_whole = False
-
-    async def _iter_events(self) -> AsyncIterator[ServerSentEvent]:
-        async for event in self._decoder.aiter_bytes(self._as_events()):
-            if event.data.startswith("[DONE]"):
-                self.marked_whole = True
-                return
-            if event.data.strip() and event.event != "ping":
-                yield event
-
-    async def _as_events(self) -> AsyncIterator[bytes]:
-        """The body's first character tells its shape more surely than its content type does."""
-        pieces, start = self.response.aiter_bytes(), b""
-        async for piece in pieces:
-            if start := piece.lstrip(BOM_UTF8 + b" \t\r\n"):
-                break
-        if not start.startswith(b"{"):
-            yield start
-            async for piece in pieces:
-                yield piece
-            return
-        body = start + b"".join([piece async for piece in pieces])
-        # One JSON object, or one on each line, of which the last must say that it is the last.
-        one = is_json(body)
-        for line in (b" ".join(body.splitlines()), b"[DONE]") if one else body.splitlines():
-            yield b"data: %s\n\n" % line
+_ACTION_LINE = re.compile(r"^Action[:：].+(\nThen[:：].+)*", re.MULTILINE)
 
 
 async def exchange(
-    client: openai.AsyncOpenAI, body: dict[str, Any], on_text: Callable[[str], None]
+    client: "AsyncOpenAI", request: TapedRequest, on_text: Callable[[str], None], every_call: bool
 ) -> Completion:
-    """The reply, whether it comes as a stream or as one JSON body."""
-    reply = GatheredReply(on_text)
-    events = await client.post(
-        "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=_Events
+    """The reply, streamed or not. Unless `every_call`, only its first tool call counts."""
+    import httpx2
+
+    reader = ReplyReader(CODECS[request.api], on_text)
+    response = await client.post(
+        address(str(client.base_url).rstrip("/"), request.path),
+        body=request.body,
+        options={"headers": request.headers},
+        cast_to=httpx2.Response,
+        stream=True,
     )
     try:
-        async with events:
-            async for event in events:
-                reply.feed(event)
-                if reply.overlong:
-                    break
-        return reply.completion(events.marked_whole)
-    except StreamError:
-        raise
-    except Exception as error:
-        raise StreamError(getattr(error, "body", None) or error) from None
+        marked_whole = await _read(response.aiter_bytes(), reader)
+    except httpx2.HTTPError as error:
+        raise StreamError(error) from None
+    finally:
+        await response.aclose()
+    said = reader.said()
+    if not every_call:
+        # The rest assume screens that have not been seen yet.
+        said = replace(said, calls=said.calls[:1])
+    overlong = reader.characters > MAX_CHARACTERS_WITH_THINKING
+    if not (marked_whole or overlong or _is_whole(said, reader.summed_up)):
+        raise StreamError("its stream ended before the reply did")
+    text = said.text
+    if said.thinking and not (said.words.strip() or said.calls):
+        # A server that expects thinking files all of a reply under it, if the model writes none.
+        acts = said.ending == "stop" and _ends_on_its_action(said.thinking)
+        text = said.thinking if acts else f"<think>{said.thinking}"
+    return Completion(text, said.usage, overlong or said.ending == "cut_short")
+
+
+async def _read(pieces: AsyncIterator[bytes], reader: ReplyReader) -> bool:
+    """Returns whether the server marked the reply as whole."""
+    splitter, size = EventSplitter(), 0
+    async for piece in pieces:
+        if (size := size + len(piece)) > MAX_REPLY_BYTES:
+            raise StreamError(f"its reply is over {MAX_REPLY_BYTES // 10**6} MB")
+        for event in splitter.feed(piece):
+            reader.feed(event.data)
+            if reader.done or reader.characters > MAX_CHARACTERS_WITH_THINKING:
+                return reader.ending
+    for event in splitter.end():
+        reader.feed(event.data)
+    return reader.ending or splitter.is_document
+
+
+def _is_whole(said: Said, summed_up: bool) -> bool:
+    """Without an end marker it takes proof, since "tap 1" may be the start of "tap 12"."""
+    if said.calls:
+        return parsed(written(said.calls[-1].arguments or "")) is not None
+    return bool(said.words.strip()) and (summed_up or said.words.rstrip().endswith("</tool_call>"))
+
+
+def _ends_on_its_action(thinking: str) -> bool:
+    """An action that is followed by more words, or is one of several, was only considered."""
+    text = thinking.strip()
+    if "<tool_call>" in text or '{"' in text:
+        return text.count("<tool_call>") == 1 and text.endswith("</tool_call>")
+    first = _ACTION_LINE.search(text)
+    return first is not None and first.end() == len(text)

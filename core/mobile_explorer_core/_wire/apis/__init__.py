@@ -1,0 +1,1 @@
+"""A `Codec` in a file of this folder is found by itself."""

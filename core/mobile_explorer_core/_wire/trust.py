@@ -1,0 +1,23 @@
+"""Which servers' certificates are trusted, and what to say of one that is not."""
+
+import ssl
+
+
+def tls_context() -> ssl.SSLContext:
+    """Trusts what the system does, which Python by itself may not, or else SSL_CERT_FILE."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
+
+
+def certificate_problem(error: BaseException | None) -> str:
+    """A sentence about a server, if its certificate is why this failed."""
+    while error is not None and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    if error is None:
+        return ""
+    why = str(getattr(error, "verify_message", None) or error.args[-1]).rstrip(".")
+    return (
+        f"Its certificate is not trusted: {why}. If you trust it, add it to the system's "
+        "certificates, or name its file in SSL_CERT_FILE."
+    )
