@@ -38,7 +38,7 @@ def reach_fork(run: Run, fork: Fork) -> Request:
             phone.settle()
         _check_arrival(phone, fork, run.settings.delta)
     for call in (call for step in fork.state.steps[: fork.step - 1] for call in step.calls):
-        if call.answered and call.asked.purpose == "act":
+        if call.answered and not call.answered.cancelled and call.asked.purpose == "act":
             prompt = recorded_prompt(fork.blobs, call.asked.prompt)
             run.latencies.add(call.answered.seconds, size_of(prompt))
     request = recorded_request(fork.state, fork.blobs, fork.step)

@@ -34,7 +34,7 @@ def askable_steps(state: RunState, blobs: Blobs) -> dict[int, bool]:
         step.number: not is_blank(step.started.screen, state)
         or bool(PROMPT.load(blobs, call.asked.prompt).parts)
         for step in state.steps
-        if (call := deciding_call(state, step)) and call.answered
+        if (call := deciding_call(state, step)) and call.answered and not call.answered.cancelled
     }
 
 

@@ -1,7 +1,7 @@
 """How one observed action enters the map."""
 
 from mobile_explorer_core._app_map.app_map import AppMap, Link
-from mobile_explorer_core._app_map.place import Place
+from mobile_explorer_core._app_map.place import RESEMBLANCE, Place
 from mobile_explorer_core._safety.wording import plainly_commits
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.screen import Screen
@@ -29,9 +29,9 @@ def _target(app_map: AppMap, source: str, used: Element, reached: Place) -> str:
     page = app_map.place(known)
     if page.content == reached.content:
         return known
-    heading = app_map.place(source).heading
     is_another_items = reached.says(used.label) > page.says(used.label) or any(
-        (origin, key) != (source, used.key) and app_map.place(origin).heading == heading
+        (origin, key) != (source, used.key)
+        and _are_siblings(app_map, source, origin, key == used.key)
         for origin, _, key in (
             app_map.graph.in_edges(known, keys=True) if used.role != "tab" else ()
         )
@@ -40,3 +40,11 @@ def _target(app_map: AppMap, source: str, used: Element, reached: Place) -> str:
         return known
     # Two orders' pages may differ in nothing but their digits, which the key leaves out.
     return f"{reached.package}/{reached.content}" if own in app_map.graph else own
+
+
+def _are_siblings(app_map: AppMap, source: str, origin: str, same_control: bool) -> bool:
+    """Two rows of one list, or the same row on two products' pages, each under its own title."""
+    first, second = app_map.place(source), app_map.place(origin)
+    return first.heading == second.heading or (
+        same_control and first.overlap(second) >= RESEMBLANCE
+    )

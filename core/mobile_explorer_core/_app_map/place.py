@@ -10,7 +10,7 @@ from mobile_explorer_core._screens.screen import Screen
 #: More than a screen shows, but for a web page or a keyboard of emoji.
 MOST_CONTROLS = 150
 #: Two views under one heading that share this much are one screen, changed.
-_RESEMBLANCE = 0.5
+RESEMBLANCE = 0.5
 #: What using a list is called.
 SCROLL = "(scroll down)"
 
@@ -89,4 +89,4 @@ def is_own_switch(control: Control | Element) -> bool:
 
 
 def resembles(first: Screen, second: Screen) -> bool:
-    return first.key == second.key or Place.of(first).likeness(Place.of(second)) >= _RESEMBLANCE
+    return first.key == second.key or Place.of(first).likeness(Place.of(second)) >= RESEMBLANCE

@@ -64,8 +64,8 @@ class Explorer:
         """Learn from inputs that somebody else chose."""
         for move in moves:
             self.memory.follow(move)
-            self.memory.forget_values(move, only_navigates=self._is_allowed(move))
             self.chart(move)
+            self.memory.forget_values(move, only_navigates=self._is_allowed(move))
 
     def outline(self, screen: Screen) -> Outline:
         """What is known to lie ahead. Ask once for each step."""

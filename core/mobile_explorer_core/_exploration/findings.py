@@ -7,7 +7,7 @@ from heapq import nlargest
 from itertools import chain
 
 from mobile_explorer_core._app_map.app_map import AppMap, Link
-from mobile_explorer_core._app_map.place import Control, Place
+from mobile_explorer_core._app_map.place import Control, Place, is_own_switch
 from mobile_explorer_core._exploration.scoring import GoalScorer, Scorer
 from mobile_explorer_core._safety.wording import closes_screen, confirms
 from mobile_explorer_core._screens.element import Element
@@ -88,10 +88,13 @@ def _ahead(
         place, seen = app_map.place(node), node in app_map.seen
         scrolled = path[-1].control.role == "list"
         earlier = app_map.place(path[-1].source).by_key if scrolled else {}
+        switches = {each.label for each in place.controls if is_own_switch(each)}
         for control in place.controls:
             known = seen or control.detail in recalled.get(control.label, ())
             is_title = control.role == "text" and control.label == place.title
             listed = known and control.label and control.role != "list" and not is_title
+            # A tap on a row need not flip its switch, and the two have one name.
+            listed = listed and (is_own_switch(control) or control.label not in switches)
             if (
                 listed
                 and control.key not in earlier

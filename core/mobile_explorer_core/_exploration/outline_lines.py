@@ -96,7 +96,8 @@ def _entry(finding: Finding, app_map: AppMap, described: bool) -> str:
         return ""
     if node not in app_map.current:
         # A route stops short of a switch that has changed, so the model may rely on this.
-        was = "" if control.checked is None else f" (was {state})"
+        # A choice mostly closes its dialog, so the map never saw what became of it.
+        was = f" (was {state})" if control.role == "toggle" else ""
         was = was or (" (as seen earlier)" if any(map(str.isdigit, label)) else "")
         return "" if control.role == "text" else label + was
     if control.checked is not None:

@@ -31,7 +31,7 @@ SAFE_FIELDS = {
     "BaseEvent": "seq step time wall",
     "RunStarted": "versions virtual_time fork_step untimed",
     "HintsChosen": "hints routes",
-    "ModelAnswered": "seconds followed_hint asked",
+    "ModelAnswered": "seconds followed_hint asked cancelled",
     "CandidatesRanked": "depth taps",
     "ProbeStarted": "by_person",
     "ProbeFinished": "depth",

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import asdict
 from typing import Any
 
+from mobile_explorer_core._analysis.searches import describe_search
 from mobile_explorer_core._analysis.step_actions import (
     actions_of,
     calls_saved,
@@ -137,6 +138,8 @@ class ReportData:
 
 
 def _saving(step: Step) -> str:
+    if search := describe_search(step):
+        return search
     if is_planned(step):
         return "planned, no call"
     saved = calls_saved(step)
@@ -167,6 +170,10 @@ def _remark(event: ev.Event) -> tuple[str, str] | None:
             plan = ", ".join(each.describe() for each in event.then)
             parts = plan and f"Plans to go on: {plan}.", event.note and f"Note: {event.note}"
             return "model", " ".join(filter(None, parts))
+        case ev.ModelAnswered(cancelled=True):
+            return "model", f"The call was cancelled after {event.seconds:.1f} s."
+        case ev.ActionPlanned() if event.sought:
+            return "model", f"The way to '{event.sought}': {event.action.label}"
         case ev.ActionPlanned():
             return "model", f"From the plan, with no call: {event.action.describe()}"
         case ev.Noted():

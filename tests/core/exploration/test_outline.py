@@ -7,6 +7,7 @@ from tests.support.engine_run import Model, Phone, play
 from tests.support.phones.trees import PagedPhone
 
 GOAL = "Turn on dark theme"
+BACK = Action("back")
 
 
 def route_to(label, **how):
@@ -227,3 +228,17 @@ def test_after_a_switch_that_the_goal_words_otherwise_nothing_is_probed_or_guess
     run = play("Darken the display", [Action("wait"), "Night colours"], PagedPhone(pages))
     assert "has been found" in run.notes("not_probing")[-1]
     assert hints(run, 2) and not hints(run, 3)
+
+
+def test_a_choice_that_was_just_made_is_not_given_as_off():
+    phone = Phone("Recorder", "Settings")
+    run = play("Record in 3GP format", ["Recording format", "3GP", Action("wait")], phone, depth=0)
+    assert hints(run, 3) and "off)" not in " ".join(hints(run, 3))
+
+
+def test_one_products_warranty_is_not_given_as_anothers():
+    looks = [(name, "Specifications", BACK, BACK) for name in ("Turntable", "Pocket speaker")]
+    moves = [*looks[0], *looks[1], "Turntable", Action("wait")]
+    run = play("How many months is the warranty?", moves, Phone("Shop", "Audio"), depth=0)
+    assert "Warranty: 36 months" in " ".join(hints(run, 10))
+    assert "Warranty: 12 months" not in " ".join(hints(run, 10))

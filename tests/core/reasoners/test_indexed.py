@@ -10,6 +10,7 @@ from mobile_explorer_core._reasoners.dialects.indexed import Indexed
 from mobile_explorer_core._record.request import NO_CHANGE, Hint, Route, Turn
 from mobile_explorer_core._screens.actions import Action, ActionKind
 from mobile_explorer_core._screens.element import Element
+from tests.support.engine_run import Phone
 from tests.support.models.model_requests import ELEMENTS, a_request, frame, pictures_of, text_of
 
 ROUTES = (Route(3, ("Wi-Fi", "Saved networks")), Route(4, ("Dark theme",)))
@@ -193,3 +194,26 @@ def test_plans_and_notes_are_offered_only_by_agents_that_have_them():
     for word in ("Then:", "Note:"):
         assert word in text_of(full) and word in full.grammar
         assert word not in text_of(plain) + plain.grammar
+
+
+def said(request):
+    return "".join(
+        p for m in Indexed().prompt(request).messages for p in m.parts if isinstance(p, str)
+    )
+
+
+def test_routes_are_explained_only_when_there_are_some():
+    assert "route" not in said(a_request(plans=True, searches=True))
+    assert "route R" in said(a_request(routes=ROUTES))
+
+
+def test_the_launchers_apps_are_listed_once():
+    icons = Phone().screen().elements
+    text = said(a_request(elements=icons, app="launcher", apps=("Clock", "Notes", "Hidden")))
+    assert (text.count('"Clock"'), text.count('"Hidden"')) == (1, 1)
+
+
+def test_an_alarm_is_one_toggle():
+    text = said(a_request(elements=Phone("Clock").screen().elements))
+    toggles = [line.split('"')[1] for line in text.splitlines() if " toggle " in line]
+    assert toggles and len(toggles) == len(set(toggles)) and '"switch"' not in text

@@ -80,5 +80,7 @@ def _verdict(step: Step, outline: Outline) -> str:
     answers = [call.answered for call in step.calls if call.answered]
     if not answers:
         return "The model has not answered."
+    if answers[-1].cancelled:
+        return "The call was cancelled, as the search was quicker."
     followed = any(answer.followed_hint for answer in answers)
     return f"The model {'followed one' if followed else 'followed none'} of these."

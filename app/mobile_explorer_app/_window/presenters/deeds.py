@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from mobile_explorer_app._window.presenters.event_categories import Category, overruled
 from mobile_explorer_app._window.presenters.event_text import OUTCOMES, counted
 from mobile_explorer_app._window.presenters.probe_tree import hop_name
+from mobile_explorer_core._analysis.searches import describe_search
 from mobile_explorer_core._analysis.step_actions import (
     calls_saved,
     describe_step,
@@ -52,6 +53,8 @@ def outline_remark(step: Step) -> str:
 
 
 def _saving(step: Step) -> str:
+    if search := describe_search(step):
+        return search
     if walked := followed_through(step):
         return f"followed through: {' › '.join(hop_name(each.action) for each in walked)}"
     if is_planned(step):

@@ -10,6 +10,7 @@ from mobile_explorer_app._window.presenters.event_categories import (
     level_category,
 )
 from mobile_explorer_app._window.presenters.event_text import in_order
+from mobile_explorer_core._analysis.searches import sought
 from mobile_explorer_core._analysis.step_actions import followed_through
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.state import RunState, Step
@@ -52,13 +53,15 @@ class Spans:
     def _take(self, event: ev.Event) -> None:
         match event:
             case ev.ModelAsked():
-                self._open("model", event, "model", "thinking")
+                search = f" · searching for '{event.sought}'" if event.sought else ""
+                self._open("model", event, "model", f"thinking{search}")
             case ev.ModelAnswered():
                 if span := self._close("model", event):
                     span.end = min(event.time, span.start + event.seconds)
                     span.label, span.seq = self._answer(event), event.seq
             case ev.ActionPlanned():
-                self._open("model", event, "note", f"planned: {event.action.describe()}")
+                way = event.sought and f"the way to '{event.sought}'"
+                self._open("model", event, "note", way or f"planned: {event.action.describe()}")
             case ev.ProbeStarted():
                 self._open("probes", event, "person" if event.by_person else "probe", event.label)
             case ev.RollbackStarted():
@@ -95,9 +98,13 @@ class Spans:
 
     def _answer(self, event: ev.ModelAnswered) -> str:
         step = self._step_of(event)
+        name = sought(step) if step else ""
+        if event.cancelled:
+            return f"cancelled: found '{name}'"
         parts = (
             in_order(event.action, *event.then) or event.problem,
             event.note and f"note: {event.note}",
+            name and f"searched for '{name}'",
             outline_remark(step) if step else "",
         )
         return " · ".join(filter(None, parts))
