@@ -1,6 +1,6 @@
 """`recheck`: recorded steps put to another model, prompt or dialect."""
 
-from contextlib import closing
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -45,14 +45,14 @@ def recheck_command(
     as_json: options.Json = False,
 ) -> None:
     """Put recorded steps to a model, with no phone. Run it again to resume."""
-    from mobile_explorer_core._reasoners.registry import open_reasoner
-    from mobile_explorer_sessions._library.recheck import recheck
+    from mobile_explorer_sessions._library.recheck import loaded_model, recheck
 
     settings, paths = options.settings_of(context), _sessions(files or [], tag)
     if prompt_file and settings.model == "navigator":
         raise UsageError("The navigator reads no prompt. Give a --model to try --prompt-file on.")
-    with closing(open_reasoner(settings)) as reasoner, progress_bar("Rechecking") as show:
-        reasoner.load(lambda what, done: show(done or 0))
+    with ExitStack() as stack, progress_bar("Rechecking") as show:
+        reasoner, settings = loaded_model(paths, settings, lambda what, done: show(done or 0))
+        stack.callback(reasoner.close)
         result = recheck(
             paths,
             reasoner,

@@ -7,13 +7,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
 
-from mobile_explorer_core._analysis.ask_again import Question, questions
+from mobile_explorer_core._analysis.ask_again import Question, deciding_call, questions
 from mobile_explorer_core._analysis.asker import UNREAD, Asker, is_refusal
 from mobile_explorer_core._analysis.recheck import Change, RecheckedStep, askable_steps, rechecked
 from mobile_explorer_core._basics.errors import ReasonerError, UsageError
+from mobile_explorer_core._reasoners.interface.reasoner import Progress as LoadProgress
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
+from mobile_explorer_core._reasoners.registry import open_reasoner
+from mobile_explorer_core._reasoners.served.endpoint import ModelUnnamedError
 from mobile_explorer_core._record.annotations import KeptAnswer
+from mobile_explorer_core._record.tape import request_of
 from mobile_explorer_core._settings.settings import Settings
+from mobile_explorer_core._wire.catalogue import CODECS, is_sendable
 from mobile_explorer_sessions._store.annotations import recheck_row
 from mobile_explorer_sessions._store.editing import annotate
 from mobile_explorer_sessions._store.schema import MAX_NOTES
@@ -84,6 +89,36 @@ def recheck(
     if result.refused == total > 0:
         raise ReasonerError(result.steps[0][1].answer.problem)
     return result
+
+
+def loaded_model(
+    paths: Sequence[Path], settings: Settings, progress: LoadProgress
+) -> tuple[Reasoner, Settings]:
+    """A server with no one model is asked for the one that the sessions' agent asked for."""
+    reasoner = open_reasoner(settings)
+    try:
+        reasoner.load(progress)
+    except BaseException as error:
+        reasoner.close()
+        names = set(map(_model_asked_for, paths)) if isinstance(error, ModelUnnamedError) else set()
+        if len(names) != 1 or not (name := names.pop()):
+            raise
+        return loaded_model(paths, settings.changed(model_name=name), progress)
+    return reasoner, settings
+
+
+def _model_asked_for(path: Path) -> str:
+    with Session(path) as session:
+        state = session.state()
+        calls = filter(None, (deciding_call(state, step) for step in state.steps))
+        if not (sent := next((call.asked.sent for call in calls if call.asked.sent), "")):
+            return ""
+        request = request_of(session, sent, pictures=False)
+    return (
+        CODECS[request.api].model(request.path, request.body).strip()
+        if is_sendable(request)
+        else ""
+    )
 
 
 def last_recheck(path: Path) -> list[RecheckedStep]:

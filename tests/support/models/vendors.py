@@ -242,7 +242,7 @@ class Anthropic(Vendor):
 
 
 class Gemini(Vendor):
-    path, key_header = "/v1beta/models/", "x-goog-api-key"
+    path, key_header = ("/v1/models/", "/v1beta/models/"), "x-goog-api-key"
 
     def connect(self, root, timeout):
         from google import genai
@@ -368,7 +368,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         server, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if not self.path.startswith(server.prefix + server.vendor.path):
+        within = (
+            self.path.removeprefix(server.prefix) if self.path.startswith(server.prefix) else ""
+        )
+        if not within.startswith(server.vendor.path):
             self.send_error(404)
             return
         server.calls.append((self.path, self.headers, body))

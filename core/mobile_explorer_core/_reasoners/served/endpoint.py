@@ -40,6 +40,10 @@ _BUSY = re.compile(r"overloaded|capacity exceeded|model is (still )?loading", re
 _UNABLE = re.compile(r"support|at most|more than|too many|exceed|limit|\bonly\b", re.IGNORECASE)
 
 
+class ModelUnnamedError(UsageError):
+    """The server does not say which one model it has."""
+
+
 class Endpoint(Backend):
     def __init__(self, url: str, settings: Settings) -> None:
         self._url = self._shown = base_url(url)
@@ -69,14 +73,16 @@ class Endpoint(Backend):
         except openai.APIStatusError as error:
             # Not every server lists its models, nor to every key that may chat.
             if error.status_code in (401, 403) and not self._model_name:
-                raise UsageError(f"{self._explained(error)} Or give --model-name.") from None
+                raise ModelUnnamedError(f"{self._explained(error)} Or give --model-name.") from None
             names = []
         except (openai.APIError, TimeoutError):
             raise UsageError(outage.cause or self._unreachable()) from None
         if not self._model_name:
             if len(names) != 1:
                 offer = f" It has: {self._safe(', '.join(names))}." if names else ""
-                raise UsageError(f"Say which model {self._shown} should use: --model-name.{offer}")
+                raise ModelUnnamedError(
+                    f"Say which model {self._shown} should use: --model-name.{offer}"
+                )
             self._model_name = names[0]
             self.name = self._safe(re.split(r"[/\\]", names[0])[-1])
 
