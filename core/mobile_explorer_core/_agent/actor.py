@@ -1,19 +1,18 @@
 """Carries out the model's action, on the screen that it was meant for and no other."""
 
 from dataclasses import replace
-from itertools import pairwise
 
-from mobile_explorer_core._agent.naming import Surprise
-from mobile_explorer_core._agent.route_walk import Hops, Walk
 from mobile_explorer_core._app_map.place import SCROLL
 from mobile_explorer_core._control.early_exits import LookAfresh, Stop
-from mobile_explorer_core._control.phone import Sent
+from mobile_explorer_core._control.phone import Phone, Sent
 from mobile_explorer_core._exploration.explorer import Explorer
+from mobile_explorer_core._exploration.naming import Surprise
+from mobile_explorer_core._exploration.route_walk import Hops, hops_onward, route_walk
 from mobile_explorer_core._record.request import NO_CHANGE, Turn
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.comparison import compare
-from mobile_explorer_core._screens.gestures import Move, use
+from mobile_explorer_core._screens.gestures import Move
 from mobile_explorer_core._screens.screen import Screen
 
 _USUAL_WAIT = 2.0
@@ -23,23 +22,21 @@ _OTHER_PICTURE = 16
 
 
 class Actor:
-    def __init__(self, explorer: Explorer, blind: bool) -> None:
+    def __init__(self, phone: Phone, explorer: Explorer, blind: bool) -> None:
         """`blind`: as published, the action is sent to whatever screen the rollback left."""
         self.blind = blind
         self.last_move: Move | None = None
         """The last input of the latest action."""
         self._explorer = explorer
-        self._phone = explorer.phone
+        self._phone = phone
 
     def act(self, turn: Turn, start: Screen, by_person: bool) -> Turn:
         """The turn, with what came of it."""
         action, self.last_move = turn.action, None
         if action.kind == "route" and action.route is not None:
-            finding, app_map = (
-                self._explorer.outliner.routes[action.route],
-                self._explorer.memory.map,
+            return self.walk(
+                turn, route_walk(self._explorer, action.route, action.stop_short), start
             )
-            return self.walk(turn, Walk(finding, action.stop_short, app_map), start)
         if action.kind == "wait":
             self._wait(_USUAL_WAIT if action.seconds is None else action.seconds)
             return turn
@@ -54,21 +51,12 @@ class Actor:
 
     def follow_through(self, turn: Turn, move: Move) -> Turn:
         """If the model's move began the clearly best way, walk on to where its last control is."""
-        phone, explorer = self._phone, self._explorer
-        way = explorer.outliner.way_on(move.element.key) if move.element else ()
-        walked = []
-        for arrival, link in pairwise(way):
-            screen = phone.fresh_screen()
-            element = screen.find(link.control.key)
-            on_the_way = explorer.memory.locate(screen) == arrival.target
-            if element is None or not on_the_way or explorer.gate.obstacle(screen):
-                break
-            if explorer.gate.refusal(screen, element):
-                break
-            self._learn(sent := phone.act(use(element), "route", seen=screen))
+        phone, walked = self._phone, []
+        for hop in hops_onward(self._explorer, move):
+            self._learn(sent := phone.act(hop.action, "route", seen=phone.screen))
             if sent.status != "ok":
                 break
-            walked.append(link.control.name)
+            walked.append(hop.name)
         if not walked:
             return turn
         hops = " › ".join(walked)
@@ -81,7 +69,7 @@ class Actor:
 
     def walk(self, turn: Turn, hops: Hops, start: Screen) -> Turn:
         """Take a route, and hand back at the first surprise. The turn tells how far it got."""
-        phone, memory = self._phone, self._explorer.memory
+        phone = self._phone
         walked: list[str] = []
         try:
             while hop := hops.next_hop(phone.screen if walked else start):
@@ -99,7 +87,6 @@ class Actor:
                     # Once a control is reached, how far down it lay is of no use to the model.
                     walked = [*(each for each in walked if each != SCROLL), hop.name]
         except Surprise as surprise:
-            memory.visit(phone.screen)
             phone.journal.note("route_left", f"Left the route: {surprise}.")
             turn = replace(turn, result=f"stopped there, as {surprise}", unchanged=False)
         taken = replace(turn.action, label=" › ".join(walked), stop_short=False)

@@ -1,11 +1,11 @@
 """Our own agent's loop, as the driver of a run."""
 
-from mobile_explorer_core._agent.crawl import crawl
 from mobile_explorer_core._agent.fork import Fork
 from mobile_explorer_core._agent.fork_replay import reach_fork
 from mobile_explorer_core._agent.history import History
 from mobile_explorer_core._agent.step import Stepper
 from mobile_explorer_core._control.early_exits import LookAfresh
+from mobile_explorer_core._exploration.crawl import crawl
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.events import RunFinished, RunStarted, Unavailable
 from mobile_explorer_core._run.run import Driver, Driving, Run, check_goal
@@ -50,7 +50,7 @@ class Engine(Driver):
     def drive(self, run: Run) -> Driving:
         self._reasoner.load(run.phone.progress)
         run.begin()
-        history, stepper = History(run.journal), None
+        history, stepper = History(), None
         if self._fork:
             told = reach_fork(run, self._fork)
             history.turns += told.history
@@ -59,6 +59,8 @@ class Engine(Driver):
             _look_round(run)
         while run.journal.step < run.settings.max_steps:
             run.phone.stop.poll()
+            if history.turns and (loop := run.loops.check(run.phone.screen)):
+                history.warn_of(loop)
             run.retune()
             if stepper is None or stepper.explorer is not run.explorer:
                 stepper = Stepper(run, self._reasoner, history)

@@ -1,6 +1,6 @@
 """Brings the phone to where a fork begins."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,8 +10,8 @@ from mobile_explorer_core._basics.errors import DeviceError, InputRefusedError, 
 from mobile_explorer_core._control.early_exits import LookAfresh, Stop
 from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._exploration.explorer import Explorer
-from mobile_explorer_core._exploration.memory import Observation
 from mobile_explorer_core._exploration.pace import size_of
+from mobile_explorer_core._exploration.recollection import recollect
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import Request
 from mobile_explorer_core._record.state import Input
@@ -19,7 +19,8 @@ from mobile_explorer_core._run.run import Run
 from mobile_explorer_core._safety.approval import stakes
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame, hamming
-from mobile_explorer_core._screens.gestures import Move, used_element
+from mobile_explorer_core._screens.gestures import Move
+from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.verdict import Verdict
 
 
@@ -32,7 +33,10 @@ def reach_fork(run: Run, fork: Fork) -> Request:
     phone.debugger.forget_breakpoint_hit()
     with phone.time.held(at=fork.point.time):
         try:
-            (_replay_verified if phone.device.info.real else _replay_exactly)(explorer, fork)
+            if phone.device.info.real:
+                _replay_verified(phone, explorer, fork)
+            else:
+                _replay_exactly(phone, explorer, fork)
         except LookAfresh as moved:
             explorer.observe(*moved.moves)
             phone.settle()
@@ -48,45 +52,31 @@ def reach_fork(run: Run, fork: Fork) -> Request:
     return replace(request, history=(*turns,), notes=(*map(fork.reveal, request.notes or ()),))
 
 
-def _replay_exactly(explorer: Explorer, fork: Fork) -> None:
+def _replay_exactly(phone: Phone, explorer: Explorer, fork: Fork) -> None:
     """A simulated phone depends only on its seed and on which inputs came when."""
-    phone, clock = explorer.phone, explorer.phone.clock
+    clock = phone.clock
     origin = clock.now()
-    trunk = {each.started.seq for each in _trunk(fork)}
-    depth = 0
+
+    def repeat(started: ev.InputStarted, finished: ev.InputFinished) -> tuple[Screen, Screen]:
+        phone.stop.poll()
+        before = phone.screen
+        clock.sleep(origin + started.time - clock.now())
+        with suppress(InputRefusedError):
+            phone.device.perform(fork.revealed(started.action))
+        clock.sleep(origin + finished.time - look_seconds - clock.now())
+        # A person's inputs came while working time stood still.
+        return before, phone.look() if finished.time > started.time else phone.settle(before)
+
     with clock.skipping():
-        before = phone.look()
+        phone.look()
         look_seconds = clock.now() - origin
-        for event in fork.past:
-            phone.stop.poll()
-            match event:
-                case ev.StepStarted():
-                    explorer.memory.observations.clear()
-                case ev.ProbeStarted():
-                    depth = 0
-                case ev.InputStarted() if event.role != "fork":
-                    started, before = event, phone.screen
-                    clock.sleep(origin + event.time - clock.now())
-                    with suppress(InputRefusedError):
-                        phone.device.perform(fork.revealed(event.action))
-                case ev.InputFinished() if event.screen and started.role != "fork":
-                    clock.sleep(origin + event.time - look_seconds - clock.now())
-                    # A person's inputs came while working time stood still.
-                    after = phone.look() if event.time > started.time else phone.settle(before)
-                    move = Move(before, started.action, used_element(started.action, before), after)
-                    (explorer.observe if started.seq in trunk else explorer.chart)(move)
-                    if started.role == "probe":
-                        depth += 1
-                        explorer.memory.observations.append(Observation(after, depth))
-                        if move.element:
-                            explorer.memory.tried.on(before).add(move.element.key)
+        recollect(explorer, fork.past, {each.started.seq for each in _trunk(fork)}, repeat)
         clock.sleep(origin + fork.point.time - look_seconds - clock.now())
         phone.look()
 
 
-def _replay_verified(explorer: Explorer, fork: Fork) -> None:
+def _replay_verified(phone: Phone, explorer: Explorer, fork: Fork) -> None:
     """The agent's own path, by the identity of each control, asking before any side effect."""
-    phone = explorer.phone
     first = fork.state.steps[0].started.screen
     if phone.settle().key == fork.point.screen.key:
         return
@@ -99,8 +89,11 @@ def _replay_verified(explorer: Explorer, fork: Fork) -> None:
         key = recorded.started.element_key
         # An app resumes where it was left, which may be deeper than the recorded run found it.
         for _ in range(6):
-            at_root = explorer.memory.is_launcher(phone.screen)
-            if not key or phone.screen.find(key) or at_root or not _just_opened(explorer):
+            if (
+                not key
+                or phone.screen.find(key)
+                or not _is_just_opened(phone.screen, explorer.moves)
+            ):
                 break
             phone.send(Action("back"), "fork")
         element = phone.screen.find(key) if key else None
@@ -113,8 +106,7 @@ def _replay_verified(explorer: Explorer, fork: Fork) -> None:
             action = replace(action, point=element.centre, element=element.index)
         touches = action.kind in ("tap", "long_press")
         doubtful = touches and (
-            element is None
-            or (element.role != "input" and explorer.gate.refusal(phone.screen, element))
+            element is None or (element.role != "input" and explorer.refusal(phone.screen, element))
         )
         if doubtful or action.kind in ("type", "enter") or stakes(action, phone.screen):
             repeated = recorded.started.action.describe()
@@ -128,9 +120,9 @@ def _replay_verified(explorer: Explorer, fork: Fork) -> None:
         explorer.observe(*phone.act(action, "fork").moves)
 
 
-def _just_opened(explorer: Explorer) -> bool:
-    trunk = explorer.memory.trunk
-    return len(trunk) == 1 or (bool(trunk) and trunk[-1].action.kind == "open_app")
+def _is_just_opened(screen: Screen, moves: Sequence[Move]) -> bool:
+    opened = len(moves) == 1 or (bool(moves) and moves[-1].action.kind == "open_app")
+    return opened and screen.package == moves[-1].after.package
 
 
 def _trunk(fork: Fork) -> Iterator[Input]:

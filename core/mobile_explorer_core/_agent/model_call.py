@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from mobile_explorer_core._agent.naming import is_named
 from mobile_explorer_core._agent.pending_reply import PendingReply
 from mobile_explorer_core._agent.plan import LONGEST_PLAN
 from mobile_explorer_core._basics.errors import ReasonerError
 from mobile_explorer_core._control.debugger import Decision
+from mobile_explorer_core._exploration.naming import is_named
 from mobile_explorer_core._exploration.pace import size_of
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.events import ModelAnswered, ModelAsked, NoteKind

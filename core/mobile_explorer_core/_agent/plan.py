@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from mobile_explorer_core._agent.effect import came_up, only_opened_a_page, took_effect
-from mobile_explorer_core._agent.naming import Names, Surprise, Wanted, is_named
 from mobile_explorer_core._app_map.place import Place
+from mobile_explorer_core._exploration.naming import Names, Surprise, Wanted, is_named
 from mobile_explorer_core._language.names import Fit
 from mobile_explorer_core._record.request import NO_CHANGE, Turn
 from mobile_explorer_core._safety.gate import is_interrupted

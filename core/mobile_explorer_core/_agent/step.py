@@ -5,11 +5,11 @@ from dataclasses import replace
 from mobile_explorer_core._agent.actor import Actor
 from mobile_explorer_core._agent.history import History
 from mobile_explorer_core._agent.model_call import ModelCall
-from mobile_explorer_core._agent.naming import Missing, Names, Surprise, is_named
 from mobile_explorer_core._agent.plan import Done, Plan, is_as_wanted
-from mobile_explorer_core._agent.search import Search, Way, WayWalk
 from mobile_explorer_core._control.early_exits import LookAfresh
+from mobile_explorer_core._exploration.naming import Missing, Names, Surprise, is_named
 from mobile_explorer_core._exploration.outline import with_own_hints
+from mobile_explorer_core._exploration.search import Search, Way, WayWalk
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.details import OUTLINE, Outline
 from mobile_explorer_core._record.events import (
@@ -29,14 +29,14 @@ class Stepper:
     """Made anew whenever the settings change."""
 
     def __init__(self, run: Run, reasoner: Reasoner, history: History) -> None:
-        self.explorer = explorer = run.explorer
+        self.explorer = run.explorer
         self._run = run
         self._agent = agent = run.settings.resolved_agent()
         self._phone = run.phone
         self._reasoner = reasoner
         self._history = history
-        careful = explorer.gate.strict or agent.verified_rollback
-        self._actor = Actor(explorer, blind=agent.explore and not careful)
+        careful = agent.safety_gate or run.phone.device.info.real or agent.verified_rollback
+        self._actor = Actor(run.phone, run.explorer, blind=agent.explore and not careful)
         self._follows_through = agent.follow_through and not reasoner.info.takes_routes
         self._unfinished: Plan | None = None
         """What a fresh look would drop."""
@@ -151,7 +151,7 @@ class Stepper:
         move = self._actor.last_move
         if own and self._follows_through and move and not (reply.then or turn.result):
             turn = self._actor.follow_through(turn, move)
-        self._carry_over(plan, turn, start)
+        self._carry_over(plan, turn)
         return None
 
     def _begin(self, plan: Plan, start: Screen) -> RunFinished | None:
@@ -172,16 +172,14 @@ class Stepper:
                 return action
             result = f"it was {'on' if action.checked else 'off'} already, and was left so"
             self._phone.journal.note("info", f"'{action.label}': {result}.")
-            self._history.add(Turn(action, screen.title, result=result), screen, screen)
+            self._history.add(Turn(action, screen.title, result=result))
             plan.pop()
             plan.done = None
         self._unfinished = None
         return None
 
     def _search_for(self, plan: Plan, start: Screen) -> Search | None:
-        """Only within an app: which app to open is the model's to say."""
-        may_search = self._agent.search and not self.explorer.memory.is_launcher(start)
-        return Search(self.explorer, plan.wanted, start) if may_search else None
+        return Search.begun(self.explorer, plan.wanted, start) if self._agent.search else None
 
     def _tell_of_setback(self, plan: Plan, why: str, start: Screen) -> None:
         self._unfinished = None
@@ -189,7 +187,7 @@ class Stepper:
             self._history.add_result(f"then {plan.remainder()} was not done, as {why}")
         else:
             turn = Turn(plan.actions[0], start.title, result=f"not done, as {why}")
-            self._history.add(turn, start, start)
+            self._history.add(turn)
 
     def _take_planned(
         self, planned: Action, plan: Plan, start: Screen, held: bool = False
@@ -203,7 +201,7 @@ class Stepper:
         if action is not planned:
             plan = Plan([action], start, "")
         turn = Turn(aimed(action, start), start.title, thought=plan.thought, frame=start.frame)
-        self._carry_over(plan, self._actor.act(turn, start, action is not planned), start)
+        self._carry_over(plan, self._actor.act(turn, start, action is not planned))
         return None
 
     def _take_way(
@@ -217,7 +215,7 @@ class Stepper:
             return self._act_on(action, Reply(None), start)
         turn = Turn(route, start.title, thought=plan.thought, frame=start.frame)
         turn = self._actor.walk(turn, WayWalk(way, self.explorer), start)
-        self._remember(turn, start)
+        self._remember(turn)
         plan.done, self._history.plan = Done(turn, self._actor.last_move), plan
         return None
 
@@ -228,17 +226,17 @@ class Stepper:
             raise LookAfresh("A person skipped the action.", by_person=True)
         return action
 
-    def _carry_over(self, plan: Plan, turn: Turn, start: Screen) -> None:
+    def _carry_over(self, plan: Plan, turn: Turn) -> None:
         """The plan's first action has been taken."""
         plan.pop()
         self._unfinished = plan if plan.actions else None
-        self._remember(turn, start)
-        earlier = self.explorer.memory.trunk[:-1]
+        self._remember(turn)
+        earlier = self.explorer.moves[:-1]
         plan.done = Done(self._history.turns[-1], self._actor.last_move, earlier)
         self._history.plan = self._unfinished
 
-    def _remember(self, turn: Turn, start: Screen) -> None:
-        self._history.add(turn, start, self._phone.screen)
+    def _remember(self, turn: Turn) -> None:
+        self._history.add(turn)
         if self._agent.summarise:
             self._summarise(self._phone.screen)
 

@@ -27,7 +27,7 @@ Ending = TypeVar("Ending", Result, Literal["abandoned"])
 
 @dataclass
 class Explorer:
-    """`assembly.build_explorer` chooses its parts."""
+    """`assembly.build_explorer` chooses its parts, which only this folder uses."""
 
     phone: Phone
     memory: Memory
@@ -72,6 +72,15 @@ class Explorer:
         outline = self.outliner.outline(screen)
         self.memory.observations.clear()
         return outline
+
+    @property
+    def moves(self) -> Sequence[Move]:
+        """Those observed since the launcher was last in front. Only the last has pictures."""
+        return self.memory.trunk
+
+    def refusal(self, screen: Screen, element: Element) -> str:
+        """Why it would not use this control unasked; empty if it would."""
+        return self.gate.refusal(screen, element)
 
     def chart(self, move: Move) -> None:
         """Put a move on the map, though its effect may not stay."""

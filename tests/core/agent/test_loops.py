@@ -2,8 +2,13 @@
 
 import pytest
 
-from mobile_explorer_core._agent.loops import LoopWatch
-from mobile_explorer_core._record.request import Turn
+from mobile_explorer_core._analysis.cycles import cycles
+from mobile_explorer_core._analysis.views import Views
+from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.journal import Journal
+from mobile_explorer_core._record.sink import MemorySink
+from mobile_explorer_core._record.state import fold
+from mobile_explorer_core._run.loops import LoopWatch
 from mobile_explorer_core._screens.actions import Action
 from tests.core.safety.test_gate import screen
 from tests.support.engine_run import Phone, play
@@ -30,11 +35,17 @@ def test_the_model_is_told_of_a_cycle_after_its_second_round(start, cycle):
 
 def loops(*walk):
     """Screens, as lists of labels, and between them the label tapped or an action."""
-    watch, screens = LoopWatch(), [screen(*labels) for labels in walk[::2]]
-    found = []
+    sink, screens = MemorySink(), [screen(*labels) for labels in walk[::2]]
+    journal = Journal(sink, lambda: 0.0)
+    watch, found = LoopWatch(journal, sink), []
     for before, move, after in zip(screens, walk[1::2], screens[1:], strict=False):
         action = next((each.tap() for each in before.elements if each.label == move), move)
-        found.append(watch.loop(Turn(action), before, after))
+        journal.step += 1
+        journal.emit(ev.StepStarted(screen=journal.screen(before)))
+        journal.emit(ev.InputStarted(role="action", action=action, frame=""))
+        found.append(watch.check(after))
+    state = fold(sink.events)
+    assert any(found) == bool(cycles(state, Views(state, sink))), "a diagnosis says otherwise"
     return any(found)
 
 

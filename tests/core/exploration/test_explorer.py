@@ -1,7 +1,12 @@
 """The explorer by itself, with no agent and no reasoner."""
 
+import ast
+import re
+from pathlib import Path
+
 import pytest
 
+import mobile_explorer_core
 from mobile_explorer_core import Settings
 from mobile_explorer_core._app_map.app_map import AppMap
 from mobile_explorer_core._exploration.assembly import build_explorer
@@ -37,3 +42,16 @@ def test_it_learns_from_an_input_that_somebody_else_sends(explorer):
     tap = next(each for each in start.elements if each.label == "Display").tap()
     explorer.observe(*phone.act(tap, "action").moves)
     assert explorer.outline(start).routes[0].labels == ("Display", "Dark theme")
+
+
+def test_code_outside_its_folder_uses_nothing_but_its_interface():
+    core = Path(mobile_explorer_core.__file__).parent
+    outside = (x for x in core.rglob("*.py") if "_exploration" not in x.relative_to(core).parts)
+    used = {
+        node.attr
+        for text in (path.read_text(encoding="utf-8") for path in outside)
+        if "explorer." in text
+        for node in ast.walk(ast.parse(text))
+        if isinstance(node, ast.Attribute) and re.search(r"\b_?explorer$", ast.unparse(node.value))
+    }
+    assert used == {"explore", "probe", "observe", "outline", "moves", "refusal"}

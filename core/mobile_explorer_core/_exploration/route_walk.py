@@ -1,17 +1,20 @@
 """A route that the model chose, taken one hop at a time."""
 
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Protocol
 
-from mobile_explorer_core._agent.naming import Surprise
 from mobile_explorer_core._app_map.app_map import AppMap
 from mobile_explorer_core._app_map.place import SCROLL, Control, Place
+from mobile_explorer_core._exploration.explorer import Explorer
 from mobile_explorer_core._exploration.findings import Finding
+from mobile_explorer_core._exploration.naming import Surprise
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
-from mobile_explorer_core._screens.gestures import main_list, use
+from mobile_explorer_core._screens.gestures import Move, main_list, use
 from mobile_explorer_core._screens.screen import Screen
 
 #: The map's scroll may have been a model's fling, which goes further than ours.
@@ -81,6 +84,26 @@ class Walk:
         if self._spare_scrolls < 0 or (scroller := main_list(screen)) is None:
             raise Surprise(f"'{wanted.name}' was not there")
         return scroller
+
+
+def route_walk(explorer: Explorer, route: int, stop_short: bool) -> Walk:
+    """One that the latest outline offered."""
+    return Walk(explorer.outliner.routes[route], stop_short, explorer.memory.map)
+
+
+def hops_onward(explorer: Explorer, move: Move) -> Iterator[Hop]:
+    """If the move began the clearly best way, the rest of it, each for the latest look."""
+    gate = explorer.gate
+    for arrival, link in pairwise(
+        explorer.outliner.way_on(move.element.key) if move.element else ()
+    ):
+        screen = explorer.phone.fresh_screen()
+        element = screen.find(link.control.key)
+        if element is None or explorer.memory.locate(screen) != arrival.target:
+            return
+        if gate.obstacle(screen) or gate.refusal(screen, element):
+            return
+        yield Hop(use(element), link.control.name)
 
 
 def _is_unmistakable(element: Element, control: Control, screen: Screen) -> bool:

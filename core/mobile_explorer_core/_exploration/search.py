@@ -4,14 +4,14 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from mobile_explorer_core._agent.naming import Match, Names, Surprise, Wanted, is_act, several
-from mobile_explorer_core._agent.route_walk import Hop, Walk
 from mobile_explorer_core._app_map.app_map import Link
 from mobile_explorer_core._app_map.place import Control, Place, resembles
 from mobile_explorer_core._exploration.explorer import Explorer
 from mobile_explorer_core._exploration.findings import REACH, Finding
+from mobile_explorer_core._exploration.naming import Match, Names, Surprise, Wanted, is_act, several
 from mobile_explorer_core._exploration.pace import Until
 from mobile_explorer_core._exploration.rollback import Result
+from mobile_explorer_core._exploration.route_walk import Hop, Walk
 from mobile_explorer_core._language.names import Fit
 from mobile_explorer_core._safety.surroundings import is_content, is_settings_page, preference_rows
 from mobile_explorer_core._safety.wording import closes_screen, names_a_place, plainly_commits
@@ -46,6 +46,11 @@ class Search:
         """Several controls have that very name, so no probe can settle it."""
         self._explorer = explorer
         self._start = start
+
+    @classmethod
+    def begun(cls, explorer: Explorer, wanted: Wanted, start: Screen) -> "Search | None":
+        """Only within an app: which app to open is the model's to say."""
+        return None if explorer.memory.is_launcher(start) else cls(explorer, wanted, start)
 
     def way(self, settled: bool = True) -> Way | None:
         """To the one control that fits. Not `settled`: a probe is out, so more may yet be found."""
