@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from mobile_explorer_core._agent.fork import Fork
 from mobile_explorer_core._analysis.ask_again import recorded_prompt, recorded_request
+from mobile_explorer_core._app_map.recalled import recalled_maps
 from mobile_explorer_core._basics.errors import DeviceError, InputRefusedError, UsageError
 from mobile_explorer_core._control.early_exits import LookAfresh, Stop
 from mobile_explorer_core._control.phone import Phone
@@ -15,6 +16,7 @@ from mobile_explorer_core._exploration.recollection import recollect
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import Request
 from mobile_explorer_core._record.state import Input
+from mobile_explorer_core._record.tape import screen_of
 from mobile_explorer_core._run.run import Run
 from mobile_explorer_core._safety.approval import stakes
 from mobile_explorer_core._screens.actions import Action
@@ -22,6 +24,9 @@ from mobile_explorer_core._screens.frame import Frame, hamming
 from mobile_explorer_core._screens.gestures import Move
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.verdict import Verdict
+
+_TODAYS_MAP = "That session does not hold its app map, so the fork goes by today's."
+_PROBES_UNKNOWN = "That session has no trees, so the fork does not know what its probes had found."
 
 
 def reach_fork(run: Run, fork: Fork) -> Request:
@@ -32,9 +37,14 @@ def reach_fork(run: Run, fork: Fork) -> Request:
     fork.copy_past(phone.journal)
     phone.debugger.forget_breakpoint_hit()
     with phone.time.held(at=fork.point.time):
+        if recalled := recalled_maps(fork.state, fork.blobs):
+            run.maps.begin_from(recalled)
+        elif fork.state.driver == "engine" and run.settings.resolved_agent().app_map:
+            phone.journal.note("warning", _TODAYS_MAP)
         try:
             if phone.device.info.real:
                 _replay_verified(phone, explorer, fork)
+                _recollect_from_tape(phone, explorer, fork)
             else:
                 _replay_exactly(phone, explorer, fork)
         except LookAfresh as moved:
@@ -118,6 +128,24 @@ def _replay_verified(phone: Phone, explorer: Explorer, fork: Fork) -> None:
             ).yes:
                 continue
         explorer.observe(*phone.act(action, "fork").moves)
+
+
+def _recollect_from_tape(phone: Phone, explorer: Explorer, fork: Fork) -> None:
+    """A real phone is taken along the agent's own path alone, and probes saw more than that."""
+    if not any(step.probes for step in fork.state.steps[: fork.step - 1]):
+        return
+    if not fork.point.screen.tree:
+        phone.journal.note("warning", _PROBES_UNKNOWN)
+        return
+    shown, before = fork.state.steps[0].started.screen, {}
+    for event in fork.past:
+        before[event.seq], shown = shown, getattr(event, "screen", None) or shown
+
+    def taped(started: ev.InputStarted, finished: ev.InputFinished) -> tuple[Screen, Screen]:
+        first = before[started.seq]
+        return screen_of(fork.blobs, first), screen_of(fork.blobs, finished.screen or first)
+
+    recollect(explorer, fork.past, {each.started.seq for each in _trunk(fork)}, taped)
 
 
 def _is_just_opened(screen: Screen, moves: Sequence[Move]) -> bool:

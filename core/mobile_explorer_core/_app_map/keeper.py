@@ -1,9 +1,11 @@
 """A run's dealings with the stored maps. Whatever goes wrong with them is said."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 
-from mobile_explorer_core._app_map.app_map import AppMap
+from mobile_explorer_core._app_map.app_map import AppMap, AppNotes
+from mobile_explorer_core._app_map.recalled import RecalledMap
 from mobile_explorer_core._app_map.storage import MapStore
+from mobile_explorer_core._app_map.stored_map import StoredMap
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.events import DeviceInfo
 from mobile_explorer_core._record.journal import Journal
@@ -28,24 +30,52 @@ class MapKeeper:
         self._journal = journal
         self._wanted = wanted
         self._banned = False
+        self._recalled: Mapping[str, RecalledMap] | None = None
         self.map = AppMap(self._load, self._save_bans)
+
+    def begin_from(self, recalled: Mapping[str, RecalledMap], todays_bans: bool = True) -> None:
+        """Go by an earlier run's maps. They are stale, so nothing but bans is saved.
+
+        Without `todays_bans`, for a phone that is only taped, no stored map is read or written.
+        """
+        self._recalled = recalled
+        if not todays_bans:
+            self._wanted, self._banning, self._keeping_bans = False, [], []
 
     def save(self) -> None:
         if self._wanted:
-            self._write("The app map", self._store, MapStore.save)
+            write = MapStore.save if self._recalled is None else MapStore.save_bans
+            self._write("The app map", self._store, write)
         # Again, as a ban may name a password that was typed after it.
         for store in self._keeping_bans if self._banned else ():
             self._write(_BAN, store, MapStore.save_bans)
 
     def _load(self, app_map: AppMap, package: str) -> None:
-        if self._wanted:
-            self._store.load(app_map, package)
+        notes = app_map.notes(package)
+        stored = self._store.load_bans(notes, package) if self._wanted else StoredMap.empty()
         for store in self._banning:
-            store.load_bans(app_map.notes(package), package)
-        if problem := app_map.notes(package).problem:
+            store.load_bans(notes, package)
+        if self._recalled is not None:
+            stored = self._as_it_was(self._recalled.get(package), stored, notes)
+        known = stored.model_copy(update={"harmful": sorted(notes.harmful.union(stored.harmful))})
+        RecalledMap(package=package, stored=known, problem=notes.problem).record(self._journal)
+        known.add_to(app_map, package)
+        if problem := notes.problem:
             self._journal.note(
                 "warning", f"{problem} Until then the app is not probed, as the map may hold bans."
             )
+
+    def _as_it_was(self, then: RecalledMap | None, now: StoredMap, notes: AppNotes) -> StoredMap:
+        if then is None:
+            return StoredMap.empty()
+        notes.problem = notes.problem or then.problem
+        if later := len(notes.harmful.difference(then.stored.harmful)):
+            self._journal.note(
+                "info", f"Bans in {then.package} found since then hold too: {later}."
+            )
+        if not then.whole:
+            self._journal.note("warning", f"The session lacks the large map of {then.package}.")
+        return then.stored if then.whole else now
 
     def _save_bans(self) -> None:
         self._banned = True

@@ -78,17 +78,7 @@ class MapStore:
         return stored
 
     def load(self, app_map: AppMap, package: str) -> None:
-        notes = app_map.notes(package)
-        stored = self.load_bans(notes, package)
-        for node, place in stored.places.items():
-            app_map.put(node, place)
-        notes.entries.update(node for node in stored.entries if node in stored.places)
-        notes.hard_to_undo.update(stored.hard_to_undo)
-        for link in {(each.source, each.control.key): each for each in stored.links}.values():
-            if link.target not in stored.places:
-                app_map.notes(link.target.partition("/")[0])
-            if link.source in stored.places and link.target in app_map.graph:
-                app_map.put_link(link)
+        self.load_bans(app_map.notes(package), package).add_to(app_map, package)
 
     def save(self, app_map: AppMap, secrets: Collection[str] = ()) -> None:
         """Add what a run has learnt to what is stored by now."""

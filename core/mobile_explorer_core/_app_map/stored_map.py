@@ -26,6 +26,19 @@ class StoredMap(BaseModel):
     def empty(cls) -> "StoredMap":
         return cls(format=1, places={}, links=[], entries=[], harmful=[], hard_to_undo=[])
 
+    def add_to(self, app_map: AppMap, package: str) -> None:
+        notes = app_map.notes(package)
+        for node, place in self.places.items():
+            app_map.put(node, place)
+        notes.entries.update(node for node in self.entries if node in self.places)
+        notes.harmful.update(self.harmful)
+        notes.hard_to_undo.update(self.hard_to_undo)
+        for link in {(each.source, each.control.key): each for each in self.links}.values():
+            if link.target not in self.places:
+                app_map.notes(link.target.partition("/")[0])
+            if link.source in self.places and link.target in app_map.graph:
+                app_map.put_link(link)
+
     def dump(self) -> bytes:
         return self.model_dump_json(exclude_defaults=True).encode()
 

@@ -107,8 +107,8 @@ class Run:
         self.loops = LoopWatch(journal, sink)
         self.latencies = Latencies()
         """Of the model, which tell how long there is to probe."""
-        self._maps = MapKeeper(device.info, maps, journal, settings.resolved_agent().app_map)
-        self._memory = Memory(self._maps.map)
+        self.maps = MapKeeper(device.info, maps, journal, settings.resolved_agent().app_map)
+        self._memory = Memory(self.maps.map)
         self._explorer: Explorer | None = None
         self._scored_by = ""
         self._begun = False
@@ -136,7 +136,7 @@ class Run:
             finished = RunFinished(outcome="error", error=f"{type(error).__name__}: {error}")
         self._introduce()
         if self.driver.explores(self.settings):
-            self._maps.save()
+            self.maps.save()
         if self.journal.failure:
             finished = RunFinished(outcome="error", error=str(self.journal.failure))
         self.finished = finished

@@ -3,10 +3,14 @@
 import pytest
 
 from mobile_explorer_core._agent.fork import Fork
+from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._screens.actions import Action
+from mobile_explorer_sessions import Session
 from tests.support.engine_run import Phone, play
+from tests.support.sessions.session_files import released_session
 
 GOAL = "Save the battery"
 MOVES = ["Settings", "Battery", "Battery Saver"]
@@ -56,3 +60,36 @@ def test_on_a_real_phone_a_side_effect_is_repeated_only_with_a_yes(yes):
 def test_there_is_no_fork_past_the_end():
     with pytest.raises(UsageError, match="There is no step 9"):
         fork_of(play(GOAL, depth=0), 9)
+
+
+def told(request):
+    return [hint.text for hint in request.hints], request.routes
+
+
+@pytest.mark.parametrize("real", [False, True])
+def test_a_fork_knows_what_its_parent_knew_and_nothing_from_later_runs(tmp_path, real):
+    goal, moves = "Turn on dark theme", ["Settings", "Battery", Action("back"), "Display"]
+    parent = play(goal, moves, Phone(real=real), maps=tmp_path, budget=4)
+    play(goal, ["Settings", "Display"], Phone(real=real), maps=tmp_path)
+    for step in (2, 4):
+        child = play(
+            goal, (), Phone(real=real), maps=tmp_path, fork=fork_of(parent, step), budget=4
+        )
+        assert told(child.model.requests[0]) == told(parent.model.requests[step - 1])
+    assert any(told(parent.model.requests[3])), "its probes had found something by then"
+
+
+def test_a_fork_keeps_a_ban_that_came_later_and_says_so(tmp_path):
+    parent = play(GOAL, MOVES, maps=tmp_path, budget=4)
+    later, screen = MapStore(tmp_path).open(), Phone("Settings").screen()
+    later.ban((screen.package, each.key) for each in screen.elements)
+    MapStore(tmp_path).save(later)
+    child = play(GOAL, maps=tmp_path, fork=fork_of(parent, 2))
+    assert child.state.steps[1].probes == [] and parent.state.steps[1].probes
+    assert any("Bans in" in note for note in child.notes("info"))
+
+
+def test_a_fork_of_an_older_session_says_that_it_goes_by_todays_map(tmp_path):
+    with Session(released_session(tmp_path / "old.mxs")) as old:
+        fork = Fork(old.state(), old, 1, "old.mxs")
+        assert "today's" in play("Turn on dark theme", fork=fork, depth=0).notes("warning")[0]
