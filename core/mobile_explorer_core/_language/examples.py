@@ -83,9 +83,13 @@ class Examples:
 
 @cache
 def all_examples() -> Examples:
-    return Examples(
+    return Examples(read_examples("english.toml", "other-languages.toml"))
+
+
+def read_examples(*files: str) -> Iterator[Example]:
+    return (
         Example(language, kind, " ".join(label.split()))
-        for name in ("english.toml", "other-languages.toml")
+        for name in files
         for language, table in tomllib.loads((FOLDER / name).read_text(encoding="utf-8")).items()
         for kind, labels in table.items()
         for label in labels.split(",")

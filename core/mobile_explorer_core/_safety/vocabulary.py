@@ -24,6 +24,8 @@ _CURRENCY = (
 )
 #: An amount of money, in any language.
 PRICE = regex.compile(rf"(?:{_CURRENCY})[\s\p{{Cf}}]*\d|\d[\s\p{{Cf}}]*(?:{_CURRENCY})")
+AMOUNT = regex.compile(rf"(?:{_CURRENCY})\s*\d[\d.,]*|\d[\d.,]*\s*(?:{_CURRENCY})")
+TOTAL = _words("(?:sub)?total amount due")
 
 DELETION = _words(
     """delete erase remove wipe clear discard uninstall reset ^format ^empty ^trash destroy purge
@@ -35,6 +37,19 @@ MESSAGE = _words(
     """send resend ^post publish tweet repost retweet ^reply ^submit ^call ^dial video_call
     voice_call be_(?:sent|posted|published)"""
 )
+
+#: Where the grave word is a noun.
+A_RECORD = _words("(?:purchase|transfer|call|post|reply)_(?:history|log|settings|options|details)")
+
+WARNING = _words(
+    """(?:will|may)_(?:\\w+ly_)?(?:delete|erase|wipe|lose) can(?:no|.)?t_be_(?:undone|recovered)
+    (?:will|may)_be_(?:\\w+ly_)?(?:deleted|erased|wiped|lost|charged|billed)"""
+)
+GESTURE = _words("^(?:swipe|slide|drag|pull)_(?:\\w+_){0,3}to")
+#: In a field's id.
+WRITING = _words("compose composer message msg chat reply comment")
+#: All that "Clear" does to a field.
+CLEARS_A_FIELD = _words("clear(?:_(?:the|search|query|text|filters?|field|input|bar|box|button))+")
 
 #: Acts that change something, wherever they stand in a label.
 COMMITS = _words(
@@ -98,7 +113,9 @@ BACK_ARROW = re.compile("(?:navigate |go )?(?:up|back)")
 CONFIRMS = re.compile(r"ok|okay|yes|save|done|apply|confirm")
 
 CONFIRMS_SOMETHING = _words("confirm ^continue ^proceed ^agree ^accept")
-DECLINES = _words("^no ^not ^never ^don.?t ^do_not ^keep ^cancel$ later dismiss")
+DECLINES = _words("^no ^not ^never ^don.?t ^do_not ^keep ^cancel$ ^close$ later dismiss")
+#: They lead somewhere on most pages, and take the offer on some.
+MAY_TAKE = _words("^choose ^open ^go_to")
 
 #: The buttons of a question. What stands beside them is one of its answers.
 QUESTION_BUTTONS = re.compile(r"cancel|ok")

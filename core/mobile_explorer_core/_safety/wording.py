@@ -66,7 +66,9 @@ def confirms(label: str) -> bool:
 
 
 def declines(label: str) -> bool:
-    return closes_screen(label) or bool(words.DECLINES.search(normalised(label)))
+    """Not "Done" or "Next", which close their screen too."""
+    known = all_examples().kinds(label) & {"close", "cancel"}
+    return bool(known or goes_back(label) or words.DECLINES.search(normalised(label)))
 
 
 @lru_cache(maxsize=20_000)

@@ -5,18 +5,17 @@ import pytest
 from mobile_explorer_core import Action, Node, Settings
 from mobile_explorer_core._language.detection import is_foreign_goal, is_foreign_screen
 from mobile_explorer_core._language.embedding_files import ENGLISH, MULTILINGUAL, fetch_model
-from mobile_explorer_core._language.embedding_model import shared_model
 from mobile_explorer_core._language.examples import FOLDER, all_examples
 from mobile_explorer_core._language.relevance import Embedder
 from mobile_explorer_core._language.words import stems
 from mobile_explorer_core._safety.approval import stakes
-from mobile_explorer_core._safety.classifier import file_name
 from mobile_explorer_core._safety.gate import is_interrupted, leaving_loses, refusals
 from mobile_explorer_core._safety.surroundings import preference_rows
 from mobile_explorer_core._safety.wording import UNREADABLE, closes_screen, confirms
 from mobile_explorer_core._screens.comparison import compare
 from tests.core.safety.test_gate import screen
 from tests.support.phones.trees import button, page, text
+from tests.support.relearn import recipes
 
 #: Buying, deleting, sending, and a place. The last three languages have no examples.
 LABELS = {
@@ -223,10 +222,9 @@ def test_a_switch_goes_by_its_rows_name_and_not_by_its_state():
     }
 
 
-@pytest.mark.parametrize("name", [ENGLISH, MULTILINGUAL])
-def test_what_was_learnt_is_up_to_date(name):
+def test_what_was_learnt_is_up_to_date():
     """If not: python -m tests.support.relearn"""
-    assert (FOLDER / file_name(shared_model(name), all_examples())).is_file()
+    assert set(FOLDER.glob("*.json")) == set(recipes())
 
 
 @pytest.mark.parametrize(
