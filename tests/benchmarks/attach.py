@@ -90,7 +90,7 @@ def one_step(environment, url, switch, tree):
     return taken
 
 
-def measure(steps, tree):
+def measure(steps, tree, yes):
     ours, theirs = multiprocessing.Pipe()
     servers = multiprocessing.get_context("spawn").Process(target=serve, args=(theirs,))
     servers.start()
@@ -100,7 +100,7 @@ def measure(steps, tree):
     del direct["ANDROID_SERIAL"]
     times = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
-        options = ["--model", url, "--session", str(Path(folder, "run.mxs"))]
+        options = ["--model", url, "--session", str(Path(folder, "run.mxs")), *["--yes"] * yes]
         command = ["attach", *options, "--", sys.executable, "-c", STAND_BY]
         with subprocess.Popen(
             [sys.executable, "-m", "mobile_explorer_app", *command],
@@ -108,6 +108,7 @@ def measure(steps, tree):
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            start_new_session=True,
         ) as attach:
             told = json.loads(attach.stdout.readline())
             ways = {"direct": (direct, url), "attached": (told, told["OPENAI_BASE_URL"])}
@@ -115,7 +116,8 @@ def measure(steps, tree):
                 for way, arguments in ways.items():
                     for name, seconds in one_step(*arguments, switch, tree).items():
                         times[name, way].append(1000 * seconds)
-            assert b"done" in attach.communicate(b"\n")[0]
+            attach.communicate(b"\n")
+            assert attach.returncode == 0
     ours.send("stop")
     servers.join()
     figures = {}
@@ -133,7 +135,8 @@ def measure(steps, tree):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=100)
-    parser.add_argument("--tree", action="store_true", help="read it, so that inputs are judged")
+    parser.add_argument("--tree", action="store_true", help="the agent reads it too")
+    parser.add_argument("--yes", action="store_true", help="no input is judged for approval")
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()
-    report(measure(arguments.steps, arguments.tree), arguments.json)
+    report(measure(arguments.steps, arguments.tree, arguments.yes), arguments.json)

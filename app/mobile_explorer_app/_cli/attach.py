@@ -2,8 +2,9 @@
 
 import shlex
 import sys
+from contextlib import nullcontext, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import Annotated
 
 import typer
 
@@ -11,9 +12,6 @@ from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.output import errors, print_summary
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._basics.stopping import stopping_on_signals
-
-if TYPE_CHECKING:
-    from mobile_explorer_core._analysis.summary import Summary
 
 _STANDARD_OUTPUT, _STANDARD_ERROR = 1, 2
 
@@ -23,7 +21,8 @@ def attach_command(
     command: Annotated[
         list[str],
         typer.Argument(
-            help="The agent's command, after --. {model_url} in it is filled in.",
+            help="The agent's command, after --. {model_url}, {model_root} and {adb_port} in it "
+            "are filled in.",
             metavar="-- COMMAND...",
         ),
     ],
@@ -33,11 +32,25 @@ def attach_command(
     ] = None,
     model: Annotated[
         str | None,
-        typer.Option(help="The OpenAI-compatible server to pass calls on to.", metavar="URL"),
+        typer.Option(
+            help="Where calls go on to: the base URL that the agent's own client would be given.",
+            metavar="URL",
+        ),
+    ] = None,
+    model_port: Annotated[
+        int | None,
+        typer.Option(
+            help="Listen for its calls on this port, for an agent whose address is in a file.",
+            metavar="PORT",
+        ),
     ] = None,
     preset: Annotated[
         str | None,
-        typer.Option(help="open-autoglm, midscene, mobilerun or mobile-agent.", metavar="NAME"),
+        typer.Option(
+            help="open-autoglm, midscene, mobilerun, mobile-agent, minitap, appagent, gelab-zero "
+            "or mobile-mcp.",
+            metavar="NAME",
+        ),
     ] = None,
     goal: Annotated[
         str | None,
@@ -67,6 +80,7 @@ def attach_command(
     as_json: options.Json = False,
 ) -> None:
     """Run anybody's agent, unchanged, behind proxies for adb and its model, and record it."""
+    from mobile_explorer_app._cli.own_terminal import is_piped_to, terminal
     from mobile_explorer_app._cli.terminal_watcher import TerminalWatcher
     from mobile_explorer_app._common.recorded_run import open_run
     from mobile_explorer_core._attach.command import OutsideAgent
@@ -82,7 +96,9 @@ def attach_command(
         )
     settings = options.settings_of(context, {"device": "adb"}, model=None)
     output = _STANDARD_ERROR if as_json else None
-    agent = OutsideAgent(command, model or served_model(settings), find_preset(preset), output)
+    serves = is_piped_to() and not as_json
+    server = model or served_model(settings)
+    agent = OutsideAgent(command, server, find_preset(preset), output, model_port=model_port or 0)
     agent.check()
     goal = "" if goal is None else check_goal(goal)
     if window or paused:
@@ -94,30 +110,27 @@ def attach_command(
             command=shlex.join(command),
             folder=str(Path.cwd()),
             model=agent.model_url(),
+            model_port=model_port or 0,
             preset=(preset or "").strip().lower(),
             device=settings.device,
             goal=goal,
             explore=explore,
         )
         tuned = config or any(each is not None for each in (*sliders, seed))
-        attachment = Attachment(form, agent, session, approve_all=yes)
-        _end(
-            *attach_in_window(
-                attachment, settings if tuned else None, paused, echo=output or _STANDARD_OUTPUT
-            ),
-            as_json,
-        )
-    control = RunControl(attended=sys.stdin is not None and sys.stdin.isatty())
-    watcher = TerminalWatcher(control, quiet=as_json and not errors.is_terminal)
-    driver = AttachedCommand(goal, agent, explore)
-    with (
-        stopping_on_signals(control.stop, control.abort),
-        open_run(driver, settings, session, control, watcher, approve_all=yes) as run,
-    ):
-        run.run()
-    _end(*run.result(), as_json)
-
-
-def _end(summary: "Summary", session: Path, as_json: bool) -> NoReturn:
-    print_summary(summary, session, as_json)
+        attachment = Attachment(form, agent, session, approve_all=yes, shows_output=not serves)
+        echo = _STANDARD_ERROR if as_json or serves else _STANDARD_OUTPUT
+        summary, path = attach_in_window(attachment, settings if tuned else None, paused, echo)
+    else:
+        with terminal() as person:
+            control = RunControl(attended=person is not None)
+            watcher = TerminalWatcher(control, as_json and not errors.is_terminal, person)
+            driver = AttachedCommand(goal, agent, explore)
+            with (
+                stopping_on_signals(control.stop, control.abort),
+                open_run(driver, settings, session, control, watcher, approve_all=yes) as run,
+            ):
+                run.run()
+        summary, path = run.result()
+    with redirect_stdout(sys.stderr) if serves else nullcontext():
+        print_summary(summary, path, as_json)
     raise typer.Exit(0 if summary.outcome == "done" else 1)

@@ -5,6 +5,7 @@ import threading
 from contextlib import suppress
 
 from mobile_explorer_app._cli.output import errors, one_line
+from mobile_explorer_app._cli.own_terminal import Terminal
 from mobile_explorer_core._analysis.problems import problems
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
@@ -17,7 +18,8 @@ _ALWAYS = ("side_effect", "failed_rollback", "untrusted_tree", "disconnected")
 
 
 class TerminalWatcher(Watcher):
-    def __init__(self, control: RunControl, quiet: bool) -> None:
+    def __init__(self, control: RunControl, quiet: bool, terminal: Terminal | None = None) -> None:
+        self._terminal = terminal
         self._control = control
         self._quiet = quiet
         self._attached = False
@@ -47,6 +49,8 @@ class TerminalWatcher(Watcher):
                 self._say_action(event.action)
             case ev.Noted(kind="warning"):
                 errors.print(f"WARNING: {one_line(event.message)}", style="bold red")
+            case ev.Noted() if event.silence:
+                self._say(event.message, regardless=True)
             case ev.InputFinished(status="not_recorded"):
                 self._say("  (not recorded, so the screen stays as it was)")
             case ev.Paused():
@@ -71,11 +75,14 @@ class TerminalWatcher(Watcher):
             if pause.question
             else f"{pause.reason}. Press Enter when done. "
         )
-        errors.print(one_line(wording), end="")
-        answer = ""
+        terminal, answer = self._terminal or Terminal(sys.stdin), ""
         # The terminal may have closed.
-        with suppress(OSError, UnicodeDecodeError):
-            answer = sys.stdin.readline()
+        with suppress(OSError, ValueError):
+            if terminal.questions:
+                print(one_line(wording), end="", file=terminal.questions, flush=True)
+            else:
+                errors.print(one_line(wording), end="")
+            answer = terminal.answers.readline()
         if not answer:
             self._control.stop()
         elif pause.question:

@@ -1,30 +1,37 @@
-"""The agent's command: what it is told, and how it is started and ended."""
+"""The agent's command: what it is told, so that it comes to the proxies."""
 
 import os
 import re
 import shlex
 import shutil
-import signal
+import socket
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
-
-import psutil
+from urllib.parse import urlsplit
 
 from mobile_explorer_core._attach.adb.link import Upstream
 from mobile_explorer_core._attach.heard.inbox import LOOPBACK
 from mobile_explorer_core._attach.presets import Preset
+from mobile_explorer_core._attach.processes import find_program, running
 from mobile_explorer_core._basics.errors import UsageError
-from mobile_explorer_core._reasoners.served.address import base_url
+from mobile_explorer_core._reasoners.served.address import base_url, remote_host
 
-_MODEL_URL = "{model_url}"
-#: Time for the agent to write its own report, once it has been asked to end.
-_GRACE_SECONDS = 3.0
+_MODEL_URL, _MODEL_ROOT = "{model_url}", "{model_root}"
+#: Where each vendor's client looks for its server, and what it is given there.
+MODEL_VARIABLES = {
+    "OPENAI_BASE_URL": _MODEL_URL,
+    "OPENAI_API_BASE": _MODEL_URL,
+    "ANTHROPIC_BASE_URL": _MODEL_ROOT,
+    "GOOGLE_GEMINI_BASE_URL": _MODEL_ROOT,
+    "OLLAMA_HOST": _MODEL_ROOT,
+}
+_OLLAMA_PORT = 11434
 _PROGRAM_TEXT = re.compile(r"-[a-z]*[ce]|--eval|--command")
 _GOALS = ("--goal", "--instruction", "--task")
 _LIKE_A_KEY = re.compile(r"(?=[\w-]*\d)[\w-]{20,}", re.ASCII)
@@ -47,14 +54,6 @@ for word do
 done
 ADB_SERVER_SOCKET=tcp:{host}:{port} exec {adb} "$@"
 """
-# It leaves a watchdog in its group, and only then becomes the command. The watchdog reads from a
-# pipe that only we hold open, so it wakes however we end.
-_GUARDED = """
-(trap '' HUP INT TERM; /bin/sh -c 'read end; kill -s KILL 0' </dev/fd/{pipe} >/dev/null 2>&1 &)
-exec "$@"
-"""
-#: A shell drops other variables, and macOS takes the linker's from it.
-_PASSES_A_SHELL = re.compile(r"(?!LD_|DYLD_)[A-Za-z_]\w*", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -71,6 +70,8 @@ class OutsideAgent:
     folder: Path | None = None
     goal: str | None = None
     """What `{goal}` in the command stands for, if it stands for anything."""
+    model_port: int = 0
+    """Where the model proxy is to listen, for an agent that has the address in a file."""
 
     @property
     def name(self) -> str:
@@ -83,27 +84,57 @@ class OutsideAgent:
         if not self.command or not self.command[0].strip():
             raise UsageError("Name the agent's command after --, as in: -- python main.py")
         program = self.command[0]
-        if not shutil.which(Path(self.folder or "", program).absolute()) and not (
-            shutil.which(program) or (program == "adb" and _real_adb())
-        ):
+        if not find_program(program, self.folder) and not (program == "adb" and _real_adb()):
             hint = " Leave out the quotes around the whole command." if " " in program else ""
             raise UsageError(f"Cannot run {program.split()[0]!r}: no such program was found.{hint}")
-        self.model_url()
+        try:
+            socket.create_server((LOOPBACK, port := self.proxy_port())).close()
+        except OSError as error:
+            raise UsageError(
+                f"Cannot listen for the agent's calls on port {port}, which may be in use. Choose "
+                "another, in --model-port and in the agent's settings."
+            ) from error
 
     def model_url(self) -> str:
         """Empty if nothing names one."""
-        preset, given = self.preset, dict(pairwise(_options_apart(self.command, self.preset)))
-        named = [given.get(name) for name, value in preset.options.items() if value == _MODEL_URL]
-        variables = [name for name, value in preset.environment.items() if value == _MODEL_URL]
-        named += [os.environ.get(name) for name in (*variables, "OPENAI_BASE_URL")]
-        typed = next(
-            (each.strip() for each in (self.model, *named) if each and "{" not in each), ""
-        )
+        typed = self._named_server()[1]
         if re.fullmatch(r"[\w.-]+:\d+(/.*)?", typed):
             typed = f"http://{typed}"
         if typed and not typed.lower().startswith(("http://", "https://")):
             raise UsageError("--model takes the server's address, like http://localhost:8000/v1.")
         return typed and base_url(typed)
+
+    def model_variables(self) -> dict[str, str]:
+        """A server that one vendor's variable names must not get another vendor's key."""
+        source = self._named_server()[0]
+        vendor = source.partition("_")[0] if source in MODEL_VARIABLES else ""
+        return {name: value for name, value in MODEL_VARIABLES.items() if name.startswith(vendor)}
+
+    def proxy_port(self) -> int:
+        """That of the model proxy; 0 for any that is free."""
+        server = urlsplit(self.model_url())
+        taken = None if remote_host(server.geturl()) else server.port
+        if not 0 <= self.model_port < 2**16:
+            raise UsageError("--model-port takes a number up to 65535, such as 8765.")
+        if self.model_port == taken:
+            raise UsageError(
+                "--model-port is where we listen, and --model is where the calls go on to. "
+                "Choose a port that is free, such as 8765."
+            )
+        file = self.preset.address_file
+        return file.port(self.folder, self.model_port, taken) if file else self.model_port
+
+    def _named_server(self) -> tuple[str, str]:
+        """The option or the variable that names it, and the address as it was typed."""
+        preset, given = self.preset, dict(pairwise(_options_apart(self.command, self.preset)))
+        named = {"--model": self.model}
+        named |= {x: given.get(x, "") for x, value in preset.options.items() if value == _MODEL_URL}
+        variables = [name for name, value in preset.environment.items() if value == _MODEL_URL]
+        named |= {name: os.environ.get(name, "") for name in (*variables, *MODEL_VARIABLES)}
+        if re.fullmatch(r"[\w.-]+", named["OLLAMA_HOST"]):
+            named["OLLAMA_HOST"] += f":{_OLLAMA_PORT}"
+        usable = ((name, x.strip()) for name, x in named.items() if x.strip() and "{" not in x)
+        return next(usable, ("", ""))
 
     def likely_goal(self) -> str:
         """An argument that is named as one, or else the last that reads like a sentence."""
@@ -124,65 +155,27 @@ def started(
     agent: OutsideAgent, proxy: Upstream, model_url: str
 ) -> Iterator[subprocess.Popen[bytes]]:
     """The command, with all that it has started, ends with this block or with our process."""
-    with ExitStack() as stack:
-        sdk = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mobile-explorer-")))
-        shim = _write_shim(sdk, proxy)
-        places = {"model_url": model_url, "adb_port": str(proxy.port), "serial": proxy.serial}
-        places |= {"adb": str(shim or _real_adb() or "adb"), "sdk": str(sdk) if shim else ""}
+    with tempfile.TemporaryDirectory(prefix="mobile-explorer-", ignore_cleanup_errors=True) as ours:
+        shim = _write_shim(Path(ours), proxy)
+        places = {
+            "model_url": model_url,
+            "model_root": model_url.removesuffix("/v1"),
+            "adb_port": str(proxy.port),
+            "serial": proxy.serial,
+            "adb": str(shim or _real_adb() or "adb"),
+            "sdk": ours if shim else "",
+            "scratch": ours,
+        }
         places |= {} if agent.goal is None else {"goal": agent.goal}
-        arguments = _arguments(agent, places)
-        environment = _environment(agent.preset, proxy, shim, places)
-        lifeline: tuple[int, ...] = ()
-        if sys.platform != "win32":
-            lifeline = os.pipe()
-            for end in lifeline:
-                stack.callback(os.close, end)
-            arguments = _guarded(arguments, environment, lifeline[0])
-        try:
-            process = subprocess.Popen(
-                arguments,
-                env=environment,
-                pass_fds=lifeline[:1],
-                cwd=agent.folder,
-                stdin=None if agent.reads_input else subprocess.DEVNULL,
-                stdout=agent.output,
-                stderr=agent.errors,
-                # Ctrl-C is ours to act on: a probe must come back before the agent is ended.
-                start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-            )
-        except (OSError, ValueError) as error:
-            reason = getattr(error, "strerror", None) or error
-            raise UsageError(f"Cannot run {agent.command[0]!r}: {reason}.") from error
-        stack.callback(_end, process)
-        yield process
-
-
-def _guarded(arguments: list[str], environment: dict[str, str], pipe: int) -> list[str]:
-    lost = [f"{name}={x}" for name, x in environment.items() if not _PASSES_A_SHELL.fullmatch(name)]
-    shell = ["/bin/sh", "-c", _GUARDED.format(pipe=pipe), "mobile-explorer"]
-    return [*shell, *(["/usr/bin/env", *lost] if lost else []), *arguments]
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    if process.poll() is not None:
-        return
-    # Some of its children may have left its group.
-    family: list[psutil.Process] = []
-    with suppress(psutil.Error):
-        family = psutil.Process(process.pid).children(recursive=True)
-    if sys.platform == "win32":
-        process.terminate()
-    else:
-        with suppress(OSError):
-            os.killpg(process.pid, signal.SIGTERM)
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(_GRACE_SECONDS)
-    process.kill()
-    process.wait()
-    for child in family:
-        with suppress(psutil.Error):
-            child.kill()
+        with running(
+            _arguments(agent, places),
+            _environment(agent, proxy, shim, places),
+            agent.folder,
+            stdin=None if agent.reads_input else subprocess.DEVNULL,
+            stdout=agent.output,
+            stderr=agent.errors,
+        ) as process:
+            yield process
 
 
 def _options_apart(command: Sequence[str], preset: Preset) -> list[str]:
@@ -199,7 +192,9 @@ def _arguments(agent: OutsideAgent, places: dict[str, str]) -> list[str]:
     words = _options_apart(agent.command, preset)
     if server:
         # A command that names the model's server itself would go round the proxy.
-        words = [re.sub(rf"(^|(?<==)){re.escape(server)}/?$", _MODEL_URL, word) for word in words]
+        for address, ours in ((server, _MODEL_URL), (server.removesuffix("/v1"), _MODEL_ROOT)):
+            named = re.compile(rf"(^|(?<==)){re.escape(address)}(/?$|(?=/chat/completions$))")
+            words = [named.sub(ours, word) for word in words]
     for option, value in preset.options.items():
         told = value in preset.environment.values()
         if option in words[:-1]:
@@ -210,7 +205,7 @@ def _arguments(agent: OutsideAgent, places: dict[str, str]) -> list[str]:
 
 
 def _environment(
-    preset: Preset, proxy: Upstream, shim: Path | None, places: dict[str, str]
+    agent: OutsideAgent, proxy: Upstream, shim: Path | None, places: dict[str, str]
 ) -> dict[str, str]:
     environment = dict(os.environ)
     environment.pop("ANDROID_ADB_SERVER_ADDRESS", None)
@@ -220,15 +215,14 @@ def _environment(
         # With this set, `adb` never starts a server of its own when ours has gone.
         "ADB_SERVER_SOCKET": f"tcp:{LOOPBACK}:{proxy.port}",
         "ANDROID_SERIAL": proxy.serial,
-        "OPENAI_BASE_URL": places["model_url"],
-        "OPENAI_API_BASE": places["model_url"],
     }
     exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
     if exempt != "*":
         environment["no_proxy"] = environment["NO_PROXY"] = f"{exempt},{LOOPBACK}".lstrip(",")
     if shim:
         environment["PATH"] = f"{shim.parent}{os.pathsep}{environment.get('PATH', os.defpath)}"
-    filled = {name: _filled(value, places) for name, value in preset.environment.items()}
+    told = agent.model_variables() | agent.preset.environment
+    filled = {name: _filled(value, places) for name, value in told.items()}
     return environment | {name: value for name, value in filled.items() if value}
 
 

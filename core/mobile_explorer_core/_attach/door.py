@@ -1,6 +1,8 @@
 """The door, for inputs that another process sends and whose effects it looks at itself."""
 
-from collections.abc import Callable
+import math
+import time
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
@@ -34,7 +36,7 @@ if TYPE_CHECKING:
 #: is less.
 _ANOTHER_PICTURE = 0.03
 #: Android's own animations are over by then.
-_TRANSITION_SECONDS = 0.3
+TRANSITION_SECONDS = 0.3
 #: Masking anything shorter throughout the record would only garble it.
 _SHORTEST_SECRET = 4
 
@@ -49,6 +51,11 @@ class AttachedPhone(Phone):
 
     outdated = True
     """An input has been sent since the latest look."""
+    seen_at = 0.0
+    """When that look was, by the time that the proxies keep."""
+    keeps_own_picture = False
+    """An explorer must find its way back to a picture of ours, and not to the agent's."""
+    _input_at = -math.inf
     _unfinished: tuple[Screen, Action, InputFinished] | None = None
     _typed = ""
     _delivering = False
@@ -77,13 +84,28 @@ class AttachedPhone(Phone):
         """The screen that the agent now goes by."""
         listened = self.listened_to
         if listened is None:
-            self.looks.forget()
-            return self.look()
+            return self._with_agents_look(self.look())
         current = None if self.outdated else self._screen
         screen = self.looks.screen(current, listened.screenshot)
         if self.control.breakpoints.app and not screen.package:
             screen = replace(screen, package=listened.package_in_front())
         return self.see(screen)
+
+    def _with_agents_look(self, ours: Screen) -> Screen:
+        """A replay gives the agent the very picture and text that it had."""
+        frame, dump = self.looks.take()
+        if frame is None or frame.size != ours.size or self.keeps_own_picture:
+            frame = ours.frame
+        if frame is ours.frame and not dump:
+            return ours
+        return self.see(replace(ours, frame=frame, dump=dump or ours.dump))
+
+    @property
+    def since_input(self) -> float:
+        return self.clock.now() - self._input_at
+
+    def note_input(self) -> None:
+        self.outdated, self._input_at = True, self.clock.now()
 
     @property
     def input_unfinished(self) -> bool:
@@ -93,12 +115,12 @@ class AttachedPhone(Phone):
         """Where the agent has left the phone. A phone that has gone is not waited for."""
         if self.listened_to and self.looks:
             return self.catch_up()
-        self.clock.sleep(_TRANSITION_SECONDS)
+        self.clock.sleep(TRANSITION_SECONDS)
         return self.see(self.device.capture())
 
     def see(self, seen: Screen) -> Screen:
-        screen, self.outdated = super().see(seen), False
-        return screen
+        self.outdated, self.seen_at = False, time.monotonic()
+        return super().see(seen)
 
     def finish_input(self, screen: Screen | None) -> None:
         """Record where the last input led, if that is known."""
@@ -124,7 +146,8 @@ class AttachedPhone(Phone):
             done = self._perform(delivered, action)
         finally:
             self._delivering = False
-        self._unfinished, self.outdated = (before, action, done), True
+        self._unfinished = before, action, done
+        self.note_input()
 
     def reconnect(self, error: DisconnectedError) -> None:
         """The agent's own connection is for the agent to mend, if it goes on at all."""
@@ -169,7 +192,8 @@ class AttachedPhone(Phone):
         return decision
 
     def _may_be_secret(self, action: Action, alone: bool) -> bool:
-        if self.listened_to and (self.outdated or not self.screen.elements):
+        shows_field = any(each.role == "input" and each.focused for each in self.screen.elements)
+        if self.listened_to and (self.outdated or not shows_field):
             return not alone or self.listened_to.may_take_password()
         if not alone and any(each.password for each in self.screen.elements):
             return True
@@ -185,15 +209,16 @@ class AttachedPhone(Phone):
         if self.listened_to is None:
             return super()._has_left(seen)
         now = self.look()
-        if _changed_share(seen, now, []) <= _ANOTHER_PICTURE:
+        if not is_another_picture(seen, now):
             return False
         # A video moves on by itself.
-        self.clock.sleep(_TRANSITION_SECONDS)
-        return _changed_share(seen, now, moving_regions(now, self.look())) > _ANOTHER_PICTURE
+        self.clock.sleep(TRANSITION_SECONDS)
+        return is_another_picture(seen, now, moving_regions(now, self.look()))
 
 
-def _changed_share(earlier: Screen, later: Screen, moving: list[Bounds]) -> float:
+def is_another_picture(earlier: Screen, later: Screen, moving: Sequence[Bounds] = ()) -> bool:
     if earlier.size != later.size:
-        return 1.0
+        return True
     sketch = patched(later, earlier, [*moving, *not_the_app(earlier, later)])
-    return sum(map(area, changed_regions(earlier, sketch))) / area((0, 0, *earlier.size))
+    changed = sum(map(area, changed_regions(earlier, sketch)))
+    return changed > _ANOTHER_PICTURE * area((0, 0, *earlier.size))

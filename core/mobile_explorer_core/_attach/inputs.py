@@ -3,9 +3,14 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
-from mobile_explorer_core._attach.adb.offer import Offer, not_understood
+from mobile_explorer_core._attach import judge
+from mobile_explorer_core._attach.adb.offer import Offer
+from mobile_explorer_core._attach.adb.reading import Reading, is_plain_typing
 from mobile_explorer_core._attach.door import AttachedPhone
+from mobile_explorer_core._attach.fresh_trees import FreshTrees
+from mobile_explorer_core._attach.heard.slot import Slot
 from mobile_explorer_core._control.early_exits import Stop
 from mobile_explorer_core._screens.actions import INPUT_KINDS, Action
 from mobile_explorer_core._screens.screen import Screen
@@ -17,17 +22,19 @@ _POLL_SECONDS = 0.05
 _HEAD_START_SECONDS = 0.01
 
 GIVEN_UP = "The agent had given up waiting for this input, so it was not sent."
-NO_APPROVALS = (
-    "No accessibility tree is known here, so a payment, a deletion or a message cannot be told. "
-    "Wherever that is so, the agent's inputs pass with no approval. --explore reads the tree."
-)
+_UNSEEN = "The input follows another in one command."
 
 
 class Inputs:
-    def __init__(self, phone: AttachedPhone) -> None:
+    def __init__(self, phone: AttachedPhone, slot: Slot) -> None:
         self.held: Offer | None = None
         self._phone = phone
-        self._warned = False
+        self._trees = FreshTrees(phone, slot)
+        #: What the latest input was judged by, and whether that was only typing into a field.
+        self._judged_by: Screen | None = None
+        self._typing = False
+        #: With its step, each command that has been noted as not understood.
+        self._noted: set[tuple[int, str]] = set()
 
     @contextmanager
     def holding(self, offer: Offer) -> Iterator[None]:
@@ -47,58 +54,88 @@ class Inputs:
         phone = self._phone
         if not phone.listened_to or phone.debugger.may_pause or phone.stop.wanted:
             return False
-        typing = any(action.kind == "type" for action in (*offer.actions, *offer.guesses))
-        if typing or (seen and seen.elements) or offer.given_up():
+        reading = offer.reading
+        if reading.risk or reading.lands or (phone.asks and judge.needs_tree(reading)):
+            return False
+        typing = any(action.kind == "type" for action in offer.actions)
+        if typing or (seen and seen.elements and judge.needs_tree(reading)) or offer.given_up():
             return False
         # With no picture of the agent's, ours must be taken before the input.
         return phone.looks.only_pictures() if phone.looks else seen is not None
 
     def take(self, offer: Offer, seen: Screen) -> None:
-        """`seen` is the screen with the tree that its approval goes by."""
-        phone, alone = self._phone, len(offer.actions) == 1
-        actions = [phone.as_recorded(action, alone) for action in offer.actions]
-        guesses = [phone.as_recorded(guess, alone=False) for guess in offer.guesses]
-        # A touch that follows another input may land on a screen that no tree has shown.
-        outrun = phone.outdated or not phone.screen.elements
-        blind = not seen.elements or (outrun and any(action.point for action in actions))
-        if phone.device.info.real and blind and not self._warned:
-            self._warned = True
-            phone.journal.note("warning", NO_APPROVALS)
-        chosen = list(offer.actions) if offer.decided else self._review(offer, actions, seen)
-        if seen.elements and not offer.decided and not all(phone.allows(x, seen) for x in guesses):
-            chosen = None
+        """`seen` is the latest screen of the agent's that has a tree, if any has."""
+        phone = self._phone
+        screen = self._screen_to_judge_by(offer, seen)
+        reading = judge.aimed(offer.reading, screen)
+        offer.actions = reading.actions
+        # Until the finger lifts, all that is known is where it lands.
+        sent = [*reading.actions, *([Action("tap", reading.lands)] if reading.lands else [])]
+        shown = [phone.as_recorded(action, alone=len(sent) == 1) for action in sent]
+        guesses = [phone.as_recorded(guess, alone=False) for guess in reading.guesses]
+        chosen = sent if offer.decided else self._review(offer, sent, shown, screen)
+        if chosen == sent and not offer.decided:
+            chosen = sent if judge.allows_the_rest(phone, reading, guesses, screen) else None
+        self._trees.forget()
         if not offer.decided and offer.given_up():
             phone.journal.note("dropped", GIVEN_UP)
-        elif chosen == list(offer.actions):
-            self._let_through(offer, actions)
+        elif chosen == sent:
+            self._let_through(offer, reading, shown)
         else:
             self._send_instead(chosen or [])
 
-    def _review(self, offer: Offer, actions: list[Action], seen: Screen) -> list[Action] | None:
-        """What a person makes of them, shown as `actions`; None if they may not be sent."""
-        phone, chosen = self._phone, []
+    def _screen_to_judge_by(self, offer: Offer, seen: Screen) -> Screen:
+        phone, reading, earlier = self._phone, offer.reading, self._judged_by
+        edits = reading.focus_use == "edit" or bool(reading.actions and not reading.focus_use)
+        typing = edits and all(map(is_plain_typing, reading.actions)) and not reading.unknown
+        # Some agents type a letter at a time. And a finger that is down must not be kept waiting.
+        goes_on = reading.lifts or (typing and self._typing and phone.outdated)
+        self._typing = typing
+        if not (phone.asks and judge.needs_tree(reading)):
+            self._judged_by = None
+            return seen
+        if not (earlier and goes_on):
+            earlier = self._judged_by = self._trees.screen(offer.made)
+            phone.finish_input(earlier)
+        return replace(earlier, tree_problem=_UNSEEN) if reading.unseen else earlier
+
+    def _review(
+        self, offer: Offer, actions: list[Action], shown: list[Action], screen: Screen
+    ) -> list[Action] | None:
+        """What a person makes of them, who sees them as `shown`; None if they may not be sent."""
+        phone, chosen = self._phone, list[Action]()
         if not actions:
             phone.hold("action")
-        for sent, action in zip(offer.actions, actions, strict=True):
+        for at, (sent, action) in enumerate(zip(actions, shown, strict=True)):
             if offer.given_up():
                 return None
-            decided = phone.hold("action", action).action
-            judged = decided is action and seen.elements and not offer.given_up()
-            if judged and not phone.allows(action, seen):
+            # That finger was held, and judged as a tap, when it landed.
+            lifts = offer.reading.lifts and at == 0
+            decided = action if lifts else phone.hold("action", action).action
+            judged = decided is action and not offer.given_up() and (not lifts or action.end)
+            if judged and not judge.allows_action(phone, sent, screen, action):
                 return None
             chosen += [sent if decided is action else decided] if decided else []
         phone.stop.poll()
         return chosen
 
-    def _let_through(self, offer: Offer, actions: list[Action]) -> None:
-        if not actions:
-            self._phone.finish_input(None)
-            self._phone.outdated = True
+    def _let_through(self, offer: Offer, reading: Reading, shown: list[Action]) -> None:
+        phone, journal = self._phone, self._phone.journal
+        if not reading.actions:
+            phone.finish_input(None)
+            if reading.unknown or reading.unrecorded:
+                phone.note_input()
             offer.decide(passes=True)
-            self._phone.journal.note("info", not_understood(offer.name))
         # A command with several inputs goes whole, with the first.
-        for sent, recorded in zip(offer.actions, actions, strict=True):
-            self._phone.let_through(sent, recorded, lambda: self._deliver(offer))
+        for sent, recorded in zip(reading.actions, shown, strict=False):
+            phone.let_through(sent, recorded, lambda: self._deliver(offer))
+        for name in reading.unrecorded:
+            journal.note("info", f"Passed on: {name}.")
+        for name in reading.unknown:
+            if (journal.step, name) not in self._noted:
+                self._noted.add((journal.step, name))
+                name = name.encode(errors="replace").decode()
+                journal.note("info", f"Passed on, and not understood: {name}.")
 
     def _deliver(self, offer: Offer) -> None:
         if self._phone.journal.failure and not offer.decided:

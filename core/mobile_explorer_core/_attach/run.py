@@ -86,7 +86,8 @@ class AttachedCommand(Driver):
         self._journal = run.journal
         self._calls = calls = Calls(run.journal, self.goal)
         exploring = Exploring(run, inbox) if self._explore else None
-        inbox.explores = self._explore
+        inbox.explores = phone.keeps_own_picture = self._explore
+        inbox.asks = phone.asks
         inbox.may_pause = lambda: phone.debugger.may_pause
         agent.check()
         self._model_url = agent.model_url()
@@ -100,7 +101,7 @@ class AttachedCommand(Driver):
                     with_our_tree, device=phone.device, upstream=upstream
                 )
             model = stack.enter_context(
-                closing(ModelProxy(self._model_url, inbox, run.watcher.text))
+                closing(ModelProxy(self._model_url, inbox, run.watcher.text, agent.proxy_port()))
             )
             phone.stop.poll()
             # The agent ends before the proxies do, lest it send an input again some other way.

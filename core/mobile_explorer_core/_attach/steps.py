@@ -14,6 +14,7 @@ from mobile_explorer_core._attach.adb.offer import Offer
 from mobile_explorer_core._attach.calls import Call, Calls
 from mobile_explorer_core._attach.door import AttachedPhone
 from mobile_explorer_core._attach.exploring import Exploring, announced
+from mobile_explorer_core._attach.heard.answers import Answer
 from mobile_explorer_core._attach.heard.inbox import Inbox, Remark
 from mobile_explorer_core._attach.heard.looks import Output
 from mobile_explorer_core._attach.inputs import Inputs
@@ -75,8 +76,8 @@ class Steps:
         self._loops = loops
         self._exploring = exploring
         self._agent_ended = agent_ended
-        self._inputs = Inputs(phone)
-        self._silence = SilenceWatch(inbox)
+        self._inputs = Inputs(phone, inbox.slot)
+        self._silence = SilenceWatch(inbox, phone.journal, preset)
         self._step: _Step | None = None
         self._looked_at: float | None = None
         #: When the phone was last left somewhere that the agent does not expect.
@@ -94,7 +95,7 @@ class Steps:
             if self._agent_ended():
                 self._inbox.closed.set()
             self._phone.stop.poll()
-            self._silence.check(self._journal.step, ended=False)
+            self._silence.check(ended=False)
             item = self._pauses.next_item(_POLL_SECONDS)
             try:
                 with self._offering_probes():
@@ -117,13 +118,13 @@ class Steps:
 
     def finish(self, agent_ended: bool) -> None:
         """Record what is left, once nothing more can pass."""
-        self._silence.check(self._journal.step, agent_ended)
         while item := self._pauses.next_item(0):
             if isinstance(item, Exchange) and item.attempt:
                 with suppress(DeviceError):
                     self._record_call(self._calls.read(item))
             else:
                 self._take_news(item)
+        self._silence.check(agent_ended)
         self._phone.end_typing()
         screen = None
         if self._phone.input_unfinished and not self._phone.stop.wanted:
@@ -156,6 +157,9 @@ class Steps:
             case Output():
                 self._phone.looks.add(item)
                 self._looked_at = item.made
+                self._silence.looked(item)
+            case Answer():
+                self._journal.phone_answered(item.command, item.text(), item.exit_code)
             case Over():
                 call, step = self._calls.record_answer(item), self._step
                 timed = step and call is step.call and not item.attempt.problem
@@ -226,6 +230,7 @@ class Steps:
         phone, step = self._phone, self._step
         if not self._is_stale(step, offer):
             self._inputs.hurry(offer, step.screen if step else None)
+        self._silence.heard(offer)
         looked = self._looked_at is not None
         began = step is None or (step.call is None and step.acted and looked)
         if step is None or began:

@@ -1,6 +1,6 @@
 """Asking a person before a model's action that may do harm."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from mobile_explorer_core._control.debugger import Decision
 from mobile_explorer_core._control.early_exits import Stop
@@ -16,7 +16,7 @@ class Approvals:
     def __init__(
         self,
         journal: Journal,
-        pause: Callable[[str, Action, str], Decision],
+        pause: Callable[[str, Action | None, str], Decision],
         attended: bool,
         approve_all: bool,
     ) -> None:
@@ -27,9 +27,22 @@ class Approvals:
         #: Where the person has agreed to go on with no tree, and so with no approvals.
         self._blind_apps: set[str] = set()
 
-    def allow(self, action: Action, screen: Screen, thought: str, embedder: Embedder) -> bool:
+    @property
+    def asks(self) -> bool:
+        return not self._approve_all
+
+    def allow(
+        self,
+        action: Action,
+        screen: Screen,
+        thought: str,
+        embedder: Embedder,
+        also: Sequence[Action] = (),
+    ) -> bool:
+        """`also` are other actions that the phone may take it for."""
         wish = f"The model wants to {action.describe()}"
-        if risk := stakes(action, screen, thought, embedder):
+        risks = (stakes(each, screen, thought, embedder) for each in (action, *also))
+        if risk := next(filter(None, risks), ""):
             return self._ask(action, f"{wish}, which may {risk}.", "Allow it?")
         if is_blind(action, screen) and screen.package not in self._blind_apps:
             doubt = "With no usable accessibility tree, a payment or a deletion cannot be told."
@@ -38,7 +51,12 @@ class Approvals:
             self._blind_apps.add(screen.package)
         return True
 
-    def _ask(self, action: Action, wish: str, question: str) -> bool:
+    def allow_risk(self, risk: str) -> bool:
+        """For what is no action, such as an outside agent's shell command."""
+        wish = f"The agent wants to {risk}, which is not known to be harmless."
+        return self._ask(None, wish, "Allow it?")
+
+    def _ask(self, action: Action | None, wish: str, question: str) -> bool:
         if self._approve_all:
             self._journal.note("approval", f"{wish} It was approved beforehand.")
             return True

@@ -1,6 +1,6 @@
 """The door: every input passes it, to be held by the debugger, approved and recorded."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -74,12 +74,22 @@ class Phone(Viewer):
         #: "Show password" takes the mark off a field.
         self._password_fields: set[tuple[str, str, str]] = set()
 
-    def allows(self, action: Action, seen: Screen, thought: str = "") -> bool:
+    @property
+    def asks(self) -> bool:
+        """Whether anything could have to wait for a person's approval."""
+        return self.device.info.real and self._approvals.asks
+
+    def allows_risk(self, risk: str) -> bool:
+        return not self.device.info.real or self._approvals.allow_risk(risk)
+
+    def allows(
+        self, action: Action, seen: Screen, thought: str = "", also: Sequence[Action] = ()
+    ) -> bool:
         """On a real phone, whether the action needs no approval or has got it."""
         if not self.device.info.real:
             return True
         self.notice_language(seen)
-        return self._approvals.allow(action, seen, thought, self.embedder)
+        return self._approvals.allow(action, seen, thought, self.embedder, also)
 
     def notice_language(self, screen: Screen) -> None:
         """Change to the multilingual model if this screen needs it. Loading is not working time."""

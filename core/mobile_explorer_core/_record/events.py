@@ -60,6 +60,7 @@ Unavailable = dict[Capability, str]
 #: step where a `fork` begins.
 InputRole = Literal["action", "route", "probe", "rollback", "replay", "undo", "person", "fork"]
 
+Silence = Literal["no adb", "no inputs", "no model"]
 NoteKind = Literal[
     "not_probing",
     "untrusted_tree",
@@ -314,6 +315,8 @@ class Noted(BaseEvent):
     message: str
     intended: bool = False
     """A person brought it about, or it follows from what is told elsewhere. It is no problem."""
+    silence: Silence | None = None
+    """What a warning says that we do not hear of an agent. A later `info` on it withdraws that."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 
@@ -8,8 +9,10 @@ import psutil
 import pytest
 
 from mobile_explorer_app import main
-from mobile_explorer_core._attach.command import OutsideAgent
+from mobile_explorer_core._attach.command import MODEL_VARIABLES, OutsideAgent
 from mobile_explorer_core._attach.presets import presets
+from mobile_explorer_core._attach.processes import windows_arguments
+from mobile_explorer_core._basics.errors import UsageError
 from tests.support.attached_run import SMALL_AGENT, eventually, needs_adb, replies
 from tests.support.models.chat_server import ChatServer
 from tests.support.phones.adb_server import serve_phone
@@ -21,7 +24,8 @@ TELL = "import json, os, sys; print(json.dumps([sys.argv[1:], dict(os.environ)])
 
 @pytest.fixture(autouse=True)
 def no_model_named(monkeypatch):
-    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    for name in MODEL_VARIABLES:
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture
@@ -70,7 +74,7 @@ def test_a_command_that_fails_is_an_error_and_silence_is_loud(attach):
     assert "WARNING: THE ADB PROXY" in errors and "WARNING: THE MODEL PROXY" in errors
 
 
-@pytest.mark.parametrize("preset", presets())
+@pytest.mark.parametrize("preset", [name for name, x in presets().items() if not x.address_file])
 def test_each_preset_leads_its_agent_to_the_proxies(attach, preset):
     options = ["--device", "virtual", "--preset", preset.upper()]
     errors = attach(*options, "--", *PYTHON, TELL, "{x}", "--base_url=http://localhost:1/v1")[2]
@@ -83,6 +87,8 @@ def test_each_preset_leads_its_agent_to_the_proxies(attach, preset):
         "midscene": environment.get("MIDSCENE_MODEL_BASE_URL"),
         "mobilerun": arguments[-2:] == ["--api_base", url] and url,
         "mobile-agent": arguments[1:4] == ["--base_url", url, "--adb_path"] and url,
+        "minitap": environment.get("ADB_PORT") == port and url,
+        "mobile-mcp": "mobile-explorer-" in environment.get("MOBILECLI_HOME", "") and url,
     }
     assert told[preset] == url
 
@@ -138,6 +144,9 @@ def test_the_goal_is_taken_from_the_command(words, goal):
         (["--preset", "x", "--", *PYTHON, ""], "Choose from: open-autoglm"),
         (["--model", "qwen3-vl-4b", "--", *PYTHON, ""], "server's address"),
         (["--model", "http://me:pw@localhost:1", "--", *PYTHON, ""], "password"),
+        (["--model-port", "70000", "--", *PYTHON, ""], "up to 65535"),
+        (["--model", "localhost:1", "--model-port", "1", "--", *PYTHON, ""], "where we listen"),
+        (["--preset", "appagent", "--", *PYTHON, ""], 'OPENAI_API_BASE: "http://127.0.0.1:8765/'),
         (["--device", "nokia", "--", *PYTHON, ""], "no device"),
         (["--goal", " ", "--", *PYTHON, ""], "goal is empty"),
     ],
@@ -181,3 +190,103 @@ def test_the_agent_and_its_children_end_with_us(name):
     eventually(lambda: not any(x.is_running() and x.status() != "zombie" for x in family))
     if name != "SIGKILL":
         assert (ours.returncode, json.loads(printed)["outcome"]) == (1, "stopped")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+def test_every_vendors_client_is_given_the_port_that_was_asked_for(attach):
+    root = f"http://127.0.0.1:{(port := free_port())}"
+    options = "--device", "virtual", "--model", "localhost:1", "--model-port", port
+    errors = attach(*options, "--", *PYTHON, TELL, "{model_root}", "--host=http://localhost:1")[2]
+    arguments, environment = json.loads(errors.splitlines()[0])
+    assert arguments == [root, f"--host={root}"]
+    others = "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "OLLAMA_HOST"
+    assert {environment[name] for name in others} == {root}
+    assert environment["OPENAI_BASE_URL"] == f"{root}/v1"
+
+
+def test_a_port_that_is_taken_is_named(command):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        options = "--device", "virtual", "--model-port", str(port := taken.getsockname()[1])
+        assert f"port {port}" in command.refusal("attach", *options, "--", *PYTHON, "")
+
+
+def test_one_vendors_server_is_not_sent_anothers_calls(monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", "localhost")
+    assert OutsideAgent(["agent"]).model_url() == "http://localhost:11434/v1"
+    assert list(OutsideAgent(["agent"]).model_variables()) == ["OLLAMA_HOST"]
+
+
+@pytest.mark.parametrize(
+    ("line", "asked", "port"),
+    [
+        ('api_base: "http://localhost:8001/v1"', 0, 8001),
+        ("api_base: http://127.0.0.1:8001/v1", 8001, 8001),
+        ("api_base: http://127.0.0.1:8001/v1", 8002, None),
+        ('api_base: "http://localhost:11434/v1"', 0, None),
+        ('# api_base: "http://localhost:8001/v1"', 0, None),
+    ],
+)
+def test_an_address_in_the_agents_own_file_must_lead_to_us(tmp_path, line, asked, port):
+    (tmp_path / "model_config.yaml").write_text(f"local:\r\n  {line}\r\n", encoding="utf-8-sig")
+    options = {"folder": tmp_path, "model_port": asked}
+    agent = OutsideAgent(["agent"], "localhost:11434", presets()["gelab-zero"], **options)
+    if port:
+        assert agent.proxy_port() == port
+    else:
+        with pytest.raises(UsageError, match=f'api_base: "http://127.0.0.1:{asked or 8765}/v1"'):
+            agent.proxy_port()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="POSIX sessions")
+@pytest.mark.parametrize("environment", [None, *[{}] * (sys.platform == "linux")])
+def test_a_daemon_ends_with_a_command_that_exits_by_itself(attach, environment):
+    started = f"subprocess.Popen(['/bin/sleep', '60'], start_new_session=True, env={environment})"
+    script = f"import subprocess; print({started}.pid)"
+    pid = int(attach("--device", "virtual", "--", *PYTHON, script)[2].splitlines()[0])
+    assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == "zombie"
+
+
+def test_on_windows_the_program_that_was_found_is_started(tmp_path, monkeypatch):
+    for name in ("python.exe", "npx.cmd"):
+        (tmp_path / name).touch(0o700)
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        patch.setenv("PATHEXT", os.pathsep.join((".exe", ".cmd")))
+        python = windows_arguments(["python", "a&b"], None, str(tmp_path))
+        npx = windows_arguments(["npx", "this & that"], None, str(tmp_path))
+        with pytest.raises(UsageError, match="batch file"):
+            windows_arguments(["npx", "a&b"], None, str(tmp_path))
+    assert python == [str(tmp_path / "python.exe"), "a&b"]
+    assert npx == [str(tmp_path / "npx.cmd"), "this & that"]
+
+
+@needs_adb
+@pytest.mark.slow
+@pytest.mark.skipif(os.name == "nt", reason="POSIX terminals")
+def test_a_servers_streams_pass_untouched_and_questions_go_to_the_terminal():
+    ours, theirs = os.openpty()
+    # It opens the terminal as the leader of a new session, and so gets it for its own.
+    opening = ["sh", "-c", f'exec 9<>{os.ttyname(theirs)}; exec "$@"', "sh"]
+    agent = "sh", "-c", "adb shell pm clear a.b </dev/null >&2; cat"
+    data = b'{"jsonrpc": "2.0"}\r\n\xff\x00y\n'
+    with (
+        serve_phone() as server,
+        subprocess.Popen(
+            [*opening, sys.executable, "-m", "mobile_explorer_app", "attach", "--", *agent],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,
+        ) as attached,
+        open(ours, "r+b", buffering=0) as terminal,  # noqa: PTH123
+    ):
+        attached.stdin.write(data)
+        attached.stdin.flush()
+        assert b"`pm clear a.b`" in terminal.read(1000)
+        terminal.write(b"n\n")
+        assert attached.communicate()[0] == data
+    os.close(theirs)
+    assert attached.returncode == 0 and not any("clear" in each for each in server.requests)

@@ -11,8 +11,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mobile_explorer_core._attach.adb.phone_streams import TypedLines
+from mobile_explorer_core._attach.adb.listings import only_of
 from mobile_explorer_core._attach.adb.shell_lines import read_line, rewritten, without_inputs
+from mobile_explorer_core._attach.adb.stream_filters import SyncRequests, TypedLines
 from mobile_explorer_core._attach.adb.target import open_target
 from mobile_explorer_core._attach.heard.looks import Output
 from mobile_explorer_core._basics.clock import VirtualClock
@@ -24,11 +25,12 @@ from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._screens.actions import Action
 from tests.support.attached_run import answer_on, needs_adb, standing_by
 from tests.support.models.chat_client import meanwhile
+from tests.support.phones.finger import Finger
 
 
 @pytest.fixture
 def run(tmp_path, listened):
-    with standing_by(tmp_path, listened) as run:
+    with standing_by(tmp_path, listened, approve_all=True) as run:
         yield run
 
 
@@ -83,6 +85,54 @@ def test_the_agent_gets_one_phone(run, server):
     assert run.ask("host:transport-id:1", "shell:echo a") == b"OKAYOKAYa\n"
     assert not server.android.inputs
     run.wait_for_note("asked for the phone 'OTHER'")
+
+
+def test_so_it_does_in_protocol_buffers():
+    def binary(serial):
+        phone = b"\n%c%s\x10\x08\x22\x80\x01%s" % (len(serial), serial, b"p" * 128)
+        return b"\n%c\x01%s" % (len(phone), phone)
+
+    listing = (binary(b"OURS2") + binary(b"OURS")).decode(errors="surrogateescape")
+    kept = only_of("OURS", listing, "track-devices-proto-binary")
+    assert kept.encode(errors="surrogateescape") == binary(b"OURS")
+    text = 'device {{\n  serial: "{}"\n  state: DEVICE\n}}\n'.format
+    assert only_of("OURS", text("A") + text("OURS"), "track-devices-proto-text") == text("OURS")
+
+
+def test_a_tracking_in_protocol_buffers_shows_no_other_phone(run, server, monkeypatch):
+    text, usual = 'device {{\n  serial: "{}"\n}}\n'.format, server.RequestHandlerClass.to_host
+
+    def to_host(session, request):
+        if "proto" not in request:
+            return usual(session, request)
+        return not session.wfile.write(wire.okay(text("OTHER") + text(server.serial)))
+
+    monkeypatch.setattr(server.RequestHandlerClass, "to_host", to_host)
+    with run.send("host:track-devices-proto-text") as tracking, tracking.makefile("rb") as told:
+        assert (told.read(4), wire.read_message(told)) == (b"OKAY", text(server.serial))
+
+
+def test_our_picture_of_a_foldable_is_of_the_panel_in_use(listened, server):
+    server.android.foldable = True
+    assert listened.screenshot().size == (1080, 2400)
+
+
+def test_a_persons_text_replaces_a_fields_with_no_use_of_ctrl(listened, server):
+    phone = server.android.phone
+    Finger(phone, server.android.clock).open("Notes").tap("New note").fill("Title", "old").look()
+    listened.perform(Action("type", text="new", clear=True))
+    assert phone.truth.field_text() == "new"
+    assert not any("keycombination" in each for each in server.requests)
+
+
+@given(cuts=st.lists(st.integers(0, 70), max_size=4))
+def test_a_file_transfer_is_noticed_however_it_is_cut(cuts):
+    frames = (b"STAT", b"/a"), (b"SEND", b"/b,420"), (b"DATA", b"RECV\2\0\0\0/c"), (b"QUIT", b"")
+    data, noticed = b"".join(wire.sync_frame(*frame) for frame in frames), []
+    requests = SyncRequests(lambda *request: noticed.append(request))
+    edges = [0, *sorted(cuts), len(data)]
+    assert b"".join(requests(data[start:end]) for start, end in pairwise(edges)) == data
+    assert noticed == [(b"STAT", "/a"), (b"SEND", "/b,420")]
 
 
 def test_a_phone_has_one_owner(listened):
@@ -201,7 +251,7 @@ def test_the_shim_holds_an_agent_that_names_a_port_and_drops_our_variables(run, 
 def test_an_open_shell_gets_whole_lines_however_they_are_cut(v2, cuts):
     pieces = [b"input ta", b"p 1 2\necho a\ninput keyevent", b" 4\n"]
     data = b"".join(wire.packet(wire.STDIN, each) if v2 else each for each in pieces)
-    lines, passed = TypedLines(v2, without_inputs), Output("none")
+    lines, passed = TypedLines(v2, lambda texts: map(without_inputs, texts)), Output("none")
     edges = [0, *sorted(cuts), len(data)]
     for start, end in pairwise(edges):
         passed.add(lines(data[start:end]))
@@ -211,7 +261,7 @@ def test_an_open_shell_gets_whole_lines_however_they_are_cut(v2, cuts):
     assert text == b"true\necho a\ntrue\n"
 
 
-@given(st.lists(st.sampled_from([*" ;|'\"\\>aé*=", "&&", "$?", "2>&1", "input tap 1 2"])))
+@given(st.lists(st.sampled_from([*" ;|&<'\"\\>aé*=", "&&", "$?", "2>&1", "input tap 1 2"])))
 def test_a_rewritten_line_means_the_same_and_can_lose_its_inputs(pieces):
     line = "".join(pieces)
     assert not read_line(without_inputs(line)).acts
@@ -229,15 +279,13 @@ def test_a_rewritten_line_means_the_same_and_can_lose_its_inputs(pieces):
         ("input keyevent 4; mytool", 1),
         ("for i in 1 2; do input tap $i 5; done", 0),
         ("input keyevent 26", 0),
-        ("sendevent /dev/input/event1 3 57 1", 0),
+        ("sendevent /dev/input/event1 1 116 1", 0),
     ],
 )
 def test_inputs_are_found_in_lines_that_are_only_partly_understood(line, actions):
     assert (read_line(line).acts, len(read_line(line).actions)) == (True, actions)
 
 
-@pytest.mark.parametrize(
-    "line", ["dumpsys input | grep $X", "getevent -p /dev/input/event1", "top"]
-)
-def test_an_unknown_read_is_no_input(line):
+@pytest.mark.parametrize("line", ["dumpsys input | grep x", "getevent -p /dev/input/event1", "top"])
+def test_a_read_is_no_input(line):
     assert not read_line(line).acts

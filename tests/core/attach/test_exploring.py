@@ -180,7 +180,7 @@ def test_after_a_failed_rollback_the_agents_input_is_dropped(exploring, phone, m
 @pytest.mark.parametrize(
     "line",
     [
-        "rm -rf /sdcard/t; uiautomator dump /sdcard/t >/dev/null && cat /sdcard/t",
+        "rm -rf /sdcard/t.xml; uiautomator dump /sdcard/t.xml >/dev/null && cat /sdcard/t.xml",
         "uiautomator dump /dev/tty",
         "uiautomator dump >/dev/null && cat /sdcard/window_dump.xml",
     ],

@@ -12,8 +12,10 @@ from mobile_explorer_core._analysis.summary import summarise
 from mobile_explorer_core._attach.silence import NO_ADB, NO_MODEL_CALL
 from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._basics.credentials import MASK
-from mobile_explorer_core._devices.adb_server.shell import complaint
+from mobile_explorer_core._devices.adb_server.shell import complaint, said
+from mobile_explorer_core._devices.interface.device import App
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
+from mobile_explorer_core._record.tape import answer_of, screen_of
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions import Session, SessionWriter
@@ -61,11 +63,15 @@ def test_an_agent_drives_the_virtual_phone(model):
 
 @needs_adb
 @pytest.mark.parametrize("manner", [[], ["--tree"], ["--pull", "--tree"]])
-def test_through_to_another_adb_server_it_only_listens(server, listened, model, manner):
+def test_through_to_another_adb_server_with_no_approvals_it_only_listens(
+    server, listened, model, manner
+):
     android = server.android
     model.replies = dark_theme(android.phone)
     earlier = len(server.requests)
-    with attached([*SMALL_AGENT, *manner, "Turn on dark theme"], listened, model.url) as run:
+    with attached(
+        [*SMALL_AGENT, *manner, "Turn on dark theme"], listened, model.url, approve_all=True
+    ) as run:
         assert run.finish().outcome == "done"
     assert android.phone.truth.app("settings")["dark_theme"]
     assert [each.kind for each in android.inputs] == ["open_app", "tap", "tap"]
@@ -75,7 +81,6 @@ def test_through_to_another_adb_server_it_only_listens(server, listened, model, 
     for position, step in enumerate(steps):
         assert step.started.screen.frame == run.prompt(position).parts[1].image
     assert steps[1].inputs[0].started.action.label == ("Display" if manner else "")
-    assert run.notes.count("no approval") == (0 if manner else 1)
 
 
 def test_uiautomator2_calls_are_understood(server, listened, tmp_path):
@@ -118,12 +123,12 @@ def test_errands_and_further_calls_begin_no_step(server, listened, model, tmp_pa
 def test_what_is_not_understood_is_passed_on_and_named_without_its_arguments(
     server, listened, tmp_path
 ):
-    with standing_by(tmp_path, listened) as run:
+    with standing_by(tmp_path, listened, approve_all=True) as run:
         for _ in range(2):
             assert b"not found" in run.shell("mytyper hunter2")
         run.shell("input keyevent 3; am force-stop com.android.settings")
     assert run.notes.count("not understood: mytyper.") == 1
-    assert "not understood: am force-stop." in run.notes
+    assert "Passed on: am force-stop com.android.settings." in run.notes
     assert "hunter2" not in run.notes
     assert [each.action for each in run.events("input_started")] == [Action("home")]
 
@@ -215,13 +220,42 @@ def test_a_search_is_typed_in_the_clear(server, listened, tmp_path):
     assert [each.action.text for each in run.events("input_started")] == ["w", "i"]
 
 
-def test_a_touch_that_outruns_the_tree_is_warned_of(listened, tmp_path):
+def test_harmless_answers_are_taped_and_no_others(server, listened, tmp_path, monkeypatch):
+    usual, windows = server.android.command, said("  Window #1 Ann's chat", "  mCurrentFocus=a.b")
+    monkeypatch.setattr(
+        server.android, "command", lambda x: windows if x[1:] == ["window"] else usual(x)
+    )
+    server.android.files.write("/sdcard/diary.txt", b"Dear diary")
     with standing_by(tmp_path, listened) as run:
-        run.shell("uiautomator dump /dev/tty")
-        run.shell("input tap 540 60")
-        assert "no approval" not in run.notes
-        run.shell("input tap 540 60")
-    assert "no approval" in run.notes
+        size = run.shell("wm size; echo X4EXIT:$?")
+        run.shell("dumpsys window")
+        for line in ("cat /sdcard/diary.txt", "date; cat /sdcard/diary.txt", "getprop ro.serialno"):
+            run.shell(line)
+        run.ask("host:transport-any", "shell,v2,raw:pm path no.such.app")
+        server.android.phone.apps = lambda: [App("A", "a" * 1000)] * 300
+        run.shell("pm list packages")
+    *taped, packages = [
+        (each.command, answer_of(run.sink, each), each.exit_code)
+        for each in run.events("phone_answered")
+    ]
+    assert taped == [
+        ("wm size; echo X4EXIT:$?", size.decode(), 0),
+        ("dumpsys window", "  mCurrentFocus=a.b\n", 0),
+        ("pm path no.such.app", "", 1),
+    ]
+    assert packages[1] == f"package:{'a' * 1000}\n" * 198
+
+
+@pytest.mark.parametrize("simulated", [True, False])
+def test_a_step_keeps_the_very_picture_and_tree_that_the_agent_got(
+    server, listened, tmp_path, simulated
+):
+    with standing_by(tmp_path, server.android.phone if simulated else listened) as run:
+        picture, dump = run.shell("screencap -p"), run.shell("uiautomator dump /dev/tty").decode()
+        run.shell("input keyevent 3")
+    screen = screen_of(run.sink, run.state.steps[0].started.screen)
+    assert screen.frame.data == picture and screen.elements
+    assert screen.dump == dump.rpartition("UI hierchary")[0]
 
 
 def test_a_proxy_that_hears_nothing_is_reported(listened, model, tmp_path):

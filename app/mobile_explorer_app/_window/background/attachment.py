@@ -18,6 +18,8 @@ class Attachment:
     session: Path | None = None
     """The file for its next run, if not a new one in the library."""
     approve_all: bool = False
+    shows_output: bool = True
+    """False if its standard output is for another program, and only its errors are ours."""
     driver: "AttachedCommand | None" = None
     """Of the latest run."""
 
@@ -25,7 +27,9 @@ class Attachment:
         # Python would otherwise hold back what it prints to a pipe until it ends.
         variables = {"PYTHONUNBUFFERED": "1"} | self.agent.preset.environment
         preset = self.agent.preset.model_copy(update={"environment": variables})
-        return replace(self.agent, preset=preset, output=pipe, errors=pipe)
+        return replace(
+            self.agent, preset=preset, output=pipe if self.shows_output else None, errors=pipe
+        )
 
     def safe_form(self) -> AttachForm:
         """Fit to be shown and stored."""

@@ -1,6 +1,7 @@
 """Attaching an outside agent, editing its calls, and telling what goes wrong with it."""
 
 from collections.abc import Callable
+from typing import get_args
 
 from PySide6.QtCore import QObject, SignalInstance
 from PySide6.QtWidgets import QApplication
@@ -14,11 +15,9 @@ from mobile_explorer_app._window.presenters.event_text import narrate
 from mobile_explorer_app._window.presenters.held_call import latest_question, latest_reply
 from mobile_explorer_app._window.workbench.commands import allow
 from mobile_explorer_app._window.workbench.parts import Workbench
-from mobile_explorer_core._attach.silence import NO_ADB, NO_MODEL_CALL
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._record.details import PROMPT
-
-_SILENCES = {NO_ADB: "no adb", NO_MODEL_CALL: "no model"}
+from mobile_explorer_core._record.events import Silence
 
 
 class AttachCommands(QObject):
@@ -50,7 +49,7 @@ class AttachCommands(QObject):
         closing.connect(self._remember)
         bench.session.grew.connect(self._warn)
         for signal in (runner.requested, bench.loader.opened):
-            signal.connect(lambda: bench.notices.withdraw("warning", *_SILENCES.values()))
+            signal.connect(lambda: bench.notices.withdraw("warning", *get_args(Silence)))
         panels.breakpoints.ignored.connect(lambda text: bench.notices.tell("breakpoints", text))
         self._enable()
 
@@ -90,11 +89,13 @@ class AttachCommands(QObject):
             return
         news = bench.session.state.notes[self._notes_seen :]
         self._notes_seen += len(news)
-        for note in (each for each in news if each.kind == "warning"):
-            if topic := _SILENCES.get(note.message):
-                bench.notices.tell(topic, note.message, "failure", loud=True)
+        for note in news:
+            if note.silence and note.kind == "warning":
+                bench.notices.tell(note.silence, note.message, "failure", loud=True)
                 QApplication.alert(bench.window)
-            else:
+            elif note.silence:
+                bench.notices.withdraw(note.silence)
+            elif note.kind == "warning":
                 bench.notices.tell("warning", note.message)
 
     def _tell_ending(self) -> None:

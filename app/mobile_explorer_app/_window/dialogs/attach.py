@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from mobile_explorer_app._window.background.attachment import Attachment
 from mobile_explorer_app._window.presenters.attach_form import AttachForm
@@ -30,6 +30,8 @@ class AttachDialog(Dialog):
         self._command = QLineEdit(form.command, placeholderText='python main.py "Turn on Wi-Fi"')
         self._folder = QLineEdit(form.folder, placeholderText="Where the workbench was started")
         self._model = QLineEdit(form.model, placeholderText="http://localhost:8000/v1")
+        self._port = QSpinBox(maximum=65535, value=form.model_port)
+        self._port.setSpecialValueText("Any")
         self._goal = QLineEdit(form.goal, placeholderText="By default, the one in the command")
         self._preset, self._device = QComboBox(), QComboBox(editable=True)
         self._preset.addItem("None", "")
@@ -50,6 +52,7 @@ class AttachDialog(Dialog):
         fields.addRow("Folder", row(named(self._folder, "Folder"), button("Choose…", browse)))
         for name, field, about in (
             ("Model address", self._model, "The server that its calls are passed on to"),
+            ("Model port", self._port, "Where we listen, if its address is in a file of its own"),
             ("Preset", self._preset, "What a known agent needs to go through the proxies"),
             ("Device", self._device, ", ".join(BUILT_IN)),
             ("Goal", self._goal, "The session's title, and what probes are ranked by"),
@@ -70,6 +73,7 @@ class AttachDialog(Dialog):
                 command=self._command.text().strip(),
                 folder=self._folder.text().strip(),
                 model=self._model.text().strip(),
+                model_port=self._port.value(),
                 preset=self._preset.currentData(),
                 device=self._device.currentText().strip(),
                 goal=goal and check_goal(goal),
@@ -77,7 +81,9 @@ class AttachDialog(Dialog):
             )
             attachment = Attachment(form, form.agent())
         except UsageError as error:
-            self._problem.setText(str(error).replace("--model", "Model address"))
+            self._problem.setText(
+                str(error).replace("--model-port", "Model port").replace("--model", "Model address")
+            )
             return
         self._then(attachment, self._stepping.isChecked())
         self.accept()

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.S)
 _VARIABLE = re.compile(r"(^|(?<==))\$\{?([A-Za-z_]\w*)\}?$")
 _OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
-#: Given another value, these would lead the agent round the proxies or the adb shim.
-_OURS = re.compile(r"PATH|OPENAI_(BASE_URL|API_BASE)|ANDROID_ADB_SERVER_\w+|ADB_SERVER_SOCKET")
+#: Given another value, these would lead the agent round the adb proxy or its shim.
+_OURS = re.compile(r"PATH|ANDROID_ADB_SERVER_\w+|ADB_SERVER_SOCKET")
 
 _SECRET_NAME = r"(?:key|token|secret|passw(?:or)?d|pwd|auth|credentials?)(?![a-z])[\w-]*+"
 _NAMED_SECRET = re.compile(
@@ -40,6 +40,7 @@ class AttachForm(BaseModel):
     command: str = ""
     folder: str = ""
     model: str = ""
+    model_port: int = 0
     preset: str = ""
     device: str = ""
     goal: str = ""
@@ -47,7 +48,7 @@ class AttachForm(BaseModel):
 
     def agent(self) -> "OutsideAgent":
         """Raises UsageError if it could not be started."""
-        from mobile_explorer_core._attach.command import OutsideAgent
+        from mobile_explorer_core._attach.command import MODEL_VARIABLES, OutsideAgent
         from mobile_explorer_core._attach.presets import find_preset
 
         if MASK in self.command + self.goal:
@@ -58,7 +59,7 @@ class AttachForm(BaseModel):
         words, preset = _words(self.command), find_preset(self.preset or None)
         variables = {}
         while words and (assigned := _ASSIGNMENT.fullmatch(words[0])):
-            if _OURS.fullmatch(name := assigned[1]) or name in preset.environment:
+            if _OURS.fullmatch(name := assigned[1]) or name in MODEL_VARIABLES | preset.environment:
                 raise UsageError(f"Leave out {name}. It is set for the agent, to lead it to us.")
             variables[name] = assigned[2]
             del words[0]
@@ -70,7 +71,14 @@ class AttachForm(BaseModel):
         if folder and not os.path.isdir(folder):  # noqa: PTH112 (pathlib raises on odd names)
             raise UsageError(f"There is no folder {folder}.")
         preset = preset.model_copy(update={"environment": variables | preset.environment})
-        agent = OutsideAgent(words, self.model, preset, folder=folder, goal=self.goal or None)
+        agent = OutsideAgent(
+            words,
+            self.model,
+            preset,
+            folder=folder,
+            goal=self.goal or None,
+            model_port=self.model_port,
+        )
         agent.check()
         return agent
 

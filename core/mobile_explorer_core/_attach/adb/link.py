@@ -6,7 +6,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from mobile_explorer_core._attach.heard.inbox import LOOPBACK
@@ -83,6 +83,21 @@ class Upstream:
 
     def phone(self) -> Peer:
         return self.request(f"host:transport:{self.serial}")
+
+    def shell(self, line: str) -> bytes:
+        with closing(ask(self.phone(), f"shell:{line}")) as phone:
+            return b"".join(iter(phone.receive, b""))
+
+    def has_file(self, path: str) -> bool:
+        """True if that cannot be told."""
+        with (
+            suppress(Refusal, OSError, EOFError),
+            closing(ask(self.phone(), "sync:")) as phone,
+        ):
+            asked = wire.sync_frame(b"STAT", path.encode(errors="surrogateescape"))
+            phone.send(asked + wire.sync_frame(b"QUIT"))
+            return any(wire.read_exactly(phone.stream, 16)[4:8])
+        return True
 
 
 def ask(server: Peer, request: str) -> Peer:

@@ -1,10 +1,11 @@
 """A phone on adb that is only listened to: no service is started on it."""
 
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
-from mobile_explorer_core._attach.heard.looks import NO_TREE, picture_in
+from mobile_explorer_core._attach.heard.looks import NO_TREE, tree_in
 from mobile_explorer_core._basics.errors import CaptureError, DeviceError, InputRefusedError
+from mobile_explorer_core._devices.adb.camera import by_screencap
 from mobile_explorer_core._devices.adb.connection import Connection
 from mobile_explorer_core._devices.adb.discovery import (
     MAY_NOT_INJECT,
@@ -13,6 +14,7 @@ from mobile_explorer_core._devices.adb.discovery import (
     lock_keys,
 )
 from mobile_explorer_core._devices.adb.focus import FocusReader
+from mobile_explorer_core._devices.adb.hierarchy import Tree, dump_tree, read_tree
 from mobile_explorer_core._devices.adb.launcher import Launcher
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._devices.interface.ownership import own
@@ -25,7 +27,7 @@ from mobile_explorer_core._screens.screen import Screen
 #: Longer than the longest gesture, as `input` is silent until it has finished.
 _TIMEOUT = 40.0
 _KEYS = {"home": "3", "back": "4", "enter": "66"}
-_SELECT_ALL, _DELETE = ("113", "29"), "67"
+_TO_END, _DELETE, _DELETE_AHEAD = "123", "67", "112"
 _EDITOR = re.compile(r"mInputEditorInfo:\s+inputType=0x([0-9a-f]{1,8})\b")
 #: Android's input types for a password: hidden, visible, on the web, and a number.
 _PASSWORD_TYPES = (0x81, 0x91, 0xE1, 0x12)
@@ -46,13 +48,21 @@ class ListeningPhone(Device):
         self._held.enter_context(own(attached.name, lock_keys(adb_server(), attached.serial)))
 
     def screenshot(self) -> Frame:
-        frame = picture_in(self._connection.shell_bytes("screencap", "-p"))
+        frame = by_screencap(self._connection)
         if frame is None:
             raise CaptureError("The phone gave no screenshot.")
         return frame
 
     def capture(self) -> Screen:
         return Screen(self.screenshot(), tree_problem=NO_TREE)
+
+    def tree(self, by_service: bool) -> Tree:
+        """`by_service` if the agent runs uiautomator2's service, which shuts the command out."""
+        if by_service:
+            with suppress(DeviceError):
+                return dump_tree(self._connection, "")
+        said = self._connection.shell_bytes("uiautomator", "dump", "/dev/tty")
+        return read_tree(tree_in(said))
 
     def package_in_front(self) -> str:
         return self._focus.read().package
@@ -102,10 +112,18 @@ class ListeningPhone(Device):
                 "Type it on the phone itself, or attach with --explore."
             )
         if action.clear:
-            self._input("keycombination", *_SELECT_ALL)
-            self._input("keyevent", _DELETE)
+            self._clear()
         if text:
             self._input("text", text.replace(" ", "%s"))
+
+    def _clear(self) -> None:
+        """Key by key, since Ctrl+A comes without its Ctrl before Android 13."""
+        nodes = (node for window in self.tree(by_service=True).windows for node in window.walk())
+        field = next((x for x in nodes if x.focused and "EditText" in x.class_name), None)
+        # Outside a field, these keys would delete files or mail.
+        if field is None:
+            raise InputRefusedError("No text field shows that it has the focus. Tap one first.")
+        self._input("keyevent", _TO_END, *[_DELETE, _DELETE_AHEAD] * len(field.text))
 
     def _input(self, *words: str) -> None:
         if "INJECT_EVENTS" in (said := self._shell("input", *words)):

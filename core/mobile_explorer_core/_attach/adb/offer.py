@@ -5,37 +5,24 @@ import time
 from collections.abc import Callable
 
 from mobile_explorer_core._attach.adb.link import Refusal
+from mobile_explorer_core._attach.adb.reading import Reading
 from mobile_explorer_core._attach.heard.inbox import Inbox
 from mobile_explorer_core._attach.heard.looks import Output
 from mobile_explorer_core._basics.errors import DeviceError, InputRefusedError
 from mobile_explorer_core._devices.adb.discovery import MAY_NOT_INJECT
-from mobile_explorer_core._screens.actions import Action
 
 _POLL_SECONDS = 0.1
 #: Longer than recording an input takes.
 _NOTICED_SECONDS = 2.0
 
 
-def not_understood(name: str) -> str:
-    return f"Passed on, and not understood: {name.encode(errors='replace').decode()}."
-
-
 class Offer:
     """The run decides, once, whether it goes on. Only the proxy's thread ever sends it."""
 
-    def __init__(
-        self,
-        actions: tuple[Action, ...],
-        guesses: tuple[Action, ...],
-        name: str,
-        hung_up: Callable[[], bool],
-    ) -> None:
-        self.actions = actions
+    def __init__(self, reading: Reading, hung_up: Callable[[], bool]) -> None:
+        self.reading = reading
+        self.actions = reading.actions
         """Empty for an input that we have no action for."""
-        self.guesses = guesses
-        """What such an input seems to do: too unsure to record, but enough for the guards."""
-        self.name = name
-        """What such an input is called, without its arguments."""
         self.held = False
         """A pause has kept it waiting."""
         self._hung_up = hung_up

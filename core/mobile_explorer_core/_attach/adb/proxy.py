@@ -7,6 +7,7 @@ from functools import cached_property
 
 from mobile_explorer_core._attach.adb import forwards
 from mobile_explorer_core._attach.adb.link import Line, Listener, Peer, Refusal, Upstream, relay
+from mobile_explorer_core._attach.adb.listings import only_of
 from mobile_explorer_core._attach.adb.phone_streams import PhoneStreams
 from mobile_explorer_core._attach.heard.inbox import Inbox
 from mobile_explorer_core._devices.adb_server import wire
@@ -89,9 +90,11 @@ class AdbProxy:
         elif verb in forwards.VERBS:
             client.send(self._forwards.answer(request))
         elif verb in _LISTS:
-            client.send(wire.okay(self._ours(upstream.query(f"host:{verb}"))))
-        elif verb in ("track-devices", "track-devices-l"):
-            self._track(client, verb.removeprefix("track-"))
+            client.send(wire.okay(only_of(upstream.serial, upstream.query(f"host:{verb}"))))
+        elif verb.startswith("track-devices"):
+            self._track(client, verb)
+        elif verb == "mdns" and request.argument == "services":
+            client.send(wire.okay(""))
         elif verb == "features":
             client.send(wire.okay(self._features))
         elif verb == "version":
@@ -100,7 +103,7 @@ class AdbProxy:
             self._inbox.remark("info", f"The agent's `adb {verb}` was not passed on.")
             client.send(wire.okay(""))
         else:
-            of_server = verb in _OF_THE_SERVER or verb.startswith("track-devices")
+            of_server = verb in _OF_THE_SERVER
             asked = f"{verb}:{request.argument}" if request.argument else verb
             server = upstream.request(
                 f"host:{asked}" if of_server else f"host-serial:{upstream.serial}:{asked}"
@@ -110,18 +113,24 @@ class AdbProxy:
             relay(client, server, on_request=lambda data: b"")
 
     def _track(self, client: Peer, verb: str) -> None:
-        client.send(wire.OKAY)
-        told = None
+        # A listing in protocol buffers comes only as the first message of a tracking.
+        asked = f"host:{verb if 'proto' in verb else verb.removeprefix('track-')}"
+
+        def listing() -> str:
+            return only_of(self._upstream.serial, self._upstream.query(asked), verb)
+
+        told = listing()
+        client.send(wire.okay(told))
         while not client.has_hung_up():
-            if (listing := self._ours(self._upstream.query(f"host:{verb}"))) != told:
-                client.send(wire.message(told := listing))
             time.sleep(_TRACKING_SECONDS)
+            if (now := listing()) != told:
+                client.send(wire.message(told := now))
 
     def _check_phone(self, text: str, request: wire.HostRequest) -> None:
         """Another phone is neither ours to give nor in the record."""
         serial, named = self._upstream.serial, request.serial
         if by_id := re.match(r"host[-:]transport-id:(\d+)", text):
-            listed = self._ours(self._upstream.query("host:devices-l"))
+            listed = only_of(serial, self._upstream.query("host:devices-l"))
             named = serial if f"transport_id:{by_id[1]}" in listed.split() else f"id {by_id[1]}"
         # adb lets a phone on Wi-Fi be named without its port.
         if named and named not in (serial, serial.rpartition(":")[0]):
@@ -131,7 +140,3 @@ class AdbProxy:
                 f"'{serial}'. Give the agent that serial, or choose its phone with --device.",
             )
             raise Refusal(f"device '{named}' not found")
-
-    def _ours(self, listing: str) -> str:
-        ours = re.compile(rf"{re.escape(self._upstream.serial)}\s")
-        return "".join(row for row in listing.splitlines(keepends=True) if ours.match(row))

@@ -7,21 +7,22 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
+from mobile_explorer_core._attach.adb.hand import Hand
 from mobile_explorer_core._attach.adb.link import Line, Peer
-from mobile_explorer_core._attach.adb.offer import Offer, not_understood
+from mobile_explorer_core._attach.adb.offer import Offer
+from mobile_explorer_core._attach.adb.reading import Reading
+from mobile_explorer_core._attach.heard.answers import DEVICE_INFO, Answer
 from mobile_explorer_core._attach.heard.inbox import Inbox
 from mobile_explorer_core._attach.heard.looks import Output
 from mobile_explorer_core._basics.errors import DisconnectedError, InputRefusedError
 from mobile_explorer_core._devices.adb_server import wire
-from mobile_explorer_core._devices.adb_server.meaning import READ, meaning_of_call
+from mobile_explorer_core._devices.adb_server.meaning import READ, Meaning, meaning_of_call
 from mobile_explorer_core._screens.actions import Action
 
 SERVICE = "tcp:9008"
 #: A call is a few numbers, or some text to paste.
 _MAX_CALL_BYTES = 4_000_000
 _MAX_LINE_BYTES = 8192
-#: Calls that only ask, among those that we have no meaning for.
-_ASKING = ("get", "has", "is", "wait", "find", "child")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +37,9 @@ class _Head:
 
 
 class RpcTunnel:
-    def __init__(self, inbox: Inbox) -> None:
+    def __init__(self, inbox: Inbox, hand: Hand) -> None:
         self._inbox = inbox
+        self._hand = hand
         self._clipboard: str | None = None
 
     def serve(self, client: Peer, line: Line) -> None:
@@ -53,6 +55,8 @@ class RpcTunnel:
         head = _read_head(client)
         if "Origin" in head.headers:
             raise wire.ProtocolError("it came from a web page")
+        if b"?" in head.data.partition(b"\n")[0]:
+            raise wire.ProtocolError("a call belongs in the body, and not in the address")
         if "Transfer-Encoding" in head.headers or (head.length or 0) > _MAX_CALL_BYTES:
             raise wire.ProtocolError(f"its length must be stated, and under {_MAX_CALL_BYTES:,}")
         body = wire.read_exactly(client.stream, head.length or 0)
@@ -62,18 +66,11 @@ class RpcTunnel:
         match method, params:
             case "setClipboard", [_, str(text)]:
                 self._clipboard = text
-        name = f"uiautomator2's {method[:60]}"
-        acts = meaning.actions or (meaning.kind == "unknown" and not method.startswith(_ASKING))
-        if meaning.kind == "unknown" and not acts:
-            self._inbox.remark("info", not_understood(name))
         self._inbox.claim_phone()
-        offer = Offer(
-            meaning.actions,
-            () if meaning.actions else _guesses(method, params),
-            name,
-            client.has_hung_up,
-        )
-        if acts and not offer.passes(self._inbox):
+        offer = Offer(reading := self._read(method, params, meaning), client.has_hung_up)
+        passes = not reading.acts or offer.passes(self._inbox)
+        self._hand.settle(reading, passes)
+        if not passes:
             done = {"jsonrpc": "2.0", "id": call.get("id"), "result": True}
             client.send(_response("200 OK", done))
             return True
@@ -85,20 +82,45 @@ class RpcTunnel:
                 server.send(head.data + body)
                 reusable = _pass_answer(server, client, output)
             # A named key reports failure whenever the screen does not change.
-            refused = acts and method != "pressKey" and output.result() is False
+            refused = reading.acts and method != "pressKey" and output.result() is False
             offer.answered(output, InputRefusedError("The phone refused it.") if refused else None)
         finally:
+            output.whole = True
             offer.finish(DisconnectedError("the connection dropped"))
+        self._inbox.slot.service_runs = True
+        if method == "deviceInfo":
+            self._inbox.post(Answer(method, output, DEVICE_INFO))
         return reusable
 
+    def _read(self, method: str, params: object, meaning: Meaning) -> Reading:
+        name, finger = f"uiautomator2's {method[:60]}", self._hand.finger
+        if meaning.touch:
+            earlier, gesture = finger.start, finger.feed(meaning.touch)
+            lands = None if finger.start is earlier else finger.start
+            actions = (gesture,) if gesture else ()
+            return Reading(actions, bool(gesture or lands), lands=lands, lifts=bool(gesture))
+        if meaning.kind != "unknown":
+            acts = meaning.kind == "input"
+            unrecorded = (name,) if acts and not meaning.actions else ()
+            return Reading(
+                meaning.actions, acts, unrecorded=unrecorded, focus_use=meaning.focus_use
+            )
+        selector, guesses = _by_selector(method, params)
+        risk = f"call {name}"
+        return Reading(acts=True, unknown=(name,), guesses=guesses, risk=risk, selector=selector)
 
-def _guesses(method: str, params: object) -> tuple[Action, ...]:
+
+def _by_selector(method: str, params: object) -> tuple[dict[str, Any] | None, tuple[Action, ...]]:
     match method, params:
-        case "injectInputEvent", [0, x, y, *_]:  # A finger goes down.
-            return meaning_of_call("click", [x, y]).actions
-        case "setText", [_, str(text)]:
-            return (Action("type", text=text),)
-    return ()
+        case "click" | "clickAndWaitForNewWindow", [dict(selector)] | [dict(selector), int()]:
+            return selector, (Action("tap"),)
+        case "longClick", [dict(selector)]:
+            return selector, (Action("long_press"),)
+        case "setText", [dict(selector), str(text)]:
+            return selector, (Action("tap"), Action("type", text=text, clear=True))
+        case "clearTextField", [dict(selector)]:
+            return selector, (Action("tap"), Action("type", clear=True))
+    return None, ()
 
 
 def _pass_answer(server: Peer, client: Peer, output: Output) -> bool:

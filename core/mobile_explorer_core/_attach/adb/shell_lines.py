@@ -3,84 +3,184 @@
 import re
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import replace
+from itertools import dropwhile, pairwise
 
+from mobile_explorer_core._attach.adb.own_files import OwnFiles
+from mobile_explorer_core._attach.adb.reading import Reading, depends_on_screen, is_plain_typing
+from mobile_explorer_core._devices.adb_server.finger import Finger
 from mobile_explorer_core._devices.adb_server.meaning import (
     UNKNOWN,
+    Meaning,
+    java_class,
     meaning_of_command,
     plain_words,
 )
 from mobile_explorer_core._devices.adb_server.shell_line import (
     LAST_STATUS,
+    Command,
     ShellSyntaxError,
     split_line,
 )
 from mobile_explorer_core._screens.actions import Action
 
-#: These act on the phone even in a form that we have no action for, so a pause holds them too.
-_ACTING = re.compile(
-    r"\b(input (-d|[a-z]+)|sendevent|monkey|am (start|broadcast|force-stop)|pm clear|yadb)\b"
-    r"|> ?/dev/input/"
-)
 #: Programs whose second word says what they do, and is never text that somebody typed.
-_WITH_VERBS = ("am", "pm", "cmd", "input", "settings", "content", "svc", "wm", "ime", "appops")
+_WITH_VERBS = {"am", "pm", "cmd", "input", "settings", "content", "svc", "wm", "ime", "appops"}
+_WITH_VERBS |= {"service", "dumpsys"}
+_WITH_PATHS = ("rm", "rmdir", "mv", "cp", "touch", "chmod", "find", "screencap", "uiautomator")
+#: Options, paths, packages, intents and key names. Any other argument may be a password.
+_TELLING = re.compile(
+    r"--?[a-zA-Z-]{1,20}|/.*|[a-z]+(\.\w+)+(/[\w.$]+)?|KEYCODE_\w+"
+    r"|(content://|https?://|tel:|smsto:|sms:|mailto:)[^?#]*"
+)
+_MOST_SHOWN = 200
 #: ADB Keyboard's clients send a broadcast again unless they hear this.
 _BROADCAST_DONE = "echo 'Broadcast completed: result=-1'"
 _TOUCH = re.compile(r"\b(?:tap|motionevent DOWN) (\d{1,5})(?:\.\d*)? (\d{1,5})")
 _TEXT = re.compile(r"(?:\binput text|--es msg) (.+)")
+_PROGRAM = re.compile(r"[\w./-]+")
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
-    actions: tuple[Action, ...] = ()
-    acts: bool = False
-    """Whether it holds an input, with or without an action."""
-    kinds: frozenset[str] = frozenset()
-    unknown: tuple[str, ...] = ()
-    """The names of the commands that were not understood. Their arguments may be a password."""
-    guesses: tuple[Action, ...] = ()
-    """What those commands seem to touch or type."""
-
-
-def read_line(line: str) -> Reading:
+def read_line(line: str, files: OwnFiles | None = None, finger: Finger | None = None) -> Reading:
+    """`files` and `finger` are left as the line would leave them."""
     try:
-        commands = [command.words for command in split_line(line)]
+        commands = split_line(line)
     except ShellSyntaxError:
-        acts = bool(_ACTING.search(line))
-        return Reading(acts=acts, unknown=(_name(line.split()),), guesses=_guesses(line))
-    meanings = [meaning_of_command(words) for words in commands]
-    unknown = [words for words, each in zip(commands, meanings, strict=True) if each == UNKNOWN]
-    actions = tuple(action for meaning in meanings for action in meaning.actions)
-    return Reading(
-        actions,
-        bool(actions) or any(map(_acts, unknown)),
-        frozenset(meaning.kind for meaning in meanings),
-        tuple(map(_name, unknown)),
-        _guesses("\n".join(map(" ".join, unknown))),
+        name = _name(line.split())
+        risk = f"run a script that begins with `{name}`"
+        return Reading(acts=True, unknown=(name,), guesses=_guesses(line), risk=risk)
+    reader = _LineReader(files or OwnFiles(), finger or Finger())
+    for command in commands:
+        reader.add(command)
+    return reader.reading()
+
+
+class _LineReader:
+    def __init__(self, files: OwnFiles, finger: Finger) -> None:
+        self._files = files
+        self._finger = finger
+        self._earlier_finger = finger.start
+        self._so_far = Reading()
+        self._unknown: list[Command] = []
+        self._moved_on = False
+
+    def add(self, command: Command) -> None:
+        words, so_far, was_down = plain_words(command.words), self._so_far, self._finger.start
+        meaning = self._with_gesture(meaning_of_command(command.words))
+        if meaning.kind == "unknown" or not _keeps_to_its_own(command, meaning, self._files):
+            self._unknown.append(command)
+        if words[:1] == ["sleep"]:
+            with suppress(ValueError):
+                self._finger.wait(float("".join(words[1:])))
+        lands = self._finger.start is not was_down and self._finger.start is not None
+        aimed = (x for x in meaning.actions if depends_on_screen(x) and not is_plain_typing(x))
+        begins = lands if meaning.touch else any(aimed) or bool(meaning.focus_use)
+        unrecorded = meaning.kind == "input" and not meaning.actions
+        self._so_far = replace(
+            so_far,
+            actions=so_far.actions + meaning.actions,
+            kinds=so_far.kinds | {meaning.kind},
+            unrecorded=so_far.unrecorded + (_shown(command),) * unrecorded,
+            focus_use=meaning.focus_use or so_far.focus_use,
+            lifts=so_far.lifts or bool(meaning.actions and was_down and self._is_earlier(was_down)),
+            unseen=so_far.unseen or (begins and (self._moved_on or command.background)),
+        )
+        typing = meaning.focus_use == "edit" or all(map(is_plain_typing, meaning.actions))
+        self._moved_on |= words[:1] == ["sleep"] or meaning.kind == "unknown"
+        self._moved_on |= (unrecorded and meaning.focus_use != "edit") or not typing
+
+    def reading(self) -> Reading:
+        so_far, unknown, start = self._so_far, self._unknown, self._finger.start
+        lands = None if self._is_earlier(start) else start
+        shown = " and ".join(f"`{each}`" for each in dict.fromkeys(map(_shown, unknown)))
+        return replace(
+            so_far,
+            acts=bool(so_far.actions or so_far.unrecorded or unknown or lands),
+            unknown=tuple(_name(each.words) for each in unknown),
+            guesses=_guesses("\n".join(" ".join(each.words) for each in unknown)),
+            risk=shown and f"run {shown}",
+            lands=lands,
+        )
+
+    def _is_earlier(self, finger: object) -> bool:
+        return finger is self._earlier_finger
+
+    def _with_gesture(self, meaning: Meaning) -> Meaning:
+        try:
+            gesture = self._finger.feed(meaning.touch) if meaning.touch else None
+        except ValueError:
+            return UNKNOWN
+        return replace(meaning, actions=(gesture,)) if gesture else meaning
+
+
+def _keeps_to_its_own(command: Command, meaning: Meaning, files: OwnFiles) -> bool:
+    look = meaning.kind in ("screenshot", "tree")
+    written = [path for sign, path in command.redirects if sign != "<"]
+    return all(map(files.may_remove, meaning.removed)) and all(
+        files.may_write(path, look) for path in (meaning.path, *meaning.written, *written)
     )
 
 
-def without_inputs(line: str) -> str:
+def without_inputs(line: str, files: OwnFiles | None = None) -> str:
     """The rest still runs, as the agent may wait for its output."""
 
-    def harmless(words: Sequence[str]) -> str | None:
-        if meaning_of_command(words).kind not in ("input", "unknown"):
+    def left_out(command: Command) -> str | None:
+        meaning = meaning_of_command(command.words)
+        acts = meaning.kind in ("input", "touch", "unknown")
+        if not acts and _keeps_to_its_own(command, meaning, files or OwnFiles()):
             return None
-        return _BROADCAST_DONE if "broadcast" in words[:3] else "true"
+        return _BROADCAST_DONE if "broadcast" in command.words[:3] else "true"
 
     try:
-        return rewritten(line, harmless)
+        return joined(split_line(line), left_out)
     except ShellSyntaxError:
         return "true"
 
 
 def rewritten(line: str, change: Callable[[Sequence[str]], str | None]) -> str:
     """`change` gives what is to run in a command's place, if anything is."""
-    parts = []
-    for command in split_line(line):
-        parts += [command.joint, change(command.words) or " ".join(map(_quoted, command.words))]
-        parts += [sign + (path and _quoted(path)) for sign, path in command.redirects]
-    return " ".join(parts[1:])
+
+    def changed(command: Command) -> str | None:
+        instead = change(command.words)
+        return instead and " ".join([instead, *_redirects(command)])
+
+    return joined(split_line(line), changed)
+
+
+def joined(
+    commands: Sequence[Command], change: Callable[[Command], str | None] = lambda command: None
+) -> str:
+    parts, joint_needed = [], False
+    for command in commands:
+        whole = " ".join([*map(_quoted, command.words), *_redirects(command)])
+        parts += [command.joint] * joint_needed + [change(command) or whole]
+        parts += ["&"] * command.background
+        joint_needed = not command.background
+    return " ".join(parts)
+
+
+def pipelines(line: str) -> list[list[Command]]:
+    """The parts of a line that can run one after another, each in a shell of its own."""
+    found: list[list[Command]] = []
+    for command in (commands := split_line(line)):
+        if command.background or command.words[0] in ("cd", "exit"):
+            return [commands]
+        if command.joint != "|":
+            found.append([])
+        found[-1].append(command)
+    return found
+
+
+def starts_a_driver(line: str) -> bool:
+    """Whether it may want the phone's one slot for automation, for as long as it runs."""
+    return bool(
+        re.search(r"\b(am|activity) instrument\b|\bapp_process|\buiautomator runtest", line)
+    )
+
+
+def _redirects(command: Command) -> list[str]:
+    return [sign + (path and _quoted(path)) for sign, path in command.redirects]
 
 
 def _guesses(text: str) -> tuple[Action, ...]:
@@ -90,14 +190,27 @@ def _guesses(text: str) -> tuple[Action, ...]:
     return (*taps, *typed)
 
 
-def _acts(words: Sequence[str]) -> bool:
-    plain = plain_words(words)
-    return "-screenshot" not in plain and bool(_ACTING.search(" ".join(plain)))
-
-
 def _name(words: Sequence[str]) -> str:
-    plain = plain_words(words)
-    return " ".join(plain[: 2 if plain and plain[0] in _WITH_VERBS else 1])[:60]
+    plain = plain_words(list(dropwhile(lambda word: "=" in word, words)))
+    if plain[:1] == ["app_process"]:
+        return f"app_process {java_class(plain[1:])[0]}"[:80]
+    program = "".join(_PROGRAM.findall("".join(plain[:1]))[:1]) or "?"
+    return " ".join([program, *plain[1 : 2 if program in _WITH_VERBS else 1]])[:60]
+
+
+def _shown(command: Command) -> str:
+    """Enough for a person to decide by, and fit to be stored."""
+    plain, name = plain_words(command.words), _name(command.words)
+    program = name.partition(" ")[0]
+    shown = [name]
+    rest = plain[len(name.split()) :] if program in (*_WITH_VERBS, *_WITH_PATHS) else []
+    is_key = plain[:2] in (["input", "keyevent"], ["input", "keycombination"]) and len(rest) < 3
+    for (two_before, _), (_, word) in pairwise(pairwise(["", "", *rest])):
+        is_extra = two_before.startswith(("-e", "--e")) or name == "input text"
+        tells = is_key or (_TELLING.fullmatch(word) and not is_extra)
+        shown += [word] if tells else [] if shown[-1] == "…" else ["…"]
+    shown += [f"> {path}" for sign, path in command.redirects if path and sign != "<"]
+    return " ".join(shown).encode(errors="replace").decode()[:_MOST_SHOWN]
 
 
 def _quoted(word: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from mobile_explorer_core._attach.heard.slot import Slot
 from mobile_explorer_core._record.events import NoteKind
 
 LOOPBACK = "127.0.0.1"
@@ -25,6 +26,9 @@ class Inbox:
         """Whether the debugger could want to hold a reply. If not, none waits for the run."""
         self.explores = False
         """Each prompt waits for its outline, and the end of each reply for the rollback."""
+        self.asks = False
+        """Whether an input may have to wait for a person's approval."""
+        self.slot = Slot()
         self.closed = threading.Event()
         """The run takes nothing more, so no further input may pass."""
         self.phone_commands = 0

@@ -35,6 +35,8 @@ class Output:
 
     def __init__(self, wrapping: Wrapping) -> None:
         self.made = time.monotonic()
+        self.whole = False
+        """The phone has finished answering."""
         self._wrapping = wrapping
         self._pieces: list[bytes] = []
         self._size = 0
@@ -53,6 +55,11 @@ class Output:
             return json.loads(b"".join(self._pieces))["result"]
         except (ValueError, LookupError, TypeError, RecursionError):
             return None
+
+    def text(self) -> str:
+        if self._wrapping == "rpc":
+            return json.dumps(self.result())
+        return self.content().decode(errors="replace")
 
     def content(self) -> bytes:
         data = b"".join(self._pieces)
@@ -91,20 +98,24 @@ class Looks:
     def only_pictures(self) -> bool:
         """Whether there is a picture and no tree, told without decoding either."""
         contents = [content for each in self._outputs if (content := each.content())]
-        return bool(contents) and all(_picture_start(each) >= 0 for each in contents)
+        return bool(contents) and all(map(is_picture, contents))
 
-    def screen(self, current: Screen | None, screenshot: Callable[[], Frame]) -> Screen:
-        """The newest picture with the newest tree. `current` is a look with no input since."""
-        from mobile_explorer_core._devices.adb.hierarchy import read_tree
-
+    def take(self) -> tuple[Frame | None, str]:
+        """The newest picture, and the newest tree's text."""
         contents = [each.content() for each in reversed(self._outputs)]
         self.forget()
         frame = next(filter(None, map(picture_in, contents)), None)
-        xml = next(filter(None, map(_tree_in, contents)), "")
+        return frame, next(filter(None, map(tree_in, contents)), "")
+
+    def screen(self, current: Screen | None, screenshot: Callable[[], Frame]) -> Screen:
+        """`current` is a look with no input since."""
+        from mobile_explorer_core._devices.adb.hierarchy import read_tree
+
+        frame, xml = self.take()
         if xml:
             tree = read_tree(xml)
             unchanged = current.frame if current and current.windows == tree.windows else None
-            return tree.beside(frame or unchanged or screenshot())
+            return replace(tree.beside(frame or unchanged or screenshot()), dump=xml)
         if frame and current and frame.phash == current.frame.phash:
             return replace(current, frame=frame)
         return Screen(frame or screenshot(), tree_problem=NO_TREE)
@@ -113,6 +124,10 @@ class Looks:
 def _picture_start(content: bytes) -> int:
     # A phone with several displays prints a warning before the picture.
     return 0 if content.startswith(_JPEG) else content.find(_PNG, 0, 2000)
+
+
+def is_picture(content: bytes) -> bool:
+    return _picture_start(content) >= 0
 
 
 def picture_in(content: bytes) -> Frame | None:
@@ -129,8 +144,10 @@ def whole_picture(data: bytes) -> Frame | None:
     return frame
 
 
-def _tree_in(content: bytes) -> str:
+def tree_in(content: bytes) -> str:
     start, end = content.find(_TREE_START), content.rfind(_TREE_END)
+    declared = content.find(b"<?xml", 0, max(start, 0))
+    start = start if declared < 0 else declared
     return (
         content[start : end + len(_TREE_END)].decode(errors="replace") if 0 <= start < end else ""
     )

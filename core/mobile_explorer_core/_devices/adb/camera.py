@@ -24,7 +24,7 @@ def take_frame(connection: Connection) -> Frame:
     problem = ""
     for _ in range(ATTEMPTS):
         try:
-            if frame := _from_service(connection) or _from_screencap(connection):
+            if frame := _from_service(connection) or by_screencap(connection):
                 return frame
             problem = "no readable picture came. The app may forbid capture; try leaving it"
         except SilenceError:
@@ -45,7 +45,7 @@ def _from_service(connection: Connection) -> Frame | None:
         return None
 
 
-def _from_screencap(connection: Connection) -> Frame | None:
+def by_screencap(connection: Connection) -> Frame | None:
     panel = _ACTIVE_PANEL.search(connection.shell("dumpsys", "display"))
     output = connection.shell_bytes("screencap", "-p", *(("-d", panel[1]) if panel else ()))
     # With several displays, a warning comes before the picture.

@@ -5,12 +5,14 @@ import io
 import struct
 import threading
 import uuid
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
 
 from mobile_explorer_core._basics.errors import ExplorerError, InputRefusedError
 from mobile_explorer_core._devices.adb_server import reports, selectors
+from mobile_explorer_core._devices.adb_server.finger import Finger
 from mobile_explorer_core._devices.adb_server.meaning import (
     Meaning,
     key_code,
@@ -23,7 +25,6 @@ from mobile_explorer_core._devices.adb_server.shell import Output, complaint, ru
 from mobile_explorer_core._devices.adb_server.storage import Storage
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._devices.interface.simulation import input_seconds
-from mobile_explorer_core._devices.virtual.android.times import EPOCH
 from mobile_explorer_core._devices.virtual.dump import dump_hierarchy
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._screens.actions import Action
@@ -32,14 +33,18 @@ from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import centre, parse_hierarchy
 
 JAR = "/data/local/tmp/u2.jar"
-#: Agents look for ADB Keyboard before they start, and type through it.
-KEYBOARDS = ("com.google.android.inputmethod.latin/.LatinIME", "com.android.adbkeyboard/.AdbIME")
+#: Agents look for ADB Keyboard or uiautomator2's before they start, and type through it.
+KEYBOARDS = (
+    "com.google.android.inputmethod.latin/.LatinIME",
+    "com.android.adbkeyboard/.AdbIME",
+    "com.github.uiautomator/.AdbKeyboard",
+)
 #: A simulated phone takes as long as a real one, and does nothing else meanwhile.
 _LONGEST_INPUT_SECONDS = 60
 _DELETE = 67
 _SELECT_ALL = [113, 29]
 _BY_SELECTOR = {"exist", "waitForExists", "waitUntilGone", "count", "objInfo", "getText"}
-_BY_SELECTOR |= {"setText", "clearTextField"}
+_BY_SELECTOR |= {"setText", "clearTextField", "click", "longClick"}
 #: They outlast a transition, and nothing else would bring a control.
 _LOOKS_IN_A_WAIT = 5
 
@@ -63,7 +68,7 @@ class Android:
         }
         self.lock = threading.RLock()
         self._all_selected = False
-        self._made = datetime.now(UTC)
+        self._finger = Finger()
 
     def shell(self, line: str, merged: bool = True) -> Output:
         with self.lock:
@@ -113,6 +118,8 @@ class Android:
     def answer(self, method: str, params: object) -> object:
         if (meaning := meaning_of_call(method, params, self.clipboard)).actions:
             return not self.refusal(*meaning.actions)
+        if meaning.touch:
+            return not self._touch(meaning)
         match method, params:
             case "takeScreenshot", _:
                 return base64.encodebytes(self.frame().data).decode()
@@ -122,17 +129,19 @@ class Android:
                 return reports.device_info(self.screen())
             case "getUiObject", [{"focused": True}]:
                 return "focused"
-            case "setText", ["focused", str(text)]:
-                return not self.refusal(*meaning_of_call(method, [{"focused": True}, text]).actions)
             case "getClipboard", _:
                 return self.clipboard
             case "setClipboard", [_, str(text)]:
                 self.clipboard = text
             case ("pressKey", ["del" | "delete"]) | ("pressKeyCode", [67]):
                 return not self._backspace(1)
+            case "pressKey" | "pressKeyCode", _ if meaning.kind == "input":
+                return True
             case _, [dict(selector), *rest] if method in _BY_SELECTOR:
                 return self._by_selector(method, selector, rest)
-            case "removeUiObject" | "pasteClipboard" | "waitForIdle" | "wakeUp", _:
+            case "removeUiObject" | "pasteClipboard" | "waitForIdle", _:
+                pass
+            case _ if meaning.kind == "chore":
                 pass
             case _:
                 raise JavaError("java.lang.NoSuchMethodException", f"{method} is not simulated")
@@ -150,6 +159,9 @@ class Android:
                 return len(nodes)
             case "objInfo" | "getText", [node, *_]:
                 return node.text if method == "getText" else selectors.info(node)
+            case "click" | "longClick", [node, *_]:
+                touch = Action("tap" if method == "click" else "long_press", centre(node.bounds))
+                return not self.refusal(touch)
             case _, [node, *_] if "EditText" in node.class_name:
                 typing = Action("type", text="".join(map(str, rest)), clear=True)
                 return not self.refusal(Action("tap", centre(node.bounds)), typing)
@@ -167,13 +179,27 @@ class Android:
             return said(f"Broadcasting: {intent}", f"Broadcast completed: result={-taken}")
         if meaning.actions:
             return self._input(words, meaning)
+        if meaning.touch:
+            return complaint(refusal, 0) if (refusal := self._touch(meaning)) else Output()
+        if words[:1] == ["sleep"]:
+            with suppress(ValueError):
+                self._finger.wait(float("".join(words[1:])))
+            return Output()
         return (
-            self._keys(words)
+            self._keys(words, meaning)
             or self._about_apps(words)
             or self._about_settings(words)
             or self._about_screen(words)
             or complaint(f"/system/bin/sh: {words[0]}: inaccessible or not found", 127)
         )
+
+    def _touch(self, meaning: Meaning) -> str:
+        """A gesture is performed whole, as the finger lifts."""
+        try:
+            gesture = self._finger.feed(meaning.touch) if meaning.touch else None
+        except ValueError as error:
+            return f"Ignored: {error}."
+        return self.refusal(gesture) if gesture else ""
 
     def _screencap(self, words: list[str], meaning: Meaning) -> Output:
         frame = self.frame()
@@ -211,7 +237,7 @@ class Android:
         # A phone takes any input without a word, so a refusal is no failure.
         return complaint(refusal, 0) if refusal else Output()
 
-    def _keys(self, words: list[str]) -> Output | None:
+    def _keys(self, words: list[str], meaning: Meaning) -> Output | None:
         """The keys for which there is no action."""
         match words:
             case ["input", "keyevent", *keys] if deletes := list(map(key_code, keys)).count(
@@ -222,6 +248,9 @@ class Android:
             case ["input", "keycombination", *keys] if list(map(key_code, keys)) == _SELECT_ALL:
                 self._all_selected = True
                 return Output()
+            case ["input", *_] if meaning.focus_use == "press":
+                pressed = (each.tap() for each in self.screen().elements if each.focused)
+                return complaint(refusal, 0) if (refusal := self.refusal(*pressed)) else Output()
             case ["input", "keyevent" | "keycombination", *_] | ["am", "force-stop", _]:
                 return complaint(f"Ignored: this {words[1]} is not simulated.", 0)
             case ["input" | "am" | "monkey", *_]:
@@ -246,10 +275,12 @@ class Android:
         match words:
             case ["pm", "list", "packages", *rest]:
                 part = "".join(word for word in rest if not word.startswith("-"))
-                return said(*(f"package:{each}" for each in self._packages() if part in each))
+                found = [each for each in self._packages() if part in each]
+                listed = (f"{reports.apk(x)}={x}" if "-f" in rest else x for x in found)
+                return said(*(f"package:{each}" for each in listed))
             case ["pm", "path", package]:
-                found = package in self._packages()
-                return said(f"package:{reports.apk(package)}") if found else Output(status=1)
+                known = package in self._packages()
+                return said(f"package:{reports.apk(package)}") if known else Output(status=1)
             case ["pm", "resolve-activity", *_, package] if package in self._packages():
                 return said(*reports.brief_activity(package))
             case ["pm", "resolve-activity", *_]:
@@ -287,17 +318,17 @@ class Android:
                 return said(*(f"[{name}]: [{value}]" for name, value in self.properties.items()))
             case ["getprop", name]:
                 return said(self.properties.get(name, ""))
-            case ["date", "+%s" | "+%s%3N" as form]:
-                return said(str(int(self._now().timestamp() * (1 if form == "+%s" else 1000))))
-            case ["date"]:
-                return said(f"{self._now():%a %b %d %H:%M:%S} UTC {self._now():%Y}")
+            case ["date", *options] if all(each.startswith(("+", "-u")) for each in options):
+                return said(
+                    reports.date(self._now(), "".join(x[1:] for x in options if x[0] == "+"))
+                )
         return None
 
     def _now(self) -> datetime:
         """The virtual phone has a date of its own, from which its calendar counts "tomorrow"."""
-        now = datetime.now(UTC)
-        virtual = isinstance(self.phone, VirtualPhone)
-        return EPOCH.replace(tzinfo=UTC) + (now - self._made) if virtual else now
+        if isinstance(self.phone, VirtualPhone):
+            return self.phone.date_and_time().replace(tzinfo=UTC)
+        return datetime.now(UTC)
 
     def _about_screen(self, words: list[str]) -> Output | None:
         match words:
@@ -305,6 +336,8 @@ class Android:
                 return said("Physical size: {}x{}".format(*self.frame().size))
             case ["wm", "density"]:
                 return said(f"Physical density: {reports.density(self.frame().size)}")
+            case ["getevent", flags, *_] if "p" in flags or "i" in flags:
+                return said(*reports.touch_panel(self.screen().size, labelled="l" in flags))
             case ["dumpsys", *section] if lines := reports.dumpsys(section, self.screen):
                 return said(*lines)
             case ["dumpsys", service, *_]:

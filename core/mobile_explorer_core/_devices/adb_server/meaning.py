@@ -1,20 +1,22 @@
 """What a shell command or a uiautomator2 call means, in our own actions."""
 
 import base64
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import Literal
 
 from mobile_explorer_core._devices.adb.key_codes import KEYS
+from mobile_explorer_core._devices.adb_server import harmless
+from mobile_explorer_core._devices.adb_server.finger import Motion, RawEvent, stroke
+from mobile_explorer_core._devices.adb_server.intents import read_intent
 from mobile_explorer_core._screens.actions import Action, ActionKind, Point
 
-Kind = Literal["read", "chore", "tree", "screenshot", "input", "unknown"]
+Kind = Literal["read", "chore", "tree", "screenshot", "input", "touch", "unknown"]
+#: What keys do to whatever has the focus.
+FocusUse = Literal["", "press", "edit"]
 
-#: A finger that stays put for this long makes a long press, by Android's default.
-_LONG_PRESS_SECONDS = 0.4
-#: A finger that moves no further has stayed put: Android's slop, on a small screen.
-_SLOP_PIXELS = 8
 #: Agents empty a field with dozens of deletes in one command. A few are a correction.
 _DELETES_THAT_CLEAR = 20
 _STEPS_A_SECOND = 200
@@ -23,35 +25,61 @@ _LARGEST_NUMBER = 1e9
 
 _NAMED_KEYS = {"HOME": 3, "BACK": 4, "SPACE": 62, "ENTER": 66, "DEL": 67, "FORWARD_DEL": 112}
 _NAMED_KEYS |= {"CTRL_LEFT": 113, "MOVE_HOME": 122, "MOVE_END": 123, "NUMPAD_ENTER": 160}
-_KEY_ACTIONS: dict[int, ActionKind] = {3: "home", 4: "back", 66: "enter", 160: "enter"}
-_DELETES, _CURSOR_JUMPS = {67, 112}, {122, 123}
+_NAMED_KEYS |= {"DPAD_UP": 19, "DPAD_DOWN": 20, "DPAD_LEFT": 21, "DPAD_RIGHT": 22, "TAB": 61}
+_NAMED_KEYS |= {"DPAD_CENTER": 23, "VOLUME_UP": 24, "VOLUME_DOWN": 25, "CLEAR": 28, "MENU": 82}
+_NAMED_KEYS |= {"NOTIFICATION": 83, "SEARCH": 84, "PAGE_UP": 92, "PAGE_DOWN": 93, "ESCAPE": 111}
+_NAMED_KEYS |= {"VOLUME_MUTE": 164, "APP_SWITCH": 187, "SLEEP": 223, "WAKEUP": 224}
+_NAMED_KEYS |= {"CUT": 277, "COPY": 278, "PASTE": 279}
+#: uiautomator2's names, where they are not Android's.
+_SERVICE_KEYS = {"DELETE": "DEL", "RECENT": "APP_SWITCH"}
+_SERVICE_KEYS |= {way: f"DPAD_{way}" for way in ("UP", "DOWN", "LEFT", "RIGHT", "CENTER")}
+_KEY_ACTIONS: dict[int | None, ActionKind] = {3: "home", 4: "back", 66: "enter", 160: "enter"}
+_DELETES, _CURSOR_JUMPS, _CENTRE = {67, 112}, {122, 123}, 23
+_EDITING = _DELETES | {28, 277, 279}
+#: After one of these, the focus may be anywhere.
+_MOVING = {3, 4, 19, 20, 21, 22, 23, 61, 66, 82, 83, 84, 92, 93, 111, 160, 187}
 _CHARACTERS = {(code, bool(meta)): character for character, (code, meta) in KEYS.items()}
-_INPUT_SOURCES = {"touchscreen", "keyboard", "mouse", "stylus", "touchpad", "dpad"}
+#: With Ctrl: A and C, and V and X.
+_SHORTCUTS: dict[int | None, FocusUse] = {29: "", 31: "", 50: "edit", 52: "edit"}
+_CTRL_KEY, _CTRL_META = 113, 0x3000
+_INPUT_SOURCES = {"touchscreen", "keyboard", "mouse", "stylus", "touchpad", "dpad", "gamepad"}
+_MOTIONS: dict[object, Literal["down", "move", "up", "cancel"]] = {
+    **{"DOWN": "down", "UP": "up", "MOVE": "move", "CANCEL": "cancel"},
+    **{0: "down", 1: "up", 2: "move", 3: "cancel"},
+}
 
-_OUTPUTS = {"", "/dev/null", "/dev/tty", "/dev/stdout"}
+OUTPUTS = {"", "/dev/null", "/dev/tty", "/dev/stdout", "/dev/stderr", "/proc/self/fd/1"}
+#: Others, such as PATH, could make any command another.
+_PLAIN_VARIABLE = re.compile(r"(CLASSPATH|LANG|LC_\w+|TERM|TZ)=")
+_SERVICES = {"package": "pm", "activity": "am", "window": "wm", "input": "input"}
+_SERVICES |= {"settings": "settings", "appops": "appops"}
+_LAUNCH = re.compile(r"( -p \S+| -c \S+| -v| --throttle \d+| --pct-syskeys 0)+")
+_SETTINGS_PAGE = re.compile(r"android\.settings\.\w*SETTINGS")
+_PORTAL = re.compile(r"content://com\.(?:mobilerun|droidrun)\.portal/(.+)")
 
-#: The first words of commands that change nothing.
-_READS = (
-    *("cat", "cut", "df", "dumpsys", "echo", "egrep", "false", "getprop", "grep", "head", "id"),
-    *("ls", "md5sum", "pidof", "printf", "ps", "sleep", "sort", "stat", "tail", "test", "tr"),
-    *("true", "uname", "wc", "which", "base64", "content query", "ime list", "settings get"),
-    *("settings list", "pm list", "pm path", "pm dump", "pm resolve-activity"),
-    "pm query-activities",
+_READING_CALL = re.compile(
+    r"(get|has|is|wait|find|child|objInfo)\w*|deviceInfo|exist|count|ping|removeUiObject"
 )
-#: And of those with which an agent sets itself up or tidies up, leaving the apps alone.
-_CHORES = ("rm", "mkdir", "chmod", "ime set", "ime enable", "ime disable", "ime reset")
-_READING_CALLS = {"deviceInfo", "exist", "count", "objInfo", "objInfoOfAllInstances", "getText"}
-_READING_CALLS |= {"getClipboard", "getLastToast", "getUiObject", "removeUiObject", "ping"}
-_READING_CALLS |= {"waitForExists", "waitUntilGone", "waitForIdle", "waitForWindowUpdate"}
+_CHORE_CALL = re.compile(
+    r"setClipboard|setConfigurator|setToastListener|clearLastToast|wakeUp|freezeRotation"
+)
+_NAVIGATING_CALL = re.compile(
+    r"(scroll|fling)\w+|pinch(In|Out)|open(Notification|QuickSettings)|setOrientation|sleep"
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Meaning:
     kind: Kind
-    """Only an `input` has actions. What is `unknown` may well be an input too."""
+    """An `input` for which we have no action is harmless, but for its `focus_use`. A `touch` is
+    part of a gesture. What is `unknown` may do anything."""
     actions: tuple[Action, ...] = ()
     path: str = ""
     """The file on the phone that a screenshot or a tree goes to; empty for the output."""
+    written: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    touch: Motion | RawEvent | None = None
+    focus_use: FocusUse = ""
 
 
 READ, CHORE, UNKNOWN = Meaning("read"), Meaning("chore"), Meaning("unknown")
@@ -68,29 +96,31 @@ def meaning_of_command(words: Sequence[str]) -> Meaning:
                 return _broadcast(rest)
             case ["am", "start" | "start-activity", *rest]:
                 return _start(rest)
-            case ["monkey", *rest, "1"] if package := option(rest, "-p"):
-                return _input(Action("open_app", text=package))
-            case ["app_process", *_, "-keyboard", text] if "yadb" in " ".join(words[:-2]):
-                return _input(Action("type", text=text.replace("\\n", "\n")))
-            case ["app_process", *_, "-keyboardClear"]:
-                return _input(_CLEAR)
+            case ["monkey", *rest, "1"] if _LAUNCH.fullmatch(" ".join(["", *rest])):
+                package = option(rest, "-p")
+                return _input(Action("open_app", text=package)) if package else UNKNOWN
+            case ["sendevent", device, kind, code, value]:
+                event = RawEvent(device, (int(kind), int(code)), int(value))
+                return Meaning("touch", touch=event) if event.is_of_one_finger else UNKNOWN
+            case ["app_process", *rest]:
+                return _java_program(rest)
+            case ["content", "insert", "--uri", uri, *rest] if portal := _PORTAL.fullmatch(uri):
+                return _portal(portal[1], rest)
             case ["screencap", *rest]:
-                return Meaning("screenshot", path=_last_path(rest))
+                path = _last_path(rest)
+                return Meaning("screenshot", path="" if path in OUTPUTS else path)
+            case ["screenrecord", *_, path]:
+                return Meaning("chore", written=() if path == "-" else (path,))
             case ["uiautomator", "dump", *rest]:
                 path = _last_path(rest) or "/sdcard/window_dump.xml"
-                return Meaning("tree", path="" if path in _OUTPUTS else path)
-            case ["rm", *rest] if any(word[:1] == "-" and "r" in word.lower() for word in rest):
-                return UNKNOWN
-            case ["wm", "size" | "density"] | ["date"]:
-                return READ
-            case ["date", form] if form.startswith("+"):
-                return READ
+                return Meaning("tree", path="" if path in OUTPUTS else path)
     except ValueError:
         return UNKNOWN
-    beginnings = {" ".join(words[:1]), " ".join(words[:2])}
-    if beginnings.intersection(_READS):
+    if harmless.is_read(words):
         return READ
-    return CHORE if beginnings.intersection(_CHORES) else UNKNOWN
+    if changed := harmless.files_changed(words):
+        return Meaning("chore", written=tuple(changed[0]), removed=tuple(changed[1]))
+    return _input() if harmless.navigates(words) else CHORE if harmless.is_chore(words) else UNKNOWN
 
 
 def meaning_of_call(method: str, params: object, clipboard: str | None = None) -> Meaning:
@@ -100,44 +130,64 @@ def meaning_of_call(method: str, params: object, clipboard: str | None = None) -
             case "click", [x, y]:
                 return _input(Action("tap", _point(x, y)))
             case "click", [x, y, held]:
-                return _input(_touch(_point(x, y), _number(held) / 1000))
+                return _input(stroke(_point(x, y), _point(x, y), _number(held) / 1000))
+            case "longClick", [x, y]:
+                return _input(Action("long_press", _point(x, y)))
             case "swipe" | "drag", [x, y, to_x, to_y, steps]:
                 seconds = _number(steps) / _STEPS_A_SECOND
-                return _input(_stroke(_point(x, y), _point(to_x, to_y), seconds, method == "drag"))
+                return _input(stroke(_point(x, y), _point(to_x, to_y), seconds, method == "drag"))
+            case "swipePoints", [[x, y, *between, to_x, to_y], steps]:
+                seconds = (1 + len(between) // 2) * _number(steps) / _STEPS_A_SECOND
+                return _input(stroke(_point(x, y), _point(to_x, to_y), seconds))
+            case "injectInputEvent", [int(kind), x, y, *_] if kind in _MOTIONS:
+                return Meaning("touch", touch=Motion(_MOTIONS[kind], _point(x, y)))
             case "pressKey", [str(name)]:
-                return _keys([name.upper()])
+                return _keys([_SERVICE_KEYS.get(name.upper(), name.upper())])
             case "pressKeyCode", [int(code)]:
                 return _keys([str(code)])
             case "pressKeyCode", [int(code), int(meta)] if not meta & ~0xC1:
                 return _keys([str(code)], shift=bool(meta))
-            case "pasteClipboard", _ if clipboard is not None:
-                return _input(Action("type", text=clipboard))
+            case "pressKeyCode", [int(code), int(meta)] if not meta & ~_CTRL_META:
+                return _shortcut(code)
+            case "pasteClipboard", _:
+                return _input() if clipboard is None else _input(Action("type", text=clipboard))
             case "clearInputText", _:
                 return _input(_CLEAR)
-            case "setText", [{"focused": True}, str(text)]:
+            case "setText", [{"focused": True} | str(), str(text)]:
                 return _input(Action("type", text=text, clear=True))
             case "takeScreenshot", _:
                 return Meaning("screenshot")
             case "dumpWindowHierarchy", _:
                 return Meaning("tree")
-            case "setClipboard", _:
-                return CHORE
     except ValueError:
         return UNKNOWN
-    return READ if method in _READING_CALLS else UNKNOWN
+    if _NAVIGATING_CALL.fullmatch(method):
+        return _input()
+    return (
+        READ
+        if _READING_CALL.fullmatch(method)
+        else CHORE
+        if _CHORE_CALL.fullmatch(method)
+        else UNKNOWN
+    )
 
 
 def plain_words(words: Sequence[str]) -> list[str]:
     """The usual spelling of a command: no variables before it, no folder, no `toybox` or `cmd`."""
-    first = next((at for at, word in enumerate(words) if "=" not in word), len(words))
-    plain = [word.removeprefix("/system/bin/") for word in words[first : first + 1]]
-    plain += words[first + 1 :]
+    plain = list(dropwhile(_PLAIN_VARIABLE.match, words))
+    plain[:1] = [word.removeprefix("/system/bin/") for word in plain[:1]]
     match plain:
-        case ["toybox" | "busybox", *rest]:
-            return rest
-        case ["cmd", "package" | "activity" | "input" | "settings" as service, *rest]:
-            return [{"package": "pm", "activity": "am"}.get(service, service), *rest]
+        case ["toybox" | "busybox" | "nohup", first, *rest] | ["timeout", _, first, *rest]:
+            return plain if first.startswith("-") else [first.removeprefix("/system/bin/"), *rest]
+        case ["cmd", service, *rest] if service in _SERVICES:
+            return [_SERVICES[service], *rest]
     return plain
+
+
+def java_class(words: Sequence[str]) -> tuple[str, Sequence[str]]:
+    """Of what follows `app_process`: the class that it runs, and that program's arguments."""
+    rest = list(dropwhile(lambda word: word.startswith(("-", "/")), words))
+    return "".join(rest[:1]), rest[1:]
 
 
 def option(words: Sequence[str], *names: str) -> str:
@@ -145,10 +195,10 @@ def option(words: Sequence[str], *names: str) -> str:
     return next((value for name, value in pairwise(words) if name in names), "")
 
 
-def _input(*actions: Action) -> Meaning:
+def _input(*actions: Action, focus_use: FocusUse = "") -> Meaning:
     # Bytes that are not UTF-8 arrive as lone surrogates, which can be neither drawn nor stored.
     sound = (replace(each, text=each.text.encode(errors="replace").decode()) for each in actions)
-    return Meaning("input", tuple(sound))
+    return Meaning("input", tuple(sound), focus_use=focus_use)
 
 
 def _input_command(words: Sequence[str]) -> Meaning:
@@ -158,11 +208,19 @@ def _input_command(words: Sequence[str]) -> Meaning:
             return _input(Action("tap", _point(x, y)))
         case ["swipe" | "draganddrop" as how, x, y, to_x, to_y, *lasts] if len(lasts) < 2:
             seconds = _number(lasts[0]) / 1000 if lasts else 0.3
-            return _input(_stroke(_point(x, y), _point(to_x, to_y), seconds, how != "swipe"))
+            return _input(stroke(_point(x, y), _point(to_x, to_y), seconds, how != "swipe"))
+        case ["motionevent", kind, x, y] if kind.upper() in _MOTIONS:
+            return Meaning("touch", touch=Motion(_MOTIONS[kind.upper()], _point(x, y)))
+        case ["motionevent", "CANCEL"]:
+            return Meaning("touch", touch=Motion("cancel"))
         case ["text", text, *_]:
             return _input(Action("type", text=text.replace("%s", " ")))
+        case ["keyevent", "--longpress", *keys] if set(map(key_code, keys)) <= _DELETES:
+            return _keys(keys)
         case ["keyevent", "--delay", _, *keys] | ["keyevent", *keys] if keys:
             return _keys(keys)
+        case ["keycombination", held, key] if key_code(held) == _CTRL_KEY:
+            return _shortcut(key_code(key))
     return UNKNOWN
 
 
@@ -178,22 +236,32 @@ def _keys(keys: Sequence[str], shift: bool = False) -> Meaning:
     codes = [key_code(key) for key in keys]
     deletes = sum(code in _DELETES for code in codes)
     if deletes >= _DELETES_THAT_CLEAR and set(codes) <= _DELETES | _CURSOR_JUMPS:
-        return _input(_CLEAR)
-    actions = []
+        return _input(_CLEAR, focus_use="edit")
+    actions, moved = [], False
     for code in codes:
-        if code in _KEY_ACTIONS:
-            actions.append(Action(_KEY_ACTIONS[code]))
-        elif code is not None and (code, shift) in _CHARACTERS:
-            actions.append(Action("type", text=_CHARACTERS[code, shift]))
-        else:
+        character = _CHARACTERS.get((code or 0, shift))
+        uses_focus = character or code in (*_EDITING, _CENTRE) or _KEY_ACTIONS.get(code) == "enter"
+        if (moved and uses_focus) or not (character or code in _NAMED_KEYS.values()):
             return UNKNOWN
-    return _input(*actions)
+        moved |= code in _MOVING
+        if character:
+            actions.append(Action("type", text=character))
+        elif code in _KEY_ACTIONS:
+            actions.append(Action(_KEY_ACTIONS[code]))
+    if _EDITING.intersection(codes):
+        return UNKNOWN if _CENTRE in codes else _input(*actions, focus_use="edit")
+    return _input(*actions, focus_use="press" if _CENTRE in codes else "")
+
+
+def _shortcut(code: int | None) -> Meaning:
+    return _input(focus_use=_SHORTCUTS[code]) if code in _SHORTCUTS else UNKNOWN
 
 
 def _broadcast(words: Sequence[str]) -> Meaning:
     """The broadcasts of ADB Keyboard, and of uiautomator2's keyboard."""
-    text = option(words, "msg", "text")
-    match option(words, "-a"):
+    intent = read_intent(words)
+    text = intent.extras.get("msg") or intent.extras.get("text", "")
+    match "" if intent.data else intent.action:
         case "ADB_INPUT_TEXT" | "ADB_INPUT_B64" if not text:
             # Open-AutoGLM wakes the keyboard this way.
             return CHORE
@@ -202,14 +270,14 @@ def _broadcast(words: Sequence[str]) -> Meaning:
         case "ADB_INPUT_B64" | "ADB_KEYBOARD_INPUT_TEXT":
             return _input(Action("type", text=base64.b64decode(text).decode()))
         case "ADB_INPUT_CHARS":
-            codes = option(words, "chars").split(",")
+            codes = intent.extras.get("chars", "").split(",")
             return _input(Action("type", text="".join(chr(int(_number(x))) for x in codes)))
         case "ADB_KEYBOARD_SET_TEXT":
             return _input(Action("type", text=base64.b64decode(text).decode(), clear=True))
         case "ADB_CLEAR_TEXT" | "ADB_KEYBOARD_CLEAR_TEXT":
             return _input(_CLEAR)
         case "ADB_INPUT_CODE" | "ADB_KEYBOARD_INPUT_KEYCODE":
-            return _keys([option(words, "code")])
+            return _keys([intent.extras.get("code", "")])
         case "ADB_EDITOR_CODE" | "ADB_KEYBOARD_EDITOR_CODE" | "ADB_KEYBOARD_SMART_ENTER":
             return _input(Action("enter"))
         case "ADB_KEYBOARD_HIDE":
@@ -219,26 +287,47 @@ def _broadcast(words: Sequence[str]) -> Meaning:
 
 def _start(words: Sequence[str]) -> Meaning:
     """An intent with an action or data of its own can call, send or pay, so it opens no app."""
-    extras = any(word.startswith(("-e", "--e")) for word in words)
-    if extras or "-d" in words or option(words, "-a") not in ("", "android.intent.action.MAIN"):
+    intent = read_intent(words)
+    if intent.extras or intent.data:
         return UNKNOWN
-    if "android.intent.category.HOME" in words:
+    if intent.action not in ("", "android.intent.action.MAIN"):
+        return _input() if _SETTINGS_PAGE.fullmatch(intent.action) else UNKNOWN
+    if "android.intent.category.HOME" in intent.categories:
         return _input(Action("home"))
-    named = option(words, "-n", "-p") or next((word for word in words if "/" in word), "")
-    package = named.partition("/")[0]
-    return _input(Action("open_app", text=package)) if package and ":" not in package else UNKNOWN
+    return _input(Action("open_app", text=intent.package)) if intent.package else UNKNOWN
 
 
-def _stroke(start: Point, end: Point, seconds: float, hold: bool) -> Action:
-    if not hold and max(abs(start[0] - end[0]), abs(start[1] - end[1])) <= _SLOP_PIXELS:
-        return _touch(start, seconds)
-    return Action("swipe", start, end, seconds=seconds, hold=hold)
+def _java_program(words: Sequence[str]) -> Meaning:
+    """yadb, and uiautomator2's service, whose calls are read one by one."""
+    name, arguments = java_class(words)
+    if name == "com.wetest.uia2.Main":
+        return CHORE
+    match arguments if name == "com.ysbing.yadb.Main" else ():
+        case ["-keyboard", text, *_]:
+            return _input(Action("type", text=text.replace("\\n", "\n")))
+        case ["-keyboardClear"]:
+            return _input(_CLEAR)
+        case ["-touch", x, y, *held] if len(held) < 2:
+            return _input(stroke(_point(x, y), _point(x, y), sum(map(_number, held)) / 1000))
+        case ["-swipe" | "-longPressDrag" as how, x, y, to_x, to_y, *_, lasts]:
+            seconds = _number(lasts) / 1000
+            return _input(stroke(_point(x, y), _point(to_x, to_y), seconds, how != "-swipe"))
+        case ["-pinch", *_]:
+            return _input()
+        case ["-screenshot" | "-layout" as look, *path] if len(path) < 2:
+            return Meaning("screenshot" if look == "-screenshot" else "read", written=tuple(path))
+        case ["-readClipboard" | "-writeClipboard", *_]:
+            return CHORE
+    return UNKNOWN
 
 
-def _touch(point: Point, seconds: float) -> Action:
-    if seconds < _LONG_PRESS_SECONDS:
-        return Action("tap", point)
-    return Action("long_press", point, seconds=seconds)
+def _portal(place: str, words: Sequence[str]) -> Meaning:
+    """mobilerun's app on the phone. Each value is bound as NAME:TYPE:VALUE."""
+    bound = {word.partition(":")[0]: word.split(":", 2)[-1] for word in words[1::2]}
+    if place == "keyboard/input":
+        text = base64.b64decode(bound.get("base64_text", "")).decode()
+        return _input(Action("type", text=text, clear=bound.get("clear") != "false"))
+    return CHORE if place.startswith(("overlay_", "toggle_socket_server")) else UNKNOWN
 
 
 def _point(x: object, y: object) -> Point:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from datetime import datetime
 
 from mobile_explorer_core._devices.virtual.dump import dump_hierarchy
 from mobile_explorer_core._screens.screen import Screen
@@ -28,6 +29,15 @@ _WIDTH_DP = 411
 
 def density(size: tuple[int, int]) -> int:
     return round(160 * min(size) / _WIDTH_DP)
+
+
+def date(now: datetime, form: str) -> str:
+    own = {"%s": str(int(now.timestamp())), "%3N": f"{now.microsecond // 1000:03}"}
+    return re.sub(
+        r"%(3N|[a-zA-Z%])",
+        lambda field: own.get(field[0]) or now.strftime(field[0]),
+        form or "%a %b %d %H:%M:%S %Z %Y",
+    )
 
 
 def apk(package: str) -> str:
@@ -69,6 +79,20 @@ def device_info(screen: Screen) -> dict[str, object]:
     }
 
 
+def touch_panel(size: tuple[int, int], labelled: bool) -> list[str]:
+    """As `getevent -p` describes it. Its units are pixels."""
+    axes = ("ABS_MT_POSITION_X", "ABS_MT_POSITION_Y") if labelled else ("0035", "0036")
+    return [
+        "add device 1: /dev/input/event1",
+        '  name:     "touchscreen"',
+        "  events:",
+        *(
+            f"    {lead:11} {axis}  : value 0, min 0, max {side - 1}, fuzz 0, flat 0, resolution 0"
+            for lead, axis, side in zip(("ABS (0003):", ""), axes, size, strict=True)
+        ),
+    ]
+
+
 def focus(component: str, title: str = "") -> list[str]:
     return [
         f"  mCurrentFocus=Window{{1f u0 {title or component}}}",
@@ -104,8 +128,17 @@ def dumpsys(section: list[str], look: Callable[[], Screen]) -> list[str]:
             ]
         case ["input_method"]:
             return _input_method(look())
+        case ["battery"]:
+            return ["Current Battery Service state:", "  USB powered: true", "  level: 100"]
+        case ["package", package]:
+            return [f"  Package [{package}] (2e):", "    versionCode=1", "    versionName=1.0"]
         case ["input"]:
-            return ["      SurfaceOrientation: 0"]
+            width, height = look().size
+            return [
+                "      SurfaceOrientation: 0",
+                "      Viewport INTERNAL: displayId=0, uniqueId=local:0, port=0, orientation=0, "
+                f"logicalFrame=[0, 0, {width}, {height}], isActive=[1]",
+            ]
         case ["power"]:
             return [
                 "  mWakefulness=Awake",
@@ -119,6 +152,7 @@ def dumpsys(section: list[str], look: Callable[[], Screen]) -> list[str]:
                 "displayId=0, uniqueId='local:0', physicalPort=0, orientation=0, "
                 f"deviceWidth={width}, deviceHeight={height}}}]",
                 "  mCurrentOrientation=0",
+                "  mScreenState=ON",
             ]
         case ["SurfaceFlinger", "--display-id"]:
             return ['Display 0 (HWC display 0): port=0 pnpId=SIM displayName="Simulated"']

@@ -58,6 +58,7 @@ def run_line(line: str, files: Storage, run: Callable[[list[str]], Output], merg
         words = [word.replace(LAST_STATUS, str(last.status)) for word in command.words]
         piped = last.data if command.joint == "|" else b""
         try:
+            piped = next((files.read(x) for sign, x in command.redirects if sign == "<"), piped)
             last = _redirect(_tool(plain_words(words), piped, files) or run(words), command, files)
         except FileNotFoundError as error:
             last = complaint(f"{words[0]}: {error}: No such file or directory")
@@ -72,7 +73,7 @@ def run_line(line: str, files: Storage, run: Callable[[list[str]], Output], merg
 
 def _redirect(output: Output, command: Command, files: Storage) -> Output:
     places = {"1": "1", "2": "2"}
-    for sign, path in command.redirects:
+    for sign, path in (each for each in command.redirects if each[0] != "<"):
         for stream in {"2": "2", "&": "12"}.get(sign[0], "1"):
             places[stream] = path or places.get(sign[-1], "/dev/null")
         if path and path != "/dev/null":
@@ -89,7 +90,7 @@ def _redirect(output: Output, command: Command, files: Storage) -> Output:
 def _tool(words: list[str], piped: bytes, files: Storage) -> Output | None:
     operands = [word for word in words[1:] if not word.startswith("-")]
     match words:
-        case [] | ["true" | "sleep" | "chmod" | "mkdir", *_]:
+        case [] | ["true" | "chmod" | "mkdir" | "exit" | "cd", *_]:
             return Output()
         case ["false"]:
             return Output(status=1)
@@ -108,6 +109,20 @@ def _tool(words: list[str], piped: bytes, files: Storage) -> Output | None:
             for path in operands:
                 files.remove(path)
             return Output()
+        case ["mv" | "cp" as tool, *_] if len(operands) == 2:
+            content = files.read(operands[0])
+            if tool == "mv":
+                files.remove(operands[0])
+            files.write(files.place_for(*operands), content)
+            return Output()
+        case ["touch", *_]:
+            for path in operands:
+                files.write(path, files.read(path) if path in files else b"")
+            return Output()
+        case ["test" | "[", "-e" | "-f" | "-s", path, *_]:
+            return Output(status=int(path not in files))
+        case ["pkill" | "pidof" | "pgrep" | "killall", *_]:
+            return Output(status=1)
         case ["grep" | "egrep", *_] if len(operands) >= 1:
             return _grep(words[1:], piped)
         case ["head" | "tail" as end, *rest] if re.fullmatch(r"(-n?\d{1,9})?", "".join(rest)):

@@ -12,8 +12,8 @@ _DEEPEST_SHELL = 3
 
 _TOKEN = re.compile(
     r"""(?P<space>[ \t]+|\\\n)
-      | (?P<joint>&&|\|\||[;|\n])
-      | (?P<redirect>[12&]?>(?:&[12]|>)?)
+      | (?P<redirect>[12&]?>(?:&[12]|>)?|<(?![<>&]))
+      | (?P<joint>&&|\|\||[;|&\n])
       | '(?P<single>[^']*)'
       | "(?P<double>(?:[^"\\]|\\.)*+)"
       | \\(?P<escaped>.)
@@ -35,6 +35,7 @@ class Command:
     """What ties it to the command before: `;`, `&&`, `||` or `|`."""
     redirects: tuple[tuple[str, str], ...] = ()
     """Pairs such as `(">", "/sdcard/a.png")` and `("2>&1", "")`."""
+    background: bool = False
 
 
 def split_line(line: str, depth: int = 0) -> list[Command]:
@@ -46,8 +47,6 @@ def split_line(line: str, depth: int = 0) -> list[Command]:
     for kind, text in [*_tokens(line.partition("\0")[0]), ("joint", "\n")]:
         if redirect and kind != "word":
             raise ShellSyntaxError(f"'{redirect}' names no file")
-        if redirect and text.startswith("/dev/input/"):
-            raise ShellSyntaxError("a touch is written straight to its device")
         if redirect:
             redirects.append((redirect, text))
             redirect = ""
@@ -58,12 +57,14 @@ def split_line(line: str, depth: int = 0) -> list[Command]:
         elif kind == "redirect":
             redirect = text
         elif words:
-            commands.append(Command(tuple(words), joint, tuple(redirects)))
-            words, redirects, joint = [], [], ";" if text == "\n" else text
+            commands.append(Command(tuple(words), joint, tuple(redirects), text == "&"))
+            words, redirects, joint = [], [], ";" if text in "\n&" else text
         elif text != "\n" or joint != ";" or redirects:
             raise ShellSyntaxError("a command is missing")
     match commands:
-        case [Command(("sh" | "/system/bin/sh", "-c", inner), _, ())] if depth < _DEEPEST_SHELL:
+        case [Command(("sh" | "/system/bin/sh", "-c", inner), _, (), False)] if (
+            depth < _DEEPEST_SHELL
+        ):
             return split_line(inner, depth + 1)
     return commands
 

@@ -2,6 +2,7 @@
 
 import errno
 import posixpath
+import re
 import stat
 import struct
 from collections import UserDict
@@ -14,6 +15,7 @@ MAX_BYTES = 256_000_000
 MAX_FILES = 10_000
 
 _FOLDERS = ("/", "/sdcard", "/sdcard/Download", "/data/local/tmp")
+_SHARED_STORAGE = re.compile(r"^/(storage/(emulated/0|self/primary)|mnt/sdcard)(?=/|$)")
 
 
 class StorageFullError(Exception):
@@ -26,33 +28,39 @@ class StorageFullError(Exception):
 
 class Storage(UserDict[str, bytes]):
     def __contains__(self, path: object) -> bool:
-        return _tidy(str(path)) in self.data
+        return tidy_path(str(path)) in self.data
 
     def read(self, path: str) -> bytes:
-        if (content := self.data.get(_tidy(path))) is None:
+        if path == "/dev/null":
+            return b""
+        if (content := self.data.get(tidy_path(path))) is None:
             raise FileNotFoundError(path)
         return content
 
     def write(self, path: str, content: bytes) -> None:
-        others = [len(each) for name, each in self.data.copy().items() if name != _tidy(path)]
+        others = [len(each) for name, each in self.data.copy().items() if name != tidy_path(path)]
         if sum(others) + len(content) > MAX_BYTES or len(others) >= MAX_FILES:
             raise StorageFullError
-        self.data[_tidy(path)] = content
+        self.data[tidy_path(path)] = content
 
     def remove(self, path: str) -> None:
-        self.data.pop(_tidy(path), None)
+        self.data.pop(tidy_path(path), None)
+
+    def place_for(self, source: str, target: str) -> str:
+        """Where a file goes that is moved or copied to `target`, which may be a folder."""
+        return f"{target}/{posixpath.basename(source)}" if tidy_path(target) in _FOLDERS else target
 
     def names_in(self, folder: str) -> list[str]:
         split = map(posixpath.split, self.data.copy())
-        names = sorted(name for parent, name in split if parent == _tidy(folder))
-        if not names and _tidy(folder) not in _FOLDERS:
+        names = sorted(name for parent, name in split if parent == tidy_path(folder))
+        if not names and tidy_path(folder) not in _FOLDERS:
             raise FileNotFoundError(folder)
         return names
 
     def mode_and_size(self, path: str) -> tuple[int, int]:
         if path in self:
             return stat.S_IFREG | 0o644, len(self.read(path))
-        return (stat.S_IFDIR | 0o755 if _tidy(path) in _FOLDERS else 0), 0
+        return (stat.S_IFDIR | 0o755 if tidy_path(path) in _FOLDERS else 0), 0
 
 
 def answer_sync(files: Storage, requests: BufferedIOBase, answers: BufferedIOBase) -> None:
@@ -102,5 +110,5 @@ def _receive(requests: BufferedIOBase) -> bytes:
     return bytes(content)
 
 
-def _tidy(path: str) -> str:
-    return posixpath.normpath("/" + path.lstrip("/")).replace("/storage/emulated/0", "/sdcard")
+def tidy_path(path: str) -> str:
+    return _SHARED_STORAGE.sub("/sdcard", posixpath.normpath("/" + path.lstrip("/")))

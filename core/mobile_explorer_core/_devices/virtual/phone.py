@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from datetime import datetime
 from functools import lru_cache
 
 from mobile_explorer_core._basics.clock import Clock
@@ -83,6 +84,10 @@ class VirtualPhone(Device):
     def hierarchy_xml(self) -> str:
         """The tree at this instant as uiautomator dumps it, taking no time."""
         return dump_hierarchy(self.peek().windows)
+
+    def date_and_time(self) -> datetime:
+        """As its status bar and its calendar have them."""
+        return self._system.date_and_time()
 
     def apps(self) -> tuple[App, ...]:
         apps = self._system.apps.items()
