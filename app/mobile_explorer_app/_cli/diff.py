@@ -72,13 +72,18 @@ def _steps(diff: "RunDiff", ours: "RunState", theirs: "RunState") -> list[str]:
     lines = []
     for mark, group in groupby(diff.pairs, _mark):
         rows = [_row(mark, cell(ours, pair.a), cell(theirs, pair.b)) for pair in group]
-        if not mark.startswith("other") and len(rows) > 5:
+        if not mark.startswith(("other", "by a")) and len(rows) > 5:
             rows[2:-2] = [_row(mark, f"… {len(rows) - 4} more", "")]
         lines += rows
+    for pair in diff.pairs:
+        sides = ("First", pair.a, pair.a_intervention), ("Second", pair.b, pair.b_intervention)
+        lines += [f"{run} run, step {step}: {what}" for run, step, what in sides if what]
     return lines
 
 
 def _mark(pair: "StepPair") -> str:
+    if pair.a_intervention or pair.b_intervention:
+        return "by a person"
     if pair.a is None or pair.b is None:
         return "only first" if pair.a else "only second"
     if not pair.same_screen:

@@ -49,5 +49,5 @@ def import_command(
         console.print(
             f"{len(done.sessions) - done.already_there} imported, {done.already_there} there "
             f"already, {len(done.skipped)} skipped.\n"
-            "'sessions list --verdict failed --group-by problem' counts what went wrong."
+            "'sessions list --verdict failed --group-by cause' counts what went wrong."
         )

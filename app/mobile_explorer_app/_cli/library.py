@@ -1,27 +1,20 @@
 """`sessions`: the library of recorded runs."""
 
-import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from mobile_explorer_app._cli.output import console, one_line
 from mobile_explorer_app._cli.runs_table import compare_batches, list_sessions
+from mobile_explorer_app._common.action_words import ACTION_WORDS, parsed_action
 from mobile_explorer_core._basics.errors import UsageError
-
-if TYPE_CHECKING:
-    from mobile_explorer_core import Action
 
 sessions_app = typer.Typer(help="List, search, compare, judge and tidy recorded sessions.")
 
 _FILE_HELP = "A session file (.mxs), or a name that 'sessions' lists."
 SessionFile = Annotated[Path, typer.Argument(metavar="FILE", help=_FILE_HELP)]
 SessionFiles = Annotated[list[Path], typer.Argument(metavar="FILE...", help=_FILE_HELP)]
-_ACTIONS = (
-    "tap or long_press with X Y or a control's label; swipe X Y X Y; type, open_app or answer "
-    "with text; back, home, enter, wait or finish; or none, to take a mark back."
-)
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
 
 
@@ -99,12 +92,51 @@ def tag_sessions(
 def mark_step(
     file: SessionFile,
     step: Annotated[int, typer.Argument(help="From 1.")],
-    action: Annotated[list[str], typer.Argument(metavar="ACTION...", help=_ACTIONS)],
+    action: Annotated[
+        list[str],
+        typer.Argument(metavar="ACTION...", help=f"{ACTION_WORDS}; or none, to take a mark back."),
+    ],
 ) -> None:
     """Mark the right action on a step, for a recheck to hold answers against."""
     from mobile_explorer_sessions import Library
 
-    Library().mark(locate(file), step, _action(*action))
+    words = " ".join(action)
+    Library().mark(locate(file), step, None if words.lower() == "none" else parsed_action(words))
+
+
+@sessions_app.command("cause")
+def set_cause(
+    file: SessionFile,
+    cause: Annotated[
+        str, typer.Argument(help="A kind such as wrong_value, your own words, or none.")
+    ],
+    evidence: Annotated[str, typer.Argument(help="What shows it.")] = "",
+    step: Annotated[int | None, typer.Option(metavar="N", help="The first wrong step.")] = None,
+) -> None:
+    """Say why a run failed. Your cause stands above the one that is worked out."""
+    from mobile_explorer_sessions import Library
+
+    Library().set_cause(locate(file), None if cause.lower() == "none" else cause, step, evidence)
+
+
+@sessions_app.command("accept")
+def accept_suggestions(
+    files: SessionFiles,
+    discard: Annotated[bool, typer.Option("--discard", help="Throw them away instead.")] = False,
+) -> None:
+    """Take the marks that an assistant made through 'mcp' as your own."""
+    from mobile_explorer_core._analysis.causes.kinds import suggestion_text
+    from mobile_explorer_sessions import Library, Session
+
+    for file in map(locate, files):
+        with Session(file) as session:
+            waiting = [each for each in session.annotations().suggestions if not each.accepted]
+        for suggestion in waiting:
+            Library().decide(file, suggestion, accept=not discard)
+            done = "Discarded" if discard else "Accepted"
+            console.print(one_line(f"{done}: {suggestion_text(suggestion)}"))
+        if not waiting:
+            console.print(one_line(f"No mark waits in {file}."))
 
 
 @sessions_app.command("make-task")
@@ -121,7 +153,7 @@ def make_task(
 
     with Session(locate(file)) as session:
         state, verdict = session.state(), session.annotations().verdict
-        added = add_task(suite, proposed_task(state, session, text or ()))
+        added = add_task(suite, proposed_task(state, session, verdict, text or ()))
     console.print("\n".join(map(one_line, added.splitlines())))
     doubt = "" if verdict and verdict.passed else ", as this run is not known to have passed"
     console.print(one_line(f"Added to {suite}. Look the checks over{doubt}."))
@@ -135,24 +167,3 @@ def delete_sessions(files: SessionFiles) -> None:
     for file in map(locate, files):
         Library().delete(file)
         console.print(one_line(f"Moved {file} to the trash."))
-
-
-def _action(kind: str, *words: str) -> "Action | None":
-    from mobile_explorer_core import Action
-
-    given = " ".join(words)
-    pixels = re.fullmatch(r"\(?\d{1,6}([, ]+\d{1,6})+\)?", given)
-    match kind.lower(), [int(each) for each in re.findall(r"\d+", given)] if pixels else []:
-        case "none", [] if not words:
-            return None
-        case ("tap" | "long_press") as press, [x, y]:
-            return Action(press, (x, y))
-        case ("tap" | "long_press") as press, [] if words:
-            return Action(press, label=given)
-        case "swipe", [x, y, to_x, to_y]:
-            return Action("swipe", (x, y), (to_x, to_y))
-        case ("type" | "open_app" | "answer") as worded, _ if words:
-            return Action(worded, text=given)
-        case ("back" | "home" | "enter" | "wait" | "finish") as plain, _ if not words:
-            return Action(plain)
-    raise UsageError(f"That is no action. Give {_ACTIONS}")

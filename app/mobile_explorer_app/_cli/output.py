@@ -86,7 +86,8 @@ def print_summary(summary: "Summary", session: Path, as_json: bool = False) -> N
         "Time": time_taken(summary),
         "Probes": f"{summary.probes}, with {summary.side_effects} side effects found",
         "Rollbacks": f"{rollbacks.level1} at Level 1, {rollbacks.level2} at Level 2, "
-        f"{rollbacks.failed} failed",
+        f"{rollbacks.failed} failed"
+        + (f", {summary.false_restores} on another screen" if summary.false_restores else ""),
         "Session": session,
     }
     for name, value in rows.items():

@@ -2,8 +2,6 @@
 
 import os
 import time
-from collections import Counter
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
@@ -53,13 +51,16 @@ def list_sessions(
     sort: Annotated[str | None, _named("A column, such as steps, time or verdict.")] = None,
     reverse: Annotated[bool, typer.Option("--reverse", help="Turn the order round.")] = False,
     group_by: Annotated[
-        str | None, _named("Count runs by problem, reason, error, model, tag and the like.")
+        str | None, _named("Count runs by cause, problem, reason, error, model, tag and the like.")
     ] = None,
+    cause: Annotated[str | None, _named("Only those with this cause, such as stuck.")] = None,
 ) -> None:
     """The sessions, newest first."""
     from mobile_explorer_core._analysis.problems import TITLES
     from mobile_explorer_sessions import Library
     from mobile_explorer_sessions._library import table
+    from mobile_explorer_sessions._library.contrasts import batch_contrasts
+    from mobile_explorer_sessions._library.reports import entry_report, group_report
 
     problem = _one_of(TITLES, problem, "--problem")
     sort = _one_of(table.SORT_KEYS, sort, "--sort")
@@ -74,15 +75,18 @@ def list_sessions(
         verdict=verdict,
         problem=problem,
         tag=tag,
+        cause=cause,
     )
     found = table.ordered(found, sort) if sort else found
     found = found[::-1] if reverse else found
     groups = table.grouped(found, group_by) if group_by else []
+    apart = batch_contrasts(found, _entries(folder)) if group_by == "cause" else []
     if as_json:
-        counted = {"groups": [_counts(each) for each in groups]} if group_by else {}
-        print_json({"sessions": [_as_json(each) for each in found], **counted})
+        counted = {"groups": [*map(group_report, groups)], "contrasts": apart} if group_by else {}
+        print_json({"sessions": [*map(entry_report, found)], **counted})
     elif groups:
         _print_table([_group_cells(each, str(group_by)) for each in groups])
+        _print_lines(apart)
     elif found:
         _print_table([_cells(entry) for entry in found])
     elif _entries(folder):
@@ -100,17 +104,17 @@ def compare_batches(
 ) -> None:
     """Compare two batches of runs task by task: what was fixed, and what broke."""
     from mobile_explorer_sessions._library import table
+    from mobile_explorer_sessions._library.reports import batches_report
 
-    changes = table.compared(_batch(before, folder), _batch(after, folder))
-    tally = Counter(each.change for each in changes)
-    counts = {name: tally[name] for name in get_args(table.Change)}
+    batches = _batch(before, folder), _batch(after, folder)
+    report = batches_report((before, after), *batches)
     if as_json:
-        print_json({**counts, "tasks": [_change_as_json(each) for each in changes]})
+        print_json(report)
         return
-    if moved := [each for each in changes if each.change in ("broken", "fixed")]:
+    if moved := [each for each in table.compared(*batches) if each.change in ("broken", "fixed")]:
         _print_table([_change_cells(each) for each in moved])
-    told = (f"{count} {name.replace('_', ' ')}" for name, count in counts.items() if count)
-    console.print(f"Tasks: {', '.join(told)}.")
+    told = (f"{report[x]} {x.replace('_', ' ')}" for x in get_args(table.Change) if report[x])
+    _print_lines([*report["contrasts"], f"Tasks: {', '.join(told)}."])
 
 
 def _entries(folder: Path | None, search: str = "", **filters: Any) -> "list[LibraryEntry]":
@@ -140,26 +144,6 @@ def _one_of(known: dict[str, Any], given: str | None, option: str) -> str | None
     return name
 
 
-def _as_json(entry: "LibraryEntry") -> dict[str, Any]:
-    return {each.name: getattr(entry, each.name) for each in fields(entry)} | {
-        "path": str(entry.path)
-    }
-
-
-def _counts(group: "Group") -> dict[str, Any]:
-    verdicts = {verdict: group.count(verdict) for verdict in ("passed", "failed")}
-    return {"name": group.name, "runs": len(group.entries), **verdicts}
-
-
-def _change_as_json(change: "TaskChange") -> dict[str, Any]:
-    return {
-        "task": change.task,
-        "change": change.change,
-        "before": [str(entry.path) for entry in change.before.entries],
-        "after": [str(entry.path) for entry in change.after.entries],
-    }
-
-
 def _cells(entry: "LibraryEntry") -> dict[str, str]:
     fork = f" (fork at step {entry.fork_step})" if entry.fork_step else ""
     return {
@@ -173,6 +157,7 @@ def _cells(entry: "LibraryEntry") -> dict[str, str]:
         "Verdict": entry.verdict or "-",
         "Calls": str(entry.model_calls),
         "Time": f"{entry.seconds:.0f} s" if entry.seconds else "",
+        "Cause": entry.cause.kind[:28] if entry.cause else "-",
         "Problems": ",".join(entry.problems)[:40] or "-",
         "Tags": ",".join(entry.tags)[:28] or "-",
         "Title or goal": entry.problem or entry.name[:100] + fork,
@@ -180,8 +165,8 @@ def _cells(entry: "LibraryEntry") -> dict[str, str]:
 
 
 def _group_cells(group: "Group", by: str) -> dict[str, str]:
-    counts = {name.title(): str(count) for name, count in _counts(group).items() if name != "name"}
-    return {**counts, by.title(): group.name[:160] or "(none)"}
+    counts = {"Passed": str(group.count("passed")), "Failed": str(group.count("failed"))}
+    return {"Runs": str(len(group.entries)), **counts, by.title(): group.name[:160] or "(none)"}
 
 
 def _change_cells(change: "TaskChange") -> dict[str, str]:
@@ -193,8 +178,14 @@ def _change_cells(change: "TaskChange") -> dict[str, str]:
         "Passed after": f"{change.after.count('passed')} of {len(change.after.entries)}",
         "Task": change.task[:60],
         "The failed run": failed.path.stem,
+        "Cause": failed.cause.kind[:28] if failed.cause else "-",
         "Why": failed.reason[:100],
     }
+
+
+def _print_lines(lines: list[str]) -> None:
+    for line in lines:
+        console.print(one_line(line))
 
 
 def _print_table(rows: list[dict[str, str]]) -> None:

@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from mobile_explorer_core._analysis.causes.conduct import Conduct, conduct_of
+from mobile_explorer_core._analysis.causes.endings import admits_failure
 from mobile_explorer_core._analysis.cycles import cycles
+from mobile_explorer_core._analysis.false_restores import false_restores
 from mobile_explorer_core._analysis.problems import Problem, problems
 from mobile_explorer_core._analysis.same_action import control_at, same_action
 from mobile_explorer_core._analysis.step_actions import actions_of, describe_step
@@ -15,20 +18,13 @@ from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState, Step
 from mobile_explorer_core._screens.actions import Action
 
-#: The kinds that say that the agent chose badly at their own step.
-_MISSTEPS = frozenset(
-    {"no_change", "no_control", "no_field", "not_recorded", "loop", "unusable_reply", "refused"}
-)
-#: The kinds that say how it ended. The cause may lie at any step before.
-_ENDINGS = frozenset({"false_finish", "gave_up", "error"})
-
 
 @dataclass(frozen=True, slots=True)
 class Diagnosis:
     problems: tuple[Problem, ...]
     """In the order of the run."""
-    first_wrong: Problem | None
-    """Where to begin looking. A run that passed has none, unless a person marked one."""
+    conduct: Conduct
+    """Gives the cause, for which the task's passing runs may add evidence."""
 
     @property
     def kinds(self) -> tuple[str, ...]:
@@ -52,20 +48,12 @@ def diagnose(state: RunState, blobs: Blobs, annotations: Annotations | None = No
             if each.seq not in explained and not (each.kind == "loop" and each.step in circling)
         ),
         *_unrecorded(state),
+        *false_restores(state, blobs),
         *_against_marks(state, blobs, annotations),
         *_against_verdict(state, annotations),
     ]
     found.sort(key=lambda problem: problem.seq)
-    return Diagnosis(tuple(found), _first_wrong(found, state, annotations))
-
-
-def _first_wrong(found: list[Problem], state: RunState, notes: Annotations) -> Problem | None:
-    # What a person marked outweighs what was worked out.
-    ranks = [frozenset({"wrong_action"})]
-    if not (notes.verdict and notes.verdict.passed):
-        ranks += [_MISSTEPS, _ENDINGS]
-    steps = range(1, len(state.steps) + 1)
-    return next((x for kinds in ranks for x in found if x.kind in kinds and x.step in steps), None)
+    return Diagnosis(tuple(found), conduct_of(state, annotations, found, loops))
 
 
 def _in_vain(step: Step, views: Views, blobs: Blobs) -> Iterator[Problem]:
@@ -123,5 +111,8 @@ def _against_marks(state: RunState, blobs: Blobs, annotations: Annotations) -> I
 def _against_verdict(state: RunState, annotations: Annotations) -> Iterator[Problem]:
     verdict, finished = annotations.verdict, state.finished
     if verdict and not verdict.passed and finished and finished.outcome == "done":
-        message = f"It said that it was done, but the run failed. {verdict.reason}".strip()
-        yield Problem(finished.seq, finished.step, "false_finish", message)
+        if admits_failure(finished.answer):
+            yield Problem(finished.seq, finished.step, "gave_up", "Its answer says that it failed.")
+        else:
+            message = f"It said that it was done, but the run failed. {verdict.reason}".strip()
+            yield Problem(finished.seq, finished.step, "false_finish", message)

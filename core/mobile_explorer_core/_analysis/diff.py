@@ -3,13 +3,16 @@
 import difflib
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import zip_longest
+from dataclasses import dataclass, replace
+from itertools import pairwise, zip_longest
 from typing import Any
 
+from mobile_explorer_core._analysis.alignment import aligned
+from mobile_explorer_core._analysis.purpose import Purpose, purposes
 from mobile_explorer_core._analysis.same_action import SAME_SPOT, intent, steady, target
-from mobile_explorer_core._analysis.step_actions import actions_of, describe_step
+from mobile_explorer_core._analysis.step_actions import actions_of, describe_step, interventions
 from mobile_explorer_core._analysis.summary import Summary, summarise
+from mobile_explorer_core._analysis.views import is_blank
 from mobile_explorer_core._record.details import ELEMENTS, PROMPT
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState, Step
@@ -19,6 +22,10 @@ from mobile_explorer_core._screens.frame import hamming
 
 #: Bits by which the pHashes of one screen may differ, where there are no elements to go by.
 _SAME_PICTURE = 4
+#: How alike two steps' words are when they are after the same thing.
+_LIKELY_PURPOSE = 0.1
+#: The share of the screen's width that one icon of a bar or a grid takes.
+_ICON = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +37,9 @@ class StepPair:
     same_screen: bool = False
     same_action: bool = False
     same_prompt: bool = False
+    a_intervention: str = ""
+    """What a person did in the first run's step, which is then not the agent's doing."""
+    b_intervention: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,8 +100,13 @@ def prompt_diff(a: Step, a_blobs: Blobs, b: Step, b_blobs: Blobs) -> list[str]:
 class _Seen:
     """A step, with what its screen shows boiled down to something to compare."""
 
-    def __init__(self, step: Step, blobs: Blobs, by_elements: bool) -> None:
+    def __init__(
+        self, state: RunState, step: Step, blobs: Blobs, by_elements: bool, purpose: Purpose
+    ) -> None:
         self.step, self.blobs, self.screen = step, blobs, step.started.screen
+        self.purpose, self.intervention = purpose, interventions(state, step)
+        self.blind = is_blank(self.screen, state)
+        self.following: _Seen | None = None
         elements = self.elements()
         self.by_elements = by_elements and bool(elements)
         self.look = hash((self.screen.package, *map(_shown, elements)))
@@ -106,6 +121,8 @@ class _Seen:
     def same_screen(self, other: "_Seen") -> bool:
         if self.by_elements and other.by_elements:
             return self.look == other.look
+        if self.blind or other.blind:
+            return True
         return hamming(self.screen.phash, other.screen.phash) <= _SAME_PICTURE
 
     def same_action(self, other: "_Seen") -> bool:
@@ -132,7 +149,40 @@ class _Seen:
             ]
         if verdicts := [one == another for one, another in readings if one and another]:
             return all(verdicts)
-        return math.dist(ours, theirs_here) <= SAME_SPOT * self.screen.size[0]
+        return self._near(ours, theirs_here) or self._same_effect(ours, other, theirs_here)
+
+    def likeness(self, other: "_Seen") -> float:
+        """How well the two would share a row. It reads no blob, as it is asked of every pair."""
+        ours, theirs = (each.actions[0] if each.actions else None for each in (self, other))
+        if ours is None or theirs is None or ours.kind != theirs.kind:
+            return 0.0
+        if ours.kind in ("tap", "long_press") and ours.point and theirs.point:
+            near = self._near(ours.point, self._scaled(theirs.point, other))
+            alike = ours.label == theirs.label if ours.label and theirs.label else near
+        else:
+            alike = intent(ours) == intent(theirs)
+        words = self.purpose.likeness(other.purpose)
+        # What was typed, asked and answered tells most about two runs, so it is kept side by side.
+        return alike + bool(ours.text) + 2 * words * (alike or words >= _LIKELY_PURPOSE)
+
+    def _near(self, one: Point, other: Point) -> bool:
+        return math.dist(one, other) <= SAME_SPOT * self.screen.size[0]
+
+    def _same_effect(self, ours: Point, other: "_Seen", theirs: Point) -> bool:
+        """For two taps far apart, where no control tells what they hit."""
+        mine, yours = self.following, other.following
+        if mine and yours and not (mine.blind or yours.blind):
+            return mine.same_screen(yours) and not mine.same_screen(self)
+        named = self.purpose.same_target(other.purpose)
+        if not self._near((0, ours[1]), (0, theirs[1])):
+            return bool(named) and self.purpose.likeness(other.purpose) >= _LIKELY_PURPOSE
+        if named is not None:
+            return named
+        # In one row, they are on one item of a list unless that row is a bar or a grid of icons.
+        width = self.screen.size[0]
+        inside = all(_ICON * width < x < (1 - _ICON) * width for x in (ours[0], theirs[0]))
+        went_on_alike = bool(mine and yours and mine.likeness(yours) >= 1)
+        return inside and (abs(ours[0] - theirs[0]) < _ICON * width or went_on_alike)
 
     def _scaled(self, point: Point, source: "_Seen") -> Point:
         factor = self.screen.size[0] / source.screen.size[0]
@@ -146,6 +196,15 @@ def _seen(
     by_elements = (a.driver == "import") == (b.driver == "import")
     left = [_Seen(step, a_blobs, by_elements) for step in a.steps]
     return left, [_Seen(step, b_blobs, by_elements) for step in b.steps]
+    by_elements = _imported(a) == _imported(b)
+    meant = iter(purposes([*a.steps, *b.steps]))
+    left, right = (
+        [_Seen(state, step, blobs, by_elements, next(meant)) for step in state.steps]
+        for state, blobs in ((a, a_blobs), (b, b_blobs))
+    )
+    for earlier, later in (*pairwise(left), *pairwise(right)):
+        earlier.following = later
+    return left, right
 
 
 def _shown(element: Element) -> tuple[object, ...]:
@@ -159,11 +218,21 @@ def _first_divergence(left: list[_Seen], right: list[_Seen]) -> tuple[int | None
         if ours is None or theirs is None:
             return number, f"the {'first' if ours is None else 'second'} run has ended"
         if not ours.same_screen(theirs):
-            return number, _screen_difference(ours, theirs)
+            before = left[max(number - 2, 0) : number - 1], right[max(number - 2, 0) : number - 1]
+            return number, _screen_difference(ours, theirs) + _by_whom(*before)
         if not ours.same_action(theirs):
             one, other = describe_step(ours.step), describe_step(theirs.step)
-            return number, f"the actions differ: {one} against {other}"
+            return number, f"the actions differ: {one} against {other}" + _by_whom([ours], [theirs])
     return None, ""
+
+
+def _by_whom(*sides: list[_Seen]) -> str:
+    return "".join(
+        f". In the {name} run, {each.intervention[0].lower()}{each.intervention[1:-1]}"
+        for name, side in zip(("first", "second"), sides, strict=True)
+        for each in side
+        if each.intervention
+    )
 
 
 def _screen_difference(ours: _Seen, theirs: _Seen) -> str:
@@ -186,21 +255,32 @@ def _state(element: Element | None) -> str:
 
 
 def _align(left: list[_Seen], right: list[_Seen]) -> Iterator[tuple[_Seen | None, _Seen | None]]:
-    """Steps on the same screen share a row, so that a detour shows as a gap."""
+    """Steps on the same screen share a row, and between those, steps with the same purpose."""
+    if any(each.blind for each in (*left, *right)):
+        yield from aligned(left, right, _Seen.likeness)
+        return
     places = [each.place for each in left], [each.place for each in right]
-    for _, a_from, a_to, b_from, b_to in difflib.SequenceMatcher(None, *places).get_opcodes():
-        yield from zip_longest(left[a_from:a_to], right[b_from:b_to])
+    for tag, a_from, a_to, b_from, b_to in difflib.SequenceMatcher(None, *places).get_opcodes():
+        ours, theirs = left[a_from:a_to], right[b_from:b_to]
+        yield from (
+            zip_longest(ours, theirs) if tag == "equal" else aligned(ours, theirs, _Seen.likeness)
+        )
 
 
 def _pair(ours: _Seen | None, theirs: _Seen | None) -> StepPair:
+    pair = StepPair(
+        ours.step.number if ours else None,
+        theirs.step.number if theirs else None,
+        a_intervention=ours.intervention if ours else "",
+        b_intervention=theirs.intervention if theirs else "",
+    )
     if ours is None or theirs is None:
-        return StepPair(ours.step.number if ours else None, theirs.step.number if theirs else None)
-    return StepPair(
-        ours.step.number,
-        theirs.step.number,
-        ours.same_screen(theirs),
-        ours.same_action(theirs),
-        _prompt(ours.step, ours.blobs) == _prompt(theirs.step, theirs.blobs),
+        return pair
+    return replace(
+        pair,
+        same_screen=ours.same_screen(theirs),
+        same_action=ours.same_action(theirs),
+        same_prompt=_prompt(ours.step, ours.blobs) == _prompt(theirs.step, theirs.blobs),
     )
 
 

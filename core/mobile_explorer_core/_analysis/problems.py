@@ -21,6 +21,7 @@ TITLES = {
     "error": "Error",
     "stopped": "Stopped",
     "failed_rollback": "Failed rollback",
+    "false_restore": "False restore",
     "side_effect": "Side effect",
     "untrusted_tree": "Untrusted tree",
     "protected": "Possibly protected",
@@ -43,6 +44,11 @@ class Problem:
     @property
     def title(self) -> str:
         return TITLES[self.kind]
+
+    @property
+    def text(self) -> str:
+        named = self.title.casefold() in self.message.casefold()
+        return self.message if named else f"{self.title}: {self.message}"
 
 
 def problems(events: Iterable[ev.Event]) -> Iterator[Problem]:

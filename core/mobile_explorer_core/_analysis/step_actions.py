@@ -1,7 +1,7 @@
 """What was done in a step, as a person would tell it."""
 
-from mobile_explorer_core._record.events import InputStarted
-from mobile_explorer_core._record.state import Step
+from mobile_explorer_core._record.events import Event, InputStarted, PersonIntervened
+from mobile_explorer_core._record.state import RunState, Step
 from mobile_explorer_core._screens.actions import INPUT_KINDS, Action
 
 
@@ -31,6 +31,35 @@ def chosen_action(step: Step) -> Action | None:
 
 def describe_step(step: Step) -> str:
     return ", ".join(action.describe() for action in actions_of(step)) or "no action"
+
+
+def events_of(state: RunState, step: Step) -> list[Event]:
+    later = state.steps[step.number : step.number + 1]
+    return state.events[step.started.seq : later[0].started.seq if later else None]
+
+
+def interventions(state: RunState, step: Step) -> str:
+    """What a person did in a step, as a sentence. Empty if nobody stepped in."""
+    answers = (call.answered for call in step.calls if call.answered)
+    planned = step.planned.action if step.planned else None
+    chosen = next((answer.action for answer in answers if answer.action), planned)
+    done = [
+        each.what.replace("_", " the ")
+        + (" the action" if each.what == "declined" else "")
+        + (f" from {chosen.describe()}" if each.what == "changed_action" and chosen else "")
+        + (
+            f" ({chosen.describe()})"
+            if each.what in ("skipped_action", "declined") and chosen
+            else ""
+        )
+        for each in events_of(state, step)
+        # A yes leaves the action the agent's own.
+        if isinstance(each, PersonIntervened) and each.what != "approved"
+    ]
+    by_hand = (each.started for each in step.inputs if each.started.role == "person")
+    done += [f"did {each.action.describe()} by hand" for each in by_hand]
+    done += [f"probed '{x.started.label}'" for x in step.probes if x.started.by_person]
+    return f"A person {', and '.join(dict.fromkeys(done))}." if done else ""
 
 
 def is_planned(step: Step) -> bool:

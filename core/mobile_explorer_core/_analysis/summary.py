@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from mobile_explorer_core._analysis.false_restores import false_restores
 from mobile_explorer_core._analysis.step_actions import calls_saved
 from mobile_explorer_core._record.events import Outcome
 from mobile_explorer_core._record.state import RunState
@@ -44,6 +45,8 @@ class Summary:
     """The phone was not real, or the model was a stand-in."""
     calls_saved: int = 0
     """Actions that took no call of their own: in a route, a plan or a follow-through."""
+    false_restores: int = 0
+    """Screens that the agent accepted as the one it wanted, though they were another."""
 
 
 def summarise(state: RunState) -> Summary:
@@ -82,6 +85,7 @@ def summarise(state: RunState) -> Summary:
         model=started.model.name if started else "",
         simulated=bool(started and (started.model.simulated or not started.device.real)),
         calls_saved=sum(map(calls_saved, state.steps)),
+        false_restores=sum(1 for _ in false_restores(state)),
     )
 
 

@@ -15,7 +15,7 @@ from mobile_explorer_core._screens.screen import Screen
 #: Room for a blinking cursor or the status bar, and not for another page.
 _SAME_PICTURE_BITS = 4
 #: On a nearly empty screen, the clock alone moves the pHash far. Unrelated pictures are 32 apart.
-_WORTH_DECODING_BITS = 20
+UNRELATED_BITS = 20
 #: The pHash of a picture of one colour, which an import puts where it has no screenshot.
 _PLAIN = 1 << 63
 _NO_ELEMENTS = hashlib.sha256(ELEMENTS.dump(())).hexdigest()
@@ -52,7 +52,7 @@ class Views:
         distance = hamming(one.phash, other.phash)
         if listed:
             return distance <= _SAME_PICTURE_BITS
-        return distance <= _WORTH_DECODING_BITS and self._same_pixels(one.frame, other.frame)
+        return distance <= UNRELATED_BITS and self._same_pixels(one.frame, other.frame)
 
     def _same_pixels(self, one: str, other: str) -> bool | None:
         """pHash misses a ticked box or another digit."""

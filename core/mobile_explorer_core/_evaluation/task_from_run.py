@@ -14,6 +14,7 @@ from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._basics.paths import file_error, write_whole
 from mobile_explorer_core._evaluation.suite import Task, load_suite
+from mobile_explorer_core._record.annotations import RunVerdict
 from mobile_explorer_core._record.details import ELEMENTS
 from mobile_explorer_core._record.events import ScreenRef
 from mobile_explorer_core._record.sink import Blobs
@@ -29,10 +30,20 @@ _MOST_CHECKS = 6
 _LAUNCHER = re.compile(r"launcher|\.home$")
 
 
-def proposed_task(state: RunState, blobs: Blobs, texts: Sequence[str] = ()) -> dict[str, Any]:
+def proposed_task(
+    state: RunState, blobs: Blobs, verdict: RunVerdict | None, texts: Sequence[str] = ()
+) -> dict[str, Any]:
     """A suite's `[[task]]` table, to be looked over. `texts` must be on the last screen too."""
     if state.started is None or not state.steps:
         raise UsageError("That run has no steps to make a task of.")
+    outcome = state.finished.outcome if state.finished else "interrupted"
+    if not (verdict.passed if verdict else outcome == "done"):
+        how = "failed" if verdict else f"did not finish ({outcome.replace('_', ' ')})"
+        raise UsageError(
+            f"That run {how}, so checks made from its last screen would test for the failure. "
+            "Make the task from a run that passed, or judge this one as passed if it did. To "
+            "keep this failure as a test, mark the right action at its wrong step and replay it."
+        )
     goal, first = state.started.goal, state.steps[0].started.screen.package
     checks = [*({"text": text} for text in texts), *_checks(state, blobs)]
     return {

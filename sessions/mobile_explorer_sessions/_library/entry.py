@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from mobile_explorer_core._analysis.causes.kinds import cause_title
+from mobile_explorer_core._record.annotations import Cause
 from mobile_explorer_core._record.events import Outcome
 from mobile_explorer_sessions._library.words import folded, terms
 
@@ -41,6 +43,16 @@ class LibraryEntry:
     tags: tuple[str, ...] = ()
     task: str = ""
     """The name of its task in a suite or a benchmark."""
+    cause: Cause | None = None
+    """Why it failed: as a person said, or else as its record and its task's passing runs show."""
+    asked: bool = False
+    """Whether it asked the user anything."""
+    needed_asking: bool = False
+    """It failed, and the runs that passed its task all asked the user."""
+    opinions: tuple[Cause, ...] = ()
+    """What models made of it, when asked to explain it."""
+    suggestions: int = 0
+    """How many marks of an assistant's wait to be accepted."""
 
     @property
     def name(self) -> str:
@@ -56,4 +68,5 @@ def description(entry: LibraryEntry) -> str:
     """Folded, as the terms of a search are."""
     said = (entry.title, entry.notes, entry.goal, entry.task, entry.path.name, *entry.tags)
     ending = (entry.outcome, entry.verdict or "", entry.reason, entry.error, *entry.problems)
-    return folded(" ".join((*said, *ending, entry.agent, entry.model, entry.device)))
+    cause = (entry.cause.kind, cause_title(entry.cause.kind)) if entry.cause else ()
+    return folded(" ".join((*said, *ending, *cause, entry.agent, entry.model, entry.device)))

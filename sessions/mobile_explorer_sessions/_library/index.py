@@ -5,23 +5,26 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import asdict, fields
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
 from mobile_explorer_core._basics.paths import home
+from mobile_explorer_core._record.annotations import Cause
 from mobile_explorer_sessions._library import words
 from mobile_explorer_sessions._library.entry import LibraryEntry
 
 T = TypeVar("T")
 
 #: Raise it when a row or a problem is worked out differently. A new release does the same.
-_REVISION = 5
-#: After a month, its folder is probably gone, and what it holds of those runs should go too.
+_REVISION = 6
+#: Ends the name of the file that says which folder an index is of.
+_FOLDER = ".folder"
+#: After a month, its runs may be gone, and what it holds of them should go too.
 _UNUSED_SECONDS = 30 * 86_400
 _TABLES = """
     PRAGMA secure_delete = ON;
@@ -34,8 +37,8 @@ _TABLES = """
 class Index:
     """One thread at a time. With no `file`, or one that cannot be written, it is held in memory."""
 
-    def __init__(self, file: Path | None = None) -> None:
-        self._file = file
+    def __init__(self, file: Path | None = None, folder: Path | None = None) -> None:
+        self._file, self._folder = file, folder
         self._connection: sqlite3.Connection | None = None
         self.lost = False
         """Set when it had to begin again, empty. Its user then fills it anew."""
@@ -44,7 +47,8 @@ class Index:
     def of(cls, folder: Path) -> "Index":
         """It lies in the user's data folder, since `folder` may be read-only or a stranger's."""
         name = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
-        return cls(home() / "indexes" / f"{name}.sqlite")
+        _remove_unused(home() / "indexes")
+        return cls(home() / "indexes" / f"{name}.sqlite", folder.resolve())
 
     def rows(self) -> list[tuple[str, str, bytes]]:
         """Each file's name, the stamp that it had when it was read, and its packed entry."""
@@ -76,6 +80,18 @@ class Index:
 
         if new or (old and self._exists()):
             self._use(write)
+
+    def erase(self, names: Collection[str]) -> None:
+        """Leaves no word of these on the disk, which takes time in step with the whole index."""
+
+        def rewrite(connection: sqlite3.Connection) -> None:
+            # FTS5 only notes a deletion, and keeps the words until it builds its index anew.
+            with connection:
+                connection.execute("INSERT INTO texts (texts) VALUES ('optimize')")
+
+        if names and self._exists():
+            self.update((), gone=names)
+            self._use(rewrite)
 
     def close(self) -> None:
         if self._connection:
@@ -110,19 +126,23 @@ class Index:
         if self._connection is None:
             if self._file and not self._file.exists():
                 self._file.parent.mkdir(0o700, parents=True, exist_ok=True)
-                _remove_unused(self._file.parent)
             if self._file:
                 self._file.touch(0o600)
+                self._file.with_suffix(_FOLDER).write_bytes(os.fsencode(self._folder or ""))
             self._connection = sqlite3.connect(self._file or ":memory:", check_same_thread=False)
             self._connection.executescript(_TABLES)
         return self._connection
 
 
 def _remove_unused(folder: Path) -> None:
+    """An index goes with its folder, so that it does not outlive the runs that it quotes."""
     for file in folder.glob("*.sqlite"):
         with suppress(OSError):
-            if time.time() - file.stat().st_mtime > _UNUSED_SECONDS:
+            note = file.with_suffix(_FOLDER)
+            gone = note.exists() and not Path(os.fsdecode(note.read_bytes())).exists()
+            if gone or time.time() - file.stat().st_mtime > _UNUSED_SECONDS:
                 file.unlink()
+                note.unlink(missing_ok=True)
 
 
 def stamp_of(status: os.stat_result) -> str:
@@ -135,13 +155,16 @@ def _edition() -> str:
     return f"{version('mobile-explorer')}/{_REVISION}"
 
 
-def packed(entry: LibraryEntry) -> bytes:
+def packed(entry: LibraryEntry, conduct: str) -> bytes:
     """Without its path, which depends on how the folder was named."""
     own = {field.name: getattr(entry, field.name) for field in fields(entry)}
-    return json.dumps(own | {"path": None}).encode()
+    return json.dumps(own | {"path": None, "conduct": conduct}, default=asdict).encode()
 
 
-def unpacked(data: bytes, path: Path) -> LibraryEntry:
+def unpacked(data: bytes, path: Path) -> tuple[LibraryEntry, str]:
     own = json.loads(data)
-    lists = {name: tuple(own[name]) for name in ("problems", "tags")}
-    return LibraryEntry(**own | lists | {"path": path})
+    own |= {name: tuple(own[name]) for name in ("problems", "tags")}
+    own["cause"] = own["cause"] and Cause(**own["cause"])
+    own["opinions"] = tuple(Cause(**each) for each in own["opinions"])
+    conduct = own.pop("conduct")
+    return LibraryEntry(**own | {"path": path}), conduct

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from send2trash import send2trash
 
+from mobile_explorer_core._analysis.causes.kinds import cause_kind
 from mobile_explorer_core._analysis.same_action import control_at
 from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._basics.errors import UsageError
-from mobile_explorer_core._record.annotations import RunVerdict
+from mobile_explorer_core._record.annotations import Cause, RunVerdict, Suggestion
 from mobile_explorer_core._record.details import ELEMENTS
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
@@ -52,6 +53,7 @@ class Library:
         verdict: str | None = None,
         problem: str | None = None,
         tag: str | None = None,
+        cause: str | None = None,
         progress: Progress | None = None,
     ) -> list[LibraryEntry]:
         """Newest first. `search` also goes through errors, prompts and replies.
@@ -62,6 +64,7 @@ class Library:
         with self._scanning:
             self._scan.refresh(progress)
             matching = self._scan.found(search)
+        kind = cause and cause_kind(cause).casefold()
         found = [
             entry
             for entry in matching
@@ -71,6 +74,7 @@ class Library:
             and (not verdict or (entry.verdict or "none") == verdict)
             and (not problem or problem in entry.problems)
             and (not tag or folded(tag) in map(folded, entry.tags))
+            and (not kind or (entry.cause and entry.cause.kind.casefold() == kind))
         ]
         return _newest_first(found)
 
@@ -110,14 +114,48 @@ class Library:
 
     def mark(self, path: str | os.PathLike[str], step: int, action: Action | None) -> None:
         """Say which action is right at a step, from 1. None takes the mark back."""
-        with Session(path) as session:
-            steps = session.state().steps
-            if not 1 <= step <= len(steps):
-                raise UsageError(f"There is no step {step}: {path} has {len(steps)}.")
-            if action:
-                screen = steps[step - 1].started.screen
-                action = _on_screen(action, screen.size, ELEMENTS.load(session, screen.elements))
-        annotate(path, annotations.right_action_row(step, action))
+        annotate(path, annotations.right_action_row(step, _checked(path, step, action)))
+        self._changed(path)
+
+    def set_cause(
+        self,
+        path: str | os.PathLike[str],
+        cause: str | None,
+        step: int | None = None,
+        evidence: str = "",
+    ) -> None:
+        """Say why a run failed, by a kind such as `wrong_value` or in your own words.
+
+        That stands above the cause that is worked out. None takes it back.
+        """
+        said = None if cause is None else Cause(cause_kind(cause), step, evidence.strip(), "person")
+        if step is not None:
+            _checked(path, step)
+        annotate(path, annotations.cause_row(said))
+        self._changed(path)
+
+    def suggest(self, path: str | os.PathLike[str], suggestion: Suggestion) -> Suggestion:
+        """Keep an assistant's mark, which counts for nothing until a person accepts it."""
+        cause, step = suggestion.cause, suggestion.step
+        action = None if step is None else _checked(path, step, suggestion.action)
+        if cause:
+            kind = cause_kind(cause.kind)
+            cause = Cause(kind, step, cause.evidence.strip(), "assistant", suggestion.author)
+        kept = Suggestion(suggestion.author, cause, step, action)
+        annotate(path, annotations.suggestion_row(kept))
+        self._changed(path)
+        return kept
+
+    def decide(self, path: str | os.PathLike[str], suggestion: Suggestion, accept: bool) -> None:
+        """Accept an assistant's mark as one's own, or discard it."""
+        rows = [annotations.suggestion_row(suggestion, present=False)]
+        if accept:
+            rows.append(annotations.suggestion_row(replace(suggestion, accepted=True)))
+            if suggestion.cause:
+                rows.append(annotations.cause_row(replace(suggestion.cause, source="person")))
+            elif suggestion.step is not None:
+                rows.append(annotations.right_action_row(suggestion.step, suggestion.action))
+        annotate(path, *rows)
         self._changed(path)
 
     def delete(self, path: str | os.PathLike[str]) -> None:
@@ -134,7 +172,7 @@ class Library:
             for file in (path, *side_files.present(path)):
                 send2trash(file)
         with closing(Index.of(path.parent)) as index:
-            index.update((), gone=[path.name])
+            index.erase([path.name])
 
     def __reduce__(self) -> tuple[type["Library"], tuple[Path]]:
         # A copy for another process has no use for this one's lock and connection.
@@ -147,6 +185,18 @@ class Library:
 
 def _newest_first(entries: list[LibraryEntry]) -> list[LibraryEntry]:
     return sorted(entries, key=lambda entry: (entry.started, entry.path.name), reverse=True)
+
+
+def _checked(
+    path: str | os.PathLike[str], step: int, action: Action | None = None
+) -> Action | None:
+    """Raises UsageError unless the run has that step, and the action can be taken there."""
+    with Session(path) as session:
+        steps = session.state().steps
+        if not 1 <= step <= len(steps):
+            raise UsageError(f"There is no step {step}: {path} has {len(steps)}.")
+        screen = steps[step - 1].started.screen
+        return action and _on_screen(action, screen.size, ELEMENTS.load(session, screen.elements))
 
 
 def _on_screen(action: Action, size: tuple[int, int], elements: tuple[Element, ...]) -> Action:

@@ -5,8 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from mobile_explorer_core._analysis.causes.conduct import Conduct
 from mobile_explorer_core._analysis.diagnosis import Diagnosis, diagnose
 from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._record.annotations import Cause
 from mobile_explorer_core._record.details import PROMPT
 from mobile_explorer_core._record.state import RunState
 from mobile_explorer_sessions._library.entry import LibraryEntry
@@ -21,22 +23,24 @@ _MOST_CHARACTERS = 4_000_000
 _CELL = 500
 
 
-def read_entry(path: Path, modified: float, size: int) -> tuple[LibraryEntry, str]:
+def read_entry(path: Path, modified: float, size: int) -> tuple[LibraryEntry, Conduct, str]:
+    """The entry's cause is that of its own record."""
     bare = LibraryEntry(path, "unreadable", modified, size)
     try:
         with Session(path) as session:
-            entry, text = _read(session, bare)
+            entry, conduct, text = _read(session, bare)
         with refusing(path):
             files = (path, *side_files.present(real_path(path), ("-wal",)))
-            return replace(entry, size=sum(each.stat().st_size for each in files)), text
+            return replace(entry, size=sum(each.stat().st_size for each in files)), conduct, text
     except UsageError as error:
-        return replace(bare, problem=str(error)), ""
+        return replace(bare, problem=str(error)), Conduct(), ""
 
 
-def _read(session: Session, bare: LibraryEntry) -> tuple[LibraryEntry, str]:
+def _read(session: Session, bare: LibraryEntry) -> tuple[LibraryEntry, Conduct, str]:
     live, state, annotations = session.live, session.state(), session.annotations()
     summary, diagnosis = summary_of(state, live), diagnose(state, session, annotations)
     started, verdict = state.started, annotations.verdict
+    cause = diagnosis.conduct.cause()
     entry = replace(
         bare,
         outcome=summary.outcome,
@@ -55,7 +59,11 @@ def _read(session: Session, bare: LibraryEntry) -> tuple[LibraryEntry, str]:
         verdict=verdict.word if verdict else None,
         reason=verdict.reason[:_CELL] if verdict else "",
         problems=diagnosis.kinds,
-        first_wrong_step=diagnosis.first_wrong.step if diagnosis.first_wrong else None,
+        first_wrong_step=cause.step if cause else None,
+        cause=cause and _brief(cause),
+        asked=diagnosis.conduct.asked,
+        opinions=tuple(map(_brief, annotations.opinions)),
+        suggestions=sum(not each.accepted for each in annotations.suggestions),
         model_calls=summary.model_calls,
         error=(summary.error or "")[:_CELL],
         tags=annotations.tags,
@@ -68,12 +76,17 @@ def _read(session: Session, bare: LibraryEntry) -> tuple[LibraryEntry, str]:
         lines |= dict.fromkeys(new)
         if (room := room - sum(map(len, new))) <= 0:
             break
-    return entry, "\n".join(lines)
+    return entry, diagnosis.conduct, "\n".join(lines)
+
+
+def _brief(cause: Cause) -> Cause:
+    return replace(cause, evidence=cause.evidence[: 2 * _CELL])
 
 
 def _texts(state: RunState, session: Session, diagnosis: Diagnosis) -> Iterator[str]:
     """What matters most comes first, in case there is no room for the rest."""
     yield from (f"{each.title}: {each.message}" for each in diagnosis.problems)
+    yield from (each.evidence for each in (diagnosis.conduct.marked,) if each)
     yield from (note.message for note in state.notes)
     yield from (each.started.action.text for step in state.steps for each in step.inputs)
     calls = [call for step in state.steps for call in step.calls]

@@ -8,7 +8,9 @@ from typing import Any, Literal, get_args
 from mobile_explorer_sessions._library.entry import LibraryEntry
 from mobile_explorer_sessions._library.words import folded
 
-Change = Literal["broken", "fixed", "failing", "passing", "unjudged", "only_before", "only_after"]
+Change = Literal[
+    "broken", "fixed", "failing", "passing", "not_tried", "unjudged", "only_before", "only_after"
+]
 
 #: What each column is sorted by.
 SORT_KEYS: dict[str, Callable[[LibraryEntry], Any]] = {
@@ -16,6 +18,7 @@ SORT_KEYS: dict[str, Callable[[LibraryEntry], Any]] = {
     "name": lambda entry: entry.name.casefold(),
     "verdict": lambda entry: entry.verdict or "unjudged",
     "outcome": lambda entry: entry.outcome,
+    "cause": lambda entry: entry.cause.kind.casefold() if entry.cause else "",
     "problems": lambda entry: (len(entry.problems), entry.problems),
     "steps": lambda entry: entry.steps,
     "calls": lambda entry: entry.model_calls,
@@ -28,6 +31,7 @@ SORT_KEYS: dict[str, Callable[[LibraryEntry], Any]] = {
 
 #: The groups that a run belongs to. It may have several problems or tags, or none.
 GROUP_KEYS: dict[str, Callable[[LibraryEntry], Sequence[str | None]]] = {
+    "cause": lambda entry: [entry.cause.kind] if entry.cause else [],
     "problem": lambda entry: entry.problems,
     "verdict": lambda entry: [entry.verdict],
     "reason": lambda entry: [entry.reason],
@@ -63,6 +67,8 @@ class TaskChange:
         """Where a task was run several times, by the share of its runs that passed."""
         if not (self.before.entries and self.after.entries):
             return "only_before" if self.before.entries else "only_after"
+        if any(all(map(not_tried, side.entries)) for side in (self.before, self.after)):
+            return "not_tried"
         before, after = _success(self.before), _success(self.after)
         if before is None or after is None:
             return "unjudged"
@@ -118,6 +124,12 @@ def same_goal(goal: str) -> str:
     return " ".join(goal.casefold().split())
 
 
+def not_tried(entry: LibraryEntry) -> bool:
+    """It failed by no mistake of the model's, so it says nothing about that model."""
+    return entry.verdict != "passed" and entry.cause is not None and entry.cause.kind == "harness"
+
+
 def _success(group: Group) -> float | None:
-    passed, failed = group.count("passed"), group.count("failed")
+    verdicts = [entry.verdict for entry in group.entries if not not_tried(entry)]
+    passed, failed = verdicts.count("passed"), verdicts.count("failed")
     return passed / (passed + failed) if passed + failed else None

@@ -30,18 +30,18 @@ class ReviewCommands(QObject):
         self._enable()
 
     def _enable(self) -> None:
-        bench, diagnosis = self._bench, self._bench.review.diagnosis
+        bench, cause = self._bench, self._bench.review.cause
         commands, session = bench.commands, bench.session
         ended = bool(session.state.steps) and not (session.live or bench.runner.control)
         for each in (commands.judge, commands.recheck, commands.make_task):
             each.setEnabled(ended)
         commands.mark.setEnabled(ended and session.step is not None)
-        commands.first_wrong.setEnabled(bool(diagnosis and diagnosis.first_wrong))
+        commands.first_wrong.setEnabled(bool(cause and cause.step))
 
     def _go_to_first_wrong(self) -> None:
-        session, diagnosis = self._bench.session, self._bench.review.diagnosis
-        if diagnosis and diagnosis.first_wrong:
-            session.reveal_step(session.state.steps[diagnosis.first_wrong.step - 1])
+        session, cause = self._bench.session, self._bench.review.cause
+        if cause and cause.step and cause.step <= len(session.state.steps):
+            session.reveal_step(session.state.steps[cause.step - 1])
 
     def _judge(self) -> None:
         bench = self._bench

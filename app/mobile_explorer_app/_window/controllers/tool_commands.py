@@ -93,8 +93,8 @@ class ToolCommands(QObject):
             CompareDialog(self._bench.window, other, shown).show()
 
     def _compare_with_a_pass(self) -> None:
-        if parting := self._bench.review.parting:
-            self._compare(parting.passed)
+        if divergence := self._bench.review.divergence:
+            self._compare(divergence.passed)
 
     def _show(self, make: Callable[[], QWidget]) -> None:
         view = self._views[make] = self._views.get(make) or make()

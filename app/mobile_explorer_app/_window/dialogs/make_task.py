@@ -26,9 +26,10 @@ class MakeTaskDialog(Dialog):
     """With the suite's path."""
 
     def __init__(self, bench: Workbench, suite: Path | None) -> None:
-        """Raises UsageError if the session is damaged."""
+        """Raises UsageError if the run failed, or its session is damaged."""
         self._state, self._blobs = bench.session.state, bench.session.blobs
-        task = proposed_task(self._state, self._blobs)
+        self._verdict = bench.review.annotations.verdict
+        task = proposed_task(self._state, self._blobs, self._verdict)
         super().__init__(bench.window, "Make a task")
         self._checks = []
         for check in task["checks"]:
@@ -38,10 +39,7 @@ class MakeTaskDialog(Dialog):
         self._text = named(QLineEdit(placeholderText="that must be on the last screen"), "Text")
         self._suite = named(QLineEdit(str(suite or ""), placeholderText="a TOML file"), "Suite")
         self._trouble = label(tone="strong", wrap=True)
-        verdict = bench.review.annotations.verdict
         advice = "These hold on the run's last screen. Keep those that show that the goal is met."
-        if verdict and not verdict.passed:
-            advice = "This run failed, so what holds on its last screen may be just what is wrong."
         form = QFormLayout()
         form.addRow("Also a text", self._text)
         form.addRow("Add to the suite", row(self._suite, button("Browse…", self._browse)))
@@ -61,7 +59,7 @@ class MakeTaskDialog(Dialog):
         if not name:
             self._trouble.setText("Name the suite's file. A new one is made if need be.")
             return
-        task = proposed_task(self._state, self._blobs, [text] if text else [])
+        task = proposed_task(self._state, self._blobs, self._verdict, [text] if text else [])
         unwanted = [check for check, box in self._checks if not box.isChecked()]
         task["checks"] = [check for check in task["checks"] if check not in unwanted]
         suite = Path(name).expanduser()

@@ -3,7 +3,6 @@
 from mobile_explorer_app._window.inspector.hints import guidance_name
 from mobile_explorer_app._window.inspector.page_tab import PageTab
 from mobile_explorer_app._window.models.session_model import SessionModel
-from mobile_explorer_app._window.presenters.event_categories import events_of
 from mobile_explorer_app._window.presenters.event_text import (
     PROBE_RESULTS,
     in_order,
@@ -13,6 +12,7 @@ from mobile_explorer_app._window.presenters.event_text import (
 from mobile_explorer_app._window.presenters.probe_tree import path_name
 from mobile_explorer_app._window.presenters.reply_facts import action_facts, usage_facts
 from mobile_explorer_app._window.widgets.page import Page
+from mobile_explorer_core._analysis.step_actions import events_of
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import OUTLINE
 from mobile_explorer_core._record.state import ModelCall, RunState, Step

@@ -20,7 +20,7 @@ from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_app._window.models.review_model import ReviewModel
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.presenters.event_categories import Category, category_of
-from mobile_explorer_app._window.presenters.event_text import narrate, problem_text
+from mobile_explorer_app._window.presenters.event_text import narrate
 from mobile_explorer_app._window.presenters.search import Found, search
 from mobile_explorer_app._window.widgets.basic import (
     button,
@@ -162,18 +162,18 @@ class Problems(Panel):
         self.list.follow()
 
     def _start_over(self) -> None:
-        diagnosis, parting = self._review.diagnosis, self._review.parting
+        diagnosis, parting = self._review.diagnosis, self._review.divergence
         self._found = list(map(_as_row, diagnosis.problems)) if diagnosis else []
         self._read = len(self._model.state.events) if diagnosis else 0
         self.list.rows.show(self._found)
         self._collect()
         self.invalidate()
-        wrong = diagnosis.first_wrong if diagnosis else None
-        self.first_wrong.setVisible(wrong is not None)
+        wrong = self._review.cause
+        self.first_wrong.setVisible(bool(wrong and wrong.step))
         self.parting.setVisible(parting is not None)
         if wrong:
             self.first_wrong.setText(f"First wrong step: {wrong.step}")
-            self.first_wrong.setToolTip(tip(wrong.message))
+            self.first_wrong.setToolTip(tip(wrong.evidence))
         if parting:
             self.parting.setText(f"Parts from a pass at step {parting.step}")
             self.parting.setToolTip(tip(f"Compare with a run that passed: {parting.reason}."))
@@ -186,7 +186,7 @@ class Problems(Panel):
 
 
 def _as_row(problem: Problem) -> Found:
-    return Found(problem.seq, problem_text(problem))
+    return Found(problem.seq, problem.text)
 
 
 class Events(Panel):

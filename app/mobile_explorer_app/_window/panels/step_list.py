@@ -45,13 +45,13 @@ class StepList(Panel):
 
     def _problem(self, step: Step) -> str:
         right = self._review.annotations.right_actions.get(step.number)
-        problem = self._review.problem_at.get(step.number)
+        problem = next(iter(self._review.problems_at.get(step.number, ())), None)
         return f"Right: {right.describe()}" if right else problem.title if problem else ""
 
     def _problem_mark(self, step: Step) -> Category | None:
         if step.number in self._review.annotations.right_actions:
             return "person"
-        return "failure" if step.number in self._review.problem_at else None
+        return "failure" if step.number in self._review.problems_at else None
 
     def _go(self) -> None:
         if step := self.table.chosen:

@@ -19,7 +19,6 @@ from mobile_explorer_app._window.models.settings_model import SettingsModel
 from mobile_explorer_app._window.panels.tree_drawing import Labels, TreeDrawing
 from mobile_explorer_app._window.presenters.deeds import deed_of
 from mobile_explorer_app._window.presenters.event_categories import NAMES, probe_category
-from mobile_explorer_app._window.presenters.event_text import problem_text
 from mobile_explorer_app._window.presenters.probe_tree import Branch
 from mobile_explorer_app._window.presenters.tree_layout import Limb, TreeLayout
 from mobile_explorer_app._window.widgets.basic import (
@@ -238,8 +237,7 @@ class TreeView(QWidget):
             elif found[0].step and not node.depth:
                 deed = deed_of(self._model.state, found[0].step)
                 lines += [deed.words, *deed.remarks]
-                if problem := self._review.problem_at.get(found[0].step.number):
-                    lines.append(problem_text(problem))
+                lines += [x.text for x in self._review.problems_at.get(found[0].step.number, ())]
             lines += [f"Ended with: {NAMES[probe_category(probe)]}" for probe in node.ended]
             text = "\n".join(lines)
         QToolTip.showText(event.globalPos(), tip(text), self)
@@ -256,7 +254,7 @@ class TreeView(QWidget):
             for limb in self._in_sight():
                 breaks = bool(limb.step and limb.step.number in self._settings.breakpoints.steps)
                 drawing.limb(limb, found[1] if found else None, breaks)
-                if limb.step and limb.step.number in self._review.problem_at:
+                if limb.step and limb.step.number in self._review.problems_at:
                     draw_mark(painter, "failure", self.box_of(limb, limb.root).topRight(), 12)
         if not self.tree.limbs:
             draw_empty_state(self, "Steps will appear here, with their probes below them.")

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from mobile_explorer_core._analysis.problems import problems
+from mobile_explorer_core._analysis.step_actions import events_of
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.state import Probe, Rollback, RunState, Step
 
@@ -75,11 +76,6 @@ def rollback_at(state: RunState, event: ev.Event) -> Rollback | None:
     probe = probe_at(state, event)
     attempts = reversed(probe.rollbacks) if probe else ()
     return next((each for each in attempts if each.started.seq <= event.seq), None)
-
-
-def events_of(state: RunState, step: Step) -> list[ev.Event]:
-    later = state.steps[step.number : step.number + 1]
-    return state.events[step.started.seq : later[0].started.seq if later else None]
 
 
 def overruled(state: RunState, step: Step, seq: int) -> bool:

@@ -1,6 +1,5 @@
 """Events in words."""
 
-from mobile_explorer_core._analysis.problems import Problem
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.request import ModelInfo
 from mobile_explorer_core._screens.actions import Action
@@ -71,11 +70,6 @@ def setting_value(value: object) -> str:
         case dict() | list() | None:
             return "none"
     return str(value)
-
-
-def problem_text(problem: Problem) -> str:
-    names_its_kind = problem.title.casefold() in problem.message.casefold()
-    return problem.message if names_its_kind else f"{problem.title}: {problem.message}"
 
 
 def clock_time(seconds: float) -> str:

@@ -45,7 +45,7 @@ def test_the_list_of_steps_opens_at_the_playhead(user, imported):
 
 
 def test_a_comparison_shows_both_verdicts_and_both_replies(user, imported):
-    user.open(imported[0]).wait(lambda: user.window.bench.review.parting)
+    user.open(imported[0]).wait(lambda: user.window.bench.review.divergence)
     user.press("Parts from a pass at step 2")
     user.wait(lambda: user.rows("Aligned steps"))
     assert user.rows("Aligned steps")[0][0] == "1. tap (50, 100)"

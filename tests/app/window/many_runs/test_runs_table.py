@@ -90,7 +90,7 @@ def test_a_failed_run_opens_at_its_first_wrong_step_and_is_set_beside_a_pass(tab
     table.click_row("Runs", steps(table).index("6"))
     table.wait(lambda: "Step 2 · Nothing changed" in table.read("About the run"))
     table.press("Open the first wrong step")
-    table.wait(lambda: table.window.bench.review.parting)
+    table.wait(lambda: table.window.bench.review.divergence)
     assert table.session.step.number == 2
     assert table.status().startswith("Failed: The theme is still light · Done")
     table.key("Alt+End")

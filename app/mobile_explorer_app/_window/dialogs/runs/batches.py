@@ -18,6 +18,7 @@ _CHANGES: dict[Change, str] = {
     "fixed": "fixed",
     "failing": "still failing",
     "passing": "still passing",
+    "not_tried": "not the model's doing",
     "unjudged": "with no verdict",
     "only_before": "only before",
     "only_after": "only after",

@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from mobile_explorer_app._window.background.jobs import run_job
-from mobile_explorer_app._window.presenters.event_text import problem_text
 from mobile_explorer_app._window.widgets.basic import row
 from mobile_explorer_app._window.widgets.frame_view import FrameView, Scene, captioned, step_scene
 from mobile_explorer_app._window.widgets.page import Page, PageView
@@ -57,7 +56,7 @@ class Preview(QWidget):
             found = glance.diagnosis
             page.heading("Problems" if found.problems else "No problems found")
             for each in found.problems[:_MOST_PROBLEMS]:
-                page.text(f"Step {each.step} · {problem_text(each)}", each is found.first_wrong)
+                page.text(f"Step {each.step} · {each.text}")
         self._words.display(page)
         self._screen.display(Scene() if isinstance(glance, str) else glance.scene)
 
@@ -68,7 +67,7 @@ def _glance(entry: LibraryEntry) -> _Glance:
         found = diagnose(state, session, said)
         if not state.steps:
             return _Glance(found, Scene())
-        step = state.steps[found.first_wrong.step - 1 if found.first_wrong else -1]
+        step = state.steps[min(entry.first_wrong_step or len(state.steps), len(state.steps)) - 1]
         gestures = captioned(
             (f"Step {step.number}", chosen_action(step), "action"),
             ("Right", said.right_actions.get(step.number), "person"),

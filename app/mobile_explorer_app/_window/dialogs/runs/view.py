@@ -57,6 +57,7 @@ class RunsView(QWidget):
         self._tag.setMinimumContentsLength(16)
         self.group_by = named(QComboBox(), "Group by")
         self.group_by.addItems(list(GROUP_KEYS))
+        self.group_by.setCurrentText("problem")
         counts = [
             Column[Group]("Group", self._group_name),
             Column[Group]("Runs", lambda group: len(group.entries), 5),
