@@ -194,9 +194,6 @@ def _seen(
 ) -> tuple[list[_Seen], list[_Seen]]:
     # Elements guessed by an importer would differ from real ones on every screen.
     by_elements = (a.driver == "import") == (b.driver == "import")
-    left = [_Seen(step, a_blobs, by_elements) for step in a.steps]
-    return left, [_Seen(step, b_blobs, by_elements) for step in b.steps]
-    by_elements = _imported(a) == _imported(b)
     meant = iter(purposes([*a.steps, *b.steps]))
     left, right = (
         [_Seen(state, step, blobs, by_elements, next(meant)) for step in state.steps]

@@ -59,7 +59,7 @@ def test_show_says_where_a_run_went_wrong_and_parts_from_a_passed_one(
     shown = [command.json("show", path) for path in (home / "sessions").glob("Mail*")]
     failed, passed = sorted(shown, key=lambda each: each["verdict"])
     assert [(x["kind"], x["step"]) for x in failed["problems"]] == [("loop", 2), ("step_limit", 4)]
-    assert (failed["first_wrong_step"], failed["parting"]["step"]) == (2, 2)
+    assert (failed["first_wrong_step"], failed["parting"]["step"]) == (3, 2)
     assert (failed["parting"]["passed"], passed["parting"]) == (passed["session"], None)
     assert "Parts at   step 2" in command.text("show", failed["session"])
 
@@ -97,6 +97,24 @@ def test_a_tasks_checks_hold_what_was_typed_and_answered(command, tmp_path):
 
 
 def test_a_run_with_no_elements_needs_a_text_to_check(command, batches, tmp_path):
-    arguments = ("sessions", "make-task", listed(command, "loop")[0]["path"], tmp_path / "s.toml")
+    looping = listed(command, "loop")[0]["path"]
+    command.text("sessions", "judge", looping, "passed")
+    arguments = (
+        "sessions",
+        "make-task",
+        looping,
+        tmp_path / "s.toml",
+    )
     assert "nothing to check" in command.refusal(*arguments)
     assert '{ text = "Sent" }' in command.text(*arguments, "--text", "Sent")
+
+
+@pytest.mark.parametrize(("limit", "verdict"), [(30, "failed"), (2, "none")])
+def test_a_failure_does_not_become_a_tasks_check(command, tmp_path, limit, verdict):
+    record(run := tmp_path / "run.mxs", DARK_THEME, max_steps=limit)
+    command.text("sessions", "judge", run, verdict)
+    suite = tmp_path / "suite.toml"
+    assert "from a run that passed" in command.refusal("sessions", "make-task", run, suite)
+    assert not suite.exists()
+    command.text("sessions", "judge", run, "passed")
+    assert "Added" in command.text("sessions", "make-task", run, suite)

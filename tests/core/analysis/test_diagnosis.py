@@ -31,8 +31,9 @@ def steps(found):
 def test_a_good_run_has_no_problem_until_a_check_refutes_it(path):
     record(path, DARK_THEME)
     assert diagnosis(path).problems == ()
-    wrong = diagnosis(path, FAILED).first_wrong
-    assert (wrong.kind, wrong.step) == ("false_finish", 4) and "is light" in wrong.message
+    found = diagnosis(path, FAILED)
+    assert steps(found) == [("false_finish", 4)] and "is light" in found.problems[0].message
+    assert found.conduct.cause() is None
 
 
 def test_dead_taps_are_named_and_make_one_loop(path):
@@ -43,8 +44,8 @@ def test_dead_taps_are_named_and_make_one_loop(path):
         *(("no_control", n) for n in range(2, 7)),
         ("step_limit", 6),
     ]
-    assert found.first_wrong.step == 2
-    assert diagnosis(path, Annotations(RunVerdict(True))).first_wrong is None
+    assert (found.conduct.cause().kind, found.conduct.cause().step) == ("missed", 2)
+    assert diagnosis(path, Annotations(RunVerdict(True))).conduct.cause() is None
 
 
 def test_each_kind_of_misstep_is_told_from_the_others(path):
@@ -73,7 +74,7 @@ def test_going_in_and_out_is_a_loop_by_whichever_way(path):
 def test_a_marked_step_is_the_first_wrong_one(path):
     record(path, [Action("home"), SETTINGS, "Battery"])
     marks = {2: SETTINGS, 3: Action("back")}
-    wrong = diagnosis(path, Annotations(right_actions=marks)).first_wrong
+    wrong = diagnosis(path, Annotations(right_actions=marks)).conduct.cause()
     assert (wrong.kind, wrong.step) == ("wrong_action", 3)
 
 
@@ -86,3 +87,27 @@ def test_without_elements_a_counter_is_progress_and_the_status_bar_is_not(path, 
             recorder.screen(picture)
             recorder.action("tap", (300, 600))
     assert diagnosis(path).kinds == kinds
+
+
+def test_the_tap_that_was_right_is_not_named_but_the_one_that_undid_it(path):
+    record(path, [*DARK_THEME, *["Dark theme"] * 3], max_steps=6)
+    cause = diagnosis(path).conduct.cause()
+    assert (cause.kind, cause.step) == ("stuck", 4)
+
+
+def test_a_miss_that_the_agent_got_over_is_no_cause(path):
+    record(path, [SETTINGS, DEAD_TAP, "Battery"])
+    assert diagnosis(path, FAILED).conduct.cause() is None
+
+
+def test_a_rollback_that_a_wide_delta_accepted_is_a_false_restore(tmp_path):
+    def paper(delta):
+        record(path := tmp_path / f"{delta}.mxs", DARK_THEME, agent="paper", delta=delta)
+        with Session(path) as session:
+            found = [x for x in diagnosis(path).problems if x.kind == "false_restore"]
+            return found, session.summary()
+
+    found, summary = paper(64)
+    assert found and "δ = 64, but it was on '" in found[0].message
+    assert summary.false_restores and not summary.rollbacks.failed
+    assert paper(0)[0] == []

@@ -8,11 +8,13 @@ from mobile_explorer_core._agent.fork import Fork
 from mobile_explorer_core._analysis.diff import Difference, diff_runs, prompt_diff
 from mobile_explorer_core._analysis.step_actions import describe_step
 from mobile_explorer_core._basics.clock import VirtualClock
+from mobile_explorer_core._control.run_control import Breakpoints, RunControl
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.state import fold
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_sessions import Recorder, Session, SessionWriter
+from tests.support.engine_run import play
 from tests.support.scripted_run import DARK_THEME, SETTINGS, record
 from tests.support.sessions.session_files import released_session, state_of
 
@@ -132,7 +134,7 @@ def test_an_action_that_was_never_carried_out_diverges_at_its_own_step(usual):
     other = fold([*state.events[: answered.seq + 1], skipped])
     diff = diff_runs(*usual, other, blobs)
     assert diff.first_divergence == 2
-    assert diff.reason.endswith("tap 'Display' against no action")
+    assert "tap 'Display' against no action. In the second run, a person skipped" in diff.reason
 
 
 def test_a_kept_probe_counts_as_the_tap_that_it_was(usual):
@@ -189,3 +191,21 @@ def test_runs_without_elements_are_compared_by_picture_and_position(tmp_path):
     diff = diff_runs(*first, *near)
     assert (diff.first_divergence, diff.reason) == (2, "the pictures differ")
     assert diff_runs(*first, *far).first_divergence == 1
+
+
+def test_an_action_that_a_person_changed_is_not_shown_as_the_agents():
+    control = RunControl()
+    control.breakpoints = Breakpoints(before_action=True)
+
+    def overrule(event):
+        if event.type == "paused":
+            control.breakpoints = Breakpoints()
+            control.change_action(Action("open_app", text="Clock"))
+            control.step(None)
+
+    plain = play("Go", [SETTINGS], agent="sequential")
+    changed = play("Go", [SETTINGS], agent="sequential", control=control, hear=overrule)
+    diff = diff_runs(plain.state, plain.blobs, changed.state, changed.blobs)
+    mark = "person changed the action from open app 'Settings'"
+    assert f"In the second run, a {mark}" in diff.reason
+    assert (diff.pairs[0].a_intervention, diff.pairs[0].b_intervention) == ("", f"A {mark}.")

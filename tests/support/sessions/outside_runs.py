@@ -12,10 +12,28 @@ def click(row):
     return {"action_type": "click", "x": 50, "y": 100 + 200 * row}
 
 
+def typed(text):
+    return {"action_type": "input_text", "text": text}
+
+
+def answer(text):
+    return {"action_type": "answer", "text": text}
+
+
+def ask(text):
+    return {"action_type": "ask_user", "text": text}
+
+
+def failed(reason):
+    return f"score: 0.0\nreason: {reason}"
+
+
 def task(actions, result=PASSED, goal="Reply to Daniel", reply="I will go on."):
+    """An action may be paired with a reply of its own."""
+    pairs = (each if isinstance(each, tuple) else (each, reply) for each in actions)
     steps = [
-        {"task_goal": goal, "step": number, "prediction": reply, "action": action}
-        for number, action in enumerate(actions, 1)
+        {"task_goal": goal, "step": number, "prediction": said, "action": action}
+        for number, (action, said) in enumerate(pairs, 1)
     ]
     return {"traj": steps, "result": result}
 

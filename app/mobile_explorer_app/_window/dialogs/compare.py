@@ -76,7 +76,12 @@ class CompareDialog(Dialog):
             item = self.steps.add(a, _differences(pair), b)
             if not (pair.same_screen and pair.same_action):
                 item.setIcon(1, mark_icon("failure"))
-        if item_shown := self.steps.topLevelItem((first or 1) - 1):
+        if item_shown := self.steps.topLevelItem(
+            next(
+                (n for n, x in enumerate(diff.pairs) if x.a and x.b and n >= (first or 1) - 1),
+                (first or 1) - 1,
+            )
+        ):
             self.steps.setCurrentItem(item_shown)
         self.totals.display(_totals(diff, verdicts))
 
