@@ -44,7 +44,7 @@ def recheck_command(
     seed: options.Seed = None,
     as_json: options.Json = False,
 ) -> None:
-    """Put recorded steps to a model, with no phone. Run it again to resume."""
+    """Put recorded steps to a model, with no phone. Fails if one is broken or still wrong."""
     from mobile_explorer_sessions._library.recheck import loaded_model, recheck
 
     settings, paths = options.settings_of(context), _sessions(files or [], tag)
@@ -71,6 +71,8 @@ def recheck_command(
         print_json({**result.counts(), **rest, "model": reasoner.info.name, "results": steps})
     else:
         _print(result, reasoner.info.name)
+    if not all(step.passes for _, step in result.steps):
+        raise typer.Exit(1)
 
 
 def _sessions(files: list[Path], tag: str | None) -> list[Path]:
@@ -104,10 +106,11 @@ def _print(result: "Recheck", model: str) -> None:
         if step.change != "same":
             old = step.before.describe() if step.before else "no action"
             new = step.answer.action.describe() if step.answer.action else step.answer.problem
-            console.print(
-                one_line(f"{step.change:<8} {path.stem}, step {step.step}: {old} → {new}")
-            )
-    counts = ", ".join(f"{count} {name}" for name, count in result.counts().items())
+            change = step.change.replace("_", " ")
+            console.print(one_line(f"{change:<11} {path.stem}, step {step.step}: {old} → {new}"))
+    counts = ", ".join(
+        f"{count} {name.replace('_', ' ')}" for name, count in result.counts().items()
+    )
     console.print(one_line(f"{model}: {counts}."))
     remarks = {
         "Answers kept from an earlier recheck (--afresh asks again)": result.reused,

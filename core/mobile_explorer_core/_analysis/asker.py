@@ -81,6 +81,8 @@ class Asker:
         alike = reasoner.info.dialect == question.asked_of.dialect and request == question.request
         # A reasoner of one's own may write its own prompts, whatever it calls its dialect.
         writes_own = not isinstance(reasoner, VisionModel) and self.model != question.asked_of.name
+        if recorded and alike and isinstance(reasoner, VisionModel):
+            alike = reasoner.can_repeat(recorded, request)
         if recorded and alike and not (self._instructions or writes_own):
             return request, recorded
         request = request if reasoner.info.takes_routes else replace(request, routes=())

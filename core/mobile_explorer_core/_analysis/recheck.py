@@ -15,7 +15,7 @@ from mobile_explorer_core._record.state import RunState, Step
 from mobile_explorer_core._screens.actions import Action
 
 #: A step is one of these. `changed` is another answer that is neither known to be better nor worse.
-Change = Literal["same", "changed", "fixed", "broken"]
+Change = Literal["same", "changed", "fixed", "broken", "still_wrong"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +26,8 @@ class RecheckedStep:
     before: Action | None
     right: Action | None
     answer: KeptAnswer
+    passes: bool
+    """False if it is broken, or if it is marked and this answer is not seen to be right."""
 
 
 def askable_steps(state: RunState, blobs: Blobs) -> dict[int, bool]:
@@ -41,18 +43,22 @@ def askable_steps(state: RunState, blobs: Blobs) -> dict[int, bool]:
 def rechecked(question: Question, answer: KeptAnswer, annotations: Annotations) -> RecheckedStep:
     step, request, old = question.step, question.request, question.answered
     before = chosen_action(step) if question.outside else old.action if old else None
-    right = annotations.right_actions.get(step.number) or _right_by_verdict(step, annotations)
+    marked = annotations.right_actions.get(step.number)
+    right = marked or _right_by_verdict(step, annotations)
     was_right, is_right = (agree(each, right, request) for each in (before, answer.action))
     change: Change
     if was_right != is_right and not answer.unread:
         change = "fixed" if is_right else "broken"
+    elif marked and not (is_right or answer.unread):
+        change = "still_wrong"
     elif before is None and answer.action is None:
         alike = bool(old and old.problem) == bool(answer.problem) and not answer.unread
         change = "same" if alike else "changed"
     else:
         change = "same" if agree(before, answer.action, request) else "changed"
     before, right = (each and located(each, request) for each in (before, right))
-    return RecheckedStep(step.number, step.started.screen, change, before, right, answer)
+    passes = is_right if marked else change != "broken"
+    return RecheckedStep(step.number, step.started.screen, change, before, right, answer, passes)
 
 
 def _right_by_verdict(step: Step, annotations: Annotations) -> Action | None:

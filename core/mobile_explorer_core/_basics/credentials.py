@@ -5,7 +5,15 @@ import re
 
 #: Stands in a record for a password or a key.
 MASK = "••••••"
-KEY_VARIABLES = ("MOBILE_EXPLORER_API_KEY", "OPENAI_API_KEY")
+OWN_KEY = "MOBILE_EXPLORER_API_KEY"
+#: A vendor's key, with that vendor's host and the variable that gives its client another address.
+VENDORS_KEYS = {
+    "OPENAI_API_KEY": ("api.openai.com", "OPENAI_BASE_URL"),
+    "ANTHROPIC_API_KEY": ("api.anthropic.com", "ANTHROPIC_BASE_URL"),
+    "GOOGLE_API_KEY": ("generativelanguage.googleapis.com", "GOOGLE_GEMINI_BASE_URL"),
+    "GEMINI_API_KEY": ("generativelanguage.googleapis.com", "GOOGLE_GEMINI_BASE_URL"),
+}
+KEY_VARIABLES = (OWN_KEY, *VENDORS_KEYS)
 
 # With its scheme, or with the port or the version that marks a server typed without one.
 _ADDRESS = re.compile(r"://|[\w-](:\d+([/?#]|$)|\.\w+/v\d)")

@@ -12,11 +12,13 @@ def tls_context() -> ssl.SSLContext:
 
 def certificate_problem(error: BaseException | None) -> str:
     """A sentence about a server, if its certificate is why this failed."""
-    while error is not None and not isinstance(error, ssl.SSLCertVerificationError):
+    why = ""
+    while error is not None:
+        if isinstance(error, ssl.SSLCertVerificationError):
+            why = str(getattr(error, "verify_message", error)).rstrip(".")
         error = error.__cause__ or error.__context__
-    if error is None:
+    if not why:
         return ""
-    why = str(getattr(error, "verify_message", None) or error.args[-1]).rstrip(".")
     return (
         f"Its certificate is not trusted: {why}. If you trust it, add it to the system's "
         "certificates, or name its file in SSL_CERT_FILE."

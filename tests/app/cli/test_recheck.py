@@ -44,10 +44,11 @@ def run(server, tmp_path):
 
 
 @pytest.fixture
-def recheck(command, server):
+def recheck(capsys, server):
     def ask(replies, *arguments):
         server.replies, server.bodies = [says(each) for each in replies], []
-        return command.json("recheck", *arguments, "--model", server.url)
+        status = main(["recheck", *map(str, arguments), "--model", server.url, "--json"])
+        return json.loads(capsys.readouterr().out) | {"status": status}
 
     return ask
 
@@ -73,6 +74,26 @@ def test_marks_and_a_pass_tell_fixed_from_broken(command, run, recheck):
     command.text("sessions", "judge", run, "passed")
     assert [each.change for each in last_recheck(run)] == ["fixed", "broken", "same", "broken"]
     assert changes(recheck([], run, "--marked")) == ["fixed"]
+
+
+def test_a_step_that_is_broken_or_still_wrong_fails(command, server, run, recheck, capsys):
+    assert recheck(REPLIES, run)["status"] == 0
+    command.text("sessions", "mark", run, 1, "back")
+    for reply in (DEAD, click(500, 900), "no idea"):
+        result = recheck([reply], run, "--marked", "--afresh")
+        assert (changes(result), result["still_wrong"], result["status"]) == (["still_wrong"], 1, 1)
+    assert main(["recheck", str(run), "--model", server.url, "--marked"]) == 1
+    assert capsys.readouterr().out.startswith("still wrong")
+    back = tool("system_button", button="Back")
+    assert recheck([back, *REPLIES[1:]], run, "--afresh")["status"] == 0
+    command.text("sessions", "judge", run, "passed")
+    assert recheck([back], run, "--afresh")["status"] == 1
+
+
+def test_a_marked_step_that_got_no_answer_does_not_pass(command, server, run, capsys):
+    command.text("sessions", "mark", run, 4, "back")
+    server.replies = [*map(says, REPLIES[:3]), fails(400, "Content filter")]
+    assert main(["recheck", str(run), "--model", server.url]) == 1
 
 
 def test_an_interrupted_recheck_resumes(server, run, recheck, capsys):

@@ -109,6 +109,8 @@ class ChatServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), _Handler)
         self.replies = [says("Action: back")]
         self.listings = [lists("some-model")]
+        self.pages = {}
+        """What else answers a GET, by its path."""
         self.bodies = []
         self.keys = []
         self.thinking = threading.Event()
@@ -130,7 +132,10 @@ class ChatServer(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self._play("/v1/models", self.server.listings)
+        if self.path in self.server.pages:
+            self.server.pages[self.path](self)
+        else:
+            self._play("/v1/models", self.server.listings)
 
     def do_POST(self):
         self.server.bodies.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))

@@ -14,6 +14,8 @@ class Completion:
     usage: Usage
     cut_short: bool = False
     """The reply was stopped before the model ended it."""
+    cramped: bool = False
+    """It was stopped because the prompt left it too little of the context."""
 
 
 class ContextFullError(ReasonerError):
@@ -26,6 +28,10 @@ class Backend(ABC):
     remote_host: str = ""
     image_tokens: int | None = None
     """The bound on a picture's tokens, where it is ours to set."""
+    fewest_image_tokens: int = 0
+    """A smaller picture may be enlarged to this."""
+    context_size: int | None = None
+    """Where it is not ours to set, and a longer prompt would be cut without a word."""
 
     @abstractmethod
     def load(self, progress: Progress) -> None: ...

@@ -76,12 +76,21 @@ class Dialect(ABC):
     """Whether the format itself says if typing replaces a field's text."""
 
     def __init__(
-        self, instructions: str = "", context_size: int = 8192, image_tokens: int | None = None
+        self,
+        instructions: str = "",
+        context_size: int = 8192,
+        image_tokens: int | None = None,
+        fewest_image_tokens: int = 0,
     ) -> None:
-        """`image_tokens` is the bound that the backend puts on a picture, if it is known."""
+        """The backend keeps a picture within `image_tokens`, and may enlarge it to the fewest."""
         self._is_stock = not instructions
         self.instructions = instructions or self.instructions
         self.image_tokens = image_tokens
+        self.fewest_image_tokens = fewest_image_tokens
+        self.fit_context(context_size)
+
+    def fit_context(self, context_size: int) -> None:
+        self.context_size = context_size
         self.reply_tokens = min(1024, context_size // 4)
         """The room that a prompt must leave for the reply."""
         self.prompt_tokens = context_size - self.reply_tokens
@@ -135,7 +144,7 @@ class Dialect(ABC):
                 tokens += estimate_tokens(part)
             else:
                 patches = part.size[0] * part.size[1] // (self.patch or _USUAL_PATCH) ** 2
-                tokens += min(patches, self.image_tokens or patches)
+                tokens += max(min(patches, self.image_tokens or patches), self.fewest_image_tokens)
         return tokens
 
     def parse(self, raw: str, request: Request) -> Reply:
@@ -167,6 +176,8 @@ class Dialect(ABC):
         if self.patch is None:
             return size
         least, most = self.pixel_limits
+        if self.scale is None:
+            least = max(least, self.fewest_image_tokens * self.patch**2)
         if self.image_tokens is not None:
             most = min(most, self.image_tokens * self.patch**2)
         return pictures.smart_resize(size, self.patch, min(least, most // 2), most)

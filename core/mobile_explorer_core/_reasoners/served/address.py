@@ -4,7 +4,7 @@ import ipaddress
 import os
 from urllib.parse import urlsplit
 
-from mobile_explorer_core._basics.credentials import KEY_VARIABLES
+from mobile_explorer_core._basics.credentials import OWN_KEY, VENDORS_KEYS
 from mobile_explorer_core._basics.errors import UsageError
 
 
@@ -14,7 +14,7 @@ def base_url(typed: str) -> str:
     if any(mark in typed for mark in "@?#"):
         raise UsageError(
             "A server's address may not hold a user name, a password or a query, as it is stored "
-            f"in sessions. Put the key in the environment variable {KEY_VARIABLES[0]}."
+            f"in sessions. Put the key in the environment variable {OWN_KEY}."
         )
     try:
         parts = urlsplit(typed)
@@ -37,10 +37,30 @@ def remote_host(url: str) -> str:
     return "" if address.is_loopback or address.is_unspecified else host
 
 
-def api_key() -> str:
-    for variable in KEY_VARIABLES:
+def api_key(url: str) -> str:
+    """Ours is for whichever server is named. A vendor's goes only where it was meant for."""
+    for variable in (OWN_KEY, *(each for each in VENDORS_KEYS if is_meant_for(each, url))):
         if key := os.environ.get(variable, "").strip():
             if not (key.isascii() and key.isprintable()):
                 raise UsageError(f"{variable} holds characters that no key has. Set it again.")
             return key
     return ""
+
+
+def is_meant_for(variable: str, url: str) -> bool:
+    """Whether that vendor's own client would send its key to this server."""
+    vendor, beside = VENDORS_KEYS[variable]
+    if (origin := _origin(url)) is None:
+        return False
+    scheme, host, port = origin
+    theirs = (scheme, port) == ("https", 443) and f".{host}".endswith(f".{vendor}")
+    return theirs or origin == _origin(os.environ.get(beside, "").strip())
+
+
+def _origin(url: str) -> tuple[str, str, int] | None:
+    try:
+        parts = urlsplit(url)
+        port = parts.port or (443 if parts.scheme == "https" else 80)
+        return (parts.scheme, remote_host(url), port) if parts.hostname else None
+    except ValueError:
+        return None

@@ -6,22 +6,31 @@ import re
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import CancelledError
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from itertools import count
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from mobile_explorer_core._basics.credentials import KEY_VARIABLES
+from mobile_explorer_core._basics.credentials import OWN_KEY
 from mobile_explorer_core._basics.errors import ExplorerError, ReasonerError, UsageError
 from mobile_explorer_core._reasoners.interface.backend import Backend, Completion, ContextFullError
 from mobile_explorer_core._reasoners.interface.outside_prompt import OutsidePrompt
 from mobile_explorer_core._reasoners.interface.reasoner import Call, Progress
-from mobile_explorer_core._reasoners.served.address import api_key, base_url, remote_host
+from mobile_explorer_core._reasoners.served.address import (
+    api_key,
+    base_url,
+    is_meant_for,
+    remote_host,
+)
+from mobile_explorer_core._reasoners.served.context import ServersContext
 from mobile_explorer_core._reasoners.served.limits import CONTEXT_FULL, PICTURES, Limits
 from mobile_explorer_core._reasoners.served.outage import LONGEST_PAUSE, Outage
 from mobile_explorer_core._reasoners.served.streaming import exchange
 from mobile_explorer_core._record.request import Prompt
 from mobile_explorer_core._settings.settings import Settings
+from mobile_explorer_core._wire.catalogue import CHAT, codec_for
 from mobile_explorer_core._wire.reply_reader import StreamError, error_message
+from mobile_explorer_core._wire.trust import certificate_problem, tls_context
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI, RetryEvent
@@ -36,6 +45,14 @@ _FIRST_PAUSE = 0.5
 #: The client counts attempts, but it is `outage_timeout` that is to end them.
 _ENDLESS = 1_000_000
 _NO_CREDIT = re.compile(r"insufficient[ _](quota|balance|credit)", re.IGNORECASE)
+#: A quota that is only for the minute. DashScope gives that the code of one that is spent.
+_RATE = re.compile(
+    r"(token|rate)[ _-]?limit|per[ _-]?(min|sec)|\b[TR]PM\b|throttl|(again|retry) (in|after)"
+    r"|每分钟|限流",
+    re.IGNORECASE,
+)
+#: The client adds others from the environment, which are meant for OpenAI.
+_OUR_HEADERS = re.compile(r"host|accept.*|connection|content-.*|user-agent|x-stainless-.*")
 _BUSY = re.compile(r"overloaded|capacity exceeded|model is (still )?loading", re.IGNORECASE)
 _UNABLE = re.compile(r"support|at most|more than|too many|exceed|limit|\bonly\b", re.IGNORECASE)
 
@@ -45,12 +62,16 @@ class ModelUnnamedError(UsageError):
 
 
 class Endpoint(Backend):
+    # Ollama enlarges a smaller picture for Qwen-VL, as llama-server may be told to.
+    fewest_image_tokens = 1024
+
     def __init__(self, url: str, settings: Settings) -> None:
         self._url = self._shown = base_url(url)
         self._model_name = (settings.model_name or "").strip()
         self._settings = settings
-        self._key = api_key()
+        self._key = api_key(self._url)
         self._limits = Limits()
+        self._context = ServersContext()
         self._has_answered = False
         self._closed = threading.Event()
         self.name = self._model_name or self._shown
@@ -75,8 +96,8 @@ class Endpoint(Backend):
             if error.status_code in (401, 403) and not self._model_name:
                 raise ModelUnnamedError(f"{self._explained(error)} Or give --model-name.") from None
             names = []
-        except (openai.APIError, TimeoutError):
-            raise UsageError(outage.cause or self._unreachable()) from None
+        except (openai.APIError, TimeoutError) as error:
+            raise UsageError(outage.cause or self._unreachable(error)) from None
         if not self._model_name:
             if len(names) != 1:
                 offer = f" It has: {self._safe(', '.join(names))}." if names else ""
@@ -85,6 +106,10 @@ class Endpoint(Backend):
                 )
             self._model_name = names[0]
             self.name = self._safe(re.split(r"[/\\]", names[0])[-1])
+        self._context = ServersContext()
+        if self._has_answered:
+            with suppress(TimeoutError):
+                self._run(self._learn_context, outage, show)
 
     def fitted(self, prompt: Prompt) -> Prompt:
         return self._limits.fitted(prompt)
@@ -145,6 +170,15 @@ class Endpoint(Backend):
     def _client(self, outage: Outage) -> "AsyncOpenAI":
         import openai
 
+        async def sign(request: Any) -> None:
+            codec, headers = codec_for(request.url.path) or CHAT, request.headers
+            for_openai = is_meant_for("OPENAI_API_KEY", self._url)
+            for name in () if for_openai else list(headers):
+                if not (_OUR_HEADERS.fullmatch(name) or name in codec.kept_headers):
+                    del headers[name]
+            for name, value in codec.key_headers(self._key or "none").items():
+                headers.setdefault(name, value)
+
         async def judge(response: Any) -> None:
             """The client goes by the status alone, but some failures say that they will last."""
             self._has_answered = True
@@ -155,7 +189,9 @@ class Endpoint(Backend):
                 except ValueError:
                     words = response.reason_phrase
                 outage.cause = self._answered(response.status_code, words)
-                if not _passes(response.status_code, response.text):
+                if not _passes(
+                    response.status_code, response.text, "retry-after" in response.headers
+                ):
                     response.headers["x-should-retry"] = "false"
 
         async def retrying(event: "RetryEvent") -> None:
@@ -168,7 +204,8 @@ class Endpoint(Backend):
         http = openai.DefaultAsyncHttpxClient(
             follow_redirects=False,
             trust_env=bool(self.remote_host),
-            event_hooks={"response": [judge]},
+            event_hooks={"request": [sign], "response": [judge]},
+            verify=tls_context() if self._url.lower().startswith("https:") else True,
         )
         return openai.AsyncOpenAI(
             base_url=self._url,
@@ -238,7 +275,15 @@ class Endpoint(Backend):
                 # Only now is it known that the limits were the cause.
                 self._limits = limits
                 outage.end()
+                await self._learn_context(client)
+                if completion.cut_short and limits.reply_yielded:
+                    self._limits = replace(limits, reply_tokens=None, reply_yielded=False)
+                    return replace(completion, cramped=True)
                 return completion
+
+    async def _learn_context(self, client: "AsyncOpenAI") -> None:
+        await self._context.learn(client, self._model_name)
+        self.context_size = self._context.size
 
     def _explained(self, error: Exception) -> ExplorerError:
         status = getattr(error, "status_code", None)
@@ -249,7 +294,7 @@ class Endpoint(Backend):
             return ReasonerError(f"{self._shown} failed: {self._safe(words)}.")
         message = self._answered(status, words)
         if status in (401, 403):
-            message += f" Put a valid key in {KEY_VARIABLES[0]}."
+            message += f" Put a valid key in {OWN_KEY}."
         elif status == 404 or status < 400:
             message += " Check --model-name, and the address, which usually ends in /v1."
         return ReasonerError(message)
@@ -257,8 +302,9 @@ class Endpoint(Backend):
     def _answered(self, status: int, words: str) -> str:
         return f"{self._shown} answered {status}: {self._safe(words)}."
 
-    def _unreachable(self) -> str:
-        return f"Cannot reach {self._shown}. Check the address, and that the server is running."
+    def _unreachable(self, error: Exception | None = None) -> str:
+        advice = certificate_problem(error) or "Check the address, and that the server is running."
+        return f"Cannot reach {self._shown}. {advice}"
 
     def _safe(self, words: str) -> str:
         return (words.replace(self._key, "[key]") if self._key else words)[:300].rstrip(".")
@@ -284,6 +330,7 @@ class PhoneEndpoint(Endpoint):
         self._tunnel.close()
         local = self._tunnel.enter_context(forward_port(self._serial, self._port))
         self._url = f"http://127.0.0.1:{local}/v1"
+        self._key = api_key(self._url)
         super().load(progress)
 
     def close(self) -> None:
@@ -291,11 +338,11 @@ class PhoneEndpoint(Endpoint):
         self._tunnel.close()
 
 
-def _passes(status: int, words: str) -> bool:
+def _passes(status: int, words: str, told_to_wait: bool = False) -> bool:
     """Whether waiting may help. llama-server and Ollama answer 500 to what they cannot do."""
     if status == 500:
         return not (
             CONTEXT_FULL.search(words) or (PICTURES.search(words) and _UNABLE.search(words))
         )
     passing = status in (408, 409, 425, 429) or status > 501 or _BUSY.search(words)
-    return bool(passing) and not _NO_CREDIT.search(words)
+    return bool(passing and (told_to_wait or _RATE.search(words) or not _NO_CREDIT.search(words)))

@@ -25,8 +25,10 @@ _NO_SUCH_API = (404, 405, 501)
 
 CONTEXT_FULL = _wording(
     r"context[ _](size|length|window|limit)|max(imum)?[ _]model[ _]len|too many (input )?tokens"
-    r"|(prompt|input)( is)? too long|input (length|token count)"
+    r"|(prompt|input)( is)? too long|input (length|token count)|n_ctx|sequence length"
+    r"|exceeds? (the )?(available |model.?s? )?context|上下文|长度"
 )
+_TOO_LONG = _wording(r"token|length|too (long|large|big)|context")
 PICTURES = _wording(r"image|picture|multi-?modal|图")
 _REPLY_LENGTH = _wording(r"max[ _]?(new_|completion_|output_?)?tokens|in the completion|output tok")
 _TOO_MUCH = _wording(r"too (large|big|high)|exceed|at most|less than|range|maximum|between|<=")
@@ -41,7 +43,7 @@ _STREAM = _wording(r"\bstream(ing)?\b")
 #: What servers most often do not know.
 _UNUSUAL = frozenset({"grammar", "stream_options"})
 #: Room for a sentence and an action.
-_SHORTEST_REPLY = 256
+_SHORTEST_REPLY = 128
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,8 @@ class Limits:
     refused: frozenset[str] = frozenset()
     pictures: int | None = None
     reply_tokens: int | None = None
+    reply_yielded: bool = False
+    """`reply_tokens` is not the server's own bound, but what a prompt left of its context."""
     length_option: str = "max_tokens"
     system_role: bool = True
     takes_as_sent: bool = True
@@ -98,10 +102,10 @@ class Limits:
         """With `guess`, even if its words name no cause."""
         full, pictures = CONTEXT_FULL.search(words), count_pictures(self.fitted(prompt))
         length = sent.get(self.length_option, 0) if _REPLY_LENGTH.search(words) else 0
-        if length > _SHORTEST_REPLY and (full or _TOO_MUCH.search(words)):
-            return replace(self, reply_tokens=length // 2)
         if full:
-            return None
+            return self._with_shorter_reply(sent)
+        if length > _SHORTEST_REPLY and _TOO_MUCH.search(words):
+            return replace(self, reply_tokens=length // 2)
         if length and "max_completion_tokens" in words and self.length_option == "max_tokens":
             return replace(self, length_option="max_completion_tokens")
         named = {name for name in _OPTIONAL.keys() & sent if _OPTIONAL[name].search(words)}
@@ -115,6 +119,14 @@ class Limits:
             return replace(self, system_role=False)
         if "stream" in sent and _STREAM.search(words):
             return replace(self, refused=self.refused | {"stream", "stream_options"})
+        if _TOO_LONG.search(words) and (shorter := self._with_shorter_reply(sent)):
+            return shorter
         if pictures > 1:
             return replace(self, pictures=pictures - 1)
         return replace(self, refused=self.refused | _UNUSUAL) if _UNUSUAL & sent.keys() else None
+
+    def _with_shorter_reply(self, sent: dict[str, Any]) -> "Limits | None":
+        """Many servers count the reply's whole budget against their context."""
+        if (length := sent.get(self.length_option, 0)) <= _SHORTEST_REPLY:
+            return None
+        return replace(self, reply_tokens=max(length // 2, _SHORTEST_REPLY), reply_yielded=True)

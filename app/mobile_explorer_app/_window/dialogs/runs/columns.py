@@ -12,6 +12,7 @@ MARKS: dict[str | None, Category] = {
     "fixed": "success",
     "failed": "failure",
     "broken": "failure",
+    "still_wrong": "failure",
     "changed": "model",
 }
 

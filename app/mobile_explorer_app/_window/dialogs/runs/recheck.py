@@ -23,7 +23,7 @@ from mobile_explorer_app._window.widgets.page import Page, PageView
 from mobile_explorer_app._window.widgets.pictures import read_frame
 from mobile_explorer_app._window.widgets.progress import Progress, Tell
 from mobile_explorer_app._window.workbench.parts import Workbench
-from mobile_explorer_core._analysis.recheck import RecheckedStep
+from mobile_explorer_core._analysis.recheck import Change, RecheckedStep
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
@@ -32,7 +32,13 @@ from mobile_explorer_sessions import Session
 from mobile_explorer_sessions._library.recheck import Recheck, last_recheck, recheck
 
 _Row = tuple[Path, RecheckedStep]
-_ORDER = ("broken", "fixed", "changed", "same")
+_NAMES: dict[Change, str] = {
+    "broken": "broken",
+    "still_wrong": "still wrong",
+    "fixed": "fixed",
+    "changed": "changed",
+    "same": "same",
+}
 
 
 class RecheckDialog(Dialog):
@@ -54,7 +60,9 @@ class RecheckDialog(Dialog):
         self._table = LazyTable[_Row](
             "Rechecked steps",
             [
-                Column("Change", lambda x: x[1].change, 11, lambda x: MARKS.get(x[1].change)),
+                Column(
+                    "Change", lambda x: _NAMES[x[1].change], 11, lambda x: MARKS.get(x[1].change)
+                ),
                 Column("Run", lambda x: names[x[0]]),
                 Column("Step", lambda x: x[1].step, 5),
                 Column("Before", lambda x: _described(x[1].before)),
@@ -136,9 +144,9 @@ class RecheckDialog(Dialog):
 
     def _list(self, rows: list[_Row], heading: str = "") -> None:
         tally = Counter(step.change for _, step in rows)
-        counts = ", ".join(f"{tally[change]:,} {change}" for change in _ORDER)  # type: ignore[index]
+        counts = ", ".join(f"{tally[change]:,} {name}" for change, name in _NAMES.items())
         self._totals.setText(f"{heading}{counted(len(rows), 'step')}: {counts}")
-        self._table.display(sorted(rows, key=lambda each: _ORDER.index(each[1].change)))
+        self._table.display(sorted(rows, key=lambda each: [*_NAMES].index(each[1].change)))
         self._table.select(0 if rows else None)
         self._show_step()
 
