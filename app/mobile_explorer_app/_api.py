@@ -1,5 +1,6 @@
 """A run, or the window, from Python."""
 
+from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from os import PathLike
@@ -25,6 +26,7 @@ def run(
     reasoner: Reasoner | None = None,
     session: str | PathLike[str] | None = None,
     approve_all: bool = False,
+    probe: str | Iterable[str] = (),
     clock: VirtualClock | None = None,
 ) -> Run:
     """Run the agent on one goal and record it, to the library unless `session` names a new file.
@@ -32,13 +34,14 @@ def run(
     A `device` or `reasoner` takes the place of the one in `settings`, and is left open. Raises
     UsageError if the run cannot begin; a later failure is the outcome `error`. Ctrl-C and other
     stop signals reach the caller once the phone is rolled back and the session is whole. With a
-    `clock` that a simulated device shares, the run takes only as long as its computing.
+    `clock` that a simulated device shares, the run takes only as long as its computing. On a
+    real phone, `probe` agrees to probes of those apps, and `approve_all` to those of every app.
     """
     from mobile_explorer_app._common.recorded_run import run_our_agent
     from mobile_explorer_core._control.run_control import RunControl
     from mobile_explorer_core._devices.interface.ownership import using
 
-    control = RunControl(attended=False)
+    control = RunControl(attended=False, may_probe=[probe] if isinstance(probe, str) else probe)
     with (
         stopping_on_signals(control.stop, control.abort, pass_on=True),
         using(device) if device else nullcontext(),

@@ -60,6 +60,7 @@ def eval_command(
     scheduler: shared.Scheduler = None,
     as_json: options.Json = False,
     yes: options.Yes = False,
+    probe: options.Probe = None,
     min_success: Annotated[
         float | None,
         typer.Option(
@@ -120,6 +121,7 @@ def eval_command(
         workers=workers,
         scheduler=scheduler,
         approve_all=yes,
+        may_probe=probe or (),
     )
     if as_json:
         print_json(report)

@@ -54,6 +54,7 @@ def run_with_progress(
 ) -> dict[str, Any]:
     from rich.progress import MofNCompleteColumn, Progress
 
+    from mobile_explorer_app._cli.consent_prompt import ConsentPrompt
     from mobile_explorer_app._experiments.experiment import Experiment
     from mobile_explorer_app._experiments.report import build_report
     from mobile_explorer_app._experiments.runner import check_plan, run_experiment
@@ -82,6 +83,7 @@ def run_with_progress(
             devices,
             progress=lambda done: bar.update(row, completed=done),
             cancelled=stopped.is_set,
+            ask=ConsentPrompt(bar).ask,
             **how,
         )
     if stopped.is_set():

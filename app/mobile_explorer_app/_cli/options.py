@@ -71,7 +71,16 @@ Config = Annotated[
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Yes = Annotated[
     bool,
-    Option("--yes", help="On a real phone, carry out payments, deletions and messages unasked."),
+    Option("--yes", help="On a real phone, pay, delete, send and probe any app unasked."),
+]
+Probe = Annotated[
+    list[str] | None,
+    Option(
+        "--probe",
+        metavar="APP",
+        help="Agree to probes of this app on your phone, by package or name. "
+        "Repeat it, or give '*' for every app.",
+    ),
 ]
 
 

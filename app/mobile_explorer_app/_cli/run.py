@@ -34,6 +34,7 @@ def run_command(
     seed: options.Seed = None,
     as_json: options.Json = False,
     yes: options.Yes = False,
+    probe: options.Probe = None,
 ) -> None:
     """Run the agent on one goal, and record it. Needs no display."""
     settings = options.settings_of(context)
@@ -41,7 +42,7 @@ def run_command(
     from mobile_explorer_app._common.recorded_run import run_our_agent
     from mobile_explorer_core._control.run_control import RunControl
 
-    control = RunControl(attended=sys.stdin is not None and sys.stdin.isatty())
+    control = RunControl(sys.stdin is not None and sys.stdin.isatty(), probe or ())
     watcher = TerminalWatcher(control, quiet=as_json and not errors.is_terminal)
     with stopping_on_signals(control.stop, control.abort):
         summary, path = run_our_agent(goal, settings, session, control, watcher, approve_all=yes)

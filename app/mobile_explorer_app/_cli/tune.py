@@ -54,6 +54,7 @@ def tune_command(
     scheduler: shared.Scheduler = None,
     as_json: options.Json = False,
     yes: options.Yes = False,
+    probe: options.Probe = None,
 ) -> None:
     """Find the depth, λ and δ that suit a model."""
     from mobile_explorer_app._experiments import tuning
@@ -82,6 +83,7 @@ def tune_command(
         workers=workers,
         scheduler=scheduler,
         approve_all=yes,
+        may_probe=probe or (),
     )
     points = tuning.points(plan, report["agents"])
     if not points:

@@ -2,14 +2,18 @@
 
 import json
 import os
+import tempfile
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import Any
 
 from mobile_explorer_app._experiments.experiment import Experiment
 from mobile_explorer_app._experiments.plan import Plan
 from mobile_explorer_app._experiments.pools import ClusterPool, LocalPool, Played, Pool
+from mobile_explorer_app._experiments.questions import Asker, put_questions
 from mobile_explorer_app._experiments.report import write_report
 from mobile_explorer_core._basics.clock import VirtualClock, WallClock
 from mobile_explorer_core._basics.errors import ExplorerError, UsageError
@@ -64,6 +68,8 @@ def run_experiment(
     workers: int | None = None,
     scheduler: str | None = None,
     approve_all: bool = False,
+    may_probe: Sequence[str] = (),
+    ask: Asker = lambda request, reply: reply(None),
     progress: Callable[[int], None] = lambda done: None,
     cancelled: Callable[[], bool] = lambda: False,
 ) -> None:
@@ -77,14 +83,21 @@ def run_experiment(
         # A cluster's workers are on other computers, where each episode takes its own lock.
         for spec in [] if scheduler else phones:
             stack.enter_context(reserve_device(spec))
+        questions = stack.enter_context(tempfile.TemporaryDirectory())
+        allowed = {
+            "approve_all": approve_all,
+            "may_probe": tuple(may_probe),
+            "questions": "" if scheduler else questions,
+        }
         pool = stack.enter_context(closing(_pool(plan, len(phones), workers, scheduler)))
         free = list(range(len(phones) or pool.slots))
         try:
             while (waiting or running) and not cancelled():
                 while waiting and free:
                     slot, (name, episode) = free.pop(), waiting.popleft()
-                    sent = _order(episode, phones[slot] if phones else devices[0], approve_all)
+                    sent = _order(episode, phones[slot] if phones else devices[0], allowed)
                     running[pool.submit(slot, sent)] = slot, name, episode
+                put_questions(Path(questions), ask)
                 ended = wait(running, 0.2, FIRST_COMPLETED).done
                 # A signal to the whole group may have ended an episode by ending its model.
                 for played in () if cancelled() else ended:
@@ -101,10 +114,10 @@ def run_experiment(
         write_report(experiment)
 
 
-def _order(episode: Episode, device: str, approve_all: bool) -> str:
+def _order(episode: Episode, device: str, allowed: dict[str, Any]) -> str:
     settings = episode.variant.settings.changed(device=device)
     variant = episode.variant.model_copy(update={"settings": settings})
-    sent = episode.model_copy(update={"variant": variant, "approve_all": approve_all})
+    sent = episode.model_copy(update={"variant": variant, **allowed})
     # Not `model_dump_json`, which is for storing, and masks what a plug-in's address holds.
     return json.dumps(sent.model_dump())
 

@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
 from mobile_explorer_app._experiments.labels import labels_of
+from mobile_explorer_app._experiments.questions import ask_through
 from mobile_explorer_core._basics.credentials import without_credentials
 from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_core._basics.spawning import prepare_child
@@ -61,6 +62,9 @@ def play_locally(episode_json: str, scratch: str) -> Outcome:
 def play(episode_json: str, pool: str, scratch: str | None = None) -> Outcome:
     """Temporary files go into `scratch`."""
     episode, control = Episode.model_validate_json(episode_json), _controls[pool]
+    control.may_probe = episode.may_probe
+    if episode.questions:
+        control.relay = partial(ask_through, Path(episode.questions), control.stop_wanted)
     settings = episode.variant.settings.changed(seed=episode.seed)
 
     def loading(what: str, fraction: float | None) -> None:

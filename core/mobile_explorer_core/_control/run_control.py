@@ -2,7 +2,7 @@
 
 import queue
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -95,12 +95,38 @@ Command = (
 )
 
 
+@dataclass(frozen=True, slots=True)
+class ConsentRequest:
+    package: str
+    app: str
+    phone: str
+
+    @property
+    def question(self) -> str:
+        return (
+            f"May {self.app} be probed on {self.phone}? Probes tap what looks like navigation and "
+            "go back, but such a control can still change something. Your answer is remembered."
+        )
+
+    @property
+    def advice(self) -> str:
+        """For when nobody is there to ask."""
+        return (
+            f"{self.app} is not probed, as you have not agreed to that. To agree, run in a "
+            f"terminal or the window, or pass --probe {self.package}."
+        )
+
+
 class RunControl:
     """Pause, step, intervene in and stop one run."""
 
-    def __init__(self, attended: bool = True) -> None:
+    def __init__(self, attended: bool = True, may_probe: Iterable[str] = ()) -> None:
         self.attended = attended
         """Whether a person is there to answer a question."""
+        self.may_probe = tuple(may_probe)
+        """The apps that the person agrees to have probed in this run. `*` stands for any text."""
+        self.relay: Callable[[ConsentRequest], bool | None] | None = None
+        """Asks a person who is in another process. None from it means that nobody is there."""
         self.breakpoints = Breakpoints()
         self.commands: queue.SimpleQueue[Command] = queue.SimpleQueue()
         self.pause_wanted = threading.Event()

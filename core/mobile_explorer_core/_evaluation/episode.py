@@ -46,6 +46,9 @@ class Episode(BaseModel, frozen=True):
     seed: int
     wall_clock: bool = False
     approve_all: bool = False
+    may_probe: tuple[str, ...] = ()
+    questions: str = ""
+    """The folder through which a person can be asked for consent, if there is one."""
 
 
 class Result(BaseModel):

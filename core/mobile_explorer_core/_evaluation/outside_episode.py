@@ -69,6 +69,7 @@ def run_outside_episode(
         lent = bool(device.info.serial) and not command.explore
         device = in_hand(listening=True) if lent else device
         limits = _Limits(audit, episode.task.max_steps)
+        limits.control.may_probe, limits.control.relay = control.may_probe, control.relay
         agent = outside_agent(command, settings.model)
         agent = replace(agent, output=output.fileno(), goal=trial.goal)
         run = Run(

@@ -42,6 +42,10 @@ def denies_app(settings: Settings, package: str, app_name: str = "") -> bool:
     )
 
 
+def names_app(pattern: str, package: str, app_name: str) -> bool:
+    return bool(_plain(pattern)) and _covers(Rule(app=pattern), package, app_name)
+
+
 def stray_rules(settings: Settings, names_by_package: Mapping[str, str]) -> list[str]:
     """A warning for each rule whose `app` is none of the phone's."""
     return [
