@@ -70,9 +70,12 @@ class Driver(ABC):
     def introduce(self, run: "Run") -> RunStarted:
         """The first event, also of a run that could not begin. The run adds versions and time."""
 
-    @abstractmethod
     def drive(self, run: "Run") -> Driving:
-        """Call `run.begin` before recording anything. A UsageError until then refuses the run."""
+        """Call `run.begin` before recording anything. A UsageError until then refuses the run.
+
+        A driver with a loop of its own, as a script has, calls `begin` and `end` itself instead.
+        """
+        raise NotImplementedError
 
 
 class Run:
@@ -134,6 +137,9 @@ class Run:
         except Exception as error:
             _log.exception("The run failed.")
             finished = RunFinished(outcome="error", error=f"{type(error).__name__}: {error}")
+        self.end(finished)
+
+    def end(self, finished: RunFinished) -> None:
         self._introduce()
         if self.driver.explores(self.settings):
             self.maps.save()
