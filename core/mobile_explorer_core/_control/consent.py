@@ -19,7 +19,7 @@ def stray_patterns(patterns: Iterable[str], names_by_package: Mapping[str, str])
     return [
         f"--probe {pattern} matches no app that this phone lists. Give its name or its package."
         for pattern in patterns
-        if pattern != "*" and not any(names_app(pattern, *app) for app in names_by_package.items())
+        if not any(names_app(pattern, *app) for app in names_by_package.items())
     ]
 
 

@@ -9,6 +9,7 @@ from mobile_explorer_core._app_map.keeper import MapKeeper
 from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._basics.clock import Clock
 from mobile_explorer_core._basics.errors import ExplorerError, UsageError
+from mobile_explorer_core._control.consent import stray_patterns
 from mobile_explorer_core._control.early_exits import Abort, Stop
 from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._control.run_control import RunControl
@@ -150,7 +151,8 @@ class Run:
 
     def load(self) -> None:
         """A missing English model refuses the run, and a missing multilingual one warns in it."""
-        if self.driver.explores(self.settings) and not is_foreign_goal(self.driver.goal):
+        ranks = self.driver.explores(self.settings) and not is_foreign_goal(self.driver.goal)
+        if ranks or self.phone.asks:
             self.phone.embedder.load(self.phone.progress)
 
     def begin(self) -> None:
@@ -164,6 +166,9 @@ class Run:
                 phone.embedder.load(phone.progress)
             if settings.allow or settings.deny:
                 for warning in stray_rules(settings, phone.app_names):
+                    self.journal.note("warning", warning)
+            if patterns := set(self.control.may_probe) - {"*"}:
+                for warning in stray_patterns(sorted(patterns), phone.app_names):
                     self.journal.note("warning", warning)
 
     @property

@@ -14,6 +14,7 @@ from mobile_explorer_app._window.dialogs.about import AboutDialog
 from mobile_explorer_app._window.dialogs.ask_again import AskAgainDialog
 from mobile_explorer_app._window.dialogs.choose_session import ChooseSessionDialog
 from mobile_explorer_app._window.dialogs.compare import CompareDialog
+from mobile_explorer_app._window.dialogs.consent import ConsentDialog
 from mobile_explorer_app._window.dialogs.fork import ForkDialog
 from mobile_explorer_app._window.dialogs.reader import Reader
 from mobile_explorer_app._window.panels.all_panels import Panels
@@ -39,6 +40,7 @@ class ToolCommands(QObject):
         commands.experiments.triggered.connect(lambda: self._show(self._experiments))
         commands.runs.triggered.connect(self._show_runs)
         commands.app_maps.triggered.connect(lambda: self._show(self._app_maps))
+        commands.consent.triggered.connect(lambda: ConsentDialog(bench.window).open())
         commands.about.triggered.connect(lambda: AboutDialog(bench.window).open())
         panels.tree.addActions([commands.ask_again, commands.fork])
         panels.tuning.rerun_wanted.connect(self._fork)

@@ -36,6 +36,7 @@ class Commands:
         self._menu.addSeparator()
         self.experiments = self._add("&Experiments…")
         self.app_maps = self._add("App &maps…")
+        self.consent = self._add("Consent to &probe…")
         self._begin("&Help")
         self.about = self._add("&About, and the marks")
 
