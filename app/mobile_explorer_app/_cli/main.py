@@ -20,6 +20,7 @@ from mobile_explorer_app._cli.library import locate, sessions_app
 from mobile_explorer_app._cli.maps import map_app
 from mobile_explorer_app._cli.output import errors, one_line, print_any_text
 from mobile_explorer_app._cli.recheck import recheck_command
+from mobile_explorer_app._cli.replay import WithCommand, replay_command
 from mobile_explorer_app._cli.run import run_command
 from mobile_explorer_app._cli.show import show_command
 from mobile_explorer_app._cli.tune import tune_command
@@ -75,6 +76,7 @@ def open_command(file: Annotated[Path, typer.Argument(help="A session file (.mxs
 cli.command("open")(open_command)
 cli.command("run")(run_command)
 cli.command("attach", context_settings={"allow_interspersed_args": False})(attach_command)
+cli.command("replay", cls=WithCommand)(replay_command)
 cli.command("show")(show_command)
 cli.command("diff")(diff_command)
 cli.command("export")(export_command)

@@ -1,6 +1,7 @@
 """The agent's model calls: recorded, held, changed and let go."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from mobile_explorer_core._attach.model.exchange import Exchange, Over
@@ -54,11 +55,14 @@ class Call:
 
 
 class Calls:
-    def __init__(self, journal: Journal, goal: str) -> None:
+    def __init__(
+        self, journal: Journal, goal: str, answer: Callable[[Call], bool] | None = None
+    ) -> None:
         self.open: list[Call] = []
         """Those whose reply has not been let go, oldest first."""
         self._journal = journal
         self._goal = goal
+        self._answer = answer
         self._recorder = CallRecorder(journal, self.scrubbed)
         self._keys = {os.environ.get(name, "").strip() for name in KEY_VARIABLES}
 
@@ -73,7 +77,7 @@ class Calls:
     def ask(self, call: Call, outline: str = "") -> None:
         """Record the call, and send it on unless the proxy has done so."""
         exchange = call.exchange
-        if exchange.attempt is None:
+        if exchange.attempt is None and not (self._answer and self._answer(call)):
             exchange.ask(call.with_outline(outline) if outline else None)
         self.open.append(call)
         self._record_prompt(call)

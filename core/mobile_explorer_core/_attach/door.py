@@ -48,6 +48,8 @@ class AttachedPhone(Phone):
     attend: Callable[[Command | None], bool]
     """Gets each command during a pause, and None while idle. True if it has dealt with it."""
     on_move: Callable[[Move], None]
+    vet: Callable[[Action], None] | None = None
+    """For a replay: sees each input last, and raises InputRefusedError to keep it back."""
 
     outdated = True
     """An input has been sent since the latest look."""
@@ -190,6 +192,14 @@ class AttachedPhone(Phone):
         if self.listened_to and agents:
             self.see(agents)  # Ours has no tree, and the agent's may have.
         return decision
+
+    def _perform(self, deliver: Callable[[Action], None], action: Action) -> InputFinished:
+        def vetted(action: Action) -> None:
+            if self.vet:
+                self.vet(action)
+            deliver(action)
+
+        return super()._perform(vetted, action)
 
     def _may_be_secret(self, action: Action, alone: bool) -> bool:
         shows_field = any(each.role == "input" and each.focused for each in self.screen.elements)

@@ -52,7 +52,7 @@ class Inputs:
 
     def _is_unstoppable(self, offer: Offer, seen: Screen | None) -> bool:
         phone = self._phone
-        if not phone.listened_to or phone.debugger.may_pause or phone.stop.wanted:
+        if not phone.listened_to or phone.vet or phone.debugger.may_pause or phone.stop.wanted:
             return False
         reading = offer.reading
         if reading.risk or reading.lands or (phone.asks and judge.needs_tree(reading)):

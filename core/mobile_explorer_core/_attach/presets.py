@@ -53,6 +53,7 @@ class Preset(BaseModel):
     options: dict[str, str] = {}
     address_file: AddressFile | None = None
     asks_model: bool = True
+    ignore: tuple[str, ...] = ()
     reply_seconds: float | None = None
     input_seconds: float | None = None
 

@@ -1,6 +1,7 @@
 """An outside agent's command, behind its proxies, as the driver of a run."""
 
 import signal
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from functools import partial
 from typing import cast
@@ -12,7 +13,7 @@ from mobile_explorer_core._attach.adb.target import (
     reached,
     with_our_tree,
 )
-from mobile_explorer_core._attach.calls import Calls
+from mobile_explorer_core._attach.calls import Call, Calls
 from mobile_explorer_core._attach.command import OutsideAgent, started
 from mobile_explorer_core._attach.door import AttachedPhone
 from mobile_explorer_core._attach.exploring import Exploring
@@ -36,6 +37,9 @@ _NEVER: Unavailable = {
 
 class AttachedCommand(Driver):
     door = AttachedPhone
+    answer: Callable[[Call], bool] | None = None
+    """For a replay: is offered each call first, and says whether no server is to be asked."""
+    has_server = True
 
     def __init__(self, goal: str, agent: OutsideAgent, explore: bool = False) -> None:
         """An empty goal is taken from the command, if it has one."""
@@ -84,7 +88,7 @@ class AttachedCommand(Driver):
         """Returns the command's exit status."""
         agent, phone, inbox = self._agent, cast(AttachedPhone, run.phone), self.inbox
         self._journal = run.journal
-        self._calls = calls = Calls(run.journal, self.goal)
+        self._calls = calls = Calls(run.journal, self.goal, self.answer)
         exploring = Exploring(run, inbox) if self._explore else None
         inbox.explores = phone.keeps_own_picture = self._explore
         inbox.asks = phone.asks
@@ -100,8 +104,9 @@ class AttachedCommand(Driver):
                 adb.streams.serve_dumps = partial(
                     with_our_tree, device=phone.device, upstream=upstream
                 )
+            server, port = self._model_url if self.has_server else "", agent.proxy_port()
             model = stack.enter_context(
-                closing(ModelProxy(self._model_url, inbox, run.watcher.text, agent.proxy_port()))
+                closing(ModelProxy(server, inbox, run.watcher.text, port, bool(self.answer)))
             )
             phone.stop.poll()
             # The agent ends before the proxies do, lest it send an input again some other way.

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from mobile_explorer_core._replay.volatile import Volatile
-
 
 @dataclass(frozen=True)
 class ReplayPlan:
@@ -12,7 +10,8 @@ class ReplayPlan:
     live_model: bool = False
     until: int | None = None
     """The step from which the live model answers. With none, the replay ends there."""
-    volatile: Volatile = field(default_factory=Volatile)
+    ignore: tuple[str, ...] = ()
+    """Patterns for `Volatile`."""
     passwords: Mapping[int, str] = field(default_factory=dict, repr=False)
     """For a live phone, by each of `password_steps`."""
 

@@ -61,8 +61,9 @@ class PromptMatcher:
         #: An agent sends its earlier pictures again with each prompt.
         self._matched: set[tuple[str, str]] = set()
 
-    def match(self, old: Content, new: Content) -> Bindings | None:
-        found = Bindings()
+    def match(self, old: Content, new: Content, known: Bindings) -> Bindings | None:
+        """What is `known`, and what this adds to it."""
+        found = Bindings(dict(known.names))
         if len(old.parts) != len(new.parts):
             return None
         # An import does not know the rest of the request.
@@ -77,7 +78,8 @@ class PromptMatcher:
         was, has = _lines(old), _lines(new if old.options else replace(new, options=""))
         for masked in dict.fromkeys(line for line in was if MASK in line and line.strip(MASK)):
             has = [self._volatile.masked_like(masked, line, found) for line in has]
-        shapes = [list(map(self._volatile.shape, lines)) for lines in (was, has)]
+        shape = self._volatile.shape
+        shapes = [shape(found.renamed(line)) for line in was], [shape(line) for line in has]
         shown: list[str] = []
         for tag, start, end, new_start, new_end in difflib.SequenceMatcher(
             None, *shapes

@@ -63,9 +63,13 @@ class Volatile:
         return self._split(text)[0]
 
     def matches(self, old: str, new: str, then: Period, now: Period, found: Bindings) -> bool:
-        """For one line. Adds to `found`."""
-        if old == new:
+        """For one line. Adds to `found`, whose names may stand anywhere once they are bound."""
+        if old == new or self._matches(old, new, then, now, found):
             return True
+        renamed = found.renamed(old)
+        return renamed != old and self._matches(renamed, new, then, now, found)
+
+    def _matches(self, old: str, new: str, then: Period, now: Period, found: Bindings) -> bool:
         if MASK in old:
             new = self.masked_like(old, new, found)
         (shape, was), (other_shape, has) = self._split(old), self._split(new)
