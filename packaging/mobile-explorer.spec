@@ -23,6 +23,7 @@ data = [
     *collect_data_files("mobile_explorer_sessions", include_py_files=True),  # Alembic's scripts
     *collect_data_files("uiautomator2"),
     *collect_data_files("adbutils"),
+    *collect_data_files("py3langid"),
     *collect_data_files("spellchecker", includes=["**/en.json.gz"]),
     *collect_data_files("kernels"),  # transformers imports it, and it reads a JSON file
     *copy_metadata("mobile-explorer", recursive=True),

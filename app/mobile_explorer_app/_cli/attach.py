@@ -77,6 +77,7 @@ def attach_command(
         typer.Option(help="A new file to record to, not in the library.", metavar="FILE"),
     ] = None,
     yes: options.Yes = False,
+    probe: options.Probe = None,
     as_json: options.Json = False,
 ) -> None:
     """Run anybody's agent, unchanged, behind proxies for adb and its model, and record it."""
@@ -117,12 +118,19 @@ def attach_command(
             explore=explore,
         )
         tuned = config or any(each is not None for each in (*sliders, seed))
-        attachment = Attachment(form, agent, session, approve_all=yes, shows_output=not serves)
+        attachment = Attachment(
+            form,
+            agent,
+            session,
+            may_probe=tuple(probe or ()),
+            approve_all=yes,
+            shows_output=not serves,
+        )
         echo = _STANDARD_ERROR if as_json or serves else _STANDARD_OUTPUT
         summary, path = attach_in_window(attachment, settings if tuned else None, paused, echo)
     else:
         with terminal() as person:
-            control = RunControl(attended=person is not None)
+            control = RunControl(person is not None, probe or ())
             watcher = TerminalWatcher(control, as_json and not errors.is_terminal, person)
             driver = AttachedCommand(goal, agent, explore)
             with (

@@ -12,6 +12,7 @@ from mobile_explorer_core._basics.errors import (
 )
 from mobile_explorer_core._control import run_control as commands
 from mobile_explorer_core._control.approvals import Approvals
+from mobile_explorer_core._control.consent import Consent
 from mobile_explorer_core._control.debugger import Debugger, Decision, PausePoint
 from mobile_explorer_core._control.early_exits import LookAfresh, StopCheck
 from mobile_explorer_core._control.run_control import Command, RunControl
@@ -68,6 +69,7 @@ class Phone(Viewer):
         self.verifier = Verifier(self)
         self.debugger = Debugger(control, journal, self.stop)
         self._approvals = Approvals(journal, self.pause, control.attended, approve_all)
+        self.consent = Consent(self, control, self._asks_for_consent, approve_all)
         self._probes_from: tuple[Screen, Prober] | None = None
         #: Where probes came to rest, by the keys of the screen and the control that they used.
         self._arrivals: dict[tuple[str, str], Screen] = {}
@@ -201,6 +203,9 @@ class Phone(Viewer):
         """Keep out of the record text that is about to go into what may be a password field."""
         if action.kind == "type" and action.text and self._may_be_password(action, screen):
             self.journal.conceal(action.text)
+
+    def _asks_for_consent(self, question: str) -> bool:
+        return self.pause("Waiting for consent to probe", question=question).yes
 
     def _as_when_probed(
         self, before: Screen, used: Element | None

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._language.coverage import is_untaught
 from mobile_explorer_core._language.detection import has_english, is_foreign_goal, is_foreign_screen
 from mobile_explorer_core._language.embedding_files import ENGLISH, MULTILINGUAL
 from mobile_explorer_core._language.embedding_model import EmbeddingModel, Progress, shared_model
@@ -25,6 +26,7 @@ class Embedder:
         self._wanted: str | None = multilingual or MULTILINGUAL
         self._warn = warn
         self._english_apps: set[str] = set()
+        self._untaught_apps: set[str] = set()
 
     @property
     def name(self) -> str:
@@ -46,19 +48,39 @@ class Embedder:
     ) -> bool:
         """Returns whether the model changed."""
         if self.cannot_read(labels, package):
-            return self._change_model(progress)
+            changed = self._change_model(progress)
+            if self.multilingual and self.cannot_read(labels, package):
+                self._give_up_on(package)
+            return changed
         if not self.multilingual and any(map(has_english, labels)):
             self._english_apps.add(package)
         return False
 
     def cannot_read(self, labels: Sequence[str], package: str = "") -> bool:
         """Whether this screen is in another language than the model's."""
-        return not self.multilingual and is_foreign_screen(labels, package in self._english_apps)
+        if not self.multilingual:
+            return is_foreign_screen(labels, package in self._english_apps)
+        # Nothing is known of the languages of a model that the person chose.
+        if self.name != MULTILINGUAL:
+            return False
+        untaught = is_untaught("\n".join(labels))
+        if untaught is None:
+            return package in self._untaught_apps
+        return untaught and is_foreign_screen(labels)
 
     def relevance(self, goal: str, texts: Sequence[str]) -> list[float]:
         """The cosine of each text with the goal."""
         vectors = self.model.embed([goal, *texts]).astype(np.float64)
         return [round(float(cosine), 3) for cosine in vectors[1:] @ vectors[0]]
+
+    def _give_up_on(self, package: str) -> None:
+        if package not in self._untaught_apps:
+            self._untaught_apps.add(package)
+            self._warn(
+                f"The embedding model does not know the language of {package or 'this app'}. "
+                "Nothing in it is probed, and on a real phone every tap waits for approval. "
+                "The setting multilingual_model names another model."
+            )
 
     def _change_model(self, progress: Progress | None) -> bool:
         if self._wanted is None:

@@ -37,7 +37,7 @@ from mobile_explorer_core._screens.screen import Screen, is_unlisted
 from mobile_explorer_core._screens.tree import inside
 
 _SPEND, _DELETE = CONSEQUENCES["pay"], CONSEQUENCES["delete"]
-_UNREAD = "do anything, as its wording cannot be read without the multilingual model"
+_UNREAD = "do anything, as the embedding model in use cannot read its wording"
 _MOST_LINES = 4
 _BRAND = re.compile("[A-Za-z]?[a-z]+[A-Z][A-Za-z]+")
 _SIDEWAYS_LIST = re.compile("Pager|Horizontal|Picker")

@@ -18,7 +18,7 @@ from mobile_explorer_core._safety.classifier import classifier
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import id_words
 
-UNREADABLE = "it is not in English, and the multilingual model is not in use"
+UNREADABLE = "the embedding model in use cannot read its language"
 LIKE_AN_ACT = "it reads like an act"
 
 _ROLE_REASONS = {

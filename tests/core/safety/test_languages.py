@@ -102,8 +102,25 @@ def test_without_the_multilingual_model_nothing_foreign_is_probed_and_every_tap_
     assert len(warnings) == 1 and "no such folder" in warnings[0] and "approval" in warnings[0]
     assert set(reasons(shown, embedder, allow=[{"app": "*"}])) == {UNREADABLE}
     for action in (*(each.tap() for each in shown.elements), Action("enter")):
-        assert "multilingual model" in stakes(action, shown, "", embedder)
+        assert "cannot read" in stakes(action, shown, "", embedder)
     assert not stakes(Action("back"), shown, "", embedder)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ("Futa", "Mipangilio ya akaunti", "Ujumbe mpya", "Msaada na maoni", "Kuhusu programu hii"),
+        ("மீட்டமை", "அமைப்புகள்", "உதவி"),
+    ],
+)
+def test_in_a_language_that_the_model_was_not_taught_it_is_the_same(labels):
+    shown, dialog, warnings = screen(*labels), screen(labels[0]), []
+    embedder = told_of(screen("Einstellungen"), warn=warnings.append)
+    embedder.notice_screen(labels, shown.package)
+    assert len(warnings) == 1 and set(reasons(shown, embedder)) == {UNREADABLE}
+    assert stakes(dialog.elements[0].tap(), dialog, "", embedder)
+    known = screen("Schrift und Farben", "Über diese Anwendung", "Häufig gestellte Fragen")
+    assert not stakes(known.elements[0].tap(), known, "", embedder)
 
 
 def test_one_foreign_button_on_an_english_screen_is_neither_probed_nor_tapped_unasked():

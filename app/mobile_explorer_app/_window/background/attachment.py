@@ -18,6 +18,7 @@ class Attachment:
     session: Path | None = None
     """The file for its next run, if not a new one in the library."""
     approve_all: bool = False
+    may_probe: tuple[str, ...] = ()
     shows_output: bool = True
     """False if its standard output is for another program, and only its errors are ours."""
     driver: "AttachedCommand | None" = None
