@@ -56,7 +56,7 @@ def test_no_search_is_taken_for_a_query(library, search):
 def test_a_damaged_index_is_made_anew(library, folder, home):
     before = library.entries()
     assert Library(folder).entries() == before
-    (index,) = (home / "indexes").iterdir()
+    (index,) = (home / "indexes").glob("*.sqlite")
     index.write_bytes(b"junk" * 5000)
     assert Library(folder).entries() == before
     assert found(Library(folder), "深色") == ["zh"]

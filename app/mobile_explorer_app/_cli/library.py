@@ -19,14 +19,24 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file i
 
 
 def locate(file: Path) -> Path:
-    """The file itself, or failing that, the session of that name in the library."""
-    from mobile_explorer_sessions import Library
+    """Imports the store only when it is called, so that `--help` is quick."""
+    from mobile_explorer_sessions._library import library
 
-    listed = Library().folder / (file.name.removesuffix(".mxs") + ".mxs")
-    try:
-        return listed if len(file.parts) == 1 and not file.exists() and listed.exists() else file
-    except OSError as error:
-        raise UsageError(f"Cannot read {file}: {error.strerror}.") from error
+    return library.locate(file)
+
+
+def sessions_named(files: list[Path], tag: str | None) -> list[Path]:
+    """Each is opened once, before a model is loaded for nothing."""
+    from mobile_explorer_sessions import Library, Session
+
+    paths = [entry.path for entry in Library().entries(tag=tag)][::-1] if tag else []
+    for file in map(locate, files):
+        paths += sorted(file.rglob("[!.]*.mxs")) if file.is_dir() else [file]
+    if not paths:
+        raise UsageError("There is no session to read. Give files, a folder or a --tag of some.")
+    for path in paths:
+        Session(path).close()
+    return list(dict.fromkeys(path.resolve() for path in paths))
 
 
 @sessions_app.callback(invoke_without_command=True)

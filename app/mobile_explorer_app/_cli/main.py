@@ -14,10 +14,12 @@ from mobile_explorer_app._cli.attach import attach_command
 from mobile_explorer_app._cli.diff import diff_command
 from mobile_explorer_app._cli.doctor import doctor_command
 from mobile_explorer_app._cli.eval import eval_command
+from mobile_explorer_app._cli.explain import explain_command
 from mobile_explorer_app._cli.export import export_command
 from mobile_explorer_app._cli.import_run import import_command
 from mobile_explorer_app._cli.library import locate, sessions_app
 from mobile_explorer_app._cli.maps import map_app
+from mobile_explorer_app._cli.mcp import mcp_command
 from mobile_explorer_app._cli.output import errors, one_line, print_any_text
 from mobile_explorer_app._cli.recheck import recheck_command
 from mobile_explorer_app._cli.replay import WithCommand, replay_command
@@ -82,6 +84,8 @@ cli.command("diff")(diff_command)
 cli.command("export")(export_command)
 cli.command("import")(import_command)
 cli.command("recheck")(recheck_command)
+cli.command("explain")(explain_command)
+cli.command("mcp")(mcp_command)
 cli.command("eval")(eval_command)
 cli.command("tune")(tune_command)
 cli.command("android-world")(android_world_command)

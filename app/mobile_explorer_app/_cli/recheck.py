@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mobile_explorer_app._cli import options
-from mobile_explorer_app._cli.library import locate
+from mobile_explorer_app._cli.library import sessions_named
 from mobile_explorer_app._cli.output import console, errors, one_line, print_json, progress_bar
 from mobile_explorer_core._basics.errors import UsageError
 
@@ -47,7 +47,7 @@ def recheck_command(
     """Put recorded steps to a model, with no phone. Fails if one is broken or still wrong."""
     from mobile_explorer_sessions._library.recheck import loaded_model, recheck
 
-    settings, paths = options.settings_of(context), _sessions(files or [], tag)
+    settings, paths = options.settings_of(context), sessions_named(files or [], tag)
     if prompt_file and settings.model == "navigator":
         raise UsageError("The navigator reads no prompt. Give a --model to try --prompt-file on.")
     with ExitStack() as stack, progress_bar("Rechecking") as show:
@@ -73,20 +73,6 @@ def recheck_command(
         _print(result, reasoner.info.name)
     if not all(step.passes for _, step in result.steps):
         raise typer.Exit(1)
-
-
-def _sessions(files: list[Path], tag: str | None) -> list[Path]:
-    from mobile_explorer_sessions import Library, Session
-
-    paths = [entry.path for entry in Library().entries(tag=tag)][::-1] if tag else []
-    for file in map(locate, files):
-        paths += sorted(file.rglob("[!.]*.mxs")) if file.is_dir() else [file]
-    if not paths:
-        raise UsageError("There is no session to recheck. Give files, a folder or a --tag of some.")
-    # Before a model is loaded for nothing.
-    for path in paths:
-        Session(path).close()
-    return list(dict.fromkeys(path.resolve() for path in paths))
 
 
 def _as_json(path: Path, step: "RecheckedStep") -> dict[str, Any]:

@@ -11,7 +11,6 @@ from rich.filesize import decimal
 
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.output import console, one_line, print_json, progress_bar
-from mobile_explorer_core._basics.errors import UsageError
 
 if TYPE_CHECKING:
     from mobile_explorer_sessions import LibraryEntry
@@ -60,11 +59,11 @@ def list_sessions(
     from mobile_explorer_sessions import Library
     from mobile_explorer_sessions._library import table
     from mobile_explorer_sessions._library.contrasts import batch_contrasts
-    from mobile_explorer_sessions._library.reports import entry_report, group_report
+    from mobile_explorer_sessions._library.reports import listing_report
 
-    problem = _one_of(TITLES, problem, "--problem")
-    sort = _one_of(table.SORT_KEYS, sort, "--sort")
-    group_by = _one_of(table.GROUP_KEYS, group_by, "--group-by")
+    problem = table.one_of(TITLES, problem, "--problem")
+    sort = table.one_of(table.SORT_KEYS, sort, "--sort")
+    group_by = table.one_of(table.GROUP_KEYS, group_by, "--group-by")
     words = " ".join(search or ())
     found = _entries(
         folder,
@@ -80,13 +79,12 @@ def list_sessions(
     found = table.ordered(found, sort) if sort else found
     found = found[::-1] if reverse else found
     groups = table.grouped(found, group_by) if group_by else []
-    apart = batch_contrasts(found, _entries(folder)) if group_by == "cause" else []
+    everything = _entries(folder) if group_by == "cause" else []
     if as_json:
-        counted = {"groups": [*map(group_report, groups)], "contrasts": apart} if group_by else {}
-        print_json({"sessions": [*map(entry_report, found)], **counted})
+        print_json(listing_report(found, everything, group_by))
     elif groups:
         _print_table([_group_cells(each, str(group_by)) for each in groups])
-        _print_lines(apart)
+        _print_lines(batch_contrasts(found, everything))
     elif found:
         _print_table([_cells(entry) for entry in found])
     elif _entries(folder):
@@ -127,21 +125,12 @@ def _entries(folder: Path | None, search: str = "", **filters: Any) -> "list[Lib
 
 
 def _batch(name: str, folder: Path | None) -> "list[LibraryEntry]":
-    from mobile_explorer_sessions._library.table import batch
+    from mobile_explorer_sessions._library.table import known_batch
 
     # The folder that a batch was imported from has the name of its tag, and holds no session.
     own = Path(name).expanduser()
     found = _entries(own) if name and os.path.isdir(own) else []  # noqa: PTH112
-    if not (found := found or batch(_entries(folder), name)):
-        raise UsageError(f"There is no batch {name!r}. 'sessions list --group-by tag' lists them.")
-    return found
-
-
-def _one_of(known: dict[str, Any], given: str | None, option: str) -> str | None:
-    name = given and given.strip().lower()
-    if name and name not in known:
-        raise UsageError(f"{option}: there is no {given!r}. Choose from: {', '.join(known)}.")
-    return name
+    return found or known_batch(_entries(folder), name)
 
 
 def _cells(entry: "LibraryEntry") -> dict[str, str]:

@@ -19,6 +19,7 @@ from mobile_explorer_core._record.state import RunState, Step
 from mobile_explorer_core._screens.actions import Point
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import hamming
+from mobile_explorer_core._screens.tree import area
 
 #: Bits by which the pHashes of one screen may differ, where there are no elements to go by.
 _SAME_PICTURE = 4
@@ -107,6 +108,8 @@ class _Seen:
         self.purpose, self.intervention = purpose, interventions(state, step)
         self.blind = is_blank(self.screen, state)
         self.following: _Seen | None = None
+        self.adjusted = ""
+        """What the control now reads that the step before swiped or tapped, on this same screen."""
         elements = self.elements()
         self.by_elements = by_elements and bool(elements)
         self.look = hash((self.screen.package, *map(_shown, elements)))
@@ -120,7 +123,8 @@ class _Seen:
 
     def same_screen(self, other: "_Seen") -> bool:
         if self.by_elements and other.by_elements:
-            return self.look == other.look
+            both = self.adjusted and other.adjusted
+            return self.look == other.look and not (both and self.adjusted != other.adjusted)
         if self.blind or other.blind:
             return True
         return hamming(self.screen.phash, other.screen.phash) <= _SAME_PICTURE
@@ -200,8 +204,18 @@ def _seen(
         for state, blobs in ((a, a_blobs), (b, b_blobs))
     )
     for earlier, later in (*pairwise(left), *pairwise(right)):
-        earlier.following = later
+        earlier.following, later.adjusted = later, _adjusted(earlier, later)
     return left, right
+
+
+def _adjusted(earlier: _Seen, later: _Seen) -> str:
+    """Digits are ignored elsewhere, as they may tick. Those that an input set do count."""
+    point = earlier.actions[-1].point if earlier.actions else None
+    if point is None or not later.by_elements or earlier.screen.key != later.screen.key:
+        return ""
+    under = (each for each in later.elements() if each.contains(point))
+    hit = min(under, key=lambda each: area(each.bounds), default=None)
+    return _state(hit) if hit else ""
 
 
 def _shown(element: Element) -> tuple[object, ...]:
@@ -235,6 +249,8 @@ def _by_whom(*sides: list[_Seen]) -> str:
 def _screen_difference(ours: _Seen, theirs: _Seen) -> str:
     if not (ours.by_elements and theirs.by_elements):
         return "the pictures differ"
+    if ours.look == theirs.look:
+        return f"the screens differ: {ours.adjusted} against {theirs.adjusted}"
     if steady(ours.screen.title) == steady(theirs.screen.title):
         for one, other in zip_longest(ours.elements(), theirs.elements()):
             if one is None or other is None or _shown(one) != _shown(other):

@@ -25,10 +25,13 @@ def has_elements(screen: ScreenRef) -> bool:
     return screen.elements != _NO_ELEMENTS
 
 
+def has_picture(screen: ScreenRef, state: RunState) -> bool:
+    return not (state.driver == "import" and screen.phash == _PLAIN)
+
+
 def is_blank(screen: ScreenRef, state: RunState) -> bool:
     """Whether the record shows nothing of it, neither a picture nor elements."""
-    imported = state.driver == "import"
-    return not has_elements(screen) and (screen.protected or (imported and screen.phash == _PLAIN))
+    return not has_elements(screen) and (screen.protected or not has_picture(screen, state))
 
 
 class Views:

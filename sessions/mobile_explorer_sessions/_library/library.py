@@ -183,6 +183,13 @@ class Library:
         self._scan.doubt(Path(path).name)
 
 
+def locate(file: Path) -> Path:
+    """The file itself, or failing that, the session of that name in the library."""
+    listed = library_folder() / (file.name.removesuffix(schema.SUFFIX) + schema.SUFFIX)
+    with refusing(file):
+        return listed if len(file.parts) == 1 and not file.exists() and listed.exists() else file
+
+
 def _newest_first(entries: list[LibraryEntry]) -> list[LibraryEntry]:
     return sorted(entries, key=lambda entry: (entry.started, entry.path.name), reverse=True)
 

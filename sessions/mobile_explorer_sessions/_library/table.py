@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_sessions._library.entry import LibraryEntry
 from mobile_explorer_sessions._library.words import folded
 
@@ -101,6 +102,19 @@ def batch(entries: Iterable[LibraryEntry], name: str) -> list[LibraryEntry]:
     entries, wanted = list(entries), folded(name)
     tagged = [each for each in entries if wanted in map(folded, each.tags)]
     return tagged or [x for x in entries if wanted in (folded(x.model), folded(x.agent))]
+
+
+def known_batch(entries: Iterable[LibraryEntry], name: str) -> list[LibraryEntry]:
+    if not (found := batch(entries, name)):
+        raise UsageError(f"There is no batch {name!r}. 'sessions list --group-by tag' lists them.")
+    return found
+
+
+def one_of(known: dict[str, Any], given: str | None, option: str) -> str | None:
+    name = given and given.strip().lower()
+    if name and name not in known:
+        raise UsageError(f"{option}: there is no {given!r}. Choose from: {', '.join(known)}.")
+    return name
 
 
 def compared(before: Sequence[LibraryEntry], after: Sequence[LibraryEntry]) -> list[TaskChange]:

@@ -11,6 +11,7 @@ from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._control.run_control import Breakpoints, RunControl
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.details import ELEMENTS
 from mobile_explorer_core._record.state import fold
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_sessions import Recorder, Session, SessionWriter
@@ -209,3 +210,14 @@ def test_an_action_that_a_person_changed_is_not_shown_as_the_agents():
     mark = "person changed the action from open app 'Settings'"
     assert f"In the second run, a {mark}" in diff.reason
     assert (diff.pairs[0].a_intervention, diff.pairs[0].b_intervention) == ("", f"A {mark}.")
+
+
+def test_a_value_that_a_swipe_set_counts_though_other_digits_do_not(run, usual):
+    state, blobs = usual
+    shown = ELEMENTS.load(blobs, state.steps[2].started.screen.elements)
+    x, y = next(each.centre for each in shown if each.role == "slider")
+    near, far = (
+        run(SETTINGS, "Display", Action("swipe", (x - 200, y), (x + by, y))) for by in (0, 100)
+    )
+    diff = diff_runs(*near, *far)
+    assert diff.first_divergence == 4 and "Brightness" in diff.reason

@@ -17,7 +17,10 @@ CAUSES = {
     "stopped_early": ("Stopped early", "It said that it was done with part of the task left."),
     "gave_up": ("Gave up", "It said that it could not do the task."),
     "bad_reply": ("Unusable reply", "Its reply held no action that could be read."),
-    "harness": ("Not the model", "The model's call, the phone or the agent's program failed."),
+    "harness": (
+        "Call or harness failed",
+        "The model's call, the phone or the agent's program failed.",
+    ),
 }
 _LONGEST = 100
 

@@ -1,0 +1,1 @@
+"""The MCP server, which reads sessions and keeps an assistant's marks in them."""
