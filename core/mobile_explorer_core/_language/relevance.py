@@ -64,9 +64,9 @@ class Embedder:
         if self.name != MULTILINGUAL:
             return False
         untaught = is_untaught("\n".join(labels))
-        if untaught is None:
-            return package in self._untaught_apps
-        return untaught and is_foreign_screen(labels)
+        if package in self._untaught_apps:
+            return untaught is not False
+        return bool(untaught) and is_foreign_screen(labels)
 
     def relevance(self, goal: str, texts: Sequence[str]) -> list[float]:
         """The cosine of each text with the goal."""
