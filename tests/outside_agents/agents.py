@@ -200,13 +200,14 @@ class Minitap:
                 },
             }.get(form)
             if said:
-                replies(json.dumps(said))[0](handler)
+                message = {"content": json.dumps(said)}
             else:
-                self._call(body, *left.pop(0))(handler)
+                message = {"content": "", "tool_calls": [self._call(*left.pop(0))]}
+            self._sent(body, {"role": "assistant", **message})(handler)
 
         return [respond]
 
-    def _call(self, body, kind, value):
+    def _call(self, kind, value):
         if kind == "type":
             name, given = "focus_and_input_text", {"text": value, "target": self._target}
         else:
@@ -218,11 +219,17 @@ class Minitap:
             )
         arguments = json.dumps({"agent_thought": "It is there.", **given})
         function = {"name": name, "arguments": arguments}
-        call = {"id": f"call_{kind}", "index": 0, "type": "function", "function": function}
-        message = {"role": "assistant", "content": "", "tool_calls": [call]}
-        if body.get("stream"):
-            return streams(delta(**message), delta("tool_calls"), "[DONE]")
-        return answers(200, {"choices": [{"message": message, "finish_reason": "tool_calls"}]})
+        return {"id": f"call_{kind}", "index": 0, "type": "function", "function": function}
+
+    def _sent(self, body, message):
+        """Its client reads only pieces that say what they are."""
+        ending = "tool_calls" if "tool_calls" in message else "stop"
+        about = {"id": "reply", "model": body["model"], "created": 1}
+        if not body.get("stream"):
+            choice = {"index": 0, "message": message, "finish_reason": ending}
+            return answers(200, about | {"object": "chat.completion", "choices": [choice]})
+        about["object"] = "chat.completion.chunk"
+        return streams(about | delta(**message), about | delta(ending), "[DONE]")
 
 
 def if_installed(agent):

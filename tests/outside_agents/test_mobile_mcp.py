@@ -11,8 +11,10 @@ from mcp.client.stdio import stdio_client
 
 from mobile_explorer_core._analysis.problems import problems
 from mobile_explorer_core._basics.clock import WallClock
+from mobile_explorer_core._devices.adb_server import reports
 from mobile_explorer_sessions import Session
 from tests.outside_agents.agents import where
+from tests.support.phones import android
 from tests.support.phones.adb_server import serve_phone
 
 FOLDER = os.environ.get("MOBILE_MCP")
@@ -62,7 +64,8 @@ async def write_note(server, session, title):
         return psutil.Process().children(recursive=True)
 
 
-def test_twice_in_a_row_every_input_is_recorded_and_no_daemon_stays(tmp_path):
+def test_twice_in_a_row_every_input_is_recorded_and_no_daemon_stays(tmp_path, monkeypatch):
+    monkeypatch.setattr(android, "ACTIVITY", reports.ACTIVITY)
     for title in ("Buy 5 eggs", "Call Ann"):
         with serve_phone(clock=WallClock()) as server:
             family = asyncio.run(write_note(server, path := tmp_path / f"{title}.mxs", title))

@@ -52,7 +52,12 @@ class Problem:
 
 
 def problems(events: Iterable[ev.Event]) -> Iterator[Problem]:
+    events = list(events)
+    # Only the last word on what is not heard of an agent stands.
+    last = {each.silence: each for each in events if isinstance(each, ev.Noted) and each.silence}
     for event in events:
+        if isinstance(event, ev.Noted) and event.silence and last[event.silence] is not event:
+            continue
         if found := _problem(event):
             yield Problem(event.seq, event.step, *found)
 

@@ -36,6 +36,7 @@ from mobile_explorer_app._window.widgets.marks import mark_icon
 from mobile_explorer_app._window.widgets.panel import Panel
 from mobile_explorer_app._window.workbench.commands import Commands
 from mobile_explorer_core._analysis.problems import Problem, problems
+from mobile_explorer_core._record.events import Noted
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -180,7 +181,13 @@ class Problems(Panel):
 
     def _collect(self) -> None:
         events = self._model.state.events
-        self._found += map(_as_row, problems(events[self._read :]))
+        news = events[self._read :]
+        if any(isinstance(each, Noted) and each.silence for each in news):
+            # It may withdraw a warning that is listed.
+            self._found = list(map(_as_row, problems(events)))
+            self.list.rows.show(self._found)
+        else:
+            self._found += map(_as_row, problems(news))
         self._read = len(events)
         self.counted.emit(len(self._found))
 

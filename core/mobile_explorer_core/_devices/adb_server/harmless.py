@@ -37,6 +37,7 @@ _READING_FORMS = (
     r"sed(\t-[nEre]+)*\t((/[^/\t]*/|\d+(,\d+)?)[pdq]|s/[^/\t]*/[^/\t]*/[gp]*)(\t/[^\t]*)?",
     r"awk(\t-F\t?[^\t]+)?\t(/[^/\t]*/ *)?(\{ *print[ $\w,]*\})?",
     r"unzip\t-[pl](\t[^-\t][^\t]*)+",
+    r"run-as\t[\w.]+\t(true|pwd)",
     r"env|hostname|mount|ifconfig(\t\w+)?",
     r"ip(\t-f\tinet6?|\t-[46o])*\t(a|addr|address|route|link)(\tshow(\t\w+)*)?",
 )
@@ -46,6 +47,11 @@ _AGENTS_SETTINGS = (
     "|(window|transition)_animation_scale|animator_duration_scale|stay_on_while_plugged_in"
     "|screen_off_timeout|show_touches|pointer_location"
 )
+#: The programs that agents leave running on the phone, as they name them.
+_AGENTS_HELPERS = (
+    r"screenrecord|uiautomator|yadb|\[D\]eviceServer|\[U\]iDumpServer"
+    r"|com\.(wetest|mobilenext)\.[\w.\[\]]+"
+)
 _CHORE_FORMS = (
     rf"ime\t(set|enable|disable|reset){_REST}",
     rf"settings\tput\t\w+\t({_AGENTS_SETTINGS}){_WORD}",
@@ -53,7 +59,8 @@ _CHORE_FORMS = (
     rf"\t--bind\tname:s:({_AGENTS_SETTINGS})\t--bind\tvalue:i:\d+",
     r"svc\tpower\tstayon\t\w+",
     rf"mkdir{_REST}",
-    r"(pkill|killall)(\t-\w+)*\t(screenrecord|uiautomator|yadb|com\.wetest\.uia2[\w.]*)",
+    r"appops\tset\tcom\.android\.shell\t[\w:]+\tdefault",
+    rf"(pkill|killall)(\t-(f|\d+|[A-Z]+))*\t({_AGENTS_HELPERS})",
 )
 #: These change what is on the screen, as Home does.
 _NAVIGATING_FORMS = (
