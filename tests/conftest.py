@@ -37,6 +37,8 @@ def closed_port():
 @pytest.fixture(autouse=True)
 def no_real_adb(closed_port, monkeypatch):
     """Keeps every test away from the user's own adb server and phone."""
+    monkeypatch.delenv("ADB_SERVER_SOCKET", raising=False)
+    monkeypatch.delenv("ANDROID_ADB_SERVER_ADDRESS", raising=False)
     monkeypatch.setenv("ANDROID_ADB_SERVER_HOST", "127.0.0.1")
     monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(closed_port))
     monkeypatch.delenv("ANDROID_SERIAL", raising=False)

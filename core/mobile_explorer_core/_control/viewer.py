@@ -42,6 +42,7 @@ class Viewer:
         self._watcher = watcher
         self._screen: Screen | None = None
         self._persistence = Persistence()
+        self._limitation = ""
         self._looked = self._mirrored = -1e9
 
     @cached_property
@@ -74,6 +75,9 @@ class Viewer:
     def see(self, seen: Screen) -> Screen:
         """Take this for the latest look."""
         self._looked = self.clock.now()
+        if (limitation := self.device.limitation()) not in ("", self._limitation):
+            self._limitation = limitation
+            self.journal.note("warning", limitation)
         seen = self._persistence.apply(without_stale_tree(seen), self._looked)
         earlier, self._screen = self._screen, seen
         if earlier is not None:
@@ -128,8 +132,7 @@ class Viewer:
             self.stop.poll()
             if self.clock.now() > deadline:
                 raise DeviceError(
-                    f"The phone did not come back within {RECONNECT_SECONDS} s. "
-                    "Check its cable or Wi-Fi, and run again."
+                    f"The phone did not come back within {RECONNECT_SECONDS} s. {error}"
                 ) from error
             self.clock.sleep(0.5)
         self.journal.note("reconnected", "The phone is back.")

@@ -3,24 +3,23 @@
 import statistics
 import time
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
 
 from mobile_explorer_core._basics.clock import WallClock
 from mobile_explorer_core._basics.errors import ExplorerError
 from mobile_explorer_core._devices.adb import discovery
+from mobile_explorer_core._devices.adb.screen_lock import is_locked
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._doctor.aim import try_aim
+from mobile_explorer_core._doctor.outcome import Outcome, Status
+from mobile_explorer_core._doctor.phone_service import check_service
 from mobile_explorer_core._language.relevance import shared_embedder
 from mobile_explorer_core._reasoners.interface.reasoner import Progress, Reasoner
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._safety.gate import obstacle
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._settings.settings import Settings
-
-#: `info` is worth knowing but stops no run. `skipped` needs a check that failed.
-Status = Literal["ok", "info", "failed", "skipped"]
 
 _CAPTURES = 3
 
@@ -35,6 +34,11 @@ _REMEDIES = {
     "model": "Check --model, with --mmproj for a file or --model-name for a server.",
     "coordinates": "Check that the model runs, takes pictures, and speaks the --dialect chosen.",
 }
+_FOR_MOBILEGYM = {
+    "device": "MobileGym needs the mobilegym extra, Chromium, and its own server at that address.",
+    "capture": "Open its address in a browser, and see that it shows a phone.",
+    "tree": "Use MobileGym's release v0.1.0, since another may build its page otherwise.",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +48,6 @@ class Check:
     detail: str
     remedy: str = ""
     seconds: float = 0.0
-
-
-@dataclass(frozen=True, slots=True)
-class _Outcome:
-    detail: str
-    status: Status = "ok"
-    remedy: str = ""
 
 
 def run_checks(
@@ -72,6 +69,7 @@ class _Examination:
         kind, _, serial = settings.device.partition(":")
         self._needs_phone = kind.strip().lower() == "adb"
         self._serial = serial.strip() if self._needs_phone else ""
+        self._remedies = _REMEDIES | (_FOR_MOBILEGYM if kind.strip().lower() == "mobilegym" else {})
         self._device: Device | None = None
         self._screen: Screen | None = None
         self._reasoner: Reasoner | None = None
@@ -96,7 +94,7 @@ class _Examination:
                 part.close()
 
     def _chain(
-        self, checks: list[tuple[str, Callable[[], _Outcome]]], failure: Status = "failed"
+        self, checks: list[tuple[str, Callable[[], Outcome]]], failure: Status = "failed"
     ) -> Iterator[Check]:
         """Each check needs those before it."""
         broken = ""
@@ -109,35 +107,43 @@ class _Examination:
             try:
                 found = examine()
             except ExplorerError as error:
-                found = _Outcome(str(error), failure, _REMEDIES[name])
+                found = Outcome(str(error), failure, self._remedies[name])
                 broken = name
             seconds = round(time.monotonic() - began, 3)
             yield Check(name, found.status, found.detail, found.remedy, seconds)
 
-    def _adb(self) -> _Outcome:
+    def _adb(self) -> Outcome:
         server = discovery.adb_server()
         count = len(discovery.attached(server))
-        return _Outcome(f"The server at {server.host}:{server.port} answers; {count} attached.")
+        return Outcome(f"The server at {server.address} answers; {count} attached.")
 
-    def _phone(self) -> _Outcome:
+    def _phone(self) -> Outcome:
         if self._needs_phone:
             phone = discovery.find_phone(self._serial or None)
-            if discovery.is_locked(discovery.adb_server(), phone.serial):
+            if is_locked(discovery.adb_server(), phone.serial):
                 raise ExplorerError(f"{phone.name}: {discovery.LOCKED}")
-            return _Outcome(f"{phone.name}, {phone.spec}.")
+            return Outcome(f"{phone.name}, {phone.spec}.")
         lines = [
             f"{phone.name}: {phone.explanation or f'ready. Check it with --device {phone.spec}'}"
             for phone in discovery.list_phones()
         ]
-        return _Outcome(" ".join(lines) or "None is attached, and this device needs none.", "info")
+        return Outcome(" ".join(lines) or "None is attached, and this device needs none.", "info")
 
-    def _open(self) -> _Outcome:
+    def _open(self) -> Outcome:
         self._device = open_device(self._settings.device, WallClock(), self._settings.seed)
         info = self._device.info
         kind = "taps are real" if info.real else "simulated"
-        return _Outcome(f"{info.name}, {kind}, with {len(self._device.apps())} apps.")
+        found = f"{info.name}, {kind}, with {len(self._device.apps())} apps."
+        if not self._needs_phone:
+            return Outcome(found)
+        # Only now, as it brings the adb libraries.
+        from mobile_explorer_core._devices.adb.phone import AdbPhone
 
-    def _capture(self) -> _Outcome:
+        assert isinstance(self._device, AdbPhone)
+        service = check_service(self._device)
+        return replace(service, detail=f"{found} {service.detail}")
+
+    def _capture(self) -> Outcome:
         assert self._device is not None
         times = []
         for _ in range(_CAPTURES):
@@ -146,45 +152,43 @@ class _Examination:
             times.append(time.monotonic() - began)
         width, height = screen.size
         if screen.frame.black:
-            return _Outcome("The picture is black.", "failed", _REMEDIES["capture"])
-        return _Outcome(
-            f"{width}×{height}, {statistics.median(times) * 1000:.0f} ms with its tree."
-        )
+            return Outcome("The picture is black.", "failed", self._remedies["capture"])
+        return Outcome(f"{width}×{height}, {statistics.median(times) * 1000:.0f} ms with its tree.")
 
-    def _tree(self) -> _Outcome:
+    def _tree(self) -> Outcome:
         assert self._screen is not None
         controls = sum(element.tappable for element in self._screen.elements)
         if self._screen.tree_problem or not controls:
             problem = self._screen.tree_problem or "The accessibility tree holds no controls."
-            return _Outcome(problem, "failed", _REMEDIES["tree"])
+            return Outcome(problem, "failed", self._remedies["tree"])
         found = f"{controls} controls in {self._screen.package}."
         if overlays := {each.package for each in self._screen.layers.overlays}:
             found += f" Masked and never probed: windows of {', '.join(sorted(overlays))}."
         if reason := obstacle(self._screen):
             remedy = "Close what is open, or go to the home screen, and check again."
-            return _Outcome(f"{found} This screen cannot be explored: {reason}.", "info", remedy)
-        return _Outcome(f"{found} This screen can be explored.")
+            return Outcome(f"{found} This screen cannot be explored: {reason}.", "info", remedy)
+        return Outcome(f"{found} This screen can be explored.")
 
-    def _embedding(self) -> _Outcome:
+    def _embedding(self) -> Outcome:
         embedder = shared_embedder()
         near, far = embedder.relevance("Turn on dark theme", ["Display", "Bluetooth pairing"])
         if near <= far:
             remedy = f"Delete {embedder.name} from the Hugging Face cache, so it is fetched again."
-            return _Outcome("The model ranks labels wrongly.", "failed", remedy)
-        return _Outcome(f"{embedder.name} ranks labels.")
+            return Outcome("The model ranks labels wrongly.", "failed", remedy)
+        return Outcome(f"{embedder.name} ranks labels.")
 
-    def _model(self) -> _Outcome:
+    def _model(self) -> Outcome:
         self._reasoner = open_reasoner(self._settings)
         self._reasoner.load(self._progress)
         info = self._reasoner.info
         if info.simulated:
-            return _Outcome(f"{info.name}: a stand-in. Choose a VLM with --model.", "info")
+            return Outcome(f"{info.name}: a stand-in. Choose a VLM with --model.", "info")
         leaves = f" Screenshots go to {info.remote_host}." if info.remote_host else ""
-        return _Outcome(f"{info.name}, in the {info.dialect} dialect.{leaves}")
+        return Outcome(f"{info.name}, in the {info.dialect} dialect.{leaves}")
 
-    def _coordinates(self) -> _Outcome:
+    def _coordinates(self) -> Outcome:
         assert self._reasoner is not None
         if self._reasoner.info.simulated:
-            return _Outcome("A stand-in sees no picture, so it has no aim to test.", "info")
+            return Outcome("A stand-in sees no picture, so it has no aim to test.", "info")
         aim = try_aim(self._reasoner, self._settings, self._progress)
-        return _Outcome(aim.detail, "ok" if aim.lands else "failed", aim.remedy)
+        return Outcome(aim.detail, "ok" if aim.lands else "failed", aim.remedy)

@@ -13,6 +13,6 @@ def env(emulator, monkeypatch):
     """The engine shares the emulator's clock, which jumps ahead instead of sleeping."""
     env = open_env(emulator, monkeypatch)
     monkeypatch.setattr(
-        "mobile_explorer_app._android_world.agent.WallClock", lambda: emulator.clock
+        "mobile_explorer_app._common.recorded_run.WallClock", lambda: emulator.clock
     )
     return env

@@ -165,3 +165,35 @@ def test_the_plain_report_has_a_line_a_check_and_keeps_outside_text_inert(capsys
 def test_a_bad_config_file_is_unusable_input(capsys, tmp_path):
     assert main(["doctor", "--config", str(tmp_path / "gone.toml")]) == 2
     assert capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize(
+    ("port", "inode", "status", "words"),
+    [
+        (5555, 11, "ok", "local socket for adb alone. No port of ours is open."),
+        (8000, 77, "failed", "has opened port 8000"),
+        (9008, 11, "failed", "another program has opened port 9008"),
+    ],
+)
+def test_the_phones_open_ports_are_checked(doctor, server, port, inode, status, words):
+    row = "   0: 00000000:{:04X} 00000000:0000 {} 0000:0000 00:00000000 00000000  2000    0 {} 1"
+    table = "  sl  local_address", row.format(port, "0A", inode), row.format(9008, "06", 78)
+    server.android.files.write("/proc/net/tcp6", "\n".join(table).encode())
+    shell, held = server.android.shell, "echo '5 -> socket:[77] 6 -> socket:[78]'"
+    server.android.shell = lambda line, **how: shell(
+        line.replace("ls -l /proc/4200/fd", held), **how
+    )
+    check = doctor("--device", "adb")["device"]
+    assert check["status"] == status and words in check["detail"]
+
+
+def test_a_phone_that_is_used_without_the_service_is_pointed_out(doctor, server):
+    server.android.start_service = lambda: "Killed\n"
+    checks = doctor("--device", "adb")
+    assert (checks["device"]["status"], checks["tree"]["status"]) == ("info", "ok")
+    assert "(Killed), so Android's own commands are used" in checks["device"]["detail"]
+
+
+def test_a_mobilegym_that_cannot_be_opened_gets_its_own_remedy(doctor):
+    check = doctor("--device", "mobilegym:")["device"]
+    assert check["status"] == "failed" and "Chromium" in check["remedy"]

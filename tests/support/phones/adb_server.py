@@ -116,7 +116,7 @@ class _FaultySession(Session):
         if self.server.silent:
             self.wait(lambda: True)
         elif kind == "tcp" and int(port) in self.server.ports:
-            self.pass_through(self.server.ports[int(port)])
+            self.pass_through(socket.create_connection(("127.0.0.1", self.server.ports[int(port)])))
         else:
             super().to_phone(request)
 
@@ -160,8 +160,8 @@ class _FaultySession(Session):
             raise JavaError("android.os.DeadObjectException", "")
         return result
 
-    def pass_through(self, port):
-        with socket.create_connection(("127.0.0.1", port)) as inner:
+    def pass_through(self, inner):
+        with inner:
             self.wfile.write(b"OKAY")
             other = {inner: self.request, self.request: inner}
             while not self.server.closing.is_set():

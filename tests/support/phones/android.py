@@ -52,6 +52,11 @@ class Android(android.Android):
         self.ignores = set()
         """RPC methods that answer true and do nothing."""
         self.locked = False
+        self.has_pin = True
+        self.asleep = False
+        """The screen is off. It wakes to the lock screen if it is `locked`."""
+        self.moving = False
+        """The screen is never still enough for `uiautomator dump`."""
         self.rotated = False
         """Turned on its side: the picture, the tree and the taps all follow."""
         self.picture = None
@@ -100,8 +105,18 @@ class Android(android.Android):
     def command(self, words):
         self.commands.append(words)
         match words:
-            case ["dumpsys", "window", "policy"] if self.locked:
-                return said("    KeyguardServiceDelegate", "      showing=true")
+            case ["dumpsys", "window", "policy"] if self.locked or self.asleep:
+                flags = f"showing={self.locked}", f"secure={self.has_pin}"
+                screen = f"screenState=SCREEN_STATE_{'OFF' if self.asleep else 'ON'}"
+                return said("    KeyguardServiceDelegate", *map(str.lower, flags), screen)
+            case ["input", "keyevent", "224"]:
+                self.asleep = False
+                return Output()
+            case ["wm", "dismiss-keyguard"]:
+                self.locked &= self.has_pin or self.asleep
+                return Output()
+            case ["uiautomator", "dump", *_] if self.moving:
+                return complaint("ERROR: could not get idle state.", 0)
             case ["dumpsys", "window", "windows"] if self.previews:
                 self.previews -= 1
                 return said("  Window #3 Window{1f u0 ClipboardOverlay}:")
@@ -144,7 +159,7 @@ class Android(android.Android):
 
     def frame(self):
         frame = self.picture or self.phone.capture().frame
-        if self.protected:
+        if self.protected or self.asleep:
             frame = Frame.from_image(Image.new("RGB", frame.size))
         if self.rotated:
             frame = Frame.from_image(frame.image().transpose(Image.Transpose.ROTATE_90))

@@ -71,4 +71,5 @@ class Forwards:
 
     def _serve(self, client: Peer) -> None:
         if forward := self._open.get(f"tcp:{client.socket.getsockname()[1]}"):
-            self._streams.tunnel(client, ask(self._upstream.phone(), forward[1]), forward[1])
+            stream = self._streams.closed_port.stream(forward[1])
+            self._streams.tunnel(client, ask(self._upstream.phone(), stream), stream)

@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from mobile_explorer_core._attach.heard.inbox import LOOPBACK
+from mobile_explorer_core._devices.adb.server_address import ServerAddress
 from mobile_explorer_core._devices.adb_server import wire
 
 _log = logging.getLogger(__name__)
@@ -19,6 +20,7 @@ _CONNECT_SECONDS = 5.0
 #: uiautomator2's service hangs up on a connection that has been silent for five seconds.
 _FRESH_SECONDS = 1.0
 _DRAIN_SECONDS = 1.0
+_FILE_MODE = 0o100644
 #: Each takes two threads and two files, and an agent has a handful open. Any more must wait.
 _MOST_CONNECTIONS = 100
 
@@ -31,7 +33,8 @@ class Peer:
     """One end of a connection."""
 
     def __init__(self, connection: socket.socket) -> None:
-        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if connection.family in (socket.AF_INET, socket.AF_INET6):
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.socket = connection
         self.stream = connection.makefile("rb")
         self.send = connection.sendall
@@ -64,13 +67,16 @@ class Upstream:
     host: str
     port: int
     serial: str
+    path: str = ""
+    """A Unix socket, in place of the host and the port."""
 
     def request(self, request: str) -> Peer:
         """A new connection, on which the server has said OKAY to this."""
+        address = ServerAddress(self.host, self.port, self.path)
         try:
-            connection = socket.create_connection((self.host, self.port), _CONNECT_SECONDS)
+            connection = address.connect(_CONNECT_SECONDS)
         except OSError as error:
-            raise Refusal(f"the adb server at {self.host}:{self.port} does not answer") from error
+            raise Refusal(f"the adb server at {address} does not answer") from error
         connection.settimeout(None)
         return ask(Peer(connection), request)
 
@@ -87,6 +93,14 @@ class Upstream:
     def shell(self, line: str) -> bytes:
         with closing(ask(self.phone(), f"shell:{line}")) as phone:
             return b"".join(iter(phone.receive, b""))
+
+    def push(self, path: str, content: bytes) -> None:
+        frames = [wire.sync_frame(b"SEND", f"{path},{_FILE_MODE}".encode(errors="surrogateescape"))]
+        frames += [wire.sync_frame(b"DATA", chunk) for chunk in wire.chunks(content)]
+        with closing(ask(self.phone(), "sync:")) as phone:
+            phone.send(b"".join([*frames, wire.sync_frame(b"DONE")]))
+            wire.read_sync_frame(phone.stream)
+            phone.send(wire.sync_frame(b"QUIT"))
 
     def has_file(self, path: str) -> bool:
         """True if that cannot be told."""

@@ -6,6 +6,7 @@ from contextlib import closing, nullcontext
 from dataclasses import replace
 
 from mobile_explorer_core._attach.adb import rpc_tunnel
+from mobile_explorer_core._attach.adb.closed_port import DID_NOT_START, ClosedPort
 from mobile_explorer_core._attach.adb.hand import Hand
 from mobile_explorer_core._attach.adb.link import Line, Peer, Refusal, Upstream, ask, relay
 from mobile_explorer_core._attach.adb.offer import Offer
@@ -23,6 +24,7 @@ from mobile_explorer_core._attach.heard.answers import Answer, rule_for
 from mobile_explorer_core._attach.heard.inbox import Inbox
 from mobile_explorer_core._attach.heard.looks import Output
 from mobile_explorer_core._basics.errors import DeviceError, DisconnectedError, InputRefusedError
+from mobile_explorer_core._devices.adb.service import LISTENING, MAIN_CLASS, STREAM
 from mobile_explorer_core._devices.adb_server import wire
 from mobile_explorer_core._devices.adb_server.shell_line import LAST_STATUS
 
@@ -42,6 +44,7 @@ class PhoneStreams:
     def __init__(self, upstream: Upstream, inbox: Inbox) -> None:
         self.serve_dumps: Callable[[str], str] | None = None
         """Given a line that dumps the tree, the line to run in its place."""
+        self.closed_port = ClosedPort(upstream)
         self._upstream = upstream
         self._inbox = inbox
         self._hand = Hand(upstream)
@@ -61,6 +64,7 @@ class PhoneStreams:
             shell = _as_shell(name, words)
             self._command(client, line, "shell,v2,raw" if shell.v2 else "exec", shell, service)
         elif name == "tcp" or name.startswith("local"):
+            service = self.closed_port.stream(service)
             server = ask(line.take(), service)
             client.send(wire.OKAY)
             self.tunnel(client, server, service)
@@ -75,7 +79,7 @@ class PhoneStreams:
                 relay(client, server, self._claiming)
 
     def tunnel(self, client: Peer, server: Peer, service: str) -> None:
-        if service == rpc_tunnel.SERVICE:
+        if service == STREAM:
             with closing(Line(server, lambda: ask(self._upstream.phone(), service))) as line:
                 self._rpc.serve(client, line)
             return
@@ -140,6 +144,9 @@ class PhoneStreams:
         def end() -> None:
             output.whole = True
             offer.answered(output, _failure(shell, last))
+            awaited = MAIN_CLASS in text and not text.rstrip().endswith("&")
+            if awaited and not output.holds(LISTENING.encode()):
+                self._inbox.remark("warning", DID_NOT_START)
             if not offer.reading.acts and (rule := rule_for(shell.line)):
                 self._inbox.post(
                     Answer(shell.line, output, rule, last[-1] * shell.v2 if last else 0)
@@ -173,7 +180,7 @@ class PhoneStreams:
         if looks or (self._saved_look and re.search(r"\bcat\b", text)):
             self._inbox.post(output)
         self._saved_look = looks or (self._saved_look and not reading.acts)
-        return offer, text
+        return offer, self.closed_port.line(text)
 
     def _in_parts(self, client: Peer, shell: wire.ShellRequest) -> None:
         """So that each input is judged on the screen that it will meet."""
@@ -212,7 +219,7 @@ class PhoneStreams:
             moves_on = reading.unknown or not all(map(is_plain_typing, reading.actions))
             queued |= bool(moves_on or reading.unrecorded) or "sleep" in text
             if self._passes(client, reading):
-                vetted.append(text)
+                vetted.append(self.closed_port.line(text))
             else:
                 vetted.append(without_inputs(_EDITING_KEYS.sub("", text), self._files))
         return vetted

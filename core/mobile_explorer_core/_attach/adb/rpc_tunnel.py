@@ -19,7 +19,6 @@ from mobile_explorer_core._devices.adb_server import wire
 from mobile_explorer_core._devices.adb_server.meaning import READ, Meaning, meaning_of_call
 from mobile_explorer_core._screens.actions import Action
 
-SERVICE = "tcp:9008"
 #: A call is a few numbers, or some text to paste.
 _MAX_CALL_BYTES = 4_000_000
 _MAX_LINE_BYTES = 8192

@@ -3,15 +3,16 @@
 import shlex
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
-from mobile_explorer_core._attach.adb.link import Upstream, ask
+from mobile_explorer_core._attach.adb.link import Upstream
 from mobile_explorer_core._attach.adb.shell_lines import rewritten
 from mobile_explorer_core._attach.heard.inbox import LOOPBACK
 from mobile_explorer_core._basics.clock import Clock
 from mobile_explorer_core._basics.errors import DeviceError, InputRefusedError
-from mobile_explorer_core._devices.adb.discovery import adb_server, find_phone
-from mobile_explorer_core._devices.adb_server import reports, wire
+from mobile_explorer_core._devices.adb.discovery import find_phone
+from mobile_explorer_core._devices.adb.server_address import server_address
+from mobile_explorer_core._devices.adb_server import reports
 from mobile_explorer_core._devices.adb_server.meaning import meaning_of_command
 from mobile_explorer_core._devices.adb_server.server import SERIAL, serve_device
 from mobile_explorer_core._devices.interface.device import App, Device
@@ -24,7 +25,6 @@ from mobile_explorer_core._screens.screen import Screen
 _WAITING_TREE = "/data/local/tmp/mobile-explorer-tree.xml"
 #: Android's own spelling, which agents search for.
 _DUMPED = "UI hierchary dumped to: "
-_FILE_MODE = 0o100644
 
 
 def open_target(spec: str, clock: Clock, explore: bool, seed: int = 0) -> Device:
@@ -43,8 +43,8 @@ def open_target(spec: str, clock: Clock, explore: bool, seed: int = 0) -> Device
 def reached(device: Device) -> Iterator[Upstream]:
     """The computer's own adb server, or one of ours for a phone that is not on adb."""
     if device.info.serial:
-        server = adb_server()
-        yield Upstream(server.host, server.port, device.info.serial)
+        server = server_address()
+        yield Upstream(server.host, server.port, device.info.serial, server.path)
     else:
         with serve_device(device) as port:
             yield Upstream(LOOPBACK, port, SERIAL)
@@ -91,6 +91,9 @@ class SharedDevice(Device):
         with self._turn:
             return self._device.recorded_answer(line)
 
+    def limitation(self) -> str:
+        return self._device.limitation()
+
     def reconnect(self) -> bool:
         with self._turn:
             return self._device.reconnect()
@@ -108,7 +111,8 @@ def with_our_tree(line: str, device: Device, upstream: Upstream) -> str:
             xml = ""
         if not xml:
             return "echo 'ERROR: null root node returned by UiTestAutomationBridge.'"
-        _push(upstream, _WAITING_TREE, xml if meaning.path else f"{xml}{_DUMPED}/dev/tty\n")
+        text = xml if meaning.path else f"{xml}{_DUMPED}/dev/tty\n"
+        upstream.push(_WAITING_TREE, text.encode())
         if not meaning.path:
             return f"cat {_WAITING_TREE}"
         path, notice = map(shlex.quote, (meaning.path, _DUMPED + meaning.path))
@@ -116,12 +120,3 @@ def with_our_tree(line: str, device: Device, upstream: Upstream) -> str:
 
     served_line = rewritten(line, served)
     return f"{served_line} ; rm {_WAITING_TREE}" if _WAITING_TREE in served_line else served_line
-
-
-def _push(upstream: Upstream, path: str, text: str) -> None:
-    frames = [wire.sync_frame(b"SEND", f"{path},{_FILE_MODE}".encode(errors="surrogateescape"))]
-    frames += [wire.sync_frame(b"DATA", chunk) for chunk in wire.chunks(text.encode())]
-    with closing(ask(upstream.phone(), "sync:")) as phone:
-        phone.send(b"".join([*frames, wire.sync_frame(b"DONE")]))
-        wire.read_sync_frame(phone.stream)
-        phone.send(wire.sync_frame(b"QUIT"))

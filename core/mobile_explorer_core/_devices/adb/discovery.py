@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._devices.adb.screen_lock import is_locked
+from mobile_explorer_core._devices.adb.server_address import server_address
 
 if TYPE_CHECKING:
     from mobile_explorer_core._devices.adb.server import AdbServer
@@ -40,10 +42,6 @@ _ANNOUNCED = re.compile(r"adb-(.+)-\w+(?: \(\d+\))?\._adb.*")
 # A serial may hold spaces, so it runs up to the first word that is one of adb's states.
 _MODES = ("bootloader", "detached", "host", "recovery", "rescue", "sideload", "unknown")
 _LISTED = re.compile(rf"(.+?)\s+({'|'.join([*_STATES, *_MODES])})(?:\s+(.*))?")
-_LOCK_SIGNS = re.compile(
-    r"\b(showing=true|mIsShowing=true|mShowingLockscreen=true|mAwake=false"
-    r"|screenState=SCREEN_STATE_OFF|interactiveState=INTERACTIVE_STATE_SLEEP)\b"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,13 +62,14 @@ class Attached:
 
 
 def adb_server(timeout: float = TIMEOUT) -> "AdbServer":
-    port = os.environ.get("ANDROID_ADB_SERVER_PORT", "5037").strip()
-    if not (re.fullmatch(r"[0-9]{1,5}", port) and 0 < int(port) < 65536):
-        raise UsageError(f"ANDROID_ADB_SERVER_PORT is {port!r}. Set it to a port, or unset it.")
-    # Only now, since adbutils reads that variable as it is imported.
+    """The server that the environment names now."""
+    address = server_address()
+    # adbutils turns this variable into a number as it is imported, even where it is not used.
+    if not os.environ.get("ANDROID_ADB_SERVER_PORT", "0").strip().isdecimal():
+        del os.environ["ANDROID_ADB_SERVER_PORT"]
     from mobile_explorer_core._devices.adb.server import AdbServer
 
-    return AdbServer(timeout)
+    return AdbServer(address, timeout)
 
 
 def list_phones() -> list[Attached]:
@@ -91,10 +90,12 @@ def attached(server: "AdbServer") -> list[Attached]:
     try:
         listing = server.listing()
     except LINK_ERRORS as error:
-        raise UsageError(
-            f"Cannot reach or start adb at {server.host}:{server.port}. Install Android's "
-            "platform-tools, and check that `adb devices` works."
-        ) from error
+        remedy = (
+            "Install Android's platform-tools, and check that `adb devices` works."
+            if server.address.is_here
+            else "Start it on that computer, with: adb -a start-server"
+        )
+        raise UsageError(f"Cannot reach or start adb at {server.address}. {remedy}") from error
     return parse_listing(listing)
 
 
@@ -138,13 +139,12 @@ def find_phone(serial: str | None = None) -> Attached:
 
 def lock_keys(server: "AdbServer", serial: str) -> list[str]:
     """What identifies a phone: the way to it and, since there may be several, the phone itself."""
-    host = "127.0.0.1" if server.host == "localhost" else server.host
     # An emulator also answers on the port after the one in its name.
     if local := re.fullmatch(r"(?:localhost|127\.0\.0\.1):(\d+)", serial):
         way = f"emulator-{int(local[1]) - 1}"
     else:
         way = serial
-    return [key for key in (f"{host}:{server.port} {way}", _identity(server, serial)) if key]
+    return [key for key in (f"{server.address} {way}", _identity(server, serial)) if key]
 
 
 def _identity(server: "AdbServer", serial: str) -> str:
@@ -191,17 +191,6 @@ def dial(server: "AdbServer", serial: str) -> None:
             # adb calls an offline phone "already connected" until it is told to forget it.
             server.disconnect(serial)
             server.connect(serial)
-
-
-def is_locked(server: "AdbServer", serial: str) -> bool:
-    """Whether the lock screen shows or the screen is off. False if the phone does not say."""
-    from mobile_explorer_core._devices.adb.server import LINK_ERRORS
-
-    try:
-        policy = server.device(serial).shell("dumpsys window policy", timeout=server.timeout)
-    except LINK_ERRORS:
-        return False
-    return bool(_LOCK_SIGNS.search(policy))
 
 
 def _connection(serial: str) -> str:

@@ -1,5 +1,6 @@
 """The phone's windows, and whether they can be believed."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,8 @@ KEYBOARD = "android.inputmethodservice"
 
 # The phone cuts a deeper tree off without a word. Asking for more than we take makes that show.
 _DEPTH = MAX_DEPTH + 1
+#: `uiautomator dump` gives up on a moving screen after ten seconds.
+_COMMAND_SECONDS = 10.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,11 +43,23 @@ class Tree:
 
 def dump_tree(connection: Connection, keyboard: str) -> Tree:
     """One dump. `keyboard` is the package of the person's keyboard."""
+    if connection.without_service:
+        return dump_by_command(connection, keyboard)
     try:
         xml = connection.call("dumpWindowHierarchy", False, _DEPTH)
     except CallError as error:
         return Tree(problem=f"No accessibility tree came. {error}")
     return read_tree(xml if isinstance(xml, str) else "", keyboard)
+
+
+def dump_by_command(connection: Connection, keyboard: str) -> Tree:
+    """With no service. It has only the active window, and waits for the screen to be still."""
+    # To the terminal, so that what the screen says is never in a file on the phone.
+    said = connection.shell("uiautomator", "dump", "/dev/tty", lasts=_COMMAND_SECONDS)
+    if found := re.search(r"<hierarchy\b.*</hierarchy>", said, re.DOTALL):
+        return read_tree(found[0], keyboard)
+    moving = ", as the screen keeps moving" if "idle state" in said else ""
+    return Tree(problem=f"`uiautomator dump` gave no accessibility tree{moving}.")
 
 
 def read_tree(xml: str, keyboard: str = "") -> Tree:

@@ -2,6 +2,9 @@
 
 from string import ascii_lowercase, digits
 
+#: Sent by code: a named key waits for the screen to change, and reports failure if it does not.
+NAMED_KEYS = {"home": 3, "back": 4, "enter": 66}
+
 _SHIFT = 0x41  # META_SHIFT_ON and META_SHIFT_LEFT_ON
 _ROWS = (
     (7, digits, ")!@#$%^&*("),

@@ -6,12 +6,13 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from mobile_explorer_core._basics.errors import (
+    CaptureError,
     DeviceError,
     DisconnectedError,
     InputRefusedError,
     UsageError,
 )
-from mobile_explorer_core._devices.adb.camera import take_frame
+from mobile_explorer_core._devices.adb.camera import by_screencap, take_frame
 from mobile_explorer_core._devices.adb.clipboard import Clipboard
 from mobile_explorer_core._devices.adb.connection import (
     DROPPED,
@@ -28,7 +29,10 @@ from mobile_explorer_core._devices.adb.discovery import (
 )
 from mobile_explorer_core._devices.adb.focus import FocusReader
 from mobile_explorer_core._devices.adb.hierarchy import Tree, dump_tree
+from mobile_explorer_core._devices.adb.key_codes import NAMED_KEYS
 from mobile_explorer_core._devices.adb.launcher import Launcher
+from mobile_explorer_core._devices.adb.ports import Ports, open_ports
+from mobile_explorer_core._devices.adb.shell_inputs import ShellInputs
 from mobile_explorer_core._devices.adb.typist import Typist
 from mobile_explorer_core._devices.interface.device import App, Device
 from mobile_explorer_core._devices.interface.ownership import own
@@ -42,12 +46,12 @@ from mobile_explorer_core._screens.screen import Screen
 #: Seconds of silence after which any call is given up.
 TIMEOUT = 10.0
 
-# By code: a named key waits for the screen to change, and reports failure if it does not.
-_KEY_CODES = {"home": 3, "back": 4, "enter": 66}
 _SWIPE_STEPS_A_SECOND = 200
 # Android takes two taps that are any closer together for one.
 _DOUBLE_TAP_GAP = 0.05
 _TRANSITION = 0.15
+# The screen fades in, and the lock screen out.
+_WAKING = 0.5
 # Some phones refuse every input without saying why. This many in a row is no passing window.
 _MOST_REFUSALS = 5
 
@@ -70,7 +74,7 @@ class AdbPhone(Device):
             held.enter_context(own(attached.name, lock_keys(adb_server(timeout), attached.serial)))
             held.callback(self._connection.close)
             try:
-                if self._connection.locked():
+                if not self._connection.wake():
                     raise DeviceError(LOCKED)
                 keyboard = self._connection.shell(
                     "settings", "get", "secure", "default_input_method"
@@ -82,8 +86,27 @@ class AdbPhone(Device):
                 raise UsageError(f"{attached.name}: {error}") from error
             self._held = held.pop_all()
 
+    def limitation(self) -> str:
+        cause = self._connection.without_service
+        return cause and (
+            f"The automation service does not work on this phone ({cause}), so Android's own "
+            "commands are used. Each look takes seconds, a screen that keeps moving has no tree, "
+            "and only plain ASCII can be typed."
+        )
+
+    def ports(self) -> Ports | None:
+        return open_ports(self._connection, self._connection.service_process)
+
     def screenshot(self) -> Frame:
-        frame = take_frame(self._connection)
+        try:
+            frame = take_frame(self._connection)
+        except CaptureError:
+            # If the command gives a picture, the fault is the service's and not the screen's.
+            taken = None if self._connection.without_service else by_screencap(self._connection)
+            if taken is None:
+                raise
+            self._connection.give_up_service("it stopped answering")
+            frame = taken
         self._size = frame.size
         return frame
 
@@ -96,14 +119,22 @@ class AdbPhone(Device):
         self._tree_was_sound = not screen.tree_problem
         covered = any(window.package == SYSTEM_UI for window in screen.layers.front)
         if (covered or screen.tree_problem or screen.frame.black) and self._connection.locked():
-            # Like a drop, it is waited out: taps on a lock screen would be wrong PINs.
-            raise DisconnectedError(LOCKED)
+            if not self._connection.wake():
+                # Like a drop, it is waited out: taps on a lock screen would be wrong PINs.
+                raise DisconnectedError(LOCKED)
+            time.sleep(_WAKING)
+            self._tree_was_sound, screen = True, self._look()
         return screen if screen.package else replace(screen, package=self._package_in_front())
 
     def perform(self, action: Action) -> None:
         # Not the client's own `click` and `swipe`, which drop the phone's answer and take a
         # coordinate of 0 for a fraction of the screen.
+        by_command = bool(self._connection.without_service)
         match action.kind:
+            case "tap" | "long_press" | "swipe" if by_command:
+                ShellInputs(self._connection).touch(action, self._pixels(action))
+            case "back" | "home" | "enter" if by_command:
+                ShellInputs(self._connection).press(action.kind)
             case "tap":
                 point = self._pixels(action)
                 self._inject(action, "click", *point)
@@ -122,7 +153,7 @@ class AdbPhone(Device):
                 method = "drag" if action.hold else "swipe"
                 self._inject(action, method, *path, steps, lasts=4 * seconds)
             case "back" | "home" | "enter":
-                self._inject(action, "pressKeyCode", _KEY_CODES[action.kind])
+                self._inject(action, "pressKeyCode", NAMED_KEYS[action.kind])
             case "type":
                 self._typist.type(action.text, action.clear)
             case "open_app":
@@ -137,7 +168,7 @@ class AdbPhone(Device):
         try:
             if not self._connection.alive():
                 self._connection.redial()
-            if self._connection.locked():
+            if not self._connection.wake():
                 return False
             self._connection.restart()
         except ConflictError:
@@ -153,9 +184,11 @@ class AdbPhone(Device):
 
     def _look(self) -> Screen:
         """The picture, the focus and the tree at once: quicker, and close together in time."""
+        # But the command waits for the screen to be still, so a picture is only true after it.
+        slow = self._dump_if_answered() if self._connection.without_service else None
         picture = self._lookers.submit(self.screenshot)
         focus = self._lookers.submit(self._focus.read)
-        tree = self._dump_if_answered()
+        tree = slow or self._dump_if_answered()
         frame = picture.result()
         if tree is None:
             # Taking the picture has restarted the service, if that was the trouble.
@@ -182,7 +215,7 @@ class AdbPhone(Device):
         try:
             return str(self._connection.call("deviceInfo")["currentPackageName"] or "")
         except (DeviceError, KeyError, TypeError):
-            return ""
+            return self._focus.read().package if self._connection.without_service else ""
 
     def _pixels(self, action: Action) -> list[int]:
         points = points_of(action, self._size or self.screenshot().size)

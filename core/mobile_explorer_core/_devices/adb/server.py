@@ -7,26 +7,27 @@ from typing import Any
 
 import adbutils
 
+from mobile_explorer_core._devices.adb.server_address import ServerAddress
+
 #: What a broken connection raises. adbutils asserts on, or unpacks, a reply that was cut short.
 LINK_ERRORS = (adbutils.AdbError, OSError, EOFError, ValueError, AssertionError, struct.error)
 
+_CONNECT_SECONDS = 3
 _START_SECONDS = 20
 
 
 class AdbServer(adbutils.AdbClient):  # type: ignore[misc]
-    """The server that the environment names at the time when this is made."""
-
-    def __init__(self, timeout: float) -> None:
-        super().__init__()
+    def __init__(self, address: ServerAddress, timeout: float) -> None:
+        super().__init__(address.host, address.port)
+        self.address = address
         self.timeout = timeout
         """The longest silence on any of its sockets."""
         self._version: int | None = None
 
     def make_connection(self, timeout: float | None = None) -> adbutils.AdbConnection:
         # Every socket is made here. The libraries would ask for ten minutes, or for no limit.
-        connection = _Connection(self.host, self.port)
+        connection = _Connection(self.address)
         connection.conn.settimeout(min(timeout or self.timeout, self.timeout))
-        connection.conn.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         return connection
 
     def listing(self) -> str:
@@ -44,13 +45,19 @@ class AdbServer(adbutils.AdbClient):  # type: ignore[misc]
 
 
 class _Connection(adbutils.AdbConnection):  # type: ignore[misc]
+    def __init__(self, address: ServerAddress) -> None:
+        self._address = address
+        super().__init__(address.host, address.port)
+
     def _safe_connect(self) -> socket.socket:
         """Start the server if need be, as adbutils does, but keep its chatter off our output."""
         try:
-            connected: socket.socket = self._create_socket()
-        except adbutils.AdbError:
+            connected = self._address.connect(_CONNECT_SECONDS)
+        except OSError:
+            if not self._address.is_here:
+                raise
             _start_server()
-            connected = self._create_socket()
+            connected = self._address.connect(_CONNECT_SECONDS)
         return _Socket(fileno=connected.detach())
 
 

@@ -12,6 +12,7 @@ from mobile_explorer_core._devices.adb.clipboard import Clipboard
 from mobile_explorer_core._devices.adb.connection import CallError, Connection
 from mobile_explorer_core._devices.adb.hierarchy import KEYBOARD, Tree
 from mobile_explorer_core._devices.adb.key_codes import KEYS
+from mobile_explorer_core._devices.adb.shell_inputs import ONLY_ASCII, ShellInputs, can_type
 from mobile_explorer_core._screens.layers import SYSTEM_UI
 from mobile_explorer_core._screens.tree import Node
 
@@ -32,6 +33,10 @@ _PASSWORD_UNSEEN = (
 _NO_CLIPBOARD = (
     "The phone does not let adb use its clipboard, so nothing was typed. "
     "Replace the field's whole text, or type on the phone."
+)
+_LENGTH_UNKNOWN = (
+    "With no service on the phone, a field that is not in the tree cannot be emptied, so nothing "
+    "was typed. Empty it on the phone."
 )
 
 
@@ -67,6 +72,8 @@ class Typist:
             partial(self._press_keys, text),
         ]
         refusal = _NO_WAY_FOR_PASSWORD if secret else _NO_CLIPBOARD
+        if self._connection.without_service:
+            methods, refusal = [partial(self._by_command, field, text)], ONLY_ASCII
         before = self._app_windows() if secret else []
         for method in methods:
             try:
@@ -129,13 +136,24 @@ class Typist:
         return True
 
     def _press_keys(self, text: str, clear: bool) -> bool:
-        if not set(text) <= KEYS.keys():
+        if not can_type(text):
             return False
         if clear:
             self._connection.call("clearInputText")
         for character in text:
             if not self._connection.call("pressKeyCode", *KEYS[character]):
                 raise InputRefusedError(_NOT_EXACT)
+        return True
+
+    def _by_command(self, field: Node | None, text: str, clear: bool) -> bool:
+        if not can_type(text):
+            return False
+        inputs = ShellInputs(self._connection)
+        if clear:
+            if field is None:
+                raise InputRefusedError(_LENGTH_UNKNOWN)
+            inputs.delete(len(_content(field)))
+        inputs.type(text)
         return True
 
     def _arrives(self, field: Node, text: str, whole: bool) -> bool:

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from mobile_explorer_core._basics.errors import ExplorerError, InputRefusedError
+from mobile_explorer_core._devices.adb import service
 from mobile_explorer_core._devices.adb_server import reports, selectors
 from mobile_explorer_core._devices.adb_server.finger import Finger
 from mobile_explorer_core._devices.adb_server.meaning import (
@@ -86,7 +87,8 @@ class Android:
 
     def start_service(self) -> str:
         """What the service prints as it fails, if it does."""
-        return "" if JAR in self.files else "Aborted\n"
+        closed = service.LAUNCHER in self.files and service.JAR in self.files
+        return "" if closed or JAR in self.files else "Aborted\n"
 
     def screen(self) -> Screen:
         return self.phone.capture()

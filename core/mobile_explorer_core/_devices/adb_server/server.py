@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import re
 import select
 import socket
 import socketserver
@@ -10,6 +11,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from mobile_explorer_core._devices.adb import service
 from mobile_explorer_core._devices.adb_server import wire
 from mobile_explorer_core._devices.adb_server.android import Android, JavaError
 from mobile_explorer_core._devices.adb_server.storage import answer_sync
@@ -18,6 +20,7 @@ from mobile_explorer_core._devices.interface.device import Device
 SERIAL = "LOOP0001"
 #: Where uiautomator2's service listens on a phone.
 SERVICE_PORT = 9008
+SERVICE_PROCESS = 4200
 
 #: The longest call holds a text to type.
 _MAX_CALL_BYTES = 1_000_000
@@ -49,6 +52,8 @@ class AdbServer(socketserver.ThreadingTCPServer):
         self.closing = threading.Event()
         self.service: object | None = None
         """Who runs the automation service: a token of the shell that started it."""
+        self.service_streams: tuple[str, ...] = (f"tcp:{SERVICE_PORT}", service.STREAM)
+        """How it is reached: either way, until a start has said which."""
 
     @contextmanager
     def running(self) -> Iterator[int]:
@@ -140,17 +145,20 @@ class Session(socketserver.StreamRequestHandler):
     def to_phone(self, request: str) -> None:
         shell = wire.parse_shell(request)
         if shell and "com.wetest.uia2.Main" in shell.line:
-            self._hold_service(shell)
+            self._hold_service(shell, f"tcp:{SERVICE_PORT}")
+        elif shell and service.MAIN_CLASS in shell.line:
+            name = re.split(r"[^\w-]", shell.line.partition(service.MAIN_CLASS)[2].strip())[0]
+            self._hold_service(shell, f"localabstract:{name}")
         elif shell and shell.line:
             self.wfile.write(wire.OKAY)
             self.run_shell(shell)
         elif request == "sync:":
             self.wfile.write(wire.OKAY)
             answer_sync(self.server.android.files, self.rfile, self.wfile)
-        elif request == f"tcp:{SERVICE_PORT}" and self.server.service:
+        elif request in self.server.service_streams and self.server.service:
             self.wfile.write(wire.OKAY)
             self._answer_http()
-        elif request.startswith("tcp:"):
+        elif request.startswith(("tcp:", "localabstract:")):
             raise wire.ProtocolError("closed")
         else:
             raise wire.ProtocolError("A simulated phone only runs commands and copies files.")
@@ -166,13 +174,16 @@ class Session(socketserver.StreamRequestHandler):
             if heard and not self.request.recv(wire.MAX_SYNC_DATA):
                 return
 
-    def _hold_service(self, shell: wire.ShellRequest) -> None:
+    def _hold_service(self, shell: wire.ShellRequest, stream: str) -> None:
         server = self.server
         if complaint := server.android.start_service():
             self.wfile.write(wire.OKAY + wire.shell_answer(shell.v2, complaint.encode(), status=1))
             return
+        server.service_streams = (stream,)
         server.service = token = object()
         started = b"[server] INFO: [UiAutomator2Server] Starting Server\n"
+        if not stream.startswith("tcp:"):
+            started = f"{service.LISTENING}{SERVICE_PROCESS}\n".encode()
         self.wfile.write(wire.OKAY + (wire.packet(wire.STDOUT, started) if shell.v2 else started))
         try:
             self.wait(lambda: server.service is token)

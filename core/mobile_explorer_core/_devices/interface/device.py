@@ -46,6 +46,10 @@ class Device(ABC):
         """For a tape: what the phone printed for this shell line, and its exit status."""
         return None
 
+    def limitation(self) -> str:
+        """What it cannot do at present that it usually can, for the person to be told."""
+        return ""
+
     def reconnect(self) -> bool:
         """Try once to get a dropped connection back."""
         return False

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mobile_explorer_core._basics.errors import CaptureError
+from mobile_explorer_core._devices.adb import service
 from mobile_explorer_core._devices.adb.camera import ATTEMPTS
 from mobile_explorer_core._devices.adb.hierarchy import read_tree
 from mobile_explorer_core._screens.actions import Action
@@ -42,7 +43,7 @@ def test_a_capture_is_the_phones_own_picture_and_tree_in_three_calls(server, and
     assert screen.elements == truth.elements
     assert (screen.package, screen.tree_problem) == ("com.android.settings", "")
     calls = sorted(each.partition(";")[0] for each in server.requests if "tport" not in each)
-    assert calls == ["shell:dumpsys window displays", "tcp:9008", "tcp:9008"]
+    assert calls == [f"localabstract:{service.SOCKET}"] * 2 + ["shell:dumpsys window displays"]
 
 
 @pytest.mark.parametrize("how", ["null", "garbage", "http_500", "dead_object", "crash", "hang_up"])
@@ -61,6 +62,7 @@ def test_a_late_screenshot_is_taken_again(server, impatient):
 
 def test_screenshots_that_never_come_are_an_error(server, android, impatient):
     server.fail("takeScreenshot", "stall", times=10)
+    server.fail("screencap", "garbage")
     with pytest.raises(CaptureError, match="in time"):
         impatient.capture()
     assert android.calls.count("takeScreenshot") == ATTEMPTS

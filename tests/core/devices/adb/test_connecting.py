@@ -12,9 +12,9 @@ import pytest
 
 from mobile_explorer_core._basics.clock import WallClock
 from mobile_explorer_core._basics.errors import DeviceError, DisconnectedError, UsageError
+from mobile_explorer_core._devices.adb import service
 from mobile_explorer_core._devices.adb.discovery import find_phone, list_phones
 from mobile_explorer_core._devices.adb.tunnel import forward_port
-from mobile_explorer_core._devices.adb_server.android import JAR
 from mobile_explorer_core._devices.adb_server.shell import said
 from mobile_explorer_core._devices.registry import open_device
 from mobile_explorer_core._screens.actions import Action
@@ -157,7 +157,7 @@ def test_an_old_adb_server_works():
         assert "host:transport:LOOP0001" in server.requests
 
 
-def test_only_the_jar_is_put_on_the_phone_and_only_once(server):
+def test_only_the_services_files_are_put_on_the_phone_and_only_once(server):
     settings = dict(server.android.settings)
     for _ in range(2):
         server.requests.clear()
@@ -166,16 +166,8 @@ def test_only_the_jar_is_put_on_the_phone_and_only_once(server):
             assert server.service
         assert not server.service
     assert "sync:" not in server.requests
-    assert list(server.android.files) == [JAR]
+    assert list(server.android.files) == [service.LAUNCHER, service.JAR]
     assert server.android.settings == settings
-
-
-def test_a_service_that_another_program_started_is_left_running(server):
-    server.service = "theirs"
-    with opened() as phone:
-        phone.capture()
-        assert phone.reconnect()
-    assert server.service == "theirs"
 
 
 def test_another_tool_holding_the_automation_service_is_named_and_not_killed(server, android):
@@ -183,8 +175,8 @@ def test_another_tool_holding_the_automation_service_is_named_and_not_killed(ser
     with pytest.raises(UsageError, match=r"Another tool holds.*Close Appium"):
         opened()
     programs = {each.split()[0] for each in server.requests if each.startswith("shell:")}
-    service = f"CLASSPATH={JAR}"
-    assert programs == {f"shell:{x}" for x in ("dumpsys", "getprop", "settings", "toybox", service)}
+    start = service.START_LINE.split()[0]
+    assert programs == {f"shell:{x}" for x in ("dumpsys", "getprop", "settings", "toybox", start)}
 
 
 def test_a_conflict_that_arises_later_is_named_too(server, phone):
@@ -194,16 +186,10 @@ def test_a_conflict_that_arises_later_is_named_too(server, phone):
             attempt()
 
 
-def test_a_service_that_will_not_start_is_explained(android):
-    android.start_service = lambda: "Killed\n"
-    with pytest.raises(UsageError, match=r"did not start \(Killed\)"):
-        opened()
-
-
 def test_a_quiet_service_is_not_taken_for_dead(server, impatient):
     time.sleep(0.8)
     server.android.calls.clear()
-    assert impatient._connection._client._process.pool() is None
+    assert impatient._connection._process.pool() is None
     impatient.screenshot()
     assert server.android.calls == ["takeScreenshot"]
 

@@ -1,0 +1,3 @@
+package androidx.test.uiautomator;
+
+public class UiDevice {}
