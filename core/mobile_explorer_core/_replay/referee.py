@@ -51,7 +51,9 @@ class Referee:
             self._judge_mark(_WAIT)
         position.move(position.shown)
         self._idle = True
-        if not position.scene.seen:
+        if not position.scene.seen and self.at_end and self.was_cut_short:
+            self.repeat()
+        elif not position.scene.seen:
             self.differ("The agent looked at a screen that the recorded one passed unseen.")
 
     def input(self, action: Action) -> Way | None:

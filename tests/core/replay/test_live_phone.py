@@ -64,7 +64,7 @@ def test_a_password_is_given_again_and_never_typed_as_dots(tmp_path):
 
     class Listening(Settled):
         def perform(self, action):
-            typed.append(action.text)
+            typed.append(action.text * (action.kind == "type"))
             super().perform(action)
 
     typed = []

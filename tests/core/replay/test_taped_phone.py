@@ -1,6 +1,7 @@
 """A command against the taped phone: each result, and how a difference is told."""
 
 import shutil
+import time
 
 import pytest
 
@@ -132,6 +133,7 @@ def test_a_screen_that_changed_during_a_wait_comes_after_that_call(tmp_path):
     phone = pages()
 
     def loads(handler):
+        time.sleep(0.3)  # The run takes its own look first.
         phone.stack.append("Display")
         fails(500, "Busy")(handler)
 
@@ -190,7 +192,7 @@ def test_a_masked_password_matches_any_and_the_new_one_is_kept_out_too(tmp_path)
 def test_an_explored_run_lets_a_changed_agent_take_another_way(tmp_path):
     phone, path = Phone("Settings"), tmp_path / "explored.mxs"
     scripted_run.record(
-        path, ["Display", "Dark theme"], phone=phone, clock=phone.clock, agent="explorer"
+        path, ["Display", "Dark theme"], "Turn off Wi-Fi", phone=phone, clock=phone.clock, agent="explorer"
     )
     hops = (probe.hops[0].started.action.label for probe in state_of(path).steps[0].probes)
     detour = next(label for label in hops if label not in ("", "Display")).replace("&", "&amp;")
