@@ -26,10 +26,14 @@ pytestmark = [
 
 @pytest.fixture
 def mobilerun(tmp_path):
-    """Its command, but for the goal."""
-    config = tmp_path / "mobilerun.yaml"
+    return command(tmp_path)
+
+
+def command(folder):
+    """But for the goal."""
+    config = folder / "mobilerun.yaml"
     config.write_text("_version: 7\ndevice: {portal_mode: disabled}\ntelemetry: {enabled: false}\n")
-    settings = f"HOME={tmp_path}", "MOBILERUN_TELEMETRY_ENABLED=false", f"MOBILERUN_CONFIG={config}"
+    settings = f"HOME={folder}", "MOBILERUN_TELEMETRY_ENABLED=false", f"MOBILERUN_CONFIG={config}"
     model = "--provider", "OpenAILike", "--model", "scripted"
     return ["env", *settings, MOBILERUN, "run", *model, "--vision", "--stream"]
 

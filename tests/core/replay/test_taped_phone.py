@@ -192,7 +192,12 @@ def test_a_masked_password_matches_any_and_the_new_one_is_kept_out_too(tmp_path)
 def test_an_explored_run_lets_a_changed_agent_take_another_way(tmp_path):
     phone, path = Phone("Settings"), tmp_path / "explored.mxs"
     scripted_run.record(
-        path, ["Display", "Dark theme"], "Turn off Wi-Fi", phone=phone, clock=phone.clock, agent="explorer"
+        path,
+        ["Display", "Dark theme"],
+        "Turn off Wi-Fi",
+        phone=phone,
+        clock=phone.clock,
+        agent="explorer",
     )
     hops = (probe.hops[0].started.action.label for probe in state_of(path).steps[0].probes)
     detour = next(label for label in hops if label not in ("", "Display")).replace("&", "&amp;")
