@@ -11,6 +11,7 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from mobile_explorer_core._basics.errors import ExplorerError
+from mobile_explorer_core._basics.password_words import names_password, passwords_in
 from mobile_explorer_core._record.details import (
     ELEMENTS,
     OUTPUT,
@@ -46,6 +47,11 @@ T = TypeVar("T")
 
 _MOST_OUTPUT_CHARACTERS = 200_000
 _MOST_TREES_REMEMBERED = 32
+#: The fields of events that hold somebody's own words.
+_WORDS = ("goal", "raw", "thought", "note", "text", "message", "answer", "error")
+#: Each costs a pass over the whole session.
+_MOST_NAMED_SECRETS = 200
+_SHORTEST_SHOWN_PASSWORD = 4
 
 
 class Journal:
@@ -61,6 +67,7 @@ class Journal:
         self._now = now
         self._seq = 0
         self._kept: set[str] = set()
+        self._searched: set[int] = set()
         self._history: tuple[Turn, ...] = ()
         self._refs: WeakKeyDictionary[Screen, ScreenRef] = WeakKeyDictionary()
         self._trees: dict[str, tuple[tuple[object, ...], str]] = {}
@@ -74,6 +81,8 @@ class Journal:
 
     def copy(self, event: Event) -> None:
         """Record an event that has its stamps already."""
+        for name in _WORDS:
+            self._conceal_named(getattr(event, name, None) or "")
         # Once nothing can be kept, listeners hear only how the run ended.
         if self._write(self._sink.append, event) or isinstance(event, RunFinished):
             self._seq += 1
@@ -110,6 +119,12 @@ class Journal:
         self.secrets.add(secret)
         self._write(self._sink.conceal, secret)
 
+    def conceal_named_in(self, prompt: Prompt) -> None:
+        """For another agent's prompt. Ours holds only what has been recorded before."""
+        for part in (part for message in prompt.messages for part in message.parts):
+            if isinstance(part, str):
+                self._conceal_named(part)
+
     def frame(self, frame: Frame) -> str:
         return self.keep(frame.sha, frame.data)
 
@@ -118,6 +133,7 @@ class Journal:
 
     def screen(self, screen: Screen) -> ScreenRef:
         if screen not in self._refs:
+            self._conceal_shown(screen)
             elements = self.detail(ELEMENTS, screen.elements)
             self._refs[screen] = ScreenRef(
                 frame=self.frame(screen.frame),
@@ -134,6 +150,8 @@ class Journal:
         return self._refs[screen]
 
     def prompt(self, prompt: Prompt, request: Request | None = None) -> str:
+        if request is None:
+            self.conceal_named_in(prompt)
         parts, made_from = self.prompt_parts(prompt), self._request(request) if request else None
         return self.detail(PROMPT, RecordedPrompt(parts, prompt.grammar, made_from=made_from))
 
@@ -147,6 +165,22 @@ class Journal:
             for position, message in enumerate(prompt.messages)
             for part in message.parts
         )
+
+    def _conceal_named(self, text: str) -> None:
+        if hash(text) not in self._searched:
+            self._searched.add(hash(text))
+            for secret in passwords_in(text):
+                if secret not in self.secrets and len(self.secrets) < _MOST_NAMED_SECRETS:
+                    self.conceal(secret)
+
+    def _conceal_shown(self, screen: Screen) -> None:
+        for each in screen.elements:
+            self._conceal_named(f"{each.label} {each.detail}")
+            shown = each.value if each.password and "•" not in each.value else ""
+            # An empty field may give its hint as its text.
+            is_hint = " " in shown or names_password(shown)
+            if len(shown) >= _SHORTEST_SHOWN_PASSWORD and not is_hint:
+                self.conceal(shown)
 
     def _tree(self, screen: Screen, elements: str) -> str:
         """Most looks repeat a recent one, and comparing trees is quicker than writing them."""

@@ -44,6 +44,7 @@ class CallRecorder:
             room -= len(kept)
             return kept
 
+        self._journal.conceal_named_in(Prompt(messages))
         parts = self._journal.prompt_parts(Prompt(messages), fitted)[:_MOST_PARTS]
         options = json.dumps(CODECS[request.api].options(request.body), ensure_ascii=False)
         return self._journal.detail(PROMPT, RecordedPrompt(parts, options=fitted(options)))

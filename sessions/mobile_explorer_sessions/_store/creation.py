@@ -61,6 +61,5 @@ def _empty_session() -> bytes:
         connection.execute(schema.alembic_version.insert().values(version_num=revision))
         connection.commit()
         image = bytearray(connection.connection.serialize())
-    # The header's mark for a write-ahead log, with which no reader ever holds up the engine.
-    image[18:20] = b"\2\2"
+    image[18:20] = side_files.LOGGED
     return bytes(image)

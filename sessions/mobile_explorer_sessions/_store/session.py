@@ -13,11 +13,11 @@ from sqlalchemy import bindparam, func, select
 from mobile_explorer_core._analysis.summary import Summary, summarise
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.annotations import Annotations, KeptAnswer
-from mobile_explorer_core._record.events import Event, Outcome, RunStarted
+from mobile_explorer_core._record.events import Event, Noted, Outcome, RunStarted
 from mobile_explorer_core._record.state import RunState, fold
 from mobile_explorer_sessions._store import payloads, schema, side_files
 from mobile_explorer_sessions._store.annotations import read_annotations, read_rechecks
-from mobile_explorer_sessions._store.database import damaged, too_new
+from mobile_explorer_sessions._store.database import damaged, refusing, too_new
 from mobile_explorer_sessions._store.event_checks import EventChecker
 from mobile_explorer_sessions._store.opening import ready, real_path
 from mobile_explorer_sessions._store.session_file import check_tables, read_blob, reading
@@ -45,6 +45,8 @@ class Session:
         self._checking = threading.Lock()
         with ExitStack() as stack:
             self._file = stack.enter_context(ready(real_path(path)))
+            with refusing(self.path):
+                self._lacks_log = side_files.lacks_log(self._file)
             with reading(self._file) as connection:
                 check_tables(connection, self.path)
                 last = connection.execute(_LAST_SEQ).scalar() or 0
@@ -81,7 +83,7 @@ class Session:
     def events(self, start: int = 0) -> list[Event]:
         """Those recorded so far, from the one whose `seq` is `start`."""
         with self._checking:
-            read = self._read(min(max(start, 0), self._checker.seq))
+            read = self._read(0 if self._lacks_log else min(max(start, 0), self._checker.seq))
             return [event for event in read if event.seq >= start]
 
     def state(self) -> RunState:
@@ -121,7 +123,7 @@ class Session:
         self.close()
 
     def _read(self, start: int) -> Iterator[Event]:
-        sharer = Sharer()
+        sharer, event = Sharer(), None
         while rows := self._rows(start):
             for row in rows:
                 event = _parse_row(self.path, row)
@@ -135,6 +137,13 @@ class Session:
                 sharer.share(event)
                 start += 1
                 yield event
+        if self._lacks_log and not (event and event.type == "run_finished"):
+            message = (
+                f"Its log, {self.path.name}-wal, is missing, and with it whatever happened after "
+                "this. Copy that file too, from where the run was recorded."
+            )
+            step, time, wall = (event.step, event.time, event.wall) if event else (0, 0.0, 0.0)
+            yield Noted(seq=start, step=step, time=time, wall=wall, kind="warning", message=message)
 
     def _rows(self, start: int) -> list[Sequence[Any]]:
         rows: list[Sequence[Any]] = []

@@ -18,6 +18,10 @@ WRITER = "-writer"
 #: What windows have told a script that records itself.
 ORDERS = "-orders"
 ALL = (*LOGS, "-shm", WRITER, ORDERS)
+#: Bytes 18 and 19 of a file that has a write-ahead log, with which no reader holds up the engine.
+LOGGED = b"\2\2"
+
+_BRIEF_WAIT_MS = 30
 
 
 def beside(path: Path, ending: str) -> Path:
@@ -85,6 +89,24 @@ def fold_in(connection: Connection, patience: float) -> bool:
             if code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 return False
             time.sleep(0.003)
+
+
+def empty_log(connection: Connection) -> None:
+    """Move what the log holds into the main file. A slow reader or a full disk leaves it there."""
+    patience = pragma(connection, "busy_timeout")
+    pragma(connection, f"busy_timeout = {_BRIEF_WAIT_MS}")
+    with suppress(*FAILURES):
+        pragma(connection, "wal_checkpoint(TRUNCATE)")
+    pragma(connection, f"busy_timeout = {patience}")
+
+
+def lacks_log(path: Path) -> bool:
+    """Whether it was last written through a log, of which there is no sign beside it."""
+    if present(path, (*LOGS, WRITER)):
+        return False
+    # With no writer, no lock of this process is lost by closing the file.
+    with path.open("rb") as file:
+        return file.read(20)[18:] == LOGGED
 
 
 def recover(path: Path) -> None:

@@ -12,6 +12,7 @@ from sqlalchemy import func, literal_column, select
 
 from mobile_explorer_core._basics.credentials import MASK, without_credentials
 from mobile_explorer_core._basics.errors import ExplorerError, UsageError
+from mobile_explorer_core._basics.password_words import passwords_in
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_sessions._secrets.masking import Masker, typed_passwords
 from mobile_explorer_sessions._store import annotations, payloads, schema, side_files
@@ -88,9 +89,15 @@ class SessionWriter:
                 self._batching = event.virtual_time
             if not self._batching or isinstance(event, _MILESTONES):
                 self._commit()
+            if isinstance(event, _MILESTONES):
+                # So that the file holds each finished step, should it be copied without its log.
+                side_files.empty_log(self._connection)
 
     def annotate(self, *rows: annotations.Row) -> None:
         """Store a verdict, a tag or the like, with the passwords typed so far masked."""
+        for _, _, payload in rows:
+            for secret in passwords_in(payload or ""):
+                self.conceal(secret)
         with self._writing():
             mask = self._masker.document if self._masker else lambda text, _: text
             masked = [(kind, key, text and mask(text, {})) for kind, key, text in rows]

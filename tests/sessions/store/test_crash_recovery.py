@@ -3,12 +3,14 @@
 import itertools
 import os
 import random
+import shutil
 import time
 from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
 
+from mobile_explorer_app import main
 from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_core._control.watcher import Watcher
@@ -144,6 +146,27 @@ def test_a_killed_session_opens_whole_from_a_read_only_folder(path, folder, lost
         (entry,) = children.without_privileges(Library(folder).entries)
     assert (entry.outcome, entry.steps) == ("interrupted", 3)
     assert contents(folder) == before
+
+
+@pytest.mark.parametrize("virtual_time", [False, True])
+def test_a_killed_session_copied_without_its_log_has_its_steps_and_says_what_it_lacks(
+    path, tmp_path, virtual_time, capsys
+):
+    with children.recording(children.waiting_run, path, steps=20, virtual_time=virtual_time) as (
+        process,
+        pipe,
+    ):
+        events = list(iter(pipe.recv, "waiting"))
+        process.kill()
+        process.join()
+    copy = shutil.copy(path, tmp_path / "copy.mxs")
+    with Session(copy) as session:
+        *held, note = session.events()
+        assert session.events(note.seq + 1) == []
+    assert held == events[: len(held)] and held[-1].step == 20
+    main(["show", str(copy)])
+    assert "copy.mxs-wal" in "".join(capsys.readouterr().out.split())
+    assert read_whole(path).events[-1].type != "noted"
 
 
 def test_a_killed_session_copied_without_its_log_opens_from_a_read_only_folder(path, folder):

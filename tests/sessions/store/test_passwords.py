@@ -100,7 +100,7 @@ def test_a_fork_needs_the_password_again_and_masks_it_again(path, folder):
 
 def test_a_masked_prompt_loses_the_checksum_that_would_confirm_a_guess(path, folder):
     with SessionWriter(path) as writer:
-        record_long_run(writer, 1, goal=GOAL)
+        record_long_run(writer, 1, goal=f"Type {PASSWORD}")
         before = state_of(path).steps[0].calls[0].asked.prompt
         writer.conceal(PASSWORD)
         assert MASK in PROMPT.load(writer, before).parts[1].text

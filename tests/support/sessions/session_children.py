@@ -82,7 +82,7 @@ def busy_run(path, pipe, virtual_time=False):
         record_long_run(writer, 10_000, goal=goal, virtual_time=virtual_time)
 
 
-def waiting_run(path, pipe, steps=3):
+def waiting_run(path, pipe, steps=3, virtual_time=False):
     """Waits at the start of its last step until it is sent something."""
 
     def wait(writer, event):
@@ -91,7 +91,7 @@ def waiting_run(path, pipe, steps=3):
             pipe.recv()
 
     with _Telling(path, pipe, wait) as writer:
-        record_long_run(writer, steps, probes=1, virtual_time=False)
+        record_long_run(writer, steps, probes=1, virtual_time=virtual_time)
 
 
 def without_privileges(function, *arguments, **options):
