@@ -38,7 +38,7 @@ def recheck_command(
         bool, typer.Option("--marked", help="Only steps whose right action is marked.")
     ] = False,
     afresh: Annotated[
-        bool, typer.Option("--afresh", help="Ask again where an answer is kept already.")
+        bool, typer.Option("--afresh", help="Do not resume a recheck that was cut short.")
     ] = False,
     config: options.Config = None,
     seed: options.Seed = None,
@@ -99,7 +99,7 @@ def _print(result: "Recheck", model: str) -> None:
     )
     console.print(one_line(f"{model}: {counts}."))
     remarks = {
-        "Answers kept from an earlier recheck (--afresh asks again)": result.reused,
+        "Answers from a recheck that was cut short (--afresh asks again)": result.reused,
         "Steps with no recorded prompt, asked with ours": result.in_our_words,
         "Steps left out, having neither a prompt nor a screenshot": result.skipped,
         "Steps whose prompt the model refused, counted as changed": result.refused,

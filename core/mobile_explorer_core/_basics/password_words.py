@@ -28,7 +28,10 @@ _QUOTED = (
     r"\\?[\"'`”’“»」](?![a-z0-9])"
 )
 _LETTER = r"[^\s\"`<>“”«»\u2e80-\ud7ff\uff00-\uffef]"
-_VALUE = rf"(?:{_QUOTED}|(?P<bare>\d(?:[ -]\d){{3,11}}(?!\w)|(?![=:'(\[{{]){_LETTER}{{3,128}}))"
+_VALUE = (
+    rf"(?:{_QUOTED}|(?P<bare>\d(?:[ -]\d){{3,11}}(?!\w)|"
+    rf"(?![=:'(\[{{]){_LETTER}{{3,80}}+(?!{_LETTER})))"
+)
 _IS = r"is|was|be|are|ist|lautet|es|est|é|è|是|为|為|は|는|은|это"
 #: What follows the name. The stronger the link, the less a value must look like a password.
 _AFTER = [
@@ -38,10 +41,10 @@ _AFTER = [
         rf"(?: (?:{_IS})|:)? \S+?(?P<paired> ?/ ?| and )",
         rf"(?:\\?[\"']|\*\*)?(?: ?(?:{_IS}))? ?(?P<strong>[:：=])(?:\*\*)?[ \t]*(?:\r?\n[ \t]*)?",
         rf"(?:\*\*)?(?: (?:for|of|on|to)(?: [^\s,.;]+){{1,5}}?)?"
-        rf"(?P<strong>['’]s | ?(?:{_IS})(?!(?<=[a-zéè])[a-z]):? ?)",
+        rf"(?P<strong>['’]s |(?: |(?<=[^\0-\u052f]))(?:{_IS})(?!(?<=[a-zéè])[a-z]):? ?)",
         r"(?: (?:for|of)(?: [^\s,.;]+){1,5}?)?(?: from \S+)? (?P<changed>to) ",
         r"(?P<strong>>)",
-        r"(?: ?[-–—,(] ?| from | of | )?",
+        r"(?: [-–—] |, | \(| from | of | |(?<=[^\0-\u052f]))",
     )
 ]
 _BEFORE = re.compile(

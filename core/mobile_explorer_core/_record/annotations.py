@@ -80,3 +80,5 @@ class KeptAnswer:
     wall: float = 0.0
     unread: bool = False
     """It is in another agent's format that no dialect reads, so it may be right all the same."""
+    resumable: bool = False
+    """Its recheck has not come to its end, so the next one goes on from it."""

@@ -3,7 +3,9 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import get_args
 
@@ -32,7 +34,7 @@ Progress = Callable[[int, int], None]
 class Recheck:
     steps: list[tuple[Path, RecheckedStep]] = field(default_factory=list)
     reused: int = 0
-    """Answers that an earlier recheck with the same set-up had kept."""
+    """Answers kept by a recheck with the same set-up, which was cut short."""
     skipped: int = 0
     """Steps that left neither a prompt nor a screen to ask about."""
     in_our_words: int = 0
@@ -69,7 +71,9 @@ def recheck(
     for path in filter(steps.get, steps):
         with Session(path) as session:
             said = session.annotations()
-            kept = {x.step: x for x in session.kept_answers() if x.trial == asker.trial}
+            kept = {
+                x.step: x for x in session.kept_answers() if x.trial == asker.trial and x.resumable
+            }
             for question in questions(session.state(), session, steps[path]):
                 poll()
                 if answer := None if afresh else kept.get(question.step.number):
@@ -77,7 +81,7 @@ def recheck(
                 else:
                     try:
                         answer = _asked(asker, question, poll)
-                        _keep(path, answer, result)
+                        _keep(path, [answer], result)
                     except ReasonerError as error:
                         if not is_refusal(error):
                             raise
@@ -86,6 +90,10 @@ def recheck(
                         result.refused += 1
                 result.in_our_words += question.prompt is None
                 result.steps.append((path, rechecked(question, answer, said)))
+    # Another model may answer under the same name next time, and must not pass on these.
+    for path, done in groupby(result.steps, itemgetter(0)):
+        answers = (step.answer for _, step in done if step.answer.resumable)
+        _keep(path, [replace(each, resumable=False) for each in answers], result)
     if result.refused == total > 0:
         raise ReasonerError(result.steps[0][1].answer.problem)
     return result
@@ -148,6 +156,7 @@ def _asked(asker: Asker, question: Question, poll: Callable[[], None]) -> KeptAn
         reply.seconds or 0.0,
         time.time(),
         unread=reply.problem == UNREAD,
+        resumable=True,
     )
 
 
@@ -156,9 +165,9 @@ def _unanswered(asker: Asker, question: Question, error: ReasonerError) -> KeptA
     return KeptAnswer(asker.trial, step, asker.model, "", None, str(error), unread=True)
 
 
-def _keep(path: Path, answer: KeptAnswer, result: Recheck) -> None:
-    if path not in result.not_kept:
+def _keep(path: Path, answers: list[KeptAnswer], result: Recheck) -> None:
+    if answers and path not in result.not_kept:
         try:
-            annotate(path, recheck_row(answer))
+            annotate(path, *map(recheck_row, answers))
         except UsageError as error:
             result.not_kept[path] = str(error)

@@ -73,7 +73,7 @@ def test_marks_and_a_pass_tell_fixed_from_broken(command, run, recheck):
     assert changes(recheck(replies, run)) == ["fixed", "changed", "same", "changed"]
     command.text("sessions", "judge", run, "passed")
     assert [each.change for each in last_recheck(run)] == ["fixed", "broken", "same", "broken"]
-    assert changes(recheck([], run, "--marked")) == ["fixed"]
+    assert changes(recheck(replies, run, "--marked")) == ["fixed"]
 
 
 def test_a_step_that_is_broken_or_still_wrong_fails(command, server, run, recheck, capsys):
@@ -102,6 +102,11 @@ def test_an_interrupted_recheck_resumes(server, run, recheck, capsys):
     capsys.readouterr()
     result = recheck(REPLIES[2:], run)
     assert (len(server.bodies), result["reused"], result["same"]) == (2, 2, 4)
+    # That one came to its end, and another model may have the name by now.
+    assert (recheck([DONE], run)["same"], len(server.bodies)) == (1, 4)
+    server.replies = [says(DEAD), fails(401, "Bad key")]
+    assert main(["recheck", str(run), "--model", server.url]) != 0
+    capsys.readouterr()
     assert recheck(REPLIES, run, "--afresh")["reused"] == 0
 
 
@@ -113,7 +118,7 @@ def test_a_refused_prompt_neither_stops_a_recheck_nor_counts_as_broken(
     server.replies = [*map(says, REPLIES[:3]), fails(400, words)]
     result = command.json("recheck", run, "--model", server.url)
     assert (changes(result)[3], result["same"], result["refused"]) == ("changed", 3, 1)
-    assert recheck([DONE], run)["same"] == 4 and len(server.bodies) == 1
+    assert recheck(REPLIES, run)["same"] == 4
     server.replies = [fails(400, words)]
     assert main(["recheck", str(run), "--model", server.url, "--afresh"]) == 1
 
@@ -180,7 +185,7 @@ def test_steps_with_no_prompt_and_no_screenshot_are_left_out(command, server, re
 
 
 def test_unusable_input_is_refused(command, run):
-    assert "no session to recheck" in command.refusal("recheck")
+    assert "There is no session to" in command.refusal("recheck")
     assert "--model" in command.refusal("recheck", run, "--prompt-file", __file__)
     assert "No such file" in command.refusal("recheck", run, "missing.mxs")
     for words, message in [

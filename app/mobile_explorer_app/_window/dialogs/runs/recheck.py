@@ -53,7 +53,7 @@ class RecheckDialog(Dialog):
         self._settings.changed.connect(self._take_instructions)
         self._take_instructions()
         self._marked = QCheckBox("Only steps whose right action is marked")
-        self._afresh = QCheckBox("Ask again where an answer is kept")
+        self._afresh = QCheckBox("Do not resume a recheck that was cut short")
         self.go = button("Recheck", self.submit, primary=True)
         self._progress = Progress()
         self._totals = named(label("No phone is touched.", "strong", wrap=True), "Totals")
