@@ -46,7 +46,7 @@ class Place:
 
     @classmethod
     def of(cls, screen: Screen) -> "Place":
-        tabs = [each.label for each in screen.elements if each.role == "tab" and each.selected]
+        tabs = [each.label for each in screen.open_tabs]
         heading = "|".join([screen.activity, screen.title, str(screen.layers.floating), *tabs])
         controls = tuple(
             Control(each.key, each.role, each.label, each.detail, each.checked)

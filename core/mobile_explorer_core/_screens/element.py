@@ -36,6 +36,8 @@ class Element:
     """The part to touch, where a bar or another control lies over its middle."""
     covered: bool = False
     """Something is drawn over all of it, which a touch may or may not get through."""
+    drawn: bool = False
+    """Its role and its state were seen in the picture. The tree calls it a button."""
 
     @property
     def centre(self) -> Point:

@@ -13,6 +13,8 @@ from mobile_explorer_core._screens.touch import INPUT, SLIDER, Covering, Exposur
 from mobile_explorer_core._screens.tree import Node, area
 
 MAX_LABEL = 200
+#: Of its window's area.
+_WHOLE_PAGE = 0.8
 
 _DIGITS = re.compile(r"\d+")
 _ID_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -37,8 +39,11 @@ class _Found:
 
     @cached_property
     def wording(self) -> list[str]:
-        """Its texts, with words ahead of a symbol such as "+" or an emoji."""
-        return sorted(dict.fromkeys(self.texts), key=lambda text: not any(map(str.isalnum, text)))
+        """Its texts, with words ahead of a symbol such as "+", an emoji or an avatar's initial."""
+        texts = sorted(dict.fromkeys(self.texts), key=lambda text: not any(map(str.isalnum, text)))
+        is_letter = len(texts) > 1 and len(texts[0]) == 1 and texts[0].isalpha()
+        has_words = is_letter and sum(map(str.isalpha, texts[1])) > 1
+        return [*texts[1:], texts[0]] if has_words else texts
 
     @property
     def label(self) -> str:
@@ -50,7 +55,7 @@ def extract_elements(layers: Layers, covering: Covering) -> dict[int, Element]:
     found = {
         id(each.node): (each, exposure)
         for window in layers.front
-        for each in _find(window, owner=None, is_tab=False)
+        for each in _find(window, owner=None, is_tab=False, page=area(window.bounds))
         if area(each.node.bounds) and (exposure := _exposure(each, covering))
     }
     listed = [each for each, _ in found.values()]
@@ -107,10 +112,10 @@ def _readable(*texts: str) -> list[str]:
     return [text[:MAX_LABEL] for text in bare if text not in ("", "null")]
 
 
-def _find(node: Node, owner: _Found | None, is_tab: bool) -> Iterator[_Found]:
+def _find(node: Node, owner: _Found | None, is_tab: bool, page: int) -> Iterator[_Found]:
     """Text and switches that cannot be tapped themselves belong to the control around them."""
     texts = _texts(node)
-    role = _role(node, owner, is_tab)
+    role = None if _only_catches(node, page) else _role(node, owner, is_tab)
     if role == "input":
         yield _Found(node, role, _readable(node.hint, node.description))
     elif role == "list":
@@ -133,7 +138,14 @@ def _find(node: Node, owner: _Found | None, is_tab: bool) -> Iterator[_Found]:
     if node.children:
         tabs = _holds_tabs(node)
         for child in _uncovered(node):
-            yield from _find(child, owner, tabs and (child.clickable or child.selected))
+            yield from _find(child, owner, tabs and (child.clickable or child.selected), page)
+
+
+def _only_catches(node: Node, page: int) -> bool:
+    """A page is often clickable only to keep touches from what lies beneath it."""
+    if not node.clickable or node.scrollable or area(node.bounds) < _WHOLE_PAGE * page:
+        return False
+    return any(each.clickable for child in node.children for each in child.walk())
 
 
 def _uncovered(node: Node) -> tuple[Node, ...]:

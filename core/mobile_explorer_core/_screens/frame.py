@@ -62,6 +62,11 @@ class Frame:
             return np.asarray(image.convert("L").resize(size, Image.Resampling.BOX))
 
     @cached_property
+    def colours(self) -> Sketch:
+        """A small copy in colour, as rows of red, green and blue."""
+        return np.asarray(self.image((2 * _SKETCH_WIDTH, MAX_PIXELS)))
+
+    @cached_property
     def phash(self) -> int:
         """The 64-bit perceptual hash."""
         return phash_of(self.sketch)

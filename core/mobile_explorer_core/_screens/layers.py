@@ -43,6 +43,8 @@ class Layers:
     """Windows that stay above every app: an edge handle, a taskbar, a floating ball or video."""
     split: bool = False
     """Two apps stand side by side."""
+    panel: Bounds | None = None
+    """A dialog or a sheet that is drawn within the app's page, and so may not take Back."""
 
     @property
     def package(self) -> str:

@@ -11,6 +11,9 @@ from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import extract_elements, without_digits
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.layers import Layers, sort_windows
+from mobile_explorer_core._screens.marks import with_drawn_marks
+from mobile_explorer_core._screens.panels import beneath_panel, with_drawn_panel
+from mobile_explorer_core._screens.tab_bars import with_drawn_tabs
 from mobile_explorer_core._screens.touch import Covering, Stack, is_page
 from mobile_explorer_core._screens.tree import Node
 
@@ -39,25 +42,30 @@ class Screen:
         return self.frame.size
 
     @cached_property
-    def layers(self) -> Layers:
+    def _windows(self) -> Layers:
         return sort_windows(() if self.tree_problem else self.windows, self.size, self.lasting)
 
     @cached_property
     def _extracted(self) -> tuple[Stack, dict[int, Element]]:
-        stack = Stack(self.layers, self.size)
-        return stack, extract_elements(self.layers, Covering(stack))
+        stack = Stack(self._windows, self.size)
+        return stack, extract_elements(self._windows, Covering(stack))
+
+    @cached_property
+    def layers(self) -> Layers:
+        return with_drawn_panel(self._windows, self.frame)
 
     @cached_property
     def elements(self) -> tuple[Element, ...]:
         """What can be used or read. System bars, overlays and the keyboard are left out."""
-        return tuple(self._extracted[1].values())
+        listed = beneath_panel(self._extracted[1].values(), self.layers)
+        return tuple(with_drawn_tabs(with_drawn_marks(listed, self.frame), self.frame))
 
     @cached_property
     def title(self) -> str:
         """What a person would call this screen."""
         if self.layers.floating and not self.layers.dialog:
             return "Menu"
-        texts = [each for each in self.elements if each.role == "text"]
+        texts = [each for each in self.elements if each.role == "text" and not each.covered]
         if texts and (self.layers.dialog or texts[0].bounds[1] < self.size[1] / 5):
             return texts[0].label
         return self.activity.rpartition(".")[2] or self.package
@@ -65,9 +73,14 @@ class Screen:
     @cached_property
     def key(self) -> str:
         """Its identity: unchanged by ticking labels, switches and typed text."""
-        parts = [self.package, *(without_digits(each.key) for each in self.elements)]
-        parts += [each.key for each in self.elements if each.role == "tab" and each.selected]
+        parts = [self.package, *(without_digits(each.key) for each in self._extracted[1].values())]
+        parts += [each.key for each in self.open_tabs]
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
+
+    @property
+    def open_tabs(self) -> list[Element]:
+        """Those that the tree calls selected. What the picture shows is less sure."""
+        return [e for e in self._extracted[1].values() if e.role == "tab" and e.selected]
 
     def reads_like(self, other: "Screen") -> bool:
         """Whether all but their pictures is the same."""
@@ -77,7 +90,9 @@ class Screen:
     def reuse(self, earlier: "Screen") -> None:
         """Take over what was worked out from an equal tree: most looks repeat the last."""
         if self.reads_like(earlier):
-            vars(self).update(layers=earlier.layers, _extracted=earlier._extracted)
+            vars(self).update(_windows=earlier._windows, _extracted=earlier._extracted)
+            if self.frame == earlier.frame:
+                vars(self).update(layers=earlier.layers, elements=earlier.elements)
 
     @property
     def keyboard_shown(self) -> bool:
@@ -89,7 +104,7 @@ class Screen:
         for node, takes in stack.under(point):
             element = elements.get(id(node))
             if element and element.tappable:
-                return element
+                return self.elements[element.index]
             if takes:
                 break
         return None
