@@ -7,10 +7,10 @@ from tests.benchmarks.reporting import report, share
 from tests.support.wanderer import wander
 
 
-def measure(agent, probes):
+def measure(agent, probes, traits=None):
     totals = Counter()
     while totals["probes"] < probes:
-        run = wander(totals["runs"], agent=agent)
+        run = wander(totals["runs"], agent=agent, traits=traits)
         summary, audit = run.summary, run.audit
         assert summary.outcome == "step_limit", summary.error
         totals.update(
@@ -37,7 +37,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--probes", type=int, default=10_000, help="for each agent")
     parser.add_argument("--agent", action="append", help="explorer and paper, by default")
+    parser.add_argument("--poor-tree", action="store_true", help="no ids, switches or `selected`")
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()
     agents = arguments.agent or ["explorer", "paper"]
-    report({agent: measure(agent, arguments.probes) for agent in agents}, arguments.json)
+    traits = ("poor_tree",) if arguments.poor_tree else None
+    report({agent: measure(agent, arguments.probes, traits) for agent in agents}, arguments.json)

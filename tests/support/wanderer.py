@@ -45,11 +45,11 @@ class Wanderer(Reasoner):
         return Reply(action, action.describe(), seconds=chance.uniform(24, 36))
 
 
-def wander(seed, steps=8, **settings):
+def wander(seed, steps=8, traits=None, **settings):
     """Every other start has a pop-up in each 45 s, and two in three have awkward traits."""
     round_, position = divmod(seed, len(_STARTS))
     goal, *way = _STARTS[position]
-    traits = _TRAITS[(round_ // 2 + position) % len(_TRAITS)]
+    traits = traits or _TRAITS[(round_ // 2 + position) % len(_TRAITS)]
     phone = Phone(*way, seed=seed, traits=traits)
     if (round_ + position) % 2:
         phone.truth.interrupt()

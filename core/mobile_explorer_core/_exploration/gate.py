@@ -35,7 +35,8 @@ class Gate:
         """Why this element may not be used unasked; empty if it may."""
         if screen not in self._refusals:
             # Each rollback ends on a new look at a screen that has been judged already.
-            twin = next((each for each in self._refusals if each.reads_like(screen)), None)
+            alike = (each for each in self._refusals if each.reads_like(screen))
+            twin = next((each for each in alike if each.elements == screen.elements), None)
             name = self._phone.app_name(screen)
             self._refusals[screen] = (
                 self._refusals[twin]

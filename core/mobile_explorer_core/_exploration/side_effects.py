@@ -12,12 +12,27 @@ from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import without_digits
 from mobile_explorer_core._screens.gestures import Move
 from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._screens.tree import centre
+from mobile_explorer_core._screens.verdict import Verdict
 
 
 @dataclass
 class SideEffects:
     phone: Phone
     memory: Memory
+    _dealt_with: Move | None = None
+
+    def undo_flip(self, trail: Sequence[Move]) -> bool:
+        """If the last tap turned something over where it landed, report it and tap there again."""
+        hop, phone = trail[-1], self.phone
+        if hop.in_place or hop is self._dealt_with or not (change := self._flip(hop)):
+            return False
+        self._dealt_with = hop
+        self._ban([hop])
+        phone.send(hop.action, "undo")
+        undone = not self._flip(hop) and resembles(hop.before, phone.screen)
+        self._note(trail, change, undone)
+        return True
 
     def came_back_changed(self, start: Screen) -> bool:
         """Asked once a check has failed: is this the start screen all the same?"""
@@ -30,6 +45,8 @@ class SideEffects:
 
     def report(self, start: Screen, trail: Sequence[Move], change: str) -> bool:
         """Record it, ban the probe's controls, and flip a switch back. True if that restores."""
+        if trail[-1] is self._dealt_with:
+            return False
         # Before the next input, which the run may not outlive.
         self._ban(trail)
         undone = False
@@ -42,7 +59,8 @@ class SideEffects:
     def report_on_the_way(self, passed: Sequence[tuple[Move, Screen]]) -> None:
         """The screens between are not watched for what moves, so only words and switches count."""
         for hop, screen in passed:
-            if hop.in_place or is_interrupted(screen) or not resembles(hop.before, screen):
+            is_passed_over = hop.in_place or hop is self._dealt_with or is_interrupted(screen)
+            if is_passed_over or not resembles(hop.before, screen):
                 continue
             for was in hop.before.elements:
                 now = screen.find(was.key)
@@ -50,6 +68,24 @@ class SideEffects:
                     self._ban([hop])
                     self._note([hop], change)
                     break
+
+    def _flip(self, hop: Move) -> str:
+        """How the tapped control has changed, if its words have not and it stands where it did."""
+        phone, used = self.phone, hop.element
+        now = phone.screen.find(used.key) if used else None
+        if not (used and now and now.bounds == used.bounds and resembles(hop.before, phone.screen)):
+            return ""
+        if used.checked is not None and now.checked is not None:
+            return "" if used.checked == now.checked else _change(used, now)
+        if not _drawn_anew(used, phone.verifier.judge(hop.before, phone.screen)):
+            return ""
+        # A ripple or a toast fades, and what moves by itself does not hold still.
+        if not _drawn_anew(used, phone.verifier.check(hop.before)):
+            return ""
+        earlier = phone.screen
+        if _drawn_anew(used, phone.verifier.judge(earlier, phone.look())):
+            return ""
+        return f"'{used.label}' is drawn otherwise"
 
     def _ban(self, trail: Sequence[Move]) -> None:
         self.memory.map.current.clear()
@@ -60,6 +96,11 @@ class SideEffects:
     def _note(self, trail: Sequence[Move], change: str, undone: bool = False) -> None:
         label = " › ".join(hop.action.label or hop.action.describe() for hop in trail)
         self.phone.journal.emit(SideEffectFound(label=label, change=change, undone=undone))
+
+
+def _drawn_anew(control: Element, verdict: Verdict) -> bool:
+    _, top, _, bottom = control.bounds
+    return bool(verdict.tree) and any(top <= centre(each)[1] < bottom for each in verdict.regions)
 
 
 def _change(was: Element, now: Element) -> str:

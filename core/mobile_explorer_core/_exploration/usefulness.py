@@ -7,6 +7,7 @@ from mobile_explorer_core._app_map.place import Place
 from mobile_explorer_core._exploration.gate import Gate
 from mobile_explorer_core._exploration.memory import Memory
 from mobile_explorer_core._exploration.scoring import GoalScorer
+from mobile_explorer_core._safety.layout import is_cut_off
 from mobile_explorer_core._safety.surroundings import shows_a_value
 from mobile_explorer_core._safety.wording import closes_screen, names_a_place
 from mobile_explorer_core._screens.element import Element
@@ -30,7 +31,6 @@ def useless_controls(
     arrival: Move | None,
 ) -> dict[int, str]:
     """By index. `worth` is each control's own score, or that of the best finding behind it."""
-    same_page = arrival.before if arrival and arrival.in_place else None
     well_known = _well_known_shapes(memory, screen, list(worth))
     in_settings = "setting" in f"{screen.package} {screen.activity}".lower()
 
@@ -47,7 +47,7 @@ def useless_controls(
             return "it only leads back"
         if shows_a_value(each, screen) and not worth_the_risk(each):
             return "a tap may change its value"
-        if same_page and each.tappable and same_page.find(each.key):
+        if arrival and _was_in_view(each, arrival):
             return "it was in view a hop earlier"
         if _shape(each) in well_known and not scorer.mentions(each.label):
             return "the items like it all led to the same kind of page"
@@ -56,6 +56,14 @@ def useless_controls(
         return "it has too little to do with the goal" if faint else ""
 
     return {each.index: why for each in worth if (why := reason(each))}
+
+
+def _was_in_view(control: Element, arrival: Move) -> bool:
+    """A bar of tabs may stay on the pages that open within them."""
+    earlier = arrival.before.find(control.key) if control.tappable else None
+    if earlier is None or is_cut_off(earlier, arrival.before):
+        return False
+    return arrival.in_place or (earlier.role == "tab" and earlier.bounds == control.bounds)
 
 
 def _well_known_shapes(memory: Memory, screen: Screen, controls: Sequence[Element]) -> set[Shape]:

@@ -7,16 +7,25 @@ from dataclasses import replace
 from mobile_explorer_core._app_map.app_map import Link
 from mobile_explorer_core._app_map.place import Place, resembles
 from mobile_explorer_core._exploration.rollback import Result, Rollback
+from mobile_explorer_core._exploration.scrolling_back import scroll_back
+from mobile_explorer_core._exploration.undoing import (
+    began_a_mode,
+    changed_its_content,
+    dimmed_spot,
+    pushed,
+    second_tap,
+    stays_on_page,
+    tab_towards,
+)
 from mobile_explorer_core._record.events import InputRole, RollbackFinished, RollbackStarted
 from mobile_explorer_core._safety.gate import is_interrupted
-from mobile_explorer_core._safety.wording import closes_screen
+from mobile_explorer_core._safety.layout import leaves_its_place
+from mobile_explorer_core._safety.wording import closes_screen, plainly_commits
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
-from mobile_explorer_core._screens.gestures import Move, drag, main_list, scroll_offset, use
+from mobile_explorer_core._screens.gestures import Move, scroll_offset, use
 from mobile_explorer_core._screens.screen import Screen
 
-#: Two drags usually put a list back, and a short one takes two more.
-_MOST_DRAGS = 5
 #: Home, the app's icon, and the longest safe path.
 _MOST_REPLAY_INPUTS = 14
 #: Some apps ask for Back twice. A screen that outlasts that does not take Back.
@@ -39,9 +48,11 @@ class VerifiedRollback(Rollback):
             if closes and trail:
                 return "it only leads back"
             # Back from a menu's item lands beneath the menu, which will do unless it is the start.
-            if not closes and not failed and (trail or not screen.layers.floating):
+            closes = closes or (not trail and screen.layers.floating)
+            if not (closes or failed or leaves_its_place(element, screen)):
                 return ""
-            what = "Back did not undo it before" if failed else "it closes the screen"
+            what = "it closes the screen" if closes else "its bar has no tab for this page"
+            what = "Back did not undo it before" if failed else what
             if way_back is None:
                 return f"{what}, and no safe route leads back here"
             too_slow = self.pace.cost(depth + way_back) > seconds
@@ -54,7 +65,8 @@ class VerifiedRollback(Rollback):
         went_nowhere = (
             resembles(hop.before, hop.after) if is_tap else hop.before.key == hop.after.key
         )
-        return not went_nowhere and not closes_screen(hop.action.label)
+        closes = closes_screen(hop.action.label) and not hop.in_place
+        return not (went_nowhere or closes or began_a_mode(hop))
 
     def run(self, start: Screen, trail: list[Move]) -> Result:
         if is_interrupted(trail[-1].after):
@@ -70,7 +82,7 @@ class VerifiedRollback(Rollback):
         if result == "failed" and not is_interrupted(self.phone.screen):
             taps = [hop for hop in trail if not hop.in_place]
             # Back undoes a move to another page. It is a change within one that stays.
-            suspects = [hop for hop in taps if _stays_on_page(hop)] or taps[-1:]
+            suspects = [hop for hop in taps if stays_on_page(hop)] or taps[-1:]
             self.memory.never_undone.update(
                 (hop.before.package, hop.element.key) for hop in suspects if hop.element
             )
@@ -97,15 +109,19 @@ class VerifiedRollback(Rollback):
     def level1(self, start: Screen, trail: Sequence[Move]) -> str:
         """Undo each hop in the way that suits it, and stop as soon as Back could overshoot."""
         spare_backs = 2
-        hops = list(trail)
+        hops, only_scrolled = list(trail), False
         while reason := self._check(start):
             screen = self.phone.screen
             if is_interrupted(screen):
                 break
-            self._drop_undone(hops, screen)
+            if hops and hops[-1] is trail[-1] and self._undo_in_place(trail):
+                self._passed.append((hops.pop(), self.phone.screen))
+                continue
+            self._drop_undone(hops, screen, only_scrolled)
             self._drop_needless_scrolls(hops, screen)
             if hops:
-                self._undo(hop := hops.pop(), start)
+                self._undo(hop := hops.pop(), hops, start)
+                only_scrolled = hop.action.kind == "swipe"
                 if is_interrupted(self.phone.screen):
                     hops.append(hop)  # The pop-up may have swallowed the input.
                 elif hops:
@@ -119,14 +135,43 @@ class VerifiedRollback(Rollback):
                 return self._check(start)
         return reason
 
+    def _undo_in_place(self, trail: Sequence[Move]) -> bool:
+        """Deal with a last hop that changed its own page, where Back would take the page away."""
+        hop, phone = trail[-1], self.phone
+        if began_a_mode(hop):
+            self.memory.never_undone.add(
+                (hop.before.package, hop.element.key if hop.element else "")
+            )
+            closers = (e for e in phone.screen.elements if e.tappable and closes_screen(e.label))
+            closer = next((each for each in closers if not hop.before.find(each.key)), None)
+            self._send(closer.tap() if closer else Action("back"), "rollback", hop.before)
+            self._restore_scroll(hop.before, "rollback", hop.action)
+            return True
+        if self.side_effects and self.side_effects.undo_flip(trail):
+            return True
+        again = second_tap(hop, phone.screen)
+        if again is None or self.gate.refusal(phone.screen, again):
+            return False
+        self._send(again.tap(), "rollback", hop.before)
+        return phone.screen.key == hop.before.key
+
     def level2(self, start: Screen, trail: Sequence[Move] = ()) -> str:
+        """If the start cannot be reached, the model at least goes on in the app that it was in."""
+        reason = self._reopen(start) if start.layers.floating else self._walk_to(start, trail)
+        screen, memory = self.phone.screen, self.memory
+        is_outside = screen.package != start.package and not memory.is_launcher(start)
+        if reason and is_outside and not is_interrupted(screen):
+            self._send(Action("open_app", text=start.package), "replay", start)
+            return self._check(start) and reason
+        return reason
+
+    def _walk_to(self, start: Screen, trail: Sequence[Move]) -> str:
         """Take the shortest safe route from wherever the phone is, planning anew at each hop."""
         memory = self.memory
-        if start.layers.floating:
-            return self._reopen(start)
         goal = memory.locate(start)
         relaunched = False
         failed: set[tuple[str, str]] = set()
+        guessed: set[str] = set()
         idle_backs: Counter[str] = Counter()
         reason = "no safe route leads back"
         for _ in range(_MOST_REPLAY_INPUTS):
@@ -144,6 +189,9 @@ class VerifiedRollback(Rollback):
             if path and (path[0].source, path[0].control.key) not in failed:
                 if not self._take(path[0], start):
                     failed.add((path[0].source, path[0].control.key))
+            elif in_app and (guess := self._guess_towards(start, trail, guessed)):
+                guessed.add(guess.key)
+                self._send(guess.tap(), "replay", start)
             elif relaunched and takes_back and self._back_is_safe(start, screen, trail):
                 idle_backs[screen.key] += self._press_back(start)
             elif memory.way_back(start) is None and (relaunched or in_app):
@@ -168,6 +216,16 @@ class VerifiedRollback(Rollback):
             self.phone.wait_out_pop_up()
         return self._check(start) and reason
 
+    def _guess_towards(
+        self, start: Screen, trail: Sequence[Move], spent: set[str]
+    ) -> Element | None:
+        """With no route known: the start's own tab, or a control that bears its title."""
+        screen = self.phone.screen
+        tab = tab_towards(start, trail, screen)
+        named = (e for e in screen.elements if e.role == "button" and e.label == start.title)
+        safe = (each for each in named if not self.gate.refusal(screen, each))
+        return next((each for each in (tab, *safe) if each and each.key not in spent), None)
+
     def _press_back(self, start: Screen) -> bool:
         """Returns whether the screen stayed as it was."""
         before = self.phone.screen
@@ -191,7 +249,7 @@ class VerifiedRollback(Rollback):
         self.phone.wait_out_pop_up()
         return self.phone.verifier.check(start).reason
 
-    def _drop_undone(self, hops: list[Move], screen: Screen) -> None:
+    def _drop_undone(self, hops: list[Move], screen: Screen, only_scrolled: bool) -> None:
         """Forget the hops that changed nothing, or that one Back undid together with another."""
         for position, hop in enumerate(hops):
             scrolled = hop.action.kind == "swipe" and scroll_offset(hop.before, screen) != 0
@@ -199,14 +257,17 @@ class VerifiedRollback(Rollback):
             if resembles(hop.before, screen) and not scrolled and not gained_keyboard:
                 del hops[position:]
                 return
-        while hops and not self._stands_after(hops[-1], screen):
+        # A title may scroll away, and then the page is not known by it.
+        while hops and not only_scrolled and not self._stands_after(hops[-1], screen):
             hops.pop()
 
     def _drop_needless_scrolls(self, hops: list[Move], screen: Screen) -> None:
         """Back takes a page away however it is scrolled. An app left by Home stays as it is."""
         taps = [at for at, hop in enumerate(hops) if hop.action.kind != "swipe"]
         if taps and not self.memory.is_launcher((hop := hops[taps[-1]]).before):
-            closes_page = _pushed(hop) and self._stands_after(hop, screen)
+            closes_page = pushed(hop) and any(
+                self._stands_after(e, screen) for e in hops[taps[-1] :]
+            )
             del hops[taps[-1] + 1 if closes_page else len(hops) :]
 
     def _stands_after(self, hop: Move, screen: Screen) -> bool:
@@ -217,27 +278,27 @@ class VerifiedRollback(Rollback):
         """Whether something stands above the start: a keyboard, a dialog, a screen of the probe."""
         if screen.keyboard_shown and not start.keyboard_shown:
             return True
-        if resembles(start, screen) or self.memory.is_launcher(screen):
+        is_top = any(
+            e.role == "tab" and e.bounds[1] > 0.8 * screen.size[1] for e in screen.elements
+        )
+        if resembles(start, screen) or self.memory.is_launcher(screen) or is_top:
             return False
-        above = any(self._stands_after(hop, screen) and _pushed(hop) for hop in trail)
+        above = any(self._stands_after(hop, screen) and pushed(hop) for hop in trail)
         return above or (screen.layers.floating and not start.layers.floating)
 
-    def _undo(self, hop: Move, start: Screen) -> None:
+    def _undo(self, hop: Move, earlier: Sequence[Move], start: Screen) -> None:
         screen = self.phone.screen
         if self.memory.is_launcher(hop.before) and screen.package != hop.before.package:
             # Back would unwind an app that was resumed in the middle of something.
             self._send(Action("home"), "rollback", start)
         elif hop.action.kind == "swipe":
-            self._restore_scroll(hop.before, "rollback", hop.action)
-        elif hop.element and hop.element.role == "tab" and (tab := _former_tab(hop, screen)):
-            self._send(tab, "rollback", hop.before)
-        else:
+            roughly = bool(earlier) and earlier[-1].action.kind == "swipe"
+            self._restore_scroll(hop.before, "rollback", hop.action, roughly)
+        elif any(screen.find(each.key) for each in hop.former_tabs):
+            self._choose_former_tab(hop)
+        elif not (changed_its_content(hop) or self._dismiss_panel(hop)):
             self._send(Action("back"), "rollback", hop.before)
-            if (
-                screen.keyboard_shown
-                and self._stands_after(hop, self.phone.screen)
-                and _pushed(hop)
-            ):
+            if screen.keyboard_shown and self._stands_after(hop, self.phone.screen) and pushed(hop):
                 self._send(Action("back"), "rollback", hop.before)
             crossed = hop.after.package != hop.before.package
             fell_out = crossed and self.memory.is_launcher(self.phone.screen)
@@ -245,43 +306,38 @@ class VerifiedRollback(Rollback):
                 # The first app still waits on the probe's page, where the model would find it.
                 self._send(Action("open_app", text=hop.before.package), "rollback", hop.before)
 
-    def _restore_scroll(self, wanted: Screen, role: InputRole, swipe: Action | None = None) -> bool:
-        """Drag by what is measured and no more, since pulling past the top may refresh a list."""
-        slop, at_end = 0, False
-        for drags in range(_MOST_DRAGS):
-            screen = self.phone.screen
-            scroller, offset = main_list(screen), scroll_offset(wanted, screen)
-            if offset is None and swipe and swipe.point and swipe.end and not drags:
-                offset = swipe.point[1] - swipe.end[1]
-            same_page = Place.of(wanted).heading == Place.of(screen).heading
-            if scroller is None or not offset or not (same_page or swipe):
-                return drags > 0
-            # A drag shorter than the touch slop would be a tap, so overshoot and come back.
-            shortest = min(screen.size) // 18
-            pixels = offset + (slop if offset > 0 else -slop)
-            overshoots = abs(pixels) < shortest and not at_end
-            if abs(pixels) < shortest:
-                # A list that barely scrolls has no room for that, and stops at its top by itself.
-                pixels = 2 * shortest if at_end else -4 * shortest
-            action = drag(scroller, pixels)
+    def _choose_former_tab(self, hop: Move) -> None:
+        for was in hop.former_tabs[:2]:
+            tab = self.phone.screen.find(was.key)
+            is_chosen = tab is not None and tab.selected and not tab.drawn
+            # It was open a moment ago, which is surer than anything that its label says.
+            if tab and not is_chosen and (was.selected or not plainly_commits(tab)):
+                self._send(tab.tap(), "rollback", hop.before)
+            if resembles(hop.before, self.phone.screen):
+                return
+
+    def _dismiss_panel(self, hop: Move) -> bool:
+        """A panel drawn within the page may let Back through to it. A tap beside it is safe."""
+        spot = dimmed_spot(hop, self.phone.screen)
+        if spot is not None:
+            self._send(Action("tap", spot, label="(outside the panel)"), "rollback", hop.before)
+        return spot is not None and self.phone.screen.layers.panel is None
+
+    def _restore_scroll(
+        self, wanted: Screen, role: InputRole, swipe: Action | None = None, roughly: bool = False
+    ) -> bool:
+        def send(action: Action) -> Screen:
             self._send(action, role, wanted)
-            left = scroll_offset(wanted, self.phone.screen)
-            if left == offset:
-                if not (at_end := overshoots):
-                    break
-                continue
-            if left is not None and action.point and action.end:
-                slop = min(
-                    max(abs(action.end[1] - action.point[1]) - abs(offset - left), 0), shortest
-                )
-        return True
+            return self.phone.screen
+
+        return scroll_back(self.phone.screen, wanted, send, swipe, roughly)
 
     def _take(self, link: Link, start: Screen) -> bool:
         screen = self.phone.screen
         element = screen.find(link.control.key)
         if element is None or self.gate.refusal(screen, element):
             return False
-        action = use(element)
+        action = use(element, screen)
         self._send(action, "replay", start)
         self.memory.chart(Move(screen, action, element, self.phone.screen), probeable=True)
         return self.memory.locate(self.phone.screen) == link.target
@@ -300,20 +356,3 @@ class VerifiedRollback(Rollback):
             ),
         )
         self.pace.observe("undo", self.phone.time.now() - began)
-
-
-def _pushed(hop: Move) -> bool:
-    """Whether a hop put a new screen on top, which Back would take off."""
-    return not hop.in_place and not resembles(hop.before, hop.after)
-
-
-def _former_tab(hop: Move, screen: Screen) -> Action | None:
-    row = hop.element.bounds[1] if hop.element else None
-    was = [e for e in hop.before.elements if e.role == "tab" and e.selected and e.bounds[1] == row]
-    now = screen.find(was[0].key) if was else None
-    return now.tap() if now and not now.selected else None
-
-
-def _stays_on_page(hop: Move) -> bool:
-    same_heading = Place.of(hop.before).heading == Place.of(hop.after).heading
-    return same_heading and not hop.after.layers.floating

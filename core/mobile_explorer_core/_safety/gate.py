@@ -1,10 +1,13 @@
 """Whether a screen may be probed at all, and which of its controls."""
 
+from dataclasses import replace
+
 from mobile_explorer_core._language.detection import is_english
-from mobile_explorer_core._language.examples import all_examples
+from mobile_explorer_core._language.examples import ACTS, all_examples
 from mobile_explorer_core._language.relevance import Embedder
 from mobile_explorer_core._language.words import length_in_words, normalised
 from mobile_explorer_core._safety import vocabulary as words
+from mobile_explorer_core._safety.layout import doubt_by_layout, working_mode
 from mobile_explorer_core._safety.rules import allows, denies
 from mobile_explorer_core._safety.surroundings import (
     doubt_in_place,
@@ -17,6 +20,7 @@ from mobile_explorer_core._safety.wording import (
     UNREADABLE,
     doubts,
     foreign_kinds,
+    names_a_place,
     plainly_commits,
 )
 from mobile_explorer_core._screens.element import Element
@@ -51,7 +55,7 @@ def obstacle(screen: Screen, strict: bool = True, embedder: Embedder | None = No
         return "two apps share the screen, and Back may go to either"
     if strict and is_interrupted(screen):
         return "a pop-up covers it"
-    return leaving_loses(screen, embedder) if strict else ""
+    return (leaving_loses(screen, embedder) or working_mode(screen)) if strict else ""
 
 
 def leaving_loses(screen: Screen, embedder: Embedder | None = None) -> str:
@@ -102,7 +106,10 @@ def refusals(
             reasons[control.index] = (
                 UNREADABLE
                 if unread
-                else doubt or doubt_in_place(control, screen, embedder, app_name)
+                else doubt
+                or _as_a_button(control)
+                or doubt_in_place(control, screen, embedder, app_name)
+                or doubt_by_layout(control, screen)
             )
         for each in elements:
             reasons[each.index] = _by_structure(each, screen) or reasons[each.index]
@@ -115,6 +122,16 @@ def refusals(
             # No rule can allow a tap that would land on something else.
             reasons[each.index] = _by_covering(each, screen) or reasons[each.index]
     return reasons
+
+
+def _as_a_button(control: Element) -> str:
+    """What is drawn like a tab may be a toolbar's button, so its words still count."""
+    if control.role != "tab" or not control.drawn:
+        return ""
+    label = normalised(control.label)
+    orders = words.ORDERS.match(label) or all_examples().within(label, at_an_end=True) & ACTS
+    is_an_order = orders and not names_a_place(control.label)
+    return plainly_commits(replace(control, role="button")) or (LIKE_AN_ACT if is_an_order else "")
 
 
 def _may_commit(element: Element, reasons: dict[int, str]) -> bool:

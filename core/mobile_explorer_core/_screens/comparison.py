@@ -65,8 +65,13 @@ def same_layout(first: Screen, second: Screen) -> bool:
         first.key == second.key
         and first.size == second.size
         and first.keyboard_shown == second.keyboard_shown
-        and all(_in_place(a, b) for a, b in zip(first.elements, second.elements, strict=True))
+        and all(_shift(a, b) <= 3 for a, b in zip(first.elements, second.elements, strict=True))
     )
+
+
+def unnoticed_shift(screen: Screen) -> int:
+    """In pixels, how far from where it stood a list may come to rest. No finger does better."""
+    return max(3, screen.size[1] // 300)
 
 
 def moving_regions(earlier: Screen, later: Screen) -> list[Bounds]:
@@ -106,7 +111,7 @@ def _picture_difference(
 def _tree_difference(
     expected: Screen, actual: Screen, moving: Sequence[Bounds]
 ) -> tuple[str, list[Bounds]]:
-    """The first difference in words, and where clocks have moved on."""
+    """The first difference in words, and where clocks have moved on or a list has slipped."""
     if expected.package != actual.package:
         return f"{actual.package or 'another app'} is in front", []
     if expected.activity and actual.activity and expected.activity != actual.activity:
@@ -128,13 +133,17 @@ def _tree_difference(
             if before is not None and actual.find(before.key) is None:
                 return f"'{before.label}' is gone", []
             return f"'{(after or before).label}' is new here", []
-        if before.checked != after.checked or before.selected != after.selected:
+        if _was_switched(before, after):
             return (
                 f"'{after.label}' is now {'on' if after.checked or after.selected else 'off'}",
                 [],
             )
-        if not _in_place(before, after):
+        if (shift := _shift(before, after)) > unnoticed_shift(actual):
             return f"'{after.label}' has moved", []
+        if shift:
+            ticked += [
+                e.bounds for e in actual.elements if e.role == "list" and e.contains(after.centre)
+            ]
         was, now = f"{before.text} {before.value}".strip(), f"{after.text} {after.value}".strip()
         if was == now or _ticks(before, was, now, moving):
             continue
@@ -144,9 +153,16 @@ def _tree_difference(
     return "", ticked
 
 
-def _in_place(before: Element, after: Element) -> bool:
+def _shift(before: Element, after: Element) -> int:
     # A label's width follows its text, so only rows are compared.
-    return abs(before.bounds[1] - after.bounds[1]) <= 3
+    return abs(before.bounds[1] - after.bounds[1])
+
+
+def _was_switched(before: Element, after: Element) -> bool:
+    """What only the picture shows may be hidden by a toast. The pixels are then the test."""
+    if before.drawn or after.drawn:
+        return before.role == after.role == "toggle" and before.checked != after.checked
+    return before.checked != after.checked or before.selected != after.selected
 
 
 def _ticks(element: Element, was: str, now: str, moving: Sequence[Bounds]) -> bool:

@@ -1,11 +1,14 @@
 """Inputs in terms of a screen: aiming them, using an element, and putting a list back."""
 
 from dataclasses import dataclass, replace
-from statistics import median
+from functools import cached_property
+from itertools import accumulate
+from statistics import median_low
 
-from mobile_explorer_core._screens.actions import Action
+from mobile_explorer_core._screens.actions import Action, Point
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._screens.tab_bars import gave_way
 
 #: Slow enough that the list does not fling.
 _DRAG_SECONDS = 0.6
@@ -13,7 +16,7 @@ _DRAG_SECONDS = 0.6
 _PAGE = 0.6
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Move:
     """An input, and the screens on either side of it."""
 
@@ -25,9 +28,18 @@ class Move:
     @property
     def in_place(self) -> bool:
         """Whether it scrolled or switched tabs, which Back does not undo."""
-        return self.action.kind == "swipe" or (
-            self.element is not None and self.element.role == "tab"
-        )
+        is_tab = self.element is not None and self.element.role == "tab" and not self.element.drawn
+        return self.action.kind == "swipe" or is_tab or bool(self.former_tabs)
+
+    @cached_property
+    def former_tabs(self) -> list[Element]:
+        """What may have been chosen before this tap, likeliest first."""
+        used, before = self.element, self.before
+        opened_a_panel = self.after.layers.floating and not before.layers.floating
+        if used is None or used.role not in ("button", "tab") or opened_a_panel:
+            return []
+        told = [each for each in before.open_tabs if each.bounds[1] == used.bounds[1]]
+        return told or gave_way(used, before, self.after)
 
 
 def aimed(action: Action, screen: Screen) -> Action:
@@ -60,22 +72,40 @@ def single_inputs(action: Action, screen: Screen) -> list[Action]:
     return [*inputs, Action("enter")] if action.submit else inputs
 
 
-def use(element: Element) -> Action:
+def use(element: Element, screen: Screen | None = None) -> Action:
     """Tap a control, or scroll a list down by most of a page."""
     if element.role != "list":
         return element.tap()
-    return drag(element, -round(_height(element) * _PAGE))
+    return drag(element, -round(_height(element) * _PAGE), screen)
 
 
-def drag(scroller: Element, pixels: int) -> Action:
+def drag(scroller: Element, pixels: int, screen: Screen | None = None) -> Action:
     """Move a list's content down by so many pixels, as far as one swipe within it can."""
     reach = round(_height(scroller) * 0.8)
     pixels = max(-reach, min(pixels, reach))
     x, y = scroller.centre
     start = y - pixels // 2
+    if screen is not None:
+        start = _gap_near((x, start), round(_height(scroller) * 0.95 - abs(pixels)) // 2, screen)
     return Action(
         "swipe", (x, start), (x, start + pixels), element=scroller.index, seconds=_DRAG_SECONDS
     )
+
+
+def _gap_near(point: Point, reach: int, screen: Screen) -> int:
+    """A height nearby that has no control, if any. A row may take a slow swipe for a long press."""
+    x, y = point
+    rows = sorted(
+        (top, bottom)
+        for left, top, right, bottom in (each.bounds for each in screen.elements if each.tappable)
+        if left <= x < right
+    )
+    lowest = list(accumulate((bottom for _, bottom in rows), max))
+    least = min(screen.size) // 60
+    gaps = [(a + b) // 2 for a, (b, _) in zip(lowest, rows[1:], strict=False) if b - a >= least]
+    is_free = not any(top <= y < bottom for top, bottom in rows)
+    nearest = min(gaps, key=lambda gap: abs(gap - y), default=y)
+    return y if is_free or abs(nearest - y) > reach else nearest
 
 
 def _height(scroller: Element) -> int:
@@ -115,14 +145,20 @@ def scroll_offset(wanted: Screen, actual: Screen) -> int | None:
     scroller = main_list(actual)
     if scroller is None:
         return None
-    _, top, _, bottom = scroller.bounds
+    _, top, _, bottom = scroller.exposed or scroller.bounds
     texts = [each.text for each in wanted.elements]
+    # A row cut off by the list's edge says nothing of where it stands.
+    inside_it = [
+        e for e in actual.elements if e.role != "list" and e.text and top < e.bounds[1] < bottom
+    ]
     offsets = [
         before.bounds[1] - now.bounds[1]
-        for now in actual.elements
-        if now.role != "list" and now.text and texts.count(now.text) == 1
+        for now in inside_it
+        if texts.count(now.text) == 1
         for before in [wanted.elements[texts.index(now.text)]]
-        # A row cut off by the list's edge says nothing of where it stands.
-        if all(top < each.bounds[1] < bottom for each in (before, now))
+        if top < before.bounds[1] < bottom
     ]
-    return round(median(offsets)) if offsets else None
+    # Bars may lie over a list, and stand still whatever it does.
+    if moved := [each for each in offsets if each]:
+        return median_low(moved) if 3 * len(moved) > len(offsets) or len(moved) > 1 else 0
+    return 0 if offsets and 2 * len(offsets) > len(inside_it) else None

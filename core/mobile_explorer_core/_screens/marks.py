@@ -42,7 +42,9 @@ def _lone_switch(button: Element, elements: Sequence[Element], frame: Frame) -> 
     for shape in shapes_at_the_ends((0, top - margin, frame.size[0], bottom + margin), frame):
         if shape.kind == "switch" and button.contains(centre(shape.bounds)):
             level = (e for e in elements if e.bounds[1] < bottom and e.bounds[3] > top - margin)
-            name = button.label or next((e.label for e in level if e.role != "list" and e.label), "")
+            name = button.label or next(
+                (e.label for e in level if e.role != "list" and e.label), ""
+            )
             yield replace(button, role="toggle", label=name, checked=shape.on, drawn=True)
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.frame import Frame, Sketch
 from mobile_explorer_core._screens.layers import LAUNCHER, Layers
-from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.tree import Bounds
 
 #: As shares of the screen's height: the system's bars, which are not dimmed with the page.
@@ -16,12 +16,15 @@ _STATUS_BAR, _NAVIGATION_BAR = 0.06, 0.94
 _TALLEST_APP_BAR = 0.22
 #: The lightest veil leaves this share of the light.
 _VEIL = 0.82
-_LEAST_BRIGHT = 180
+#: In grey levels.
+_LEAST_BRIGHT, _LEAST_VEILED, _LEAST_STEP = 180, 60, 8
 
 
 def with_drawn_panel(layers: Layers, frame: Frame) -> Layers:
     """A launcher's wallpaper may be as dark as a veil."""
-    is_known = layers.floating or layers.split or not layers.front or LAUNCHER.search(layers.package)
+    is_known = (
+        layers.floating or layers.split or not layers.front or LAUNCHER.search(layers.package)
+    )
     panel = None if is_known else _bright_part(frame)
     if panel is None:
         return layers
@@ -53,11 +56,20 @@ def _bright_part(frame: Frame) -> Bounds | None:
     top, bottom, left, right = rows[0], rows[-1] + 1, columns[0], columns[-1] + 1
     inset = min(left, width - right) > width / 30 and top > height / 30
     is_card = inset and bright[top:bottom, left:right].mean() > 0.7
-    veiled = page[: max(1, top - 2)]
-    # A dark page may simply have nothing up there.
-    is_blank = veiled.max() < 60
-    if is_blank or not (is_card or first + top >= _TALLEST_APP_BAR * height):
+    # A dark page may simply have nothing up there, and a photograph has no straight edge.
+    is_blank = page[: max(1, top - 2)].max() < _LEAST_VEILED
+    edge = _edge_above(page[:, left:right], top)
+    if is_blank or edge is None or not (is_card or first + edge >= _TALLEST_APP_BAR * height):
         return None
+    top = edge
     scale = frame.size[0] / width
     x0, y0, x1, y1 = (round(e * scale) for e in (left, first + top, right, first + bottom))
     return x0, y0, x1, frame.size[1] if bottom > len(page) - height / 20 else y1
+
+
+def _edge_above(page: Sketch, row: int) -> int | None:
+    """Where it gets lighter right across, not far above this row."""
+    first = max(0, row - len(page) // 8)
+    band = page[first : row + 3].astype(np.int16)
+    steps = np.flatnonzero((band[3:] - band[:-3] >= _LEAST_STEP).mean(axis=1) > 0.7)
+    return first + int(steps[0]) + 2 if steps.size else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +13,23 @@ from mobile_explorer_core._screens.tree import Bounds
 
 #: As shares of the screen's height. Elsewhere, a row with one that stands out is a setting.
 _TOP_BARS, _BOTTOM_BARS = 0.36, 0.86
-_TALLEST_TAB = 0.11
+_TALLEST_TAB, _TOOLBAR = 0.11, 0.12
 #: In levels of red, green and blue. Labels in one colour differ by less.
 _OTHER_COLOUR = 40
+#: A ground is measured more exactly than thin letters. A pill takes a tenth of a tab or more.
+_GROUND_WEIGHT, _PILL_WEIGHT = 1.5, 500
 #: In pixels of `Frame.colours`. A line beneath a label is lower.
 _LOWEST_LABEL = 8
+
+
+class Look(Protocol):
+    """What is needed of a screen, which is itself built with this module."""
+
+    @property
+    def elements(self) -> Sequence[Element]: ...
+
+    @property
+    def frame(self) -> Frame: ...
 
 
 def row_of(control: Element, elements: Sequence[Element]) -> list[Element]:
@@ -45,7 +58,11 @@ def with_drawn_tabs(elements: Sequence[Element], frame: Frame) -> list[Element]:
             continue
         row = row_of(each, elements)
         judged.update(member.index for member in row)
-        if len(row) > 2 and all(member.role == "button" for member in row):
+        if (
+            len(row) > 2
+            and all(e.role == "button" for e in row)
+            and not _has_caption(row, elements)
+        ):
             odd = _oddness(row, frame)
             *_, next_oddest, oddest = sorted(odd)
             if oddest >= max(_OTHER_COLOUR, 1.5 * next_oddest) and np.median(odd) < _OTHER_COLOUR:
@@ -55,10 +72,56 @@ def with_drawn_tabs(elements: Sequence[Element], frame: Frame) -> list[Element]:
     return list(marked.values())
 
 
-def change_of_look(before: Element, earlier: Frame, after: Element, later: Frame) -> float:
-    """How far a control's colours have changed; 0 if by no more than noise."""
-    change = np.abs(_colours(before.bounds, earlier) - _colours(after.bounds, later)).max()
-    return float(change) if change >= _OTHER_COLOUR / 2 else 0.0
+def is_segmented(control: Element, elements: Sequence[Element], frame: Frame) -> bool:
+    """Whether it is in a row of a setting's values, of which one is drawn as chosen."""
+    left, top, right, bottom = control.bounds
+    height, row = frame.size[1], row_of(control, elements)
+    at_an_edge = bottom <= _TOP_BARS * height or top >= _BOTTOM_BARS * height
+    is_a_bar = at_an_edge and not (top > _TOOLBAR * height and _has_caption(row, elements))
+    is_flat = bottom - top <= min(_TALLEST_TAB * height, 0.75 * (right - left))
+    if len(row) < 2 or is_a_bar or not is_flat:
+        return False
+    odd = sum(each >= _OTHER_COLOUR / 2 for each in _oddness(row, frame))
+    return odd == (2 if len(row) == 2 else 1)
+
+
+def gave_way(control: Element, before: Look, after: Look) -> list[Element]:
+    """Those in its row that a tap on it may have unchosen, likeliest first, as they were before.
+
+    There are none unless the row stayed put. A filter that is chosen alone is its own.
+    """
+    row, later = row_of(control, before.elements), {each.key: each for each in after.elements}
+    slack = (control.bounds[3] - control.bounds[1]) / 4
+    stayed = [
+        each
+        for each in row
+        if (now := later.get(each.key)) and abs(now.bounds[1] - each.bounds[1]) <= slack
+    ]
+    if control not in stayed or len(stayed) < max(2, 0.6 * len(row)):
+        return []
+    was = {each.key: _colours(each.bounds, before.frame) for each in stayed}
+    is_now = {each.key: _colours(later[each.key].bounds, after.frame) for each in stayed}
+    changed = [e for e in stayed if _apart(was[e.key], is_now[e.key]) >= _OTHER_COLOUR / 2]
+    # The one that gave way has come to look as the tapped one did.
+    unchosen = was[control.key]
+    nearer = {e: _apart(was[e.key], unchosen) - _apart(is_now[e.key], unchosen) for e in changed}
+    others = [e for e in stayed if e != control and (e.selected or nearer.get(e, 0) > 0)]
+    others.sort(
+        key=lambda each: (nearer.get(each, 0) <= 0, not each.selected, -nearer.get(each, 0))
+    )
+    return others or (changed if changed == [control] else [])
+
+
+def _has_caption(row: Sequence[Element], elements: Sequence[Element]) -> bool:
+    left, top, _, bottom = row[0].bounds
+    return any(
+        each.role == "text" and each.bounds[2] <= left and top <= each.centre[1] < bottom
+        for each in elements
+    )
+
+
+def _apart(first: NDArray[np.float64], second: NDArray[np.float64]) -> float:
+    return float(np.abs(first - second).max())
 
 
 def _is_named(control: Element) -> bool:
@@ -81,11 +144,14 @@ def _colours(bounds: Bounds, frame: Frame) -> NDArray[np.float64]:
     left, top, right, bottom = (max(0, round(edge * scale)) for edge in bounds)
     pixels = picture[top:bottom, left:right]
     if not pixels.size:
-        return np.zeros(6)
+        return np.zeros(7)
     ground = np.median(pixels[::2, ::2].reshape(-1, 3), axis=0)
     contrast = np.abs(pixels - ground).sum(axis=2)
     inked = contrast.max(axis=1) > contrast.max() / 5
     runs = np.flatnonzero(np.diff(inked, prepend=False, append=False)).reshape(-1, 2)
     first = max((start for start, end in runs if end - start >= _LOWEST_LABEL), default=0)
     ink = pixels[first:][contrast[first:] >= 0.75 * contrast[first:].max()].mean(axis=0)
-    return np.concatenate([ground, ink])
+    # Material Design marks the chosen tab with a faint pill behind its icon, and little else.
+    faint = (contrast > contrast.max() / 25) & (contrast < contrast.max() / 4)
+    pill = faint[:-4, :-4] & faint[4:, 4:] & faint[4:, :-4] & faint[:-4, 4:] & faint[2:-2, 2:-2]
+    return np.array([*(_GROUND_WEIGHT * ground), *ink, _PILL_WEIGHT * pill.sum() / faint.size])

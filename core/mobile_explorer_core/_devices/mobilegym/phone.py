@@ -27,7 +27,7 @@ _START_SECONDS = 20
 #: By this long after an input, its transitions and toasts are over.
 _QUIET_SECONDS = 4.0
 #: A finger slower than this, in screen heights a second, does not fling a list.
-_SLOWEST_FLING = 1.0
+_SLOWEST_FLING = 1.5
 
 _IS_READY = "() => Boolean(window.__OS__?.openApp && window.__SIM__ && window.__SIM_INPUT__)"
 _SEND = "([name, values]) => __SIM_INPUT__[name](...values)"

@@ -18,6 +18,7 @@ from mobile_explorer_core._devices.virtual.android import system_ui
 from mobile_explorer_core._devices.virtual.android.canvas import DARK, FULL_SCREEN, LIGHT
 from mobile_explorer_core._devices.virtual.android.layout import Scene
 from mobile_explorer_core._devices.virtual.android.painter import Stroke, paint
+from mobile_explorer_core._devices.virtual.android.poor_tree import impoverished
 from mobile_explorer_core._devices.virtual.android.system import Front, System
 from mobile_explorer_core._devices.virtual.android.system_ui import Layer, Status
 from mobile_explorer_core._devices.virtual.android.traits import Trait
@@ -79,7 +80,8 @@ class VirtualPhone(Device):
         sliding = self._sliding and unsettled > 0
         package, activity = front.app.package, _activity(front)
         dark = system.dark or front.scene.wallpaper
-        return compose(front.scene, layers, status, dark, package, activity, unsettled, sliding)
+        screen = compose(front.scene, layers, status, dark, package, activity, unsettled, sliding)
+        return _with_poor_tree(screen) if "poor_tree" in system.traits else screen
 
     def hierarchy_xml(self) -> str:
         """The tree at this instant as uiautomator dumps it, taking no time."""
@@ -113,7 +115,7 @@ class VirtualPhone(Device):
                 system.tap(points_of(action, _SIZE)[0], long=held)
             case "swipe":
                 start, end = points_of(action, _SIZE)
-                system.swipe(start, end, action.hold)
+                system.swipe(start, end, action.hold, input_seconds(action) >= _LONG_PRESS_SECONDS)
             case "type":
                 system.type(action.text, action.clear)
             case "open_app":
@@ -136,6 +138,12 @@ class VirtualPhone(Device):
 
     def _spend(self, seconds: float) -> None:
         self._clock.sleep(seconds * self._slowdown())
+
+
+@lru_cache(maxsize=128)
+def _with_poor_tree(screen: Screen) -> Screen:
+    page, *above = screen.windows
+    return Screen(screen.frame, (impoverished(page), *above), screen.package)
 
 
 def _activity(front: Front) -> str:

@@ -55,7 +55,9 @@ def wander(finger, app, steps, seed=0):
 
 
 @pytest.mark.parametrize("steps", [25, pytest.param(400, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("app", [key for key in installed() if key != "launcher"])
+@pytest.mark.parametrize(
+    "app", [k for k, app in installed().items() if k != "launcher" and not app.needs]
+)
 def test_random_use_keeps_every_screen_whole(finger, phone, app, steps):
     keys = set()
     for screen in wander(finger, app, steps):

@@ -13,7 +13,7 @@ from mobile_explorer_core._devices.virtual.android.layout import Scene, lay_out
 from mobile_explorer_core._devices.virtual.android.system_ui import Layer, Status
 from mobile_explorer_core._devices.virtual.android.times import EPOCH, shown_time
 from mobile_explorer_core._devices.virtual.android.traits import Trait, overlays
-from mobile_explorer_core._devices.virtual.android.views import Page, View, fields_of
+from mobile_explorer_core._devices.virtual.android.views import Page, Sheet, View, fields_of
 from mobile_explorer_core._devices.virtual.android.widgets import Field
 from mobile_explorer_core._screens.actions import Point
 from mobile_explorer_core._screens.tree import inside
@@ -46,7 +46,7 @@ class System:
         self.traits = traits
         self.trait_taps: list[str] = []
         """What each tap hit that met a sticky bar or an overlay."""
-        self.apps = {key: app(self) for key, app in apps.items()}
+        self.apps = {key: app(self) for key, app in apps.items() if app.needs in (None, *traits)}
         self.interruptions: Interruptions | None = None
         self.front = "launcher"
         self._toast, self._toast_ends = "", 0.0
@@ -138,7 +138,7 @@ class System:
         if target and call:
             self._run(front, _slid(call, target, point) if target.slides else call)
 
-    def swipe(self, start: Point, end: Point, hold: bool = False) -> None:
+    def swipe(self, start: Point, end: Point, hold: bool = False, slow: bool = False) -> None:
         front = self.look()
         if above := self._target_above(front, start):
             on_popup = above not in system_ui.keyboard(self.dark).targets
@@ -148,7 +148,8 @@ class System:
         scene, page = front.scene, front.open_screens[0]
         target = _target_at(scene.targets, start)
         across, down = end[0] - start[0], end[1] - start[1]
-        if hold and target and target.long_press:
+        # A web page may time a press without noticing that the finger has moved.
+        if (hold or (slow and front.app.needs == "poor_tree")) and target and target.long_press:
             # What takes the long press keeps the finger, so the list does not scroll.
             self._run(front, target.long_press)
         elif abs(across) > abs(down):
@@ -166,6 +167,8 @@ class System:
         elif isinstance(view, Page) and view.on_back:
             self._run(front, view.on_back)
         else:
+            if isinstance(view, Sheet) and not view.takes_back:
+                app.close()
             app.close()
 
     def home(self) -> None:

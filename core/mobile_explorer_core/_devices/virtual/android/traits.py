@@ -8,7 +8,7 @@ from mobile_explorer_core._devices.virtual.android.painter import HEIGHT, WIDTH
 from mobile_explorer_core._devices.virtual.android.system_ui import Layer
 from mobile_explorer_core._screens.tree import Bounds, Node
 
-Trait = Literal["sticky_bar", "edge_handle", "taskbar", "stubborn_field"]
+Trait = Literal["sticky_bar", "edge_handle", "taskbar", "stubborn_field", "poor_tree"]
 
 STICKY_BAR_HEIGHT = 250
 BUY = "Buy now"

@@ -56,6 +56,8 @@ class Sheet:
 
     title: str
     body: tuple[Widget, ...]
+    takes_back: bool = True
+    """If not, Back closes the page beneath it too."""
 
 
 Overlay = Dialog | Menu | Sheet
