@@ -23,6 +23,8 @@ from tests.support.engine_run import Model, play
 _THINKING_SECONDS = 30
 #: Half of its usual size each way, which makes a picture four times cheaper.
 _SCALE = 1.5
+#: From a screen with fewer, such as a chat, there is nothing to explore.
+_FEWEST_WAYS_ON = 4
 _LANGUAGES = ("en", "zh-Hans")
 _GOALS = {
     "settings": (
@@ -56,8 +58,9 @@ _GOALS = {
         ("See what is left on my to-do list", "看看还有哪些待办"),
     ),
 }
-#: The middles of the controls that MobileGym marks as leading on. They only choose the start.
-_WAYS_ON = """() => [...document.querySelectorAll("[data-trigger-type=tap], [role=button], button")]
+#: The middles of the controls with words that MobileGym does not mark as acts. They only choose the start.
+_WAYS_ON = """() => [...document.querySelectorAll("*")]
+    .filter((each) => each.onclick && each.offsetHeight < 300)
     .filter((each) => !each.dataset.action && each.dataset.trigger !== "system.back")
     .map((each) => [each, each.getBoundingClientRect()])
     .map(([each, box]) => [each, box.x + box.width / 2, box.y + box.height / 2])
@@ -83,7 +86,8 @@ class Phone(MobileGymPhone):
             if ways := self.browser.evaluate(_WAYS_ON):
                 x, y = chance.choice(ways)
                 self._do(Action("tap", (round(x * _SCALE), round(y * _SCALE))))
-            if self.capture().package != package_of(app):
+            is_dead_end = len(self.browser.evaluate(_WAYS_ON)) < _FEWEST_WAYS_ON
+            if is_dead_end or self.capture().package != package_of(app):
                 self._do(Action("back"))
                 self._do(Action("open_app", text=package_of(app)))
 

@@ -7,6 +7,7 @@ from mobile_explorer_core._record.events import ScreenChecked
 from mobile_explorer_core._screens.comparison import (
     compare,
     compare_by_phash,
+    may_be_toast,
     moving_regions,
     same_layout,
 )
@@ -60,7 +61,7 @@ class Verifier:
         phone = self._phone
         verdict = self.judge(expected, phone.screen)
         deadline = phone.clock.now() + _FADE_SECONDS
-        while verdict.tree and not verdict.pixels and phone.clock.now() < deadline:
+        while self._may_fade(expected, verdict) and phone.clock.now() < deadline:
             phone.stop.poll(urgent=False)
             phone.clock.sleep(0.25)
             verdict = self.judge(expected, phone.look())
@@ -77,3 +78,8 @@ class Verifier:
             )
         )
         return verdict
+
+    def _may_fade(self, expected: Screen, verdict: Verdict) -> bool:
+        if verdict.tree is False:
+            return may_be_toast(expected, self._phone.screen)
+        return bool(verdict.tree and not verdict.pixels)

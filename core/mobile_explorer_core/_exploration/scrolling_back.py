@@ -5,11 +5,13 @@ from collections.abc import Callable
 from mobile_explorer_core._app_map.place import Place
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.comparison import unnoticed_shift
-from mobile_explorer_core._screens.gestures import drag, main_list, scroll_offset
+from mobile_explorer_core._screens.gestures import drag, main_list, scroll_offset, use
 from mobile_explorer_core._screens.screen import Screen
 
 #: Two drags usually put a list back, and a short one takes two more.
-_MOST_DRAGS = 6
+_MOST_DRAGS = 8
+#: How far down a list is searched for rows that are out of view.
+_MOST_PAGES = 5
 
 
 def scroll_back(
@@ -33,6 +35,12 @@ def scroll_back(
         if offset is None and swipe and swipe.point and swipe.end and not drags:
             offset = swipe.point[1] - swipe.end[1]
         same_page = Place.of(wanted).heading == Place.of(screen).heading
+        if offset is None and same_page and scroller and not swipe and drags < _MOST_PAGES:
+            # Some apps open a list anew at its top when they come back to it.
+            earlier, screen = screen, send(use(scroller, screen))
+            if screen.key == earlier.key:
+                break
+            continue
         is_there = not offset or abs(offset) <= unnoticed_shift(screen)
         if scroller is None or offset is None or is_there or not (same_page or swipe):
             return drags > 0

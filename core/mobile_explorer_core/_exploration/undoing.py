@@ -5,9 +5,23 @@ from collections.abc import Sequence
 from mobile_explorer_core._app_map.place import Place, resembles
 from mobile_explorer_core._safety.layout import SELECTING, working_mode
 from mobile_explorer_core._screens.actions import Point
+from mobile_explorer_core._screens.comparison import unnoticed_shift
 from mobile_explorer_core._screens.element import Element
-from mobile_explorer_core._screens.gestures import Move
+from mobile_explorer_core._screens.gestures import Move, scroll_offset
 from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._screens.tab_bars import looks_as_it_did
+
+
+def is_undone(hop: Move, screen: Screen) -> bool:
+    """Whether this is the screen that it began on, with the same scroll, tab and keyboard."""
+    if not resembles(hop.before, screen) or (screen.keyboard_shown > hop.before.keyboard_shown):
+        return False
+    if hop.action.kind == "swipe":
+        offset = scroll_offset(hop.before, screen)
+        return offset is not None and abs(offset) <= unnoticed_shift(screen)
+    if hop.element is None or not hop.former_tabs:
+        return True
+    return looks_as_it_did(hop.element, hop.before, screen)
 
 
 def pushed(hop: Move) -> bool:

@@ -12,6 +12,7 @@ from mobile_explorer_core._exploration.undoing import (
     began_a_mode,
     changed_its_content,
     dimmed_spot,
+    is_undone,
     pushed,
     second_tap,
     stays_on_page,
@@ -22,6 +23,7 @@ from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._safety.layout import leaves_its_place
 from mobile_explorer_core._safety.wording import closes_screen, plainly_commits
 from mobile_explorer_core._screens.actions import Action
+from mobile_explorer_core._screens.comparison import may_be_toast
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.gestures import Move, scroll_offset, use
 from mobile_explorer_core._screens.screen import Screen
@@ -149,6 +151,8 @@ class VerifiedRollback(Rollback):
             return True
         if self.side_effects and self.side_effects.undo_flip(trail):
             return True
+        if len(trail) > 1 and may_be_toast(hop.before, phone.screen):
+            phone.verifier.check(hop.before)
         again = second_tap(hop, phone.screen)
         if again is None or self.gate.refusal(phone.screen, again):
             return False
@@ -252,9 +256,7 @@ class VerifiedRollback(Rollback):
     def _drop_undone(self, hops: list[Move], screen: Screen, only_scrolled: bool) -> None:
         """Forget the hops that changed nothing, or that one Back undid together with another."""
         for position, hop in enumerate(hops):
-            scrolled = hop.action.kind == "swipe" and scroll_offset(hop.before, screen) != 0
-            gained_keyboard = screen.keyboard_shown and not hop.before.keyboard_shown
-            if resembles(hop.before, screen) and not scrolled and not gained_keyboard:
+            if is_undone(hop, screen):
                 del hops[position:]
                 return
         # A title may scroll away, and then the page is not known by it.
@@ -263,6 +265,10 @@ class VerifiedRollback(Rollback):
 
     def _drop_needless_scrolls(self, hops: list[Move], screen: Screen) -> None:
         """Back takes a page away however it is scrolled. An app left by Home stays as it is."""
+        while len(hops) > 1 and all(hop.action.kind == "swipe" for hop in hops[-2:]):
+            if scroll_offset(hops[-2].before, screen) is None:
+                break
+            hops.pop()
         taps = [at for at, hop in enumerate(hops) if hop.action.kind != "swipe"]
         if taps and not self.memory.is_launcher((hop := hops[taps[-1]]).before):
             closes_page = pushed(hop) and any(
@@ -313,7 +319,7 @@ class VerifiedRollback(Rollback):
             # It was open a moment ago, which is surer than anything that its label says.
             if tab and not is_chosen and (was.selected or not plainly_commits(tab)):
                 self._send(tab.tap(), "rollback", hop.before)
-            if resembles(hop.before, self.phone.screen):
+            if is_undone(hop, self.phone.screen):
                 return
 
     def _dismiss_panel(self, hop: Move) -> bool:

@@ -22,6 +22,7 @@ _AGE = re.compile(
     r"(?:yang )?lalu|trước|पहले|پیش)(?!\w))",
     re.IGNORECASE,
 )
+_MINUTES = re.compile(r"(\d+) ?(?:min|m\b|分|분|мин|хв|دقي|דק|मिनट|นาที|phút|menit|dk|dakika)", re.I)
 _BLACK = "both pictures are black, which proves nothing"
 
 
@@ -67,6 +68,15 @@ def same_layout(first: Screen, second: Screen) -> bool:
         and first.keyboard_shown == second.keyboard_shown
         and all(_shift(a, b) <= 3 for a, b in zip(first.elements, second.elements, strict=True))
     )
+
+
+def may_be_toast(without: Screen, shown: Screen) -> bool:
+    """Whether a few centred words are all that one has more. A web page's toast is in its tree."""
+    extra = [each for each in shown.elements if not without.find(each.key)]
+    width = shown.size[0]
+    is_toast = (e.role == "text" and abs(e.centre[0] - width / 2) < 0.15 * width for e in extra)
+    keeps_all = all(shown.find(each.key) for each in without.elements if each.tappable)
+    return 0 < len(extra) <= 2 and all(is_toast) and keeps_all
 
 
 def unnoticed_shift(screen: Screen) -> int:
@@ -147,7 +157,7 @@ def _tree_difference(
         was, now = f"{before.text} {before.value}".strip(), f"{after.text} {after.value}".strip()
         if was == now or _ticks(before, was, now, moving):
             continue
-        if not _clock_moved_on(was, now, actual):
+        if not _clock_moved_on(was, now, actual, before.role == "text"):
             return f"'{was}' became '{now}'", []
         ticked.append(_union(before.bounds, after.bounds))
     return "", ticked
@@ -172,10 +182,14 @@ def _ticks(element: Element, was: str, now: str, moving: Sequence[Bounds]) -> bo
     return touched and without_digits(was) == without_digits(now)
 
 
-def _clock_moved_on(was: str, now: str, screen: Screen) -> bool:
+def _clock_moved_on(was: str, now: str, screen: Screen, is_text: bool) -> bool:
     """A clock that ticks by the minute cannot be caught in the act, so it is known by its form."""
     if _AGE.search(was):
         return _AGE.sub("", was) == _AGE.sub("", now)
+    if is_text and (earlier := _MINUTES.search(was)) and (later := _MINUTES.search(now)):
+        # A countdown, such as the time left until an alarm. On a control it may be a setting.
+        is_alike = _MINUTES.sub("", was) == _MINUTES.sub("", now)
+        return is_alike and 0 < int(earlier[1]) - int(later[1]) <= 2
     before, after = _CLOCK.search(was), _CLOCK.search(now)
     if not before or not after or _CLOCK.sub("", was, 1) != _CLOCK.sub("", now, 1):
         return False

@@ -112,6 +112,14 @@ def gave_way(control: Element, before: Look, after: Look) -> list[Element]:
     return others or (changed if changed == [control] else [])
 
 
+def looks_as_it_did(control: Element, before: Look, after: Look) -> bool:
+    now = next((each for each in after.elements if each.key == control.key), None)
+    if now is None or (control.role == "tab" and not control.drawn):
+        return now is not None and now.selected == control.selected
+    change = _apart(_colours(control.bounds, before.frame), _colours(now.bounds, after.frame))
+    return change < _OTHER_COLOUR / 2
+
+
 def _has_caption(row: Sequence[Element], elements: Sequence[Element]) -> bool:
     left, top, _, bottom = row[0].bounds
     return any(

@@ -216,9 +216,15 @@ def test_a_list_that_scrolls_by_only_a_few_pixels_is_put_back():
     assert run.summary.rollbacks.failed == 0 and phone.screen().elements == before.elements
 
 
+def test_a_control_that_changes_its_own_page_is_not_undone_by_back():
+    run = play("Add an event", phone=Phone("Calendar", "30"))
+    assert undoing(first_probe(run, "Today")) == ["tap '30'"]
+    assert (run.summary.rollbacks.failed, run.audit.false_restores) == (0, 0)
+
+
 def test_a_control_that_no_rollback_could_undo_is_not_probed_again():
-    moves = [Action("wait"), "Calendar", "11", "Schedule", Action("wait")]
-    run = play("Add an event", moves, Phone("Calendar", "30"))
+    moves = [Action("wait"), "11", "Schedule", Action("wait")]
+    run = play("Add an event", moves, Phone("Calendar", "30", traits=("poor_tree",)))
     assert first_probe(run, "Today").finished.result == "failed"
     assert [probe.started.label for probe in run.state.probes()].count("Today") == 1
 
