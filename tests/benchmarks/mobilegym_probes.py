@@ -58,7 +58,7 @@ _GOALS = {
         ("See what is left on my to-do list", "看看还有哪些待办"),
     ),
 }
-#: The middles of the controls with words that MobileGym does not mark as acts. They only choose the start.
+#: The middles of the worded controls that are not marked as acts. They only choose the start.
 _WAYS_ON = """() => [...document.querySelectorAll("*")]
     .filter((each) => each.onclick && each.offsetHeight < 300)
     .filter((each) => !each.dataset.action && each.dataset.trigger !== "system.back")
