@@ -50,6 +50,8 @@ class AttachedPhone(Phone):
     on_move: Callable[[Move], None]
     vet: Callable[[Action], None] | None = None
     """For a replay: sees each input last, and raises InputRefusedError to keep it back."""
+    lets_pass: Callable[[str], bool] | None = None
+    """And each command for which there is no action, by the note that it would leave."""
 
     outdated = True
     """An input has been sent since the latest look."""

@@ -121,6 +121,13 @@ class Inputs:
 
     def _let_through(self, offer: Offer, reading: Reading, shown: list[Action]) -> None:
         phone, journal = self._phone, self._phone.journal
+        harmless = [f"Passed on: {name}." for name in reading.unrecorded]
+        names = (name.encode(errors="replace").decode() for name in reading.unknown)
+        unknown = [f"Passed on, and not understood: {name}." for name in names]
+        # The other harmless ones are pieces of a gesture, which is vetted once it is whole.
+        keys = harmless if reading.focus_use else []
+        if phone.lets_pass and not all(map(phone.lets_pass, (*keys, *unknown))):
+            return
         if not reading.actions:
             phone.finish_input(None)
             if reading.unknown or reading.unrecorded:
@@ -129,13 +136,10 @@ class Inputs:
         # A command with several inputs goes whole, with the first.
         for sent, recorded in zip(reading.actions, shown, strict=False):
             phone.let_through(sent, recorded, lambda: self._deliver(offer))
-        for name in reading.unrecorded:
-            journal.note("info", f"Passed on: {name}.")
-        for name in reading.unknown:
-            if (journal.step, name) not in self._noted:
-                self._noted.add((journal.step, name))
-                name = name.encode(errors="replace").decode()
-                journal.note("info", f"Passed on, and not understood: {name}.")
+        for note in (*harmless, *unknown):
+            if note in harmless or (journal.step, note) not in self._noted:
+                self._noted.add((journal.step, note))
+                journal.note("info", note)
 
     def _deliver(self, offer: Offer) -> None:
         if self._phone.journal.failure and not offer.decided:

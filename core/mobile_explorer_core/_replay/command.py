@@ -74,7 +74,9 @@ class ReplayedCommand(AttachedCommand):
     def drive(self, run: Run) -> Driving:
         self._run = run
         run.journal.listeners.append(self._hear)
-        cast(AttachedPhone, run.phone).vet = self._vet
+        phone = cast(AttachedPhone, run.phone)
+        phone.vet, phone.lets_pass = self._vet, self._lets_pass
+        self.inbox.taped_models = self._model.names
         for password in self._plan.passwords.values():
             run.journal.conceal(password)
         try:
@@ -123,6 +125,14 @@ class ReplayedCommand(AttachedCommand):
         if self._act_on_judgement() and (live or way is None):
             refusal = InputRefusedError if live else NotRecordedError
             raise refusal("The replay ended here, so this input was not sent.")
+
+    def _lets_pass(self, note: str) -> bool:
+        """Such a command is recorded by its name alone, so only that is compared."""
+        # An older session knew other commands, and has no trees.
+        is_noted = self._tape.state.driver == "command" and self._tape.scenes[0].screen.tree
+        if is_noted and note not in self._tape.notes:
+            self._referee.differ(f"The agent ran a command that the recorded one never did. {note}")
+        return not self._act_on_judgement()
 
     def _answer(self, call: Call) -> bool:
         """False to have the live model asked. A call that ends the replay gets no answer."""

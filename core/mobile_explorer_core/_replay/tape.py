@@ -38,6 +38,7 @@ class Tape:
         self.scenes, self.last = read_scenes(state.events)
         self.steps = {scene.step: scene for scene in self.scenes if scene.begins_step}
         """The scene on which each began."""
+        self.notes = {note.message for note in state.notes}
         self.screen = lru_cache(_SCREENS_KEPT)(self._read_screen)
 
     def period(self, event: ev.BaseEvent) -> Period:

@@ -15,6 +15,9 @@ from mobile_explorer_core._replay.volatile import Bindings
 from mobile_explorer_core._wire.catalogue import CODECS
 from mobile_explorer_core._wire.codec import Codec
 
+#: An agent has asked each of its models by then.
+_CALLS_NAMED = 20
+
 
 @dataclass(eq=False, slots=True)
 class TapedCall:
@@ -55,6 +58,13 @@ class TapedModel:
         if nearest is None:
             return None
         return nearest.asked.step, self._matcher.explain(self._content(nearest), request, found)
+
+    def names(self) -> list[str]:
+        """Of the models that were asked."""
+        events = self._tape.state.events
+        sent = [each.sent for each in events if isinstance(each, ev.ModelAsked) and each.sent]
+        requests = (request_of(self._tape.blobs, x, pictures=False) for x in sent[:_CALLS_NAMED])
+        return list(dict.fromkeys(_codec(x).model(x.path, x.body) for x in requests))
 
     def has_more(self, step: int) -> bool:
         return any(call.text is not None for call in self._unused.get(step, ()))

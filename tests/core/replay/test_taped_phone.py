@@ -85,6 +85,21 @@ def test_ending_sooner_later_or_worse(tape, code, expected):
     assert outcome(replay(tape, code)) == expected
 
 
+def test_a_command_that_is_no_action_counts_by_its_name(tmp_path):
+    stops = "texts(); shell('am force-stop app'); loop()"
+    path = record(tmp_path / "stops.mxs", code=stops)
+    assert outcome(replay(path, stops)) == ("same", None)
+    run = replay(path, stops.replace("am force-stop", "pm clear"))
+    assert outcome(run) == ("differs", 1)
+    assert "pm clear" in run.judgement.difference
+
+
+def test_the_list_of_models_has_those_that_were_asked(tape):
+    listing = "json.load(urllib.request.urlopen(os.environ['OPENAI_BASE_URL'] + '/models'))"
+    code = f"import urllib.request; loop(model={listing}['data'][0]['id'])"
+    assert outcome(replay(tape, code)) == ("same", None)
+
+
 def test_a_failure_that_repeats_is_the_same_until_a_verdict_says_that_it_was_one(tmp_path):
     path = record(tmp_path / "gave-up.mxs", code="loop(); sys.exit(3)")
     assert outcome(replay(path, "loop(); sys.exit(3)")) == ("same", None)

@@ -24,6 +24,8 @@ class Inbox:
     def __init__(self) -> None:
         self.may_pause: Callable[[], bool] = lambda: False
         """Whether the debugger could want to hold a reply. If not, none waits for the run."""
+        self.taped_models: Callable[[], list[str]] = list
+        """In a replay with no server, the names that the recorded calls asked for."""
         self.explores = False
         """Each prompt waits for its outline, and the end of each reply for the rollback."""
         self.asks = False

@@ -114,8 +114,10 @@ class ModelProxy:
             return self._refuse(403, "Requests from web pages are not served.")
         self._inbox.model_requests += 1
         codec = codec_for(request.path) if request.method == "POST" else None
-        if not (self._upstream or (codec and self._answers)):
+        if not (self._upstream or self._answers):
             return self._refuse(400, NO_MODEL, codec)
+        if not (self._upstream or codec):
+            return self._errand_with_no_server(request)
         too_large = f"A request holds at most {MAX_REQUEST_BYTES // 10**6} MB."
         if (request.content_length or 0) > MAX_REQUEST_BYTES:
             return self._refuse(413, too_large)
@@ -134,6 +136,12 @@ class ModelProxy:
                 "They are not of a model API that is understood.",
             )
         return await self._pass_on(request, data)
+
+    def _errand_with_no_server(self, request: web.Request) -> web.Response:
+        if request.method == "GET" and request.path.rstrip("/").endswith("/models"):
+            listed = [{"id": name, "object": "model"} for name in self._inbox.taped_models()]
+            return web.json_response({"object": "list", "data": listed})
+        return self._refuse(400, f"Calls to {request.path[:80]} are not taped. Add --model URL.")
 
     async def _call(self, request: web.Request, codec: Codec, data: bytes) -> web.StreamResponse:
         try:
