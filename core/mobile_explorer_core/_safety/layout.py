@@ -6,12 +6,12 @@ from mobile_explorer_core._language.examples import all_examples
 from mobile_explorer_core._safety.wording import confirms, goes_back, plainly_commits
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.screen import Screen
-from mobile_explorer_core._screens.tab_bars import is_segmented, row_of
+from mobile_explorer_core._screens.tab_bars import is_at_the_foot, is_segmented, row_of
 
 SELECTING = "items are being selected"
 
-#: As shares of the screen's height: where its bars are, and a field that takes a whole text.
-_TOP_BAR, _BOTTOM_BAR, _TALL_FIELD = 0.16, 0.86, 0.15
+#: As shares of the screen's height: where its top bar ends, and a field that takes a whole text.
+_TOP_BAR, _TALL_FIELD = 0.16, 0.15
 #: As shares of its short side.
 _FLOATING_BUTTON, _CORNER_ICON = (0.12, 0.28), 0.18
 _COUNT_SELECTED = re.compile(r"\d+ (?:\w+ )?selected\b|^selected:? \d", re.IGNORECASE)
@@ -26,7 +26,7 @@ def working_mode(screen: Screen) -> str:
     if is_tall or (fields and any(confirms(each.label) for each in controls)):
         return "it is an editor"
     at_top = [each.label for each in screen.elements if each.bounds[1] < _TOP_BAR * height]
-    at_foot = [each for each in controls if each.bounds[1] > _BOTTOM_BAR * height]
+    at_foot = [each for each in controls if is_at_the_foot(each, screen.size)]
     offers_acts = any(each.role == "button" and plainly_commits(each) for each in at_foot)
     has_options = sum(each.role == "choice" for each in controls) > 1
     is_selecting = any(map(_counts_a_selection, at_top)) or (has_options and offers_acts)
@@ -65,7 +65,7 @@ def is_cut_off(row: Element, screen: Screen) -> bool:
 def leaves_its_place(control: Element, screen: Screen) -> bool:
     """Whether it is in a bar at the foot of a page that no tab of the bar opens."""
     is_unsure = control.role == "button" or (control.role == "tab" and control.drawn)
-    if not is_unsure or control.bounds[1] < _BOTTOM_BAR * screen.size[1]:
+    if not is_unsure or not is_at_the_foot(control, screen.size):
         return False
     is_deeper = any(_leads_up(each, screen) for each in screen.elements)
     return is_deeper and len(row_of(control, screen.elements)) > 2

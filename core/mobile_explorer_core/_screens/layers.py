@@ -15,9 +15,12 @@ _DIALOG_IDS = frozenset({"button1", "button2", "button3", "alertTitle", "select_
 #: Cut, Copy and Paste float over a selection, and leave its page in use.
 _SELECTION_TOOL = "floating_toolbar_menu_item_text"
 
-#: As shares of the screen's short side. Three navigation buttons take up to 15%, as does a status
+#: As shares of the screen's short side. Three navigation buttons take about 15%, as does a status
 #: bar around a camera. A notification banner takes 19% or more.
 _THICKEST_BAR = 0.17
+#: With a large display size, a bar at the foot or a side is thicker. Its ids may vouch for more.
+_THICKEST_FOOT, _THICKEST_NAMED_BAR = 0.28, 0.4
+_BAR_ID = re.compile(r"^(?:nav(?:igation)?_?bar|status_bar(?:_container|_contents)?$|taskbar)")
 #: A floating ball is about 15% across.
 _LARGEST_BALL = 0.22
 #: Picture-in-picture snaps to a side, with a margin. Dialogs and banners are wider, and centred.
@@ -66,7 +69,8 @@ def sort_windows(windows: Sequence[Node], size: Size, lasting: Container[str] = 
     bars, content, keyboard = [], [], None
     over_an_app = any(each.package != SYSTEM_UI for each in windows)
     for window in (each for each in windows if area(each.bounds)):
-        if window.package == SYSTEM_UI and _is_bar(window.bounds, size):
+        is_thin = window.package == SYSTEM_UI and _is_bar(window.bounds, size)
+        if is_thin or _is_thick_bar(window, windows, size):
             bars.append(window.bounds)
         elif any(mark in window.package for mark in _KEYBOARDS) and len(windows) > 1:
             keyboard = _keys(window)
@@ -155,6 +159,22 @@ def _is_bar(bounds: Bounds, size: Size) -> bool:
     return (width <= _THICKEST_BAR and (at_side or (top <= 0 and bottom >= size[1]))) or (
         height <= _THICKEST_BAR and (top <= 0 or bottom >= size[1] or across)
     )
+
+
+def _is_thick_bar(window: Node, windows: Sequence[Node], size: Size) -> bool:
+    """Another package's strip along the whole of the foot or a side. Banners come at the top."""
+    left, top, right, bottom = window.bounds
+    across, down = left <= 0 and right >= size[0], top <= 0 and bottom >= size[1]
+    thickness = min(right - left, bottom - top) / min(size)
+    if not (across or down) or not _THICKEST_BAR < thickness <= _THICKEST_NAMED_BAR:
+        return False
+    if any(_BAR_ID.search(short_id(node)) for node in window.walk()):
+        return window.package == SYSTEM_UI or bool(LAUNCHER.search(window.package))
+    app = max(windows, key=lambda each: area(each.bounds))
+    is_keyboard = any(mark in window.package for mark in _KEYBOARDS)
+    at_an_edge = bottom >= size[1] if across else left <= 0 or right >= size[0]
+    is_foreign = window.package != app.package and not is_keyboard
+    return at_an_edge and is_foreign and thickness <= _THICKEST_FOOT
 
 
 def _is_ball(window: Node, size: Size) -> bool:

@@ -12,7 +12,7 @@ from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.tree import Bounds
 
 #: As shares of the screen's height. Elsewhere, a row with one that stands out is a setting.
-_TOP_BARS, _BOTTOM_BARS = 0.36, 0.86
+_TOP_BARS, _FOOT = 0.36, 0.885
 _TALLEST_TAB, _TOOLBAR = 0.11, 0.12
 #: In levels of red, green and blue. Labels in one colour differ by less.
 _OTHER_COLOUR = 40
@@ -45,6 +45,12 @@ def row_of(control: Element, elements: Sequence[Element]) -> list[Element]:
     return sorted([control, *filter(is_beside, elements)], key=lambda each: each.bounds[0])
 
 
+def is_at_the_foot(control: Element, size: tuple[int, int]) -> bool:
+    """Where a bar of tabs stands, even above three navigation buttons."""
+    _, top, _, bottom = control.bounds
+    return bottom >= _FOOT * size[1] and bottom - top <= _TALLEST_TAB * size[1]
+
+
 def with_drawn_tabs(elements: Sequence[Element], frame: Frame) -> list[Element]:
     """Three or more in a row at the top or the foot, of which one is drawn as chosen, are tabs."""
     height = frame.size[1]
@@ -52,7 +58,7 @@ def with_drawn_tabs(elements: Sequence[Element], frame: Frame) -> list[Element]:
     judged: set[int] = set()
     for each in elements:
         _, top, _, bottom = each.bounds
-        at_an_edge = bottom <= _TOP_BARS * height or top >= _BOTTOM_BARS * height
+        at_an_edge = bottom <= _TOP_BARS * height or is_at_the_foot(each, frame.size)
         fits = at_an_edge and _is_named(each) and bottom - top <= _TALLEST_TAB * height
         if each.role != "button" or each.index in judged or not fits:
             continue
@@ -76,7 +82,7 @@ def is_segmented(control: Element, elements: Sequence[Element], frame: Frame) ->
     """Whether it is in a row of a setting's values, of which one is drawn as chosen."""
     left, top, right, bottom = control.bounds
     height, row = frame.size[1], row_of(control, elements)
-    at_an_edge = bottom <= _TOP_BARS * height or top >= _BOTTOM_BARS * height
+    at_an_edge = bottom <= _TOP_BARS * height or is_at_the_foot(control, frame.size)
     is_a_bar = at_an_edge and not (top > _TOOLBAR * height and _has_caption(row, elements))
     is_flat = bottom - top <= min(_TALLEST_TAB * height, 0.75 * (right - left))
     if len(row) < 2 or is_a_bar or not is_flat:

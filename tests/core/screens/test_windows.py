@@ -88,3 +88,26 @@ def test_a_bubble_is_an_overlay_though_its_window_spans_the_screen(bounds):
 def test_the_notification_shade_is_no_bubble():
     shade = window("com.android.systemui", APP.bounds, button("Clear", 900))
     assert is_interrupted(screen_of(APP, shade))
+
+
+@pytest.mark.parametrize(
+    ("package", "bounds", "resource_id"),
+    [
+        ("com.android.systemui", (0, 2172, 1080, 2400), ""),
+        ("com.vendor.launcher", (0, 2150, 1080, 2400), ""),
+        ("com.vendor.navigation", (0, 2190, 1080, 2400), ""),
+        ("com.android.systemui", (860, 0, 1080, 2400), ""),
+        ("com.android.systemui", (0, 0, 1080, 230), "status_bar"),
+        ("com.android.systemui", (0, 2040, 1080, 2400), "navigation_bar_frame"),
+    ],
+)
+def test_a_thick_bar_with_the_app_drawn_beneath_it_is_no_pop_up(package, bounds, resource_id):
+    bar = window(package, bounds, button("Back", bounds, resource_id=resource_id))
+    page = window("app", APP.bounds, button("Archive", (0, 400, 800, 560)))
+    screen = screen_of(page, bar)
+    assert (obstacle(screen), screen.layers.bars) == ("", (bounds,))
+    assert [each.label for each in screen.elements] == ["Archive"]
+
+
+def test_a_tall_panel_of_the_system_at_the_foot_is_a_pop_up():
+    assert is_interrupted(screen_of(APP, above((0, 1900, 1080, 2400), "com.android.systemui")))
