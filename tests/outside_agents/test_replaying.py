@@ -3,7 +3,6 @@
 import json
 import os
 import socket
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -77,7 +76,8 @@ def test_it_replays_the_same_and_a_change_is_told_at_its_step(
 
     chat.replies, goal = agent.replies(WRITE_NOTE), "Write a note"
     options = "--preset", agent.preset, "--device", device, "--model", chat.url, "--goal", goal
-    with serve_phone(clock=WallClock()) if device == "adb" else nullcontext():
+    with serve_phone(clock=WallClock()) as server:
+        server.android.focus_section = []
         assert run("attach", *options, "--session", "run.mxs", goal=goal)["outcome"] == "done"
     calls = len(chat.bodies)
     for _ in range(int(os.environ.get("REPLAYS", 1))):
