@@ -34,7 +34,7 @@ while True:
     if reply == "done":
         break
     obey(reply)
-    time.sleep(0.1)
+    time.sleep(0.3)
 print(json.dumps(seconds))
 """
 
@@ -64,7 +64,8 @@ def median_ms(printed):
 def answers(folder, name, steps):
     """Against the same agent with a server that answers at once, and nothing in between."""
     code = TIMED.replace("PICTURE", str(name == "picture"))
-    session = record(folder / f"{name}.mxs", moves(steps), code, Settled("Settings"))
+    quiet = code.replace("print(", "(")
+    session = record(folder / f"{name}.mxs", moves(steps), quiet, Settled("Settings"))
     with serve_device(Settled("Settings")) as port, ChatServer() as server:
         server.replies = replies(*moves(steps))
         told = {"ANDROID_ADB_SERVER_PORT": str(port), "OPENAI_BASE_URL": server.url}

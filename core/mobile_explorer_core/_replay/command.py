@@ -1,18 +1,22 @@
 """An outside agent's command, run against a tape."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
+from math import inf
 from typing import cast
 
 from mobile_explorer_core._attach.calls import Call
 from mobile_explorer_core._attach.command import OutsideAgent
 from mobile_explorer_core._attach.door import AttachedPhone
+from mobile_explorer_core._attach.model.exchange import Exchange
 from mobile_explorer_core._attach.run import AttachedCommand
 from mobile_explorer_core._basics.clock import Clock
-from mobile_explorer_core._basics.errors import InputRefusedError, NotRecordedError
+from mobile_explorer_core._basics.errors import ExplorerError, InputRefusedError, NotRecordedError
 from mobile_explorer_core._control.early_exits import Abort, Stop
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.inline_pictures import InlinePictures
 from mobile_explorer_core._record.request import ModelInfo
 from mobile_explorer_core._record.secret_search import SecretSearch
 from mobile_explorer_core._replay.clocks import Period, phone_time
@@ -24,7 +28,7 @@ from mobile_explorer_core._replay.results import Judgement
 from mobile_explorer_core._replay.scenes import Scene
 from mobile_explorer_core._replay.screen_check import screen_difference
 from mobile_explorer_core._replay.tape import Tape
-from mobile_explorer_core._replay.taped_model import TapedModel, options_of
+from mobile_explorer_core._replay.taped_model import TapedCall, TapedModel, options_of
 from mobile_explorer_core._replay.taped_phone import TapedPhone
 from mobile_explorer_core._replay.volatile import Bindings, Volatile
 from mobile_explorer_core._run.run import Driving, Run
@@ -56,6 +60,7 @@ class ReplayedCommand(AttachedCommand):
         self._model = TapedModel(tape, matcher)
         self._taped = plan.begins_taped
         self._began = time.time()
+        self._pictures = InlinePictures(checked=False)
         self._step_screen: Screen | None = None
         self._run: Run
 
@@ -76,7 +81,7 @@ class ReplayedCommand(AttachedCommand):
         run.journal.listeners.append(self._hear)
         phone = cast(AttachedPhone, run.phone)
         phone.vet, phone.lets_pass = self._vet, self._lets_pass
-        self.inbox.taped_models = self._model.names
+        self.inbox.taped_models, self.inbox.answer_at_once = self._model.names, self._answer_at_once
         for password in self._plan.passwords.values():
             run.journal.conceal(password)
         try:
@@ -98,6 +103,8 @@ class ReplayedCommand(AttachedCommand):
         self._run.journal.note("replay", judgement.describe(self._tape.name))
 
     def _hear(self, event: ev.Event) -> None:
+        if isinstance(event, ev.ModelAnswered) and self._taped:
+            self._model.read_ahead(self._referee.step)
         if not isinstance(event, ev.StepStarted):
             return
         referee, plan = self._referee, self._plan
@@ -134,6 +141,31 @@ class ReplayedCommand(AttachedCommand):
             self._referee.differ(f"The agent ran a command that the recorded one never did. {note}")
         return not self._act_on_judgement()
 
+    def _answer_at_once(self, exchange: Exchange) -> None:
+        """On the proxy's thread, where recording the step first could change nothing."""
+        position, plan = self._referee.position, self._plan
+        scene, begun = position.scene, self._step_screen is not None
+        stays = begun and scene.seen and scene.later is None and not self._referee.judgement
+        if plan.live_phone or not (self._taped and stays) or scene.step >= (plan.until or inf):
+            return
+        self._pictures.next_prompt()
+        messages = exchange.codec.messages(exchange.body, self._pictures)
+        request = Content.of(messages, options_of(exchange.request), self._period())
+        # The run's thread will meet the same fault, and report it.
+        with suppress(ExplorerError):
+            if taken := self._model.take(request, scene.step, position.bindings, plain=True):
+                self._give(exchange, *taken)
+
+    def _give(self, exchange: Exchange, taped: TapedCall, found: Bindings) -> None:
+        position, step = self._referee.position, taped.asked.step
+        position.bindings = Bindings(position.bindings.names | found.names)
+        reply = self._model.reply(
+            taped,
+            exchange.request,
+            lambda text: revealed(found.renamed(text), step, self._plan.passwords),
+        )
+        exchange.answer(reply.status, reply.body)
+
     def _answer(self, call: Call) -> bool:
         """False to have the live model asked. A call that ends the replay gets no answer."""
         referee = self._referee
@@ -146,7 +178,7 @@ class ReplayedCommand(AttachedCommand):
         return answered or ended
 
     def _answer_from_tape(self, call: Call) -> bool:
-        referee, exchange = self._referee, call.exchange
+        referee = self._referee
         step, bindings = referee.step if self._step_screen else 0, referee.position.bindings
         request = Content.of(call.messages, options_of(call.own), self._period())
         taken = self._model.take(request, step, bindings)
@@ -157,18 +189,13 @@ class ReplayedCommand(AttachedCommand):
             return False
         taped, found = taken
         self._conceal(found)
-        bindings.names |= found.names
         if taped.text is None and referee.at_end:
             referee.repeat()
         elif taped.text is None:
             referee.differ(f"The recorded call got no reply. {self._remedy()}".strip())
         if referee.judgement:
             return False
-        passwords = self._plan.passwords
-        reply = self._model.reply(
-            taped, call.own, lambda text: revealed(bindings.renamed(text), step, passwords)
-        )
-        exchange.answer(reply.status, reply.body)
+        self._give(call.exchange, taped, found)
         return True
 
     def _explain_miss(self, request: Content, step: int) -> None:

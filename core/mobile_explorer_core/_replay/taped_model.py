@@ -1,8 +1,10 @@
 """The calls on a tape, found again by what they asked."""
 
 import json
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Any
 
 from mobile_explorer_core._basics.errors import UsageError
@@ -17,6 +19,7 @@ from mobile_explorer_core._wire.codec import Codec
 
 #: An agent has asked each of its models by then.
 _CALLS_NAMED = 20
+_CALLS_KEPT = 8
 
 
 @dataclass(eq=False, slots=True)
@@ -29,7 +32,10 @@ class TapedCall:
 
 
 class TapedModel:
-    """Each call answers once, and only near its own step: calls may overlap, or swap places."""
+    """Each call answers once, and only near its own step: calls may overlap, or swap places.
+
+    Any thread may use it.
+    """
 
     def __init__(self, tape: Tape, matcher: PromptMatcher) -> None:
         self._tape = tape
@@ -38,15 +44,29 @@ class TapedModel:
         for call in taped_calls(tape):
             self._unused.setdefault(call.asked.step, []).append(call)
         self._openers = {step: calls[0] for step, calls in self._unused.items() if step}
+        self._lock = threading.RLock()
+        self._content = lru_cache(_CALLS_KEPT)(self._read_content)
+        self._reply = lru_cache(_CALLS_KEPT)(partial(reply_of, tape.blobs))
+
+    def read_ahead(self, step: int) -> None:
+        """So that the next answer waits for no file."""
+        for call in [x for x in self._near(step) if x.asked.step >= step][:2]:
+            self._content(call)
+            if call.received:
+                self._reply(call.received)
 
     def take(
-        self, request: Content, step: int, known: Bindings
+        self, request: Content, step: int, known: Bindings, plain: bool = False
     ) -> tuple[TapedCall, Bindings] | None:
-        # A call that got no reply was sent again, or was the last.
-        for call in sorted(self._near(step), key=lambda each: each.text is None):
-            if found := self._matcher.match(self._content(call), request, known):
-                self._unused[call.asked.step].remove(call)
-                return call, found
+        """If `plain`, only a call that had a reply, and whose match shows no password."""
+        with self._lock:
+            # A call that got no reply was sent again, or was the last.
+            for call in sorted(self._near(step), key=lambda each: each.text is None):
+                if found := self._matcher.match(self._content(call), request, known):
+                    if plain and (found.passwords or call.text is None):
+                        return None
+                    self._unused[call.asked.step].remove(call)
+                    return call, found
         return None
 
     def explain(self, request: Content, step: int, found: Bindings) -> tuple[int, list[str]] | None:
@@ -85,13 +105,14 @@ class TapedModel:
         if not call.received:
             text = change(call.text or "")
             return TapedReply(200, _codec(request).with_reply(None, text, request.body))
-        reply = reply_of(self._tape.blobs, call.received)
+        reply = self._reply(call.received)
         return TapedReply(reply.status, _changed(reply.body, change))
 
     def _near(self, step: int) -> list[TapedCall]:
-        return [call for each in (step, step - 1, step + 1) for call in self._unused.get(each, ())]
+        with self._lock:
+            return [x for each in (step, step - 1, step + 1) for x in self._unused.get(each, ())]
 
-    def _content(self, call: TapedCall) -> Content:
+    def _read_content(self, call: TapedCall) -> Content:
         blobs, asked, period = self._tape.blobs, call.asked, self._tape.period(call.asked)
         if asked.own:
             own = request_of(blobs, asked.own)

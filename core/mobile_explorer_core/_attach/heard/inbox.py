@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from mobile_explorer_core._attach.heard.slot import Slot
 from mobile_explorer_core._record.events import NoteKind
@@ -26,6 +27,8 @@ class Inbox:
         """Whether the debugger could want to hold a reply. If not, none waits for the run."""
         self.taped_models: Callable[[], list[str]] = list
         """In a replay with no server, the names that the recorded calls asked for."""
+        self.answer_at_once: Callable[[Any], None] = lambda _: None
+        """In a replay, may answer an `Exchange` on the proxy's thread, before the run hears it."""
         self.explores = False
         """Each prompt waits for its outline, and the end of each reply for the rollback."""
         self.asks = False

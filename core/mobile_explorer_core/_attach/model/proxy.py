@@ -162,7 +162,9 @@ class ModelProxy:
         exchange.keys = tuple(_keys(request, body))
         exchange.patience = _seconds(request, "X-Stainless-Timeout")
         exchange.heard_before = (self._inbox.phone_commands, self._inbox.model_requests)
-        if not (self._inbox.explores or self._answers):
+        if self._answers:
+            self._inbox.answer_at_once(exchange)
+        elif not self._inbox.explores:
             exchange.ask()
         silence = _seconds(request, "X-Stainless-Read-Timeout")
         relay = ReplyRelay(request, exchange, self._inbox, changed, silence)
