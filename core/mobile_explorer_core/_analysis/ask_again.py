@@ -78,7 +78,7 @@ def deciding_call(state: RunState, step: Step) -> ModelCall | None:
 
 def _question(state: RunState, blobs: Blobs, step: Step, request: Request) -> Question:
     call, outside = deciding_call(state, step), state.driver != "engine"
-    prompt = call and (_taped(blobs, call.asked) or recorded_prompt(blobs, call.asked.prompt))
+    prompt = _as_sent(blobs, call.asked) if call else None
     if prompt and not prompt.messages:
         prompt = None
     if prompt and outside:
@@ -90,9 +90,11 @@ def _question(state: RunState, blobs: Blobs, step: Step, request: Request) -> Qu
     return Question(step, request, prompt, call.answered if call else None, model, outside)
 
 
-def _taped(blobs: Blobs, asked: ModelAsked) -> Prompt | None:
+def _as_sent(blobs: Blobs, asked: ModelAsked) -> Prompt:
     request = request_of(blobs, asked.sent) if asked.sent else None
-    return OutsidePrompt.of(request) if request and is_sendable(request) else None
+    if request and is_sendable(request):
+        return OutsidePrompt.of(request)
+    return recorded_prompt(blobs, asked.prompt)
 
 
 def recorded_prompt(blobs: Blobs, sha: str) -> Prompt:

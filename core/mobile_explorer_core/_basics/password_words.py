@@ -18,9 +18,10 @@ _NAME = re.compile(
     re.IGNORECASE,
 )
 #: `_NAME` is too slow to try at every place of a long prompt. Each name holds one of these.
-_STEMS = ("pas", "pw", "psk", "pin", "lock", "wort", "contrase", "clave", "senha", "wachtw")
-_STEMS += ("hasl", "hasł", "ifre", "parola", "lösen", "sandi", "khẩu", "парол", "пин")
-_STEMS += ("كلمة", "पास", "暗証", *_UNSPACED.split("|"))
+_STEMS = (
+    "pas|pw|psk|pin|lock|wort|contrase|clave|senha|wachtw|hasl|hasł|ifre|parola|lösen|sandi|khẩu"
+    f"|парол|пин|كلمة|पास|暗証|{_UNSPACED}"
+).split("|")
 _NOT_ITS_FIELD = re.compile(r"search|find|hint|reminder|name|label|搜索|提示", re.IGNORECASE)
 
 _QUOTED = (

@@ -42,6 +42,13 @@ class SecretSearch:
             self._forms.setdefault(form[:_HEAD], []).append(form)
         heads = sorted(self._forms, key=len, reverse=True)
         self._heads = re.compile("|".join(map(re.escape, heads)) or "(?!)")
+        self._starts = {form[:_STUB] for form in forms}
+
+    def may_be_in(self, text: str) -> bool:
+        """A quick test, which is never false for JSON that has a text to mask."""
+        spellings = map(self._fold, (text, _ESCAPE.sub(_unescaped, text)))
+        plain = all(start.isalnum() for start in self._starts)
+        return not plain or any(start in each for each in spellings for start in self._starts)
 
     def mask(self, text: str) -> str:
         spans = list(self._spans(text))

@@ -50,10 +50,11 @@ class Masker:
         long = {secret for secret in secrets if len(secret) >= _SHORTEST_NOT_BY_CHANCE}
         # An element's key repeats its label, but for the digits.
         digitless = {without_digits(secret) for secret in long}
-        self.text = SecretSearch(secrets).mask
+        self._search = SecretSearch(secrets)
+        self.text = self._search.mask
         self._pins = {secret for secret in secrets if len(secret) >= _SHORTEST_PIN}
         self._long = SecretSearch(long).mask
-        self._key = SecretSearch(long | {key for key in digitless if len(key) > 3}).mask
+        self._in_keys = SecretSearch(long | {key for key in digitless if len(key) > 3})
 
     def fields(self, value: Any, renamed: dict[str, str]) -> Any:
         """Parsed JSON with its text masked, and its blobs called by their new names."""
@@ -81,6 +82,10 @@ class Masker:
 
     def document(self, text: str, renamed: dict[str, str]) -> str:
         """The same for JSON text, which comes back untouched if it has nothing to mask."""
+        names_renamed = renamed and not renamed.keys().isdisjoint(_BLOB_NAME.findall(text))
+        in_keys = 'key":' in text and self._in_keys.may_be_in(text)
+        if not (names_renamed or in_keys or self._search.may_be_in(text)):
+            return text
         parsed = json.loads(text)
         masked = self.fields(parsed, renamed)
         if masked == parsed:
@@ -112,4 +117,4 @@ class Masker:
             return key
         # What comes before the first bar is from the app's code.
         start = key.find("|") + 1
-        return key[:start] + self._key(key[start:])
+        return key[:start] + self._in_keys.mask(key[start:])

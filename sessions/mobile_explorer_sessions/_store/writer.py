@@ -28,6 +28,8 @@ _MOST_PENDING_BYTES = 8_000_000
 # Plain rows for the driver: building each from a statement would cost more than storing it.
 _INSERT_EVENTS = "INSERT INTO events (seq, type, version, payload) VALUES (?, ?, ?, ?)"
 _INSERT_BLOBS = "INSERT OR IGNORE INTO blobs (sha, data) VALUES (?, ?)"
+_DELETE_BLOBS = "DELETE FROM blobs WHERE sha = ?"
+_UPDATE_EVENTS = "UPDATE events SET payload = ? WHERE seq = ?"
 
 
 class SessionWriter:
@@ -188,21 +190,23 @@ class SessionWriter:
         renamed: dict[str, str] = {}
         is_json = func.hex(func.substr(blobs.c.data, 1, 1)).in_(["7B", "5B"])
         # A piece was stored before whatever names it, and so is renamed before that.
-        in_order = select(blobs.c.sha).where(is_json).order_by(literal_column("rowid"))
-        for sha in execute(in_order).scalars().all():
-            stored = execute(select(blobs.c.data).where(blobs.c.sha == sha)).scalar_one()
+        in_order = select(blobs).where(is_json).order_by(literal_column("rowid"))
+        masked_blobs = []
+        for sha, stored in execute(in_order):
             name, data = masker.blob(sha, stored, renamed)
             if name != sha:
                 renamed[sha] = name
-                execute(blobs.delete().where(blobs.c.sha == sha))
-                self._connection.exec_driver_sql(_INSERT_BLOBS, (name, data))
+                masked_blobs.append((name, data))
+        if renamed:
+            self._connection.exec_driver_sql(_DELETE_BLOBS, [(sha,) for sha in renamed])
+            self._connection.exec_driver_sql(_INSERT_BLOBS, masked_blobs)
         changed = [
-            (seq, masked)
+            (masked, seq)
             for seq, payload in execute(select(events.c.seq, events.c.payload))
             if (masked := masker.document(payload, renamed)) != payload
         ]
-        for seq, masked in changed:
-            execute(events.update().where(events.c.seq == seq).values(payload=masked))
+        if changed:
+            self._connection.exec_driver_sql(_UPDATE_EVENTS, changed)
         said = [
             (kind, key, masked)
             for kind, key, payload in execute(select(schema.annotations))

@@ -145,7 +145,9 @@ _SPELLINGS = {
 @pytest.mark.parametrize("spell", _SPELLINGS.values(), ids=_SPELLINGS)
 @given(secret=_SECRETS)
 def test_a_password_is_found_however_a_reply_escapes_it(spell, secret):
-    assert Masker([secret]).text(f"type({spell(secret)}) now") == f"type({MASK}) now"
+    masker, text = Masker([secret]), f"type({spell(secret)}) now"
+    assert masker.text(text) == f"type({MASK}) now"
+    assert json.loads(masker.document(json.dumps([text]), {})) == [f"type({MASK}) now"]
 
 
 @pytest.mark.parametrize(

@@ -110,7 +110,8 @@ class Chat(Codec):
     def events(self, reply: Body) -> Iterator[Body]:
         envelope = {key: each for key, each in reply.items() if key not in ("usage", "timings")}
         envelope["object"] = "chat.completion.chunk"
-        said, ends = [], []
+        said: list[Body] = []
+        ends: list[Body] = []
         for at, choice in enumerate(objects(reply.get("choices"))):
             delta = dict(obj(choice.get("message")))
             if calls := objects(delta.get("tool_calls")):

@@ -136,8 +136,10 @@ class Responses(Codec):
         return start | reply | ended | {"output": output}
 
     def events(self, reply: Body) -> Iterator[Body]:
-        begun = reply | {"status": "in_progress", "output": [], "usage": None}
-        events = [("created", {"response": begun}), ("in_progress", {"response": begun})]
+        begun: Body = reply | {"status": "in_progress", "output": [], "usage": None}
+        events: list[tuple[str, Body]] = [
+            (x, {"response": begun}) for x in ("created", "in_progress")
+        ]
         for at, item in enumerate(objects(reply.get("output"))):
             events += [(kind, {"output_index": at, **rest}) for kind, rest in _item_events(item)]
         end = "incomplete" if reply.get("status") == "incomplete" else "completed"
