@@ -32,6 +32,7 @@ class Element:
     selected: bool = False
     focused: bool = False
     password: bool = False
+    """It hides its text, or is called a password although it shows it."""
     exposed: Bounds | None = None
     """The part to touch, where a bar or another control lies over its middle."""
     covered: bool = False

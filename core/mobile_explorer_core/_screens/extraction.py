@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+from mobile_explorer_core._basics.password_words import names_password
 from mobile_explorer_core._screens.element import Element, Role
 from mobile_explorer_core._screens.layers import SHEET_BACKDROP, Layers, short_id
 from mobile_explorer_core._screens.touch import INPUT, SLIDER, Covering, Exposure
@@ -230,7 +231,7 @@ def _element(index: int, found: _Found, key: str, exposure: Exposure) -> Element
         checked=switch.checked if switch else None,
         selected=node.selected,
         focused=node.focused,
-        password=node.password,
+        password=node.password or (role == "input" and names_password(found.label, short_id(node))),
         exposed=exposure.part,
         covered=exposure.covered,
     )
