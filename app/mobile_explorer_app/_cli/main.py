@@ -11,6 +11,7 @@ import typer
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.android_world import android_world_command
 from mobile_explorer_app._cli.attach import attach_command
+from mobile_explorer_app._cli.consent import consent_app
 from mobile_explorer_app._cli.diff import diff_command
 from mobile_explorer_app._cli.doctor import doctor_command
 from mobile_explorer_app._cli.eval import eval_command
@@ -92,6 +93,7 @@ cli.command("android-world")(android_world_command)
 cli.command("doctor")(doctor_command)
 cli.add_typer(sessions_app, name="sessions")
 cli.add_typer(map_app, name="map")
+cli.add_typer(consent_app, name="consent")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
