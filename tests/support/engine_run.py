@@ -46,7 +46,7 @@ class Phone(VirtualPhone):
 def door(device):
     """The engine's way to a device, recording to memory."""
     time = WorkingTime(device.clock)
-    return Door(device, time, Journal(MemorySink(), time.now), RunControl(False), Watcher())
+    return Door(device, time, Journal(MemorySink(), time.now), RunControl(False, ["*"]), Watcher())
 
 
 class Model(Script):
@@ -116,12 +116,15 @@ def play(
     maps=None,
     fork=None,
     approve_all=False,
+    may_probe=("*",),
     **settings,
 ):
     """`model` is a reasoner or the moves of one. `hear` gets each event on the engine's thread."""
     phone, sink = phone or Phone(), MemorySink()
     model = model if isinstance(model, Reasoner) else Model(model)
     audit = Audit(phone) if isinstance(phone, VirtualPhone) else Watcher()
+    control = control or RunControl(attended=False)
+    control.may_probe = may_probe
     with tempfile.TemporaryDirectory() as empty:
         Run(
             Engine(goal, model, fork),
@@ -129,7 +132,7 @@ def play(
             phone,
             sink,
             phone.clock,
-            control or RunControl(attended=False),
+            control,
             _Listener(audit, hear),
             approve_all=approve_all,
             maps=MapStore(maps or Path(empty)),
