@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from mobile_explorer_core._exploration.consenting import app_of
 from mobile_explorer_core._exploration.explorer import Explorer
 from mobile_explorer_core._exploration.pace import Deadline
 from mobile_explorer_core._screens.actions import Action
@@ -24,7 +25,8 @@ def crawl(explorer: Explorer) -> None:
     icons = [e for e in launcher.elements if e.tappable and not explorer.gate.refusal(launcher, e)]
     scored = zip(explorer.ranker.scorer.scores(icons), icons, strict=True)
     for _, icon in sorted(scored, key=lambda pair: -pair[0])[:_APPS]:
-        if here := phone.screen.find(icon.key):
+        agreed = phone.consent.obtain(app_of(icon, launcher, phone, on_launcher=True))
+        if agreed and (here := phone.screen.find(icon.key)):
             for move in phone.send(here.tap(), "probe").moves:
                 explorer.chart(move)
             _explore(explorer)

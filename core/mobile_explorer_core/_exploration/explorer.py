@@ -9,6 +9,7 @@ from mobile_explorer_core._app_map.place import SCROLL
 from mobile_explorer_core._basics.errors import DeviceError
 from mobile_explorer_core._control.early_exits import Abort, LookAfresh, Stop
 from mobile_explorer_core._control.phone import Phone
+from mobile_explorer_core._exploration.consenting import agreed_only, seek_consent
 from mobile_explorer_core._exploration.gate import Gate
 from mobile_explorer_core._exploration.memory import Memory, Observation
 from mobile_explorer_core._exploration.outline import Outliner
@@ -45,7 +46,7 @@ class Explorer:
         """Probe until the wait is over, time runs out, or nothing is left to try."""
         if not self.depth:
             return "unchanged"
-        if reason := self._reason_to_rest(start, until):
+        if reason := self._reason_to_rest(start, until) or self._lacks_consent(start, until):
             self.phone.journal.note("not_probing", f"Not probing: {reason}.")
             return "unchanged"
         self.memory.visit(start)
@@ -105,6 +106,13 @@ class Explorer:
             return "the model answers too soon to leave room"
         return "" if verifier.watch(start) else "the screen changed by itself"
 
+    def _lacks_consent(self, start: Screen, until: Until) -> str:
+        """Nobody is asked until there is something to probe."""
+        if not self.phone.consent.needed:
+            return ""
+        table = self._ranked(start, (), until, self.depth)
+        return seek_consent(table, start, self.phone, self.memory.is_launcher(start))
+
     def _search(self, start: Screen, until: Until) -> Result:
         """Each probe goes out from the start, and all the way back."""
         spent: set[str] = set()
@@ -133,6 +141,13 @@ class Explorer:
         return self._record_choice(screen, without(table, screen, spent), len(trail) + 1)
 
     def _table(
+        self, start: Screen, trail: Sequence[Move], until: Until, taps_left: int
+    ) -> list[Candidate]:
+        screen = trail[-1].after if trail else start
+        table = self._ranked(start, trail, until, taps_left)
+        return agreed_only(table, screen, self.phone, self.memory.is_launcher(screen))
+
+    def _ranked(
         self, start: Screen, trail: Sequence[Move], until: Until, taps_left: int
     ) -> list[Candidate]:
         screen = trail[-1].after if trail else start
