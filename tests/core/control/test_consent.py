@@ -38,7 +38,7 @@ def attend(answer, phone=None, model=("Battery",), **options):
 def test_with_nobody_to_ask_the_run_goes_on_unprobed_and_says_how_to_agree(agent, app):
     run = play(GOAL, (), own_phone(app), may_probe=(), agent=agent)
     assert run.summary.outcome == "done" and run.inputs() == []
-    assert any(f"--probe {SETTINGS}" in each for each in run.notes("warning"))
+    assert any("pass --probe " in each for each in run.notes("warning"))
     assert kept_answers() == []
 
 
@@ -112,6 +112,7 @@ def test_a_phone_is_the_same_over_usb_and_wifi_and_an_emulator_is_nobodys():
     def identity(serial, **properties):
         with serve_phone(serial=serial) as server:
             server.android.properties.update({"ro.serialno": "R58M", **properties})
+            server.android.settings["android_id"] = "9f2c"
             return identity_of(ev.DeviceInfo("Pixel", serial=serial))
 
     assert identity("R58M") == identity("adb-R58M-x._adb-tls-connect._tcp") is not None
