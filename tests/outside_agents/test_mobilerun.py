@@ -117,7 +117,7 @@ def test_exploring_adds_to_its_prompt_and_leaves_no_trace(mobilerun, chat, tmp_p
             *((*step, think_until_probed) for step in DARK_THEME[:2]), DARK_THEME[2]
         )
         goal = "Turn on dark theme"
-        summary, actions = attach(tmp_path, chat, "--explore", "--", *mobilerun, goal)
+        summary, actions = attach(tmp_path, chat, "--explore", "--probe=*", "--", *mobilerun, goal)
     assert summary["probes"] and truth.data() == wanted
     assert [each.label for each in actions] == [label for _, label in DARK_THEME]
     assert any("looking ahead" in text_of(body) for body in chat.bodies)

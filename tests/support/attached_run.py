@@ -77,6 +77,7 @@ class Attached:
     ):
         self.sink = sink or MemorySink()
         self.control = control or RunControl()
+        self.control.may_probe = ("*",)
         self.streamed = []
         watcher = Watcher()
         watcher.text = self.streamed.append

@@ -11,7 +11,7 @@ from mobile_explorer_core._safety.consent_store import Answer, ConsentStore, kep
 from mobile_explorer_sessions import Session
 from tests.support.phones.adb_server import serve_phone
 
-SUITE = """[[tasks]]
+SUITE = """[[task]]
 id = "dark"
 goal = "Turn on dark theme"
 start = "Settings"

@@ -8,6 +8,7 @@ import pytest
 
 from mobile_explorer_core._agent.engine import Engine
 from mobile_explorer_core._basics.clock import VirtualClock
+from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._devices.adb.discovery import find_phone
 from mobile_explorer_core._devices.adb.phone import AdbPhone
@@ -64,7 +65,7 @@ class Run(Watcher):
                 phone,
                 self.blobs,
                 clock,
-                None,
+                RunControl(attended=False, may_probe=["*"]),
                 self,
                 approve_all=approve_all,
             ).run()
