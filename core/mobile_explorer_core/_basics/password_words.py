@@ -49,25 +49,31 @@ _AFTER = [
     )
 ]
 _BEFORE = re.compile(
-    rf"(?<!\S){_VALUE} (?:as|for|is|in|into)(?: (?:the|my|your|a|its))?(?: [\w-]+){{0,2}} $",
+    rf"(?<!\S){_VALUE} (?:as|in|into|(?P<is>is|for))"
+    r"(?: (?:the|my|your|a|its))?(?: [\w-]+){0,2} $",
     re.IGNORECASE,
 )
-_USED = re.compile(r"\b(?:with|using|use|and|enter|type)(?: the| my)? $", re.IGNORECASE)
+_USED = re.compile(
+    r"\b(?:with|using|use|and|enter|type|(?:user(?:name)?|as) \S+)(?: the| my)? $", re.IGNORECASE
+)
 _CHANGED = re.compile(r"\b(?:change|set|reset|update)\b[^.\n]*$", re.IGNORECASE)
 _PAIRED = re.compile(r"(?:user ?(?:name)?|log-?in|e-?mail|account) ?(?:/|and) ?$", re.IGNORECASE)
 _ENDS_CLAUSE = re.compile(r"\s*(?:$|[\n,.;!)<&，。])| (?:and|then|to)\b")
 _A_LENGTH = re.compile(r" ?(?:char|digit|letter|位|个|個|文字)", re.IGNORECASE)
-_PLACEHOLDER = re.compile(r"[*•●x._-]+|[<{\[$].*|.*=[\"']?|\S+://\S*", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"[*•●x._-]+|[<{\[$].*|.*=[\"']?|\S+://\S*|\d+[,:]\d+", re.IGNORECASE)
 #: What is said of a password, or goes with the word.
 _ORDINARY = re.compile(
-    r"\w+(?:ed|ing|ive|ble|ly|ness|ment|tion)|case-\w+|true|false|null|none|nothing|string|str|text"
+    r"true|false|null|none|nothing|string|text|wpa\d\S*|android\.\S+|(?-i:\w+(?:Text|View|Layout))"
     r"|fields?|box|input|entry|button|manager|reset|recovery|screen|page|prompt|dialog|hint|policy"
     r"|(?:in)?(?:correct|valid|secure)|wrong|right|weak|strong|medium|empty|blank|hidden|shown|set"
-    r"|(?:un)?known|given|long|short|optional|mandatory|secret|safe|good|bad|lost|forgotten|new|old"
+    r"|(?:un)?known|given|long|short|optional|mandatory|safe|good|bad|lost|forgotten|new|old"
     r"|the|this|that|one|not|yes|off|same|again|first|now|here|there|below|above|instead|too|only"
+    r"|protect\w+|authentication|verification|confirmation|enabled|disabled|saved|stored|provided"
     r"|login|lock|settings?|sent|show|hide|enter|something|anything|mine|yours|present|necessary",
     re.IGNORECASE,
 )
+_DESCRIBES = re.compile(r"[a-z]+(?:ed|ing|ive|ble|ly|ness|ment|tion)|case-\w+", re.IGNORECASE)
+_ITS_FIELD = re.compile(r" (?:field|box|input|entry|screen|page)", re.IGNORECASE)
 _NEARBY = 200
 
 
@@ -85,7 +91,10 @@ def passwords_in(text: str) -> Iterator[str]:
             links = [pattern.match(text, end, end + _NEARBY) for pattern in _AFTER]
             if not _PAIRED.search(before):
                 links[0] = None
-            links.append(_BEFORE.search(before))
+            # "Type 1234 into the password field" names one, and "1234 is the password field" none.
+            earlier = _BEFORE.search(before)
+            if earlier and not (earlier["is"] and _ITS_FIELD.match(text, end)):
+                links.append(earlier)
             for link in filter(None, links):
                 if value := _password(link, name, before):
                     yield value
@@ -115,13 +124,11 @@ def _password(link: re.Match[str], name: re.Match[str], before: str) -> str:
     if name["pin"]:
         # It is also a verb, and a mark on a map.
         return value if re.fullmatch(r"\d(?:[ -]?\d){3,15}", value) else ""
-    linked = any(map(groups.get, ("strong", "changed", "paired"))) or link.re is _BEFORE
-    linked = linked or bool(_USED.search(before))
+    stated = any(map(groups.get, ("strong", "changed", "paired")))
+    used = link.re is not _BEFORE and not stated and _USED.search(before)
     if link["quoted"]:
-        return value if linked or _looks_made_up(value) else ""
-    plain_will_do = linked and link.re is not _BEFORE and _ENDS_CLAUSE.match(rest)
-    return value if plain_will_do or _looks_made_up(value) else ""
-
-
-def _looks_made_up(value: str) -> bool:
-    return bool(re.search(r"\d|\w[!@#$%^&*+]|[a-z][A-Z]", value))
+        is_meant = stated or used or link.re is _BEFORE
+    else:
+        is_named = used or (stated and not _DESCRIBES.fullmatch(value))
+        is_meant = is_named and (_ENDS_CLAUSE.match(rest) or re.search("[a-z][A-Z]", value))
+    return value if is_meant or re.search(r"\d|\w[!@#$%^&*+]", value) else ""
