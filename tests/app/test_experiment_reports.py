@@ -12,6 +12,7 @@ from mobile_explorer_app._experiments.experiment import Experiment
 from mobile_explorer_app._experiments.report import build_report
 from mobile_explorer_core._evaluation.episode import Result
 from mobile_explorer_core._evaluation.statistics import figures, interval, paired
+from mobile_explorer_core._evaluation.variants import Command
 from tests.support import made_up_experiment
 
 MARKUP = '=<img src=x onerror="alert(1)">'
@@ -75,6 +76,22 @@ def test_only_an_experiment_that_was_cut_short_counts_as_stopped():
 def test_what_was_not_measured_is_not_shown_as_zero():
     row = figures([result("a", success=True)])
     assert (row["false_restores"], row["cpu_seconds"], row["score"]) == (None, None, None)
+
+
+def test_times_on_two_clocks_are_not_compared():
+    begun = made_up_experiment.comparison()
+    outside, ours = begun.plan.variants
+    outside = outside.model_copy(update={"command": Command(words=("agent",), seconds=9)})
+    for wall_clock, ratio in ((False, None), (True, 1)):
+        plan = begun.plan.model_copy(update={"variants": (outside, ours), "wall_clock": wall_clock})
+        compared = build_report(Experiment(begun.folder, plan), begun.results())["paired"]
+        assert compared["explorer"]["time_ratio"] == ratio
+        assert compared["explorer"]["steps"]["difference"] == 0
+
+
+def test_each_row_goes_first_in_turn():
+    order = [each.variant.name for _, each in made_up_experiment.comparison().plan.in_turns()]
+    assert order == ["explorer", "sequential", "sequential", "explorer"]
 
 
 def test_a_success_rate_that_never_varies_still_has_an_interval():

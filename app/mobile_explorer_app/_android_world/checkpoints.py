@@ -12,7 +12,7 @@ from mobile_explorer_app._experiments.android_world_folder import ANDROID_WORLD
 from mobile_explorer_app._experiments.experiment import Experiment
 from mobile_explorer_app._experiments.labels import labels_of
 from mobile_explorer_core._basics.errors import ExplorerError
-from mobile_explorer_core._evaluation.episode import Result
+from mobile_explorer_core._evaluation.episode import Result, noticed_side_effects
 from mobile_explorer_sessions._store.editing import annotate
 
 
@@ -55,11 +55,14 @@ class Checkpoints:
         if trace := episode["exception_info"]:
             return Result(**known, crashed=True, error=trace.strip().splitlines()[-1])
         steps, score = episode["episode_data"], float(episode["is_successful"])
+        summary = steps["summary"][-1]
+        variant = next(x for x in self._experiment.plan.variants if x.name == self._agent)
+        result = Result(**summary | known | {"rollbacks": {}})
         judged = {
+            "side_effects": noticed_side_effects(variant, result.probes, result.side_effects or 0),
             "success": score >= 1,
             "score": score,
             "reason": f"AndroidWorld scored it {score:g}.",
             "session": Path(steps["session"][-1]).name,
-            "rollbacks": {},
         }
-        return Result(**steps["summary"][-1] | known | judged)
+        return result.model_copy(update=judged)

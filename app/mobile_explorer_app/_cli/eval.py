@@ -110,7 +110,8 @@ def eval_command(
             sweep(list(rows.values()), model=models or [], resolution=resolutions or [])
         ),
         seeds=tuple(range(base.seed, base.seed + seeds)),
-        wall_clock=wall_clock,
+        # An outside agent is timed in real time. The navigator would only wait out its think time.
+        wall_clock=wall_clock or (bool(outside) and {*(models or [base.model])} != {"navigator"}),
     )
     report = shared.run_with_progress(
         plan,
@@ -134,6 +135,11 @@ def eval_command(
 def _require(least: float, rows: dict[str, Any]) -> None:
     # Rates are rounded to four places, and two of three must meet 0.66666.
     rates = {name: row["success_rate"] for name, row in rows.items()}
+    if untried := [name for name, rate in rates.items() if rate is None]:
+        raise ExplorerError(
+            f"No episode of {', '.join(untried)} counts, as each task was done before it began. "
+            "Put the phone back, and run again."
+        )
     if below := [
         f"{name} has {rate:.1%}" for name, rate in rates.items() if rate < round(least, 4)
     ]:

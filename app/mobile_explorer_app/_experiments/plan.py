@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._devices.registry import is_simulated
 from mobile_explorer_core._evaluation.episode import Episode
 from mobile_explorer_core._evaluation.suite import OutsideSuite, Suite
 from mobile_explorer_core._evaluation.variants import Variant
@@ -40,12 +41,17 @@ class Plan(BaseModel, frozen=True):
         outside = isinstance(self.suite, OutsideSuite) or any(x.command for x in self.variants)
         return not (outside or MASK in self.suite.model_dump_json())
 
+    def on_virtual_clock(self, variant: Variant) -> bool:
+        return is_simulated(variant.settings.device) and not (self.wall_clock or variant.command)
+
     def resumed_by(self, plan: "Plan") -> "Plan | None":
         """What to go on with, if this stored plan is that one but for what is masked."""
         # One that was begun before a default changed keeps the old value, so its episodes compare.
         candidates = [plan]
         if _ADDED_SINCE not in self.variants[0].settings.model_fields_set:
             candidates.append(plan.model_copy(update={"variants": (*map(_former, plan.variants),)}))
+        if self.format == 1 and any(each.command for each in self.variants):
+            candidates += [each.model_copy(update={"wall_clock": False}) for each in candidates]
         stored = self.model_dump(mode="json") | {"format": plan.format}
         return next((x for x in candidates if _fits(stored, x.model_dump(mode="json"))), None)
 
@@ -76,6 +82,13 @@ class Plan(BaseModel, frozen=True):
                         variant=variant, task=task, seed=seed, wall_clock=self.wall_clock
                     )
                     yield self.name_of(variant.name, task.id, seed), episode
+
+    def in_turns(self) -> Iterator[tuple[str, Episode]]:
+        """Each row goes first in turn, as later ones may gain from a server's prompt cache."""
+        episodes, rows = list(self.episodes()), len(self.variants)
+        for number, start in enumerate(range(0, len(episodes), rows)):
+            group, first = episodes[start : start + rows], number % rows
+            yield from group[first:] + group[:first]
 
     def name_of(self, agent: str, task: str, seed: int) -> str:
         """An episode's files are called this."""

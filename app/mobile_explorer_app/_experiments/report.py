@@ -27,6 +27,7 @@ def build_report(experiment: Experiment, results: Sequence[Result]) -> tables.Fi
     ranked = sorted(rows, key=lambda x: (x != plan.baseline, not x.startswith("sequential")))
     baseline = next(iter(ranked), "")
     agents = {name: figures(found) for name, found in rows.items()}
+    virtual = {each.name for each in plan.variants if plan.on_virtual_clock(each)}
     report = {
         "simulated": any(each.simulated for each in results if not each.crashed),
         "suite": plan.suite.name,
@@ -35,7 +36,9 @@ def build_report(experiment: Experiment, results: Sequence[Result]) -> tables.Fi
         "agents": agents,
         "baseline": baseline,
         "paired": {
-            name: paired(found, rows[baseline]) for name, found in rows.items() if name != baseline
+            name: paired(found, rows[baseline], (name in virtual) == (baseline in virtual))
+            for name, found in rows.items()
+            if name != baseline
         },
         "folder": str(experiment.folder),
     }

@@ -75,7 +75,7 @@ def run_experiment(
 ) -> None:
     """`devices` is one simulated device, or phones that each take one episode at a time."""
     plan = experiment.plan
-    waiting = deque(each for each in plan.episodes() if experiment.result(each[0]) is None)
+    waiting = deque(each for each in plan.in_turns() if experiment.result(each[0]) is None)
     running: _Running = {}
     progress(plan.size - len(waiting))
     phones = [] if is_simulated(devices[0]) else list(dict.fromkeys(devices))

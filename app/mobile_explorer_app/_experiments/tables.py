@@ -45,13 +45,15 @@ def _overview(agents: dict[str, Figures]) -> Table:
     rows = [
         {
             "Agent": name,
-            "Episodes": str(row["episodes"]) + (f", {n} crashed" if (n := row["crashes"]) else ""),
+            "Episodes": str(row["episodes"])
+            + (f", {n} crashed" if (n := row["crashes"]) else "")
+            + (f", and {n} done beforehand" if (n := row["not_counted"]) else ""),
             "Success": shown(row["success_rate"], ".0%", row["intervals"]["success_rate"]),
             **({"Score": shown(row["score"], ".1%")} if scored else {}),
             "Steps": shown(row["steps"]),
             "Model calls": shown(row["model_calls"], ".1f", row["intervals"]["model_calls"]),
             "Time (s)": shown(row["seconds"], ".0f", row["intervals"]["seconds"]),
-            "Side effects": str(row["side_effects"]),
+            "Side effects": shown(row["side_effects"], "d"),
             "False restores": shown(row["false_restores"], "d"),
         }
         for name, row in agents.items()

@@ -70,7 +70,7 @@ def points(plan: Plan, rows: dict[str, dict[str, Any]]) -> list[Point]:
             each.settings.delta,
             row["success_rate"],
             row["seconds"],
-            row["side_effects"],
+            row["side_effects"] or 0,
             row["false_restores"] or 0,
         )
         for each in plan.variants

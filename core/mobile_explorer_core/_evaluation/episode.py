@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -63,6 +64,8 @@ class Result(BaseModel):
     error: str | None = None
     crashed: bool = False
     """No figures came back, so it counts as a failure and stays out of the means."""
+    counts: bool = True
+    """False if the task was done before the agent began. It then stays out of every figure."""
     simulated: bool = True
     steps: int = 0
     model_calls: int = 0
@@ -70,8 +73,8 @@ class Result(BaseModel):
     crawl_seconds: float = 0.0
     rollback_wait: float = 0.0
     probes: int = 0
-    side_effects: int = 0
-    """By the true state where that is known; elsewhere, those that the engine noticed."""
+    side_effects: int | None = 0
+    """By the true state where that is known. Elsewhere, those noticed by an agent that looks."""
     false_restores: int | None = None
     """Known only on the virtual phone, and in MobileGym's tasks."""
     rollbacks: dict[str, dict[str, int]] = {}
@@ -109,10 +112,21 @@ class Trial(Protocol):
     def verdict(self, device: Device, answer: str) -> Verdict: ...
 
 
+@dataclass(frozen=True, slots=True)
+class _DoneAlready:
+    goal: str
+
+    def verdict(self, device: Device, answer: str) -> Verdict:
+        why = "Not counted: its checks held before it began. Put the phone back between episodes."
+        return Verdict(why, counts=False)
+
+
 def set_up(task: Task | OutsideTask, seed: int, device: Device) -> "tuple[Trial, AnyAudit]":
     if isinstance(task, Task):
         instance = task.instantiate(seed)
         instance.prepare(device)
+        if device.info.real and instance.is_met_already(device):
+            return _DoneAlready(instance.goal), None
         return instance, Audit(device) if isinstance(device, VirtualPhone) else None
     # Only now, as they need Playwright.
     from mobile_explorer_core._devices.mobilegym.phone import MobileGymPhone
@@ -179,6 +193,7 @@ def result_of(
         name: getattr(summary, name) for name in Result.model_fields if hasattr(summary, name)
     }
     audit = observer.audit
+    noticed = noticed_side_effects(episode.variant, summary.probes, summary.side_effects)
     return Result.of(episode).model_copy(
         update=shared
         | {
@@ -186,7 +201,8 @@ def result_of(
             "success": not verdict.failure,
             "score": verdict.score,
             "reason": verdict.failure,
-            "side_effects": audit.side_effects if audit else summary.side_effects,
+            "counts": verdict.counts,
+            "side_effects": audit.side_effects if audit else noticed,
             "false_restores": audit.false_restores if audit else None,
             "rollbacks": _rollbacks_by_complexity(observer.state),
             "cpu_seconds": meter.cpu_seconds(),
@@ -196,13 +212,20 @@ def result_of(
     )
 
 
+def noticed_side_effects(variant: Variant, probes: int, noticed: int) -> int | None:
+    """An agent that probes and never looks for them has not shown that there were none."""
+    return (
+        noticed if variant.settings.resolved_agent().side_effect_detection or not probes else None
+    )
+
+
 def verdict_on(trial: Trial, device: Device, summary: Summary) -> Verdict:
     ending = "" if summary.outcome == "done" else f"The run ended as {summary.outcome}."
     # After an error or a stop, the phone may not be there to look at.
     if summary.outcome not in ("done", "gave_up", "step_limit"):
         return Verdict(ending)
-    failure, score = trial.verdict(device, summary.answer)
-    return Verdict(f"{ending} {failure}".strip(), score)
+    verdict = trial.verdict(device, summary.answer)
+    return verdict._replace(failure=f"{ending} {verdict.failure}".strip())
 
 
 class Observer(Watcher):

@@ -55,17 +55,21 @@ def _units(values: Iterable[tuple[str, float]]) -> list[float]:
 
 def figures(results: Sequence[Result]) -> dict[str, Any]:
     """One row: means per episode, and totals for side effects and false restores."""
+    episodes, results = results, [each for each in results if each.counts]
     ran = [each for each in results if not each.crashed]
+    # Harm is done whether or not the episode counts.
+    harms = [each.side_effects for each in episodes if not each.crashed]
     scores = [(each.task, each.score) for each in results if each.score is not None]
     success = bounded_interval([(each.task, each.success) for each in results], lowest=0)
     categories = sorted({each.category for each in results})
     return {
         "episodes": len(results),
+        "not_counted": len(episodes) - len(results),
         "success_rate": _mean(each.success for each in results),
         "score": _mean(_units(scores)),
         **{name: _mean(_known(ran, name)) for name in _MEANS},
         "step_seconds": _share(sum(e.seconds for e in ran), sum(e.steps for e in ran)),
-        "side_effects": sum(each.side_effects for each in ran),
+        "side_effects": None if None in harms else sum(filter(None, harms)),
         "false_restores": sum(false) if (false := _known(ran, "false_restores")) else None,
         "crashes": len(results) - len(ran),
         "outcomes": dict(sorted(Counter(each.outcome for each in results).items())),
@@ -91,9 +95,12 @@ def figures(results: Sequence[Result]) -> dict[str, Any]:
     }
 
 
-def paired(results: Sequence[Result], baseline: Sequence[Result]) -> dict[str, Any]:
-    """Each measure minus the baseline's, on the same task and seed."""
-    theirs = {(each.task, each.seed): each for each in baseline}
+def paired(
+    results: Sequence[Result], baseline: Sequence[Result], same_clock: bool = True
+) -> dict[str, Any]:
+    """Each measure minus the baseline's, on the same task and seed. Times need the same clock."""
+    results = [each for each in results if each.counts]
+    theirs = {(each.task, each.seed): each for each in baseline if each.counts}
     pairs = [
         (each, theirs[each.task, each.seed]) for each in results if (each.task, each.seed) in theirs
     ]
@@ -101,7 +108,7 @@ def paired(results: Sequence[Result], baseline: Sequence[Result]) -> dict[str, A
     solved = [(ours, other) for ours, other in ran if ours.success and other.success]
     comparison: dict[str, Any] = {"pairs": len(pairs), "pairs_both_solved": len(solved)}
     for name in _COMPARED:
-        chosen = pairs if name == "success" else ran
+        chosen = {"success": pairs, "seconds": ran * same_clock}.get(name, ran)
         differences = [(a.task, float(getattr(a, name) - getattr(b, name))) for a, b in chosen]
         comparison[name] = {
             "difference": _mean(value for _, value in differences),
@@ -110,9 +117,8 @@ def paired(results: Sequence[Result], baseline: Sequence[Result]) -> dict[str, A
             else interval(differences),
         }
     for name, chosen in (("time_ratio", ran), ("time_ratio_both_solved", solved)):
-        comparison[name] = _share(
-            sum(a.seconds for a, _ in chosen), sum(b.seconds for _, b in chosen)
-        )
+        ratio = _share(sum(a.seconds for a, _ in chosen), sum(b.seconds for _, b in chosen))
+        comparison[name] = ratio if same_clock else None
     return comparison
 
 

@@ -1,6 +1,7 @@
 """A task with parameters, and the instance of it that a seed picks."""
 
 import re
+import time
 import zlib
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -15,6 +16,8 @@ from mobile_explorer_core._screens.actions import Action
 
 MAX_PARAMETER_VALUES = 200
 
+#: For the app that `prepare` opened to show.
+_OPENING_SECONDS = 1.0
 _Value = Scalar | dict[str, Scalar]
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([\w-]+(?:\.[\w-]+)?)\}")
 
@@ -30,6 +33,7 @@ class Verdict(NamedTuple):
     """Empty if it passed."""
     score: float | None = None
     """A benchmark's own, from 0 to 1."""
+    counts: bool = True
 
 
 class OutsideTask(Table):
@@ -74,6 +78,13 @@ class TaskInstance(_Conditions):
     def judge(self, device: Device, answer: str) -> bool:
         """Whether every check holds, for the device as it is now and the agent's answer."""
         return self.unmet(device, answer) is None
+
+    def is_met_already(self, device: Device) -> bool:
+        """As a real phone may be left by an earlier episode. What is absent proves nothing."""
+        if not any(check.switch or check.text for check in self.checks):
+            return False
+        time.sleep(_OPENING_SECONDS)
+        return self.judge(device, "")
 
     def verdict(self, device: Device, answer: str) -> Verdict:
         unmet = self.unmet(device, answer)

@@ -40,7 +40,14 @@ def open_row(folder, **how):
 def save(row, task, score, seconds=10.0):
     """An episode as the harness passes it. A score of NaN stands for an exception."""
     raised = math.isnan(score)
-    summary = {"outcome": "done", "steps": 2, "seconds": seconds, "agent": "x", "goal": "Do it"}
+    summary = {
+        "outcome": "done",
+        "steps": 2,
+        "probes": 1,
+        "seconds": seconds,
+        "agent": "x",
+        "goal": "Do it",
+    }
     steps = {"session": ["a/run.mxs"] * 2, "summary": [None, summary]}
     episode = {
         "goal": "Do it",
@@ -87,6 +94,14 @@ def test_a_folder_is_resumed_only_with_the_same_settings(tmp_path):
     assert open_row(tmp_path).load(fields) == [{"task_template": "A", "aux_data": None}]
     with pytest.raises(UsageError, match="other settings"):
         open_row(tmp_path, depth=4)
+
+
+def test_an_agent_that_never_looks_for_side_effects_is_not_said_to_have_none(tmp_path):
+    experiment = begin(tmp_path, "paper", "explorer")
+    for agent in ("paper", "explorer"):
+        save(Checkpoints(experiment, agent), "A", 1.0)
+    rows = build_report(experiment, experiment.results())["agents"]
+    assert [row["side_effects"] for row in rows.values()] == [None, 0]
 
 
 def test_a_folder_takes_further_agents_and_tasks(tmp_path):

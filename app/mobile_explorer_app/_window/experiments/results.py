@@ -6,7 +6,7 @@ from html import escape
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QTextBrowser, QTreeWidgetItem, QWidget
 
-from mobile_explorer_app._experiments.tables import SIMULATED, Figures, tables
+from mobile_explorer_app._experiments.tables import SIMULATED, Figures, shown, tables
 from mobile_explorer_app._window.widgets.basic import Table, column, label, named, row
 from mobile_explorer_core._evaluation.episode import Result
 from mobile_explorer_core._language.words import unaccented
@@ -75,12 +75,12 @@ class EpisodeList(QWidget):
         position = self._table.verticalScrollBar().value()
         self._table.clear()
         for each in matching[:_MOST_ROWS]:
-            figures = each.steps, f"{each.seconds:.0f}", each.side_effects
+            figures = each.steps, f"{each.seconds:.0f}", shown(each.side_effects, "d")
             cells = each.task, each.agent, each.seed, _ending(each), *figures
             self._table.add(*cells, key=each.session, muted=not each.session)
         self._table.verticalScrollBar().setValue(position)
-        shown = self._table.topLevelItemCount()
-        self._count.setText(f"{shown} of {len(self._results)}. Double-click one to replay it.")
+        listed = self._table.topLevelItemCount()
+        self._count.setText(f"{listed} of {len(self._results)}. Double-click one to replay it.")
 
     def _open(self, item: QTreeWidgetItem) -> None:
         if name := item.data(0, Qt.ItemDataRole.UserRole):
@@ -90,5 +90,7 @@ class EpisodeList(QWidget):
 def _ending(result: Result) -> str:
     if result.crashed:
         return f"Failed: crashed ({result.error})"
+    if not result.counts:
+        return "Not counted: done beforehand"
     why = "not as asked" if result.outcome == "done" else result.outcome.replace("_", " ")
     return "Solved" if result.success else f"Failed: {why}"
