@@ -10,6 +10,8 @@ from sqlalchemy import Column, MetaData, Text
 from mobile_explorer_core._analysis.summary import Rollbacks
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record import tape
+from mobile_explorer_core._wire.catalogue import CODECS
 from mobile_explorer_sessions import Library, Session, SessionWriter
 from mobile_explorer_sessions._store import migration, payloads, schema
 from tests.support.sessions.session_children import killed_session
@@ -72,6 +74,21 @@ def test_the_file_of_format_1_still_says_what_it_said(released):
     assert (summary.rollbacks, summary.side_effects) == (Rollbacks(6, 0, 1), 4)
     assert state.settings_at(len(state.events))["delta"] == 6
     assert len({event.type for event in state.events}) == 20
+
+
+def test_the_file_of_format_3_still_holds_its_tape(path):
+    with Session(released_session(path, 3)) as session:
+        state = session.state()
+        step = state.steps[1]
+        request = tape.request_of(session, step.calls[0].asked.sent)
+        reply = tape.reply_of(session, step.calls[0].answered.received)
+        size = next(each for each in state.events if each.type == "phone_answered")
+        assert tape.answer_of(session, size) == "Physical size: 1080x2400\n"
+        assert tape.screen_of(session, step.started.screen).title == "Display"
+    codec = CODECS[request.api]
+    roles = [message.role for message in codec.messages(request.body)]
+    assert roles == ["system", "user", "assistant", "tool", "user"]
+    assert codec.said(reply.body).calls[0].arguments == {"x": 120, "y": 340}
 
 
 def test_the_fixtures_hold_every_kind_of_event(folder):
