@@ -5,6 +5,7 @@ from contextlib import ExitStack, suppress
 
 from mobile_explorer_core._attach.heard.looks import NO_TREE
 from mobile_explorer_core._basics.errors import CaptureError, DeviceError, InputRefusedError
+from mobile_explorer_core._basics.password_words import names_password
 from mobile_explorer_core._devices.adb.camera import by_screencap
 from mobile_explorer_core._devices.adb.connection import Connection
 from mobile_explorer_core._devices.adb.discovery import (
@@ -26,6 +27,7 @@ from mobile_explorer_core._screens.screen import Screen
 
 _TIMEOUT = 20.0
 _EDITOR = re.compile(r"mInputEditorInfo:\s+inputType=0x([0-9a-f]{1,8})\b")
+_HINT = re.compile(r"hintText=(.*?) label=")
 #: Android's input types for a password: hidden, visible, on the web, and a number.
 _PASSWORD_TYPES = (0x81, 0x91, 0xE1, 0x12)
 
@@ -65,12 +67,16 @@ class ListeningPhone(Device):
         return self._focus.read().package
 
     def may_take_password(self) -> bool:
-        """False only if the keyboard says that the focused field is of another type."""
+        """False only if the keyboard says that the focused field is of another type and name."""
         try:
-            found = _EDITOR.search(self._shell("dumpsys", "input_method"))
+            report = self._shell("dumpsys", "input_method")
         except DeviceError:
             return True
-        return not found or int(found[1], 16) & 0xFFF in (0, *_PASSWORD_TYPES)
+        if not (found := _EDITOR.search(report)):
+            return True
+        hint = _HINT.search(report, found.end())
+        named = hint is not None and names_password(hint[1])
+        return named or int(found[1], 16) & 0xFFF in (0, *_PASSWORD_TYPES)
 
     def perform(self, action: Action) -> None:
         match action.kind:
