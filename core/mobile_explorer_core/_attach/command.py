@@ -32,7 +32,7 @@ MODEL_VARIABLES = {
     "OLLAMA_HOST": _MODEL_ROOT,
 }
 _OLLAMA_PORT = 11434
-_PROGRAM_TEXT = re.compile(r"-[a-z]*[ce]|--eval|--command")
+PROGRAM_TEXT = re.compile(r"-[a-z]*[ce]|--eval|--command")
 _GOALS = ("--goal", "--instruction", "--task")
 _LIKE_A_KEY = re.compile(r"(?=[\w-]*\d)[\w-]{20,}", re.ASCII)
 
@@ -144,7 +144,7 @@ class OutsideAgent:
         ]
         for before, word in [each for each in pairs if each[0] in _GOALS] + pairs[::-1]:
             wordy = " " in word.strip() or not word.isascii() or (before in _GOALS and word)
-            other = _PROGRAM_TEXT.fullmatch(before) or _LIKE_A_KEY.search(word) or "\n" in word
+            other = PROGRAM_TEXT.fullmatch(before) or _LIKE_A_KEY.search(word) or "\n" in word
             if wordy and not other and not os.path.exists(word):  # noqa: PTH110 (it may be too long)
                 return word
         return ""

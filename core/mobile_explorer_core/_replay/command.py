@@ -20,6 +20,7 @@ from mobile_explorer_core._record.inline_pictures import InlinePictures
 from mobile_explorer_core._record.request import ModelInfo
 from mobile_explorer_core._record.secret_search import SecretSearch
 from mobile_explorer_core._replay.clocks import Period, phone_time
+from mobile_explorer_core._replay.goal_check import check_goal_stays_text
 from mobile_explorer_core._replay.passwords import is_dots, revealed, revealed_goal
 from mobile_explorer_core._replay.plan import ReplayPlan
 from mobile_explorer_core._replay.prompt_match import Content, PromptMatcher
@@ -45,6 +46,7 @@ class ReplayedCommand(AttachedCommand):
 
     def __init__(self, tape: Tape, agent: OutsideAgent, plan: ReplayPlan) -> None:
         goal = revealed_goal(tape.started.goal, plan.passwords)
+        check_goal_stays_text(agent.command, goal, tape.name)
         if not plan.live_model:
             # A command that names the recorded server is still sent to us, and nothing to it.
             served = tape.started.model.name

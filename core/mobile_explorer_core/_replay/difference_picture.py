@@ -2,7 +2,7 @@
 
 import io
 
-from PIL import ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont
 
 from mobile_explorer_core._replay.results import Judgement
 from mobile_explorer_core._screens.frame import Frame
@@ -11,12 +11,11 @@ _EXPECTED, _CAME = "#1a9c4a", "#e0312b"
 
 
 def difference_picture(judgement: Judgement, frame: Frame) -> bytes:
-    """A PNG, with a key at its foot."""
-    image = frame.image()
-    unit = max(1, min(image.size) // 180)
+    """A PNG, with a key beneath it."""
+    (width, foot), unit = frame.size, max(1, min(frame.size) // 180)
+    image = Image.new("RGB", (width, foot + 26 * unit), "white")
+    image.paste(frame.image())
     pen, font = ImageDraw.Draw(image), ImageFont.load_default(8 * unit)
-    foot = image.height - 26 * unit
-    pen.rectangle((0, foot, *image.size), "white")
     marks = (("expected", judgement.expected, _EXPECTED), ("came", judgement.came, _CAME))
     for row, (name, action, colour) in enumerate(marks):
         if action is None:

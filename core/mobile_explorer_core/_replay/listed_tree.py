@@ -21,7 +21,8 @@ def listed_tree(elements: tuple[Element, ...], package: str, size: tuple[int, in
 
 def _node(element: Element, package: str) -> Node:
     role, bounds = element.role, element.bounds
-    holds_value = role in ("input", "slider")
+    # A field shows its value, and an icon no text at all.
+    is_described = role in ("input", "slider") or "Image" in element.class_name
     parts = [Node(_CLASSES["text"], bounds, element.detail, package=package)] * bool(element.detail)
     if element.checked is not None:
         kind = _CLASSES["choice" if role == "choice" else "toggle"]
@@ -29,8 +30,8 @@ def _node(element: Element, package: str) -> Node:
     return Node(
         class_name=element.class_name or _CLASSES.get(role, "android.view.View"),
         bounds=bounds,
-        text=element.value if holds_value else element.label,
-        description=element.label if holds_value else "",
+        text=element.value if is_described else element.label,
+        description=element.label if is_described else "",
         resource_id=element.resource_id,
         package=package,
         clickable=element.tappable,

@@ -60,7 +60,8 @@ def test_a_folder_gives_a_table_a_status_and_junit(suite, tmp_path, capfd):
     )
     assert MARKUP in failed.find("system-out").text
     with Image.open(junit.with_name("b-step-2.png")) as picture:
-        assert picture.size == (1080, 2400)
+        rings = [picture.getpixel((540, y)) for y in (785 - 60, 585 - 42)]
+    assert [green > red for red, green, _ in rings] == [True, False]
 
 
 def test_an_error_shows_what_the_command_printed(suite, capfd):
@@ -97,6 +98,13 @@ def test_unusable_input_is_refused_before_anything_runs(command, recorded, tmp_p
     assert "no device" in refusal("--device", "toaster")
     assert "no such program" in command.refusal("replay", recorded, "--", "no-such-agent")
     assert Library().entries() == []
+
+
+def test_a_sessions_goal_never_becomes_code_or_an_option(command, recorded, tmp_path):
+    in_a_script = "--", "sh", "-c", 'echo "{goal}"'
+    assert "argument of its own" in command.refusal("replay", recorded, *in_a_script)
+    dashed = record(tmp_path / "dashed.mxs", ["done"], goal="--delete")
+    assert "dash" in command.refusal("replay", dashed, "--", *agent())
 
 
 def test_a_password_for_a_live_phone_must_be_given(command, tmp_path):

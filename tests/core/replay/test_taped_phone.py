@@ -8,8 +8,10 @@ import pytest
 from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._control.run_control import Breakpoints, RunControl
 from mobile_explorer_core._control.watcher import Watcher
+from mobile_explorer_core._record.journal import Journal
+from mobile_explorer_core._record.tape import without_tape
 from mobile_explorer_core._screens.actions import Action
-from mobile_explorer_sessions import Library
+from mobile_explorer_sessions import Library, Session, SessionWriter
 from tests.support import scripted_run
 from tests.support.attached_run import whole
 from tests.support.engine_run import Phone
@@ -221,6 +223,29 @@ def test_an_explored_run_lets_a_changed_agent_take_another_way(tmp_path):
     assert (outcome(run), len(run.asked)) == (("differs", 1), 5)
     Library().mark(path, 2, Action("tap", label="Dark theme"))
     assert outcome(replay(path, said=said)) == ("fixed", 2)
+
+
+def test_a_session_with_no_tape_replays_by_its_elements_and_its_texts(tmp_path):
+    with Session(record(tmp_path / "new.mxs", phone=Settled("Settings"))) as session:
+        events = map(without_tape, session.events())
+        with SessionWriter(old := tmp_path / "old.mxs") as writer:
+            journal = Journal(writer, lambda: 0.0)
+            for event in events:
+                journal.copy_blobs(event, session)
+                journal.copy(event)
+    assert outcome(replay(old, "loop(lambda: [picture()])", said=DARK_THEME)) == ("same", None)
+    run = replay(old, "loop(stream=True)")
+    assert outcome(run) == ("same", None), run.judgement.difference
+
+
+def test_hints_that_exploring_added_are_not_expected_of_the_agent(tmp_path):
+    def slowly(text):
+        return lambda handler: time.sleep(1) or whole(text)(handler)
+
+    code, phone = "loop(lambda: [texts(), picture()])", Settled("Settings")
+    path = record(tmp_path / "hinted.mxs", map(slowly, DARK_THEME), code, phone, explore=True)
+    assert any(call.asked.own for step in state_of(path).steps for call in step.calls)
+    assert outcome(replay(path, code)) == ("same", None)
 
 
 def test_breakpoints_hold_it_and_an_edited_reply_is_judged_and_taped(tape):
