@@ -21,6 +21,7 @@ from tests.outside_agents.agents import (
 )
 from tests.support.attached_run import replies
 from tests.support.phones.adb_server import serve_phone
+from tests.support.sessions.session_files import state_of
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(3600)]
 
@@ -87,5 +88,6 @@ def test_it_replays_the_same_and_a_change_is_told_at_its_step(
     assert "Write a letter" in difference
     chat.replies = agent.replies(SAVE_TOO_SOON)
     result, step, difference = replay("--model", chat.url)
-    assert (result, step) == ("differs", 3)
+    taps = [x for x in state_of("run.mxs").events if x.type == "input_started" and x.action.point]
+    assert (result, step) == ("differs", taps[2].step)
     assert difference.startswith("The recording has tap ")

@@ -15,8 +15,8 @@ def check_goal_stays_text(command: Sequence[str], goal: str, session: str) -> No
     for before, word in pairwise(command):
         if "{goal}" in word and PROGRAM_TEXT.fullmatch(before) and (sign := _CODE.search(goal)):
             raise UsageError(
-                f"The goal of {session} holds {sign[0]!r}, which would be code after {before}. Give "
-                """{goal} as an argument of its own, as in: sh -c 'agent "$1"' sh {goal}"""
+                f"The goal of {session} holds {sign[0]!r}, which would be code after {before}. "
+                """Give {goal} as an argument of its own, as in: sh -c 'agent "$1"' sh {goal}"""
             )
         if word.startswith("{goal}") and goal.startswith("-") and before != "--":
             raise UsageError(

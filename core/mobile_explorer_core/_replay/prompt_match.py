@@ -4,8 +4,8 @@ import difflib
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import takewhile
-from operator import eq
+from itertools import groupby, takewhile, zip_longest
+from operator import eq, itemgetter
 from typing import Any
 
 from mobile_explorer_core._basics.credentials import MASK
@@ -21,6 +21,7 @@ from mobile_explorer_core._screens.tree import centre
 #: They say how the reply is to be sent, or who pays for it, and do not change what it says.
 _NOT_CONTENT = {"stream", "stream_options", "user", "metadata", "store", "keep_alive"}
 _NOT_CONTENT |= {"prompt_cache_key", "safety_identifier"}
+_PICTURE = "[a picture]"
 _MOST_DIFF_LINES = 40
 _LINE_WIDTH = 160
 
@@ -46,8 +47,12 @@ class Content:
         return cls(parts, options, period)
 
     def texts(self) -> Iterator[tuple[str, str]]:
-        for role, part in self.parts:
-            yield role, part if isinstance(part, str) else "[a picture]"
+        for role, parts in groupby(self.parts, key=itemgetter(0)):
+            texts = [part if isinstance(part, str) else _PICTURE for _, part in parts]
+            # Some clients quote a reply in the pieces in which it was streamed.
+            if role == "assistant":
+                texts = ["".join(texts).replace("</think><think>", "")]
+            yield from ((role, text) for text in texts)
         yield "options", "\n".join(_option_lines(self.options))
 
 
@@ -64,11 +69,11 @@ class PromptMatcher:
     def match(self, old: Content, new: Content, known: Bindings) -> Bindings | None:
         """What is `known`, and what this adds to it."""
         found = Bindings(dict(known.names))
-        if len(old.parts) != len(new.parts):
-            return None
         # An import does not know the rest of the request.
         new = new if old.options else replace(new, options="")
-        for (role, was), (other_role, has) in zip(old.texts(), new.texts(), strict=True):
+        for (role, was), (other_role, has) in zip_longest(
+            old.texts(), new.texts(), fillvalue=("", "")
+        ):
             if role != other_role or not self._text_matches(was, old, has, new, found):
                 return None
         return None if self._picture_difference(old, new) else found

@@ -238,14 +238,21 @@ def test_a_session_with_no_tape_replays_by_its_elements_and_its_texts(tmp_path):
     assert outcome(run) == ("same", None), run.judgement.difference
 
 
-def test_hints_that_exploring_added_are_not_expected_of_the_agent(tmp_path):
-    def slowly(text):
-        return lambda handler: time.sleep(1) or whole(text)(handler)
+def test_a_prompt_that_a_person_edited_is_expected_as_the_agent_sent_it(tmp_path):
+    control, watcher = RunControl(), Watcher()
+    control.breakpoints = Breakpoints(before_reply=True)
 
-    code, phone = "loop(lambda: [texts(), picture()])", Settled("Settings")
-    path = record(tmp_path / "hinted.mxs", map(slowly, DARK_THEME), code, phone, explore=True)
-    assert any(call.asked.own for step in state_of(path).steps for call in step.calls)
-    assert outcome(replay(path, code)) == ("same", None)
+    def steer(event):
+        if event.type == "paused" and not edits:
+            edits.append(control.edit_prompt({0: "Look under Display"}))
+        if event.type == "paused":
+            control.resume()
+
+    edits, watcher.event = [], steer
+    said = ("tap Sound", *DARK_THEME)
+    path = record(tmp_path / "edited.mxs", said, control=control, watcher=watcher)
+    assert any(call.asked.own for call in state_of(path).steps[0].calls)
+    assert outcome(replay(path)) == ("same", None)
 
 
 def test_breakpoints_hold_it_and_an_edited_reply_is_judged_and_taped(tape):
