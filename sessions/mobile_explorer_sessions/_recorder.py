@@ -12,14 +12,16 @@ from typing import Any, Self
 
 from PIL import Image
 
-from mobile_explorer_core._basics.errors import ExplorerError, UsageError
+from mobile_explorer_core._basics.errors import ExplorerError, InputRefusedError, UsageError
 from mobile_explorer_core._control.debugger import PausePoint
+from mobile_explorer_core._control.early_exits import Stop
 from mobile_explorer_core._record.annotations import RunVerdict
 from mobile_explorer_core._record.events import (
-    NEED_EXPLORING,
-    Capability,
     DeviceInfo,
+    Event,
     Outcome,
+    Paused,
+    Resumed,
     RunFinished,
     RunStarted,
 )
@@ -31,6 +33,7 @@ from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import area, parse_hierarchy
 from mobile_explorer_sessions._importers.transcript import Transcript, check_points, checked_frame
 from mobile_explorer_sessions._scripts.chat_objects import are_messages, read_messages, read_reply
+from mobile_explorer_sessions._scripts.driver import ScriptTranscript
 from mobile_explorer_sessions._scripts.steering import Steering
 from mobile_explorer_sessions._secrets.masking import Masker
 from mobile_explorer_sessions._store import annotations
@@ -43,23 +46,6 @@ from mobile_explorer_sessions._store.writer import SessionWriter
 Picture = bytes | bytearray | str | os.PathLike[str] | Image.Image
 
 _STOPPED = "The run was stopped from the workbench's window."
-_LACKING: dict[str, tuple[Capability, ...]] = {
-    "A script cannot be started from here.": ("fork",),
-    "A script sends its own inputs. Attach it to change them.": (
-        "change_action",
-        "skip_action",
-        "perform",
-    ),
-    "A script logs a reply once it has it. Attach it to hold one.": (
-        "before_reply",
-        "parse_error",
-        "edit_prompt",
-        "edit_reply",
-        "edit_hints",
-    ),
-    "A script is not probed, nor watched for loops.": (*NEED_EXPLORING, "loop"),
-}
-_UNAVAILABLE = {name: why for why, names in _LACKING.items() for name in names}
 
 
 class Recorder:
@@ -70,6 +56,8 @@ class Recorder:
 
     A window that has the session open can hold the script within `screen` and `action`, and stop
     it, which raises SystemExit there. If `paused`, the first `screen` waits for a window.
+    Unless `approve_all`, `action` waits for the window's yes to a payment, a deletion or a message
+    on a real phone, and raises InputRefusedError for a no.
     """
 
     def __init__(
@@ -86,6 +74,7 @@ class Recorder:
         tags: Iterable[str] = (),
         task: str = "",
         paused: bool = False,
+        approve_all: bool = True,
     ) -> None:
         labels = [*map(annotations.tag_row, annotations.as_tags(tags))]
         labels += [annotations.task_row(str(task))] if task else []
@@ -95,32 +84,36 @@ class Recorder:
             device=DeviceInfo(str(device), real=not simulated),
             model=ModelInfo(str(model), dialect="", takes_routes=False),
             versions={},
-            driver="script",
-            unavailable=_UNAVAILABLE,
         )
         self._writer = SessionWriter(path or new_session_path(), overwrite)
         self.path = self._writer.path
-        self._origin = time.monotonic()
+        self._origin = self._paused_at = time.monotonic()
         self._finished = False
+        self._approve_all = approve_all
         try:
-            self._transcript = Transcript(self._writer, started, time.time())
+            self._transcript = ScriptTranscript(self._writer, started, time.time())
             self._writer.annotate(*labels)
-            self._steering = Steering(self.path, self._transcript.journal, paused)
+            self._steering = Steering(self.path, self._transcript.run, paused)
         except ExplorerError:
             self._writer.close()
             self.path.unlink()
             raise
         self._transcript.before_input = partial(self._hold, "action")
         self._pictures = InlinePictures()
-        if paused:
-            print(f"Waiting for the workbench's window to open {self.path}", file=sys.stderr)
+        self._run = self._transcript.run
+        self._run.journal.listeners.append(self._hear)
 
     def screen(self, picture: Picture, xml: str | None = None) -> None:
         """Begin a step, with a screenshot (PNG or JPEG) and perhaps uiautomator's dump of it."""
         windows = parse_hierarchy(xml) if xml else ()
         largest = max(windows, key=lambda window: area(window.bounds), default=None)
         package = largest.package if largest else ""
-        self._now().screen(Screen(_frame(picture), windows, package))
+        screen, transcript = Screen(_frame(picture), windows, package), self._now()
+        if self._run.control.breakpoints.loop:
+            transcript.screen(screen, starts_step=False)
+            self._run.loops.check(screen)
+        transcript.screen(screen)
+        self._run.phone.see(screen)
         self._hold("step")
 
     def model_call(
@@ -206,6 +199,8 @@ class Recorder:
         self._now().finish(RunFinished(outcome=outcome, answer=answer, error=error))
         self._finished = True
         self._writer.close()
+        if failure := self._run.journal.failure:
+            raise failure
 
     def __enter__(self) -> Self:
         return self
@@ -232,13 +227,23 @@ class Recorder:
         return self._transcript
 
     def _hold(self, point: PausePoint, pending: Action | None = None) -> None:
-        began = time.monotonic()
-        if self._steering.hold(point, self._transcript.current_screen(), pending):
-            self._origin += time.monotonic() - began  # A pause is not working time.
-        if self._steering.stopped:
+        phone, screen = self._run.phone, self._transcript.current_screen()
+        try:
+            phone.hold(point, pending)
+            if pending and not (self._approve_all or phone.allows(pending, screen)):
+                raise InputRefusedError("The person did not allow it, so do not send it.")
+        except Stop:
             self.finish("stopped")
             # An agent's `except Exception` must not take this for a failure, and try again.
-            raise SystemExit(_STOPPED)
+            raise SystemExit(_STOPPED) from None
+
+    def _hear(self, event: Event) -> None:
+        if isinstance(event, Paused):
+            self._paused_at = time.monotonic()
+            if not self._steering.joined:
+                print(f"Waiting for the workbench's window to open {self.path}", file=sys.stderr)
+        elif isinstance(event, Resumed):
+            self._origin += time.monotonic() - self._paused_at  # A pause is not working time.
 
 
 def _frame(picture: Picture) -> Frame:

@@ -1,15 +1,22 @@
 import subprocess
 import sys
+import threading
 
 import psutil
 import pytest
+from PIL import Image
 
-from mobile_explorer_core import UsageError
+from mobile_explorer_core import InputRefusedError, UsageError
 from mobile_explorer_core._control.run_control import Breakpoints
+from mobile_explorer_sessions import Recorder
 from mobile_explorer_sessions._scripts.orders import Order, OrderFile, RemoteControl
 from tests.support.attached_run import eventually
 from tests.support.sessions.recording_script import RecordingScript
 from tests.support.sessions.session_files import names, read_whole, state_of
+
+BUY = """<hierarchy><node package="org.shop" bounds="[0,0][256,256]">
+<node text="Buy now" clickable="true" enabled="true" bounds="[60,100][200,160]"/>
+</node></hierarchy>"""
 
 
 def pause_in(path, step, pending=False):
@@ -76,3 +83,45 @@ def test_damaged_orders_are_passed_over(script, path):
     RemoteControl(path).leave()
     script.join(30)
     assert script.sent == [1, 2, 3]
+
+
+def steered(path, act, **options):
+    """A script on a thread, held at its first screen, and a window that has joined it."""
+    errors = []
+
+    def script():
+        with Recorder("Shop", path, paused=True, **options) as run:
+            try:
+                act(run)
+            except InputRefusedError as error:
+                errors.append(error)
+
+    thread = threading.Thread(target=script, daemon=True)
+    thread.start()
+    eventually(lambda: OrderFile(path).path.exists())
+    pause_in(path, 1)
+    return thread, RemoteControl(path), errors
+
+
+def shop(run):
+    run.screen(Image.linear_gradient("L"), BUY)
+    run.action("tap", (128, 128))
+
+
+def test_a_script_is_held_on_a_loop(path):
+    thread, window, _ = steered(path, lambda run: [shop(run) for _ in range(5)])
+    window.breakpoints = Breakpoints(loop=True)
+    tell(window, RemoteControl.resume)
+    assert "3 times running" in pause_in(path, 4).reason
+    window.leave()
+    thread.join(30)
+
+
+@pytest.mark.parametrize("yes", [True, False])
+def test_a_script_can_have_a_payment_wait_for_approval(path, yes):
+    thread, window, errors = steered(path, shop, approve_all=False)
+    tell(window, RemoteControl.resume)
+    assert "Buy now" in pause_in(path, 1, True).question
+    tell(window, RemoteControl.decide, yes)
+    thread.join(30)
+    assert (len(state_of(path).steps[0].inputs), len(errors)) == ((1, 0) if yes else (0, 1))

@@ -10,6 +10,7 @@ from mobile_explorer_core._basics.errors import CaptureError, UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.request import Message, Prompt, Usage
+from mobile_explorer_core._record.sink import ReadableSink
 from mobile_explorer_core._screens.actions import INPUT_KINDS, Action
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
@@ -27,14 +28,14 @@ class Transcript:
     def __init__(self, writer: SessionWriter, started: ev.RunStarted, wall: float) -> None:
         self.time = 0.0
         self.last_action: Action | None = None
-        self.journal = Journal(_Dated(writer, wall), lambda: self._stamp)
         self.before_input: Callable[[Action], None] = lambda _: None
         """Called once an action's answer is recorded, and before its input is."""
-        self._stamp = 0.0
+        self.stamp = 0.0
+        """The time of the latest event, which may be earlier than `time`."""
         self._screen: Screen | None = None
         self._answer: ev.ModelAnswered | None = None
         self._input: ev.InputFinished | None = None
-        self._emit(_checked(started))
+        self.journal = self._begin(_Dated(writer, wall), _checked(started))
 
     def screen(self, screen: Screen, starts_step: bool = True) -> None:
         step = _checked(ev.StepStarted(screen=self.journal.screen(screen)))
@@ -84,7 +85,7 @@ class Transcript:
             self._input = ev.InputFinished(status=status, message=failure)
 
     def note(self, message: str) -> None:
-        self._emit(_checked(ev.Noted(kind="info", message=message)), at=self._stamp)
+        self._emit(_checked(ev.Noted(kind="info", message=message)), at=self.stamp)
 
     def conceal(self, secret: str) -> None:
         self.journal.conceal(secret)
@@ -94,12 +95,21 @@ class Transcript:
         finished = finished and _checked(finished)
         self._settle()
         if finished:
-            self._emit(finished)
+            self._stamp(self.time)
+            self._end(finished)
 
     def current_screen(self) -> Screen:
         if self._screen is None:
             raise UsageError("Record a screen first: each step begins with one.")
         return self._screen
+
+    def _begin(self, sink: ReadableSink, started: ev.RunStarted) -> Journal:
+        journal = Journal(sink, lambda: self.stamp)
+        journal.emit(started)
+        return journal
+
+    def _end(self, finished: ev.RunFinished) -> None:
+        self.journal.emit(finished)
 
     def _on_password(self, action: Action, screen: Screen) -> bool:
         """A tap earlier in the step may have moved the focus since the screen was seen."""
@@ -112,16 +122,21 @@ class Transcript:
 
     def _settle(self, led_to: ev.ScreenRef | None = None) -> None:
         if self._input:
-            self._emit(replace(self._input, screen=led_to), at=None if led_to else self._stamp)
+            self._emit(replace(self._input, screen=led_to), at=None if led_to else self.stamp)
         if self._answer:
             self._emit(self._answer, at=self._answer.time)
         self._input = self._answer = None
 
     def _emit(self, event: ev.Event, at: float | None = None) -> None:
-        self._stamp = max(self._stamp, self.time if at is None else at)
-        if self._stamp >= MAX_SECONDS:
-            raise UsageError("Cannot record what has an impossible time.")
+        self._stamp(self.time if at is None else at)
         self.journal.emit(event)
+        if self.journal.failure:
+            raise self.journal.failure
+
+    def _stamp(self, time: float) -> None:
+        self.stamp = max(self.stamp, time)
+        if self.stamp >= MAX_SECONDS:
+            raise UsageError("Cannot record what has an impossible time.")
 
 
 class _Dated:
@@ -129,12 +144,7 @@ class _Dated:
 
     def __init__(self, writer: SessionWriter, wall: float) -> None:
         self._writer, self._wall = writer, wall
-
-    def put(self, sha: str, data: bytes) -> None:
-        self._writer.put(sha, data)
-
-    def conceal(self, secret: str) -> None:
-        self._writer.conceal(secret)
+        self.put, self.blob, self.conceal = writer.put, writer.blob, writer.conceal
 
     def append(self, event: ev.Event) -> None:
         self._writer.append(replace(event, wall=self._wall + event.time))

@@ -12,7 +12,7 @@ from typing import Literal
 from pydantic import TypeAdapter, ValidationError
 
 from mobile_explorer_core._basics.errors import UsageError
-from mobile_explorer_core._control.run_control import Breakpoints, Resume, RunControl
+from mobile_explorer_core._control.run_control import Breakpoints, Decide, Resume, RunControl
 from mobile_explorer_sessions._store import side_files
 from mobile_explorer_sessions._store.opening import real_path
 
@@ -22,7 +22,7 @@ _MOST_BYTES = 8_000_000
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    kind: Literal["join", "leave", "pause", "resume", "stop", "breakpoints"]
+    kind: Literal["join", "leave", "pause", "resume", "stop", "breakpoints", "allow", "decline"]
     window: str = ""
     """The process that joins."""
     resume: Resume | None = None
@@ -81,6 +81,8 @@ class RemoteControl(RunControl):
         while not self.commands.empty():
             if isinstance(command := self.commands.get(), Resume):
                 self._add(Order("resume", resume=command))
+            elif isinstance(command, Decide):
+                self._add(Order("allow" if command.yes else "decline"))
         if self.pause_wanted.is_set():
             self.pause_wanted.clear()
             self._add(Order("pause"))

@@ -2,14 +2,11 @@
 
 from collections import deque
 from pathlib import Path
+from typing import cast
 
-from mobile_explorer_core._control.debugger import Debugger, PausePoint
-from mobile_explorer_core._control.early_exits import StopCheck
-from mobile_explorer_core._control.run_control import Breakpoints, Command, RunControl
-from mobile_explorer_core._record.events import Paused
-from mobile_explorer_core._record.journal import Journal
-from mobile_explorer_core._screens.actions import Action
-from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._control.run_control import Breakpoints
+from mobile_explorer_core._run.run import Run
+from mobile_explorer_sessions._scripts.driver import ScriptDoor
 from mobile_explorer_sessions._scripts.orders import Order, OrderFile
 from mobile_explorer_sessions._store import side_files
 from mobile_explorer_sessions._store.database import refusing
@@ -18,16 +15,16 @@ _LEFT = "The window has let go of this script, so it goes on unsteered."
 
 
 class Steering:
-    def __init__(self, session: Path, journal: Journal, paused: bool) -> None:
+    def __init__(self, session: Path, run: Run, paused: bool) -> None:
         self._file = OrderFile(session)
         with refusing(self._file.path, "write"):
             self._file.path.touch(0o600)
-        self._journal = journal
-        self._control = RunControl()
-        self._debugger = Debugger(self._control, journal, StopCheck(self._control, journal))
+        self._journal, self._control, self._debugger = run.journal, run.control, run.phone.debugger
+        # One at a time, as an order that follows a resume is meant for after this pause.
+        cast(ScriptDoor, run.phone).on_idle = self._obey_next
         self._orders: deque[Order] = deque()
         self._window = ""
-        self._joined = False
+        self.joined = False
         if paused:
             self._control.pause()
 
@@ -39,25 +36,14 @@ class Steering:
         while self._obey_next():
             pass
 
-    def hold(self, point: PausePoint, screen: Screen, pending: Action | None = None) -> bool:
-        """Returns once the script may go on, and says whether it had to wait."""
-        if reason := self._debugger.reason_to_pause(point, screen, ""):
-            self._debugger.pause(Paused(reason=reason, pending=pending), self._attend)
-        return bool(reason)
-
-    def _attend(self, command: Command | None) -> None:
-        # One at a time, as an order that follows a resume is meant for after this pause.
-        if command is None:
-            self._obey_next()
-
     def _obey_next(self) -> bool:
         if not self._orders:
             # Asked first, so that no last order of a window that dies just now is missed.
-            gone = self._joined and not side_files.is_running(self._window)
+            gone = self.joined and not side_files.is_running(self._window)
             try:
                 self._orders.extend(self._file.news())
             except OSError:
-                gone = self._joined
+                gone = self.joined
             if gone and not self._orders:
                 self._orders.append(Order("leave"))
         if not self._orders:
@@ -69,12 +55,12 @@ class Steering:
         control = self._control
         match order.kind:
             case "join":
-                self._window, self._joined = order.window, True
+                self._window, self.joined = order.window, True
                 control.breakpoints = Breakpoints()
             case "leave":
                 if self._debugger.may_pause and not self.stopped:
                     self._journal.note("info", _LEFT)
-                self._joined, control.breakpoints = False, Breakpoints()
+                self.joined, control.breakpoints = False, Breakpoints()
                 self._debugger.forget_breakpoint_hit()
                 control.pause_wanted.clear()
                 control.resume()
@@ -84,5 +70,7 @@ class Steering:
                 control.stop()
             case "resume" if order.resume:
                 control.commands.put(order.resume)
+            case "allow" | "decline":
+                control.decide(order.kind == "allow")
             case "breakpoints" if order.breakpoints:
                 control.breakpoints = order.breakpoints
