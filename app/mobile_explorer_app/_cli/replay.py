@@ -87,7 +87,8 @@ def replay_command(
 ) -> None:
     """Run an agent again with no phone and no model, and say whether it does the same.
 
-    The command after -- is run for each session, with {goal} filled in.
+    The command after -- is run for each session, with {goal} filled in. With no command, our own
+    agent is replayed, with the recorded settings but for those of --config.
     """
     from mobile_explorer_app._cli.replay_report import check_junit, report
     from mobile_explorer_app._cli.replay_suite import run_suite
@@ -95,6 +96,7 @@ def replay_command(
     from mobile_explorer_core._attach.command import OutsideAgent
     from mobile_explorer_core._attach.presets import Preset, find_preset
     from mobile_explorer_core._devices.registry import is_simulated
+    from mobile_explorer_core._replay.engine import check_is_ours
     from mobile_explorer_core._replay.plan import ReplayPlan
     from mobile_explorer_core._replay.volatile import Volatile
     from mobile_explorer_sessions._store.tapes import open_tape
@@ -105,9 +107,13 @@ def replay_command(
             raise UsageError(f"{name} is empty. Leave it out to use the tape.")
     plan = ReplayPlan(bool(device), bool(model), until, tuple(ignore or ()))
     Volatile(plan.ignore)
-    settings = options.settings_from(config, device=device)
-    agent = OutsideAgent(context.meta.get(_COMMAND, ()), model or "", model_port=model_port or 0)
-    agent.check()
+    command = context.meta.get(_COMMAND, ())
+    if _COMMAND in context.meta and not command:
+        raise UsageError("Name the agent's command after --, or leave -- out to replay our own.")
+    settings = options.settings_from(config, device=device, model=None if command else model)
+    agent = OutsideAgent(command, model or "", model_port=model_port or 0)
+    if command:
+        agent.check()
     chosen = Preset() if preset == "none" else preset and find_preset(preset)
     if junit:
         check_junit(junit)
@@ -115,6 +121,8 @@ def replay_command(
     # All that can be refused or asked is, before the first of them runs.
     for path, new_path in zip(paths, _new_paths(paths, record_to), strict=True):
         with open_tape(path) as tape:
+            if not command:
+                check_is_ours(tape)
             own_plan = replace(plan, passwords=_passwords(tape, until) if device else {})
             own_agent = replace(agent, preset=chosen or recorded_preset(tape))
         replays.append(Replay(path, own_plan, settings, own_agent, yes, new_path))

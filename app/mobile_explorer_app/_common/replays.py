@@ -1,17 +1,23 @@
 """Replays sessions, each into a session of its own."""
 
 import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mobile_explorer_app._common.recorded_run import open_run
+from mobile_explorer_app._common.recorded_run import RecordedRun, open_run
 from mobile_explorer_core._attach.command import OutsideAgent
 from mobile_explorer_core._attach.presets import Preset, presets
+from mobile_explorer_core._basics.clock import Clock, VirtualClock, WallClock
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
+from mobile_explorer_core._devices.registry import is_simulated
+from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._record.secret_search import SecretSearch
 from mobile_explorer_core._replay.command import ReplayedCommand
 from mobile_explorer_core._replay.difference_picture import difference_picture
+from mobile_explorer_core._replay.engine import ReplayedEngine
 from mobile_explorer_core._replay.plan import ReplayPlan
 from mobile_explorer_core._replay.results import Judgement
 from mobile_explorer_core._replay.tape import Tape
@@ -28,6 +34,7 @@ class Replay:
     plan: ReplayPlan
     settings: Settings
     agent: OutsideAgent
+    """With no command, our own."""
     approve_all: bool = False
     record_to: Path | None = None
     """A new file for its own session, in place of the library."""
@@ -58,19 +65,21 @@ def recorded_preset(tape: Tape) -> Preset:
     return next((each for each in presets().values() if each.title == agent), Preset())
 
 
-def run_replay(replay: Replay, control: RunControl, watcher: Watcher | None = None) -> Replayed:
-    """Raises UsageError if it cannot begin."""
+def run_replay(
+    replay: Replay,
+    control: RunControl,
+    watcher: Watcher | None = None,
+    opened: Callable[[RecordedRun], None] = lambda run: None,
+) -> Replayed:
+    """Raises UsageError if it cannot begin. `opened` gets the run before it begins."""
     began = time.monotonic()
-    with open_tape(replay.session) as tape:
-        driver = ReplayedCommand(tape, replay.agent, replay.plan)
+    with open_tape(replay.session) as tape, _driver(replay, tape) as (driver, clock):
         with open_run(
-            driver,
-            replay.settings,
-            replay.record_to,
-            control,
-            watcher,
+            *(driver, replay.settings, replay.record_to, control, watcher),
+            clock=clock,
             approve_all=replay.approve_all,
         ) as run:
+            opened(run)
             run.run()
         summary, path = run.result()
         judgement = driver.judgement or Judgement("error", None, summary.error or "")
@@ -79,3 +88,14 @@ def run_replay(replay: Replay, control: RunControl, watcher: Watcher | None = No
         lacks, secrets = tuple(tape.lacks()), frozenset(driver.secrets)
     seconds = time.monotonic() - began
     return Replayed(replay.session, judgement, path, seconds, lacks, picture, secrets=secrets)
+
+
+@contextmanager
+def _driver(replay: Replay, tape: Tape) -> Iterator[tuple[ReplayedCommand | ReplayedEngine, Clock]]:
+    plan, settings = replay.plan, replay.settings
+    if replay.agent.command:
+        yield ReplayedCommand(tape, replay.agent, plan), WallClock()
+        return
+    with closing(open_reasoner(settings)) if plan.live_model else nullcontext() as live:
+        instant = not plan.live_phone or (is_simulated(settings.device) and not plan.live_model)
+        yield ReplayedEngine(tape, plan, live), VirtualClock() if instant else WallClock()

@@ -1,5 +1,6 @@
 """Our own agent's loop, as the driver of a run."""
 
+from mobile_explorer_core._agent.door import EngineDoor
 from mobile_explorer_core._agent.fork import Fork
 from mobile_explorer_core._agent.fork_replay import reach_fork
 from mobile_explorer_core._agent.history import History
@@ -19,6 +20,8 @@ _UNAVAILABLE: Unavailable = {
 
 
 class Engine(Driver):
+    door: type[EngineDoor] = EngineDoor
+
     def __init__(self, goal: str, reasoner: Reasoner, fork: Fork | None = None) -> None:
         self.goal = check_goal(fork.reveal(goal) if fork else goal)
         self._reasoner = reasoner
@@ -49,7 +52,6 @@ class Engine(Driver):
 
     def drive(self, run: Run) -> Driving:
         self._reasoner.load(run.phone.progress)
-        run.begin()
         history, stepper = History(), None
         if self._fork:
             told = reach_fork(run, self._fork)
@@ -71,6 +73,8 @@ class Engine(Driver):
 
 
 def _look_round(run: Run) -> None:
+    run.begin()
+    run.journal.recall("apps", run.phone.app_names)
     run.phone.settle()
     run.notice_language()
     if run.settings.resolved_agent().crawl_first:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
 from mobile_explorer_core._screens.actions import Action
@@ -44,10 +43,3 @@ class Fork:
 
     def revealed(self, action: Action) -> Action:
         return replace(action, text=self.reveal(action.text))
-
-    def copy_past(self, journal: Journal) -> None:
-        """So that the fork replays from the start, and its steps line up with its parent's."""
-        for event in self.past:
-            journal.copy_blobs(event, self.blobs)
-            journal.copy(event)
-        journal.step = self.step - 1

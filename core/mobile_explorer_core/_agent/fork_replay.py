@@ -30,11 +30,12 @@ _PROBES_UNKNOWN = "That session has no trees, so the fork does not know what its
 
 
 def reach_fork(run: Run, fork: Fork) -> Request:
-    """Record the past anew, replay it on the phone, and return the request that followed it."""
-    phone, explorer = run.phone, run.explorer
+    """Begin the run with the past, replay that on the phone, and return the next request."""
     if fork.needs_secret and not fork.secret:
         raise UsageError("That run typed a password, which was not stored. Give it again to fork.")
-    fork.copy_past(phone.journal)
+    # So the fork replays from the start, and its steps line up with its parent's.
+    run.begin(fork.past, fork.blobs)
+    phone, explorer = run.phone, run.explorer
     phone.debugger.forget_breakpoint_hit()
     with phone.time.held(at=fork.point.time):
         if recalled := recalled_maps(fork.state, fork.blobs):

@@ -47,7 +47,7 @@ class ModelCall:
         return self._phone.debugger.hints_edited or self._pending.done()
 
     def seconds_left(self) -> float:
-        return self._pending.began + self._window - self._phone.time.now()
+        return self._pending.began + self._window - self._phone.moment
 
     def decision(self) -> Decision:
         """The model's action, after a person's chance to change it or the hints."""
@@ -79,7 +79,7 @@ class ModelCall:
         journal.emit(ModelAsked(prompt=blob, purpose=request.purpose, sought=self._sought))
         self._size = size_of(prompt)
         self._call = reasoner.start(request, prompt, self._run.watcher.text)
-        return PendingReply(self._call, self._phone.time, self._poll)
+        return PendingReply(self._call, self._phone.moment, self._phone.time, self._poll)
 
     def _poll(self) -> None:
         self._note_outage()
@@ -134,7 +134,7 @@ class ModelCall:
     def _idle(self) -> None:
         self._note_outage()
         self._hold()
-        if self.seconds_left() > _MIRROR_SECONDS:
+        if self._pending.began + self._window - self._phone.time.now() > _MIRROR_SECONDS:
             self._phone.mirror(_MIRROR_SECONDS)
 
     def _checked(self, reply: Reply) -> Reply:

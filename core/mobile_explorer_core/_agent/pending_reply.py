@@ -12,8 +12,10 @@ _POLL_SECONDS = 0.02
 class PendingReply:
     """The answer is held until working time reaches its latency, so a pause eats no thinking."""
 
-    def __init__(self, call: Call, time: WorkingTime, poll: Callable[[], None]) -> None:
-        self.began = time.now()
+    def __init__(
+        self, call: Call, began: float, time: WorkingTime, poll: Callable[[], None]
+    ) -> None:
+        self.began = began
         self._call = call
         self._time = time
         self._poll = poll

@@ -1,14 +1,12 @@
 """What a run knew of each app from earlier runs, as its session holds it."""
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from mobile_explorer_core._app_map.stored_map import StoredMap
-from mobile_explorer_core._basics.errors import UsageError
-from mobile_explorer_core._record.events import Recalled
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
-from mobile_explorer_core._record.tape import recalled_of
+from mobile_explorer_core._record.tape import recalled
 
 _WHAT = "map"
 #: About 500 screens. A session should not be mostly a copy of the map.
@@ -33,11 +31,5 @@ class RecalledMap(BaseModel):
 
 def recalled_maps(state: RunState, blobs: Blobs) -> dict[str, RecalledMap]:
     """By package. Empty for a session that does not say."""
-    told = (each for each in state.events if isinstance(each, Recalled) and each.what == _WHAT)
-    try:
-        maps = [RecalledMap.model_validate(recalled_of(blobs, each)) for each in told]
-    except ValidationError:
-        raise UsageError(
-            "The app map in that session is damaged, or from a newer release."
-        ) from None
+    maps = recalled(state.events, blobs, _WHAT, RecalledMap)
     return {each.package: each for each in reversed(maps)}

@@ -19,7 +19,7 @@ def hit_by_event(points: Breakpoints, event: ev.Event) -> str:
         case ev.ModelAnswered() if points.parse_error and event.problem:
             return f"The reply could not be used: {event.problem}"
         case ev.Noted(kind="loop") if points.loop:
-            return event.message
+            return f"A loop. {event.message}"
         case ev.ScreenChecked() if points.distance_above is not None:
             if event.verdict.distance > points.distance_above:
                 return f"The distance {event.verdict.distance} is above {points.distance_above}"

@@ -22,7 +22,14 @@ from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._control.working_time import WorkingTime
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._language.relevance import Embedder
-from mobile_explorer_core._record.events import InputFinished, InputRole, InputStarted, Paused
+from mobile_explorer_core._record.events import (
+    MOMENTS,
+    Event,
+    InputFinished,
+    InputRole,
+    InputStarted,
+    Paused,
+)
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._screens.actions import INPUT_KINDS, Action
 from mobile_explorer_core._screens.comparison import same_layout
@@ -50,6 +57,8 @@ class Sent:
     message: str = ""
     moves: tuple[Move, ...] = ()
     """The inputs that are known to have arrived."""
+    seconds: float = 0.0
+    """From the start of the last input until its effect was seen."""
 
 
 class Phone(Viewer):
@@ -65,6 +74,9 @@ class Phone(Viewer):
     ) -> None:
         super().__init__(device, time, journal, watcher, StopCheck(control, journal))
         self.control = control
+        self.moment = 0.0
+        """The time of the latest of `MOMENTS`. Decide by this, and a replay decides alike."""
+        journal.listeners.append(self._note_moment)
         self.embedder = Embedder(multilingual_model, lambda text: journal.note("warning", text))
         self.verifier = Verifier(self)
         self.debugger = Debugger(control, journal, self.stop)
@@ -140,7 +152,7 @@ class Phone(Viewer):
         before = self.screen
         self.keep_secret(action, before)
         self._record_start(action, role, shown)
-        used = used_element(action, before)
+        began, used = self.moment, used_element(action, before)
         done, after = self._perform(self.device.perform, action), before
         if done.status in ("ok", "unknown"):
             expected = expected or self._as_when_probed(before, used)
@@ -149,8 +161,8 @@ class Phone(Viewer):
             self._arrivals[before.key, used.key] = after
             self._arrivals = dict([*self._arrivals.items()][-_MOST_ARRIVALS:])
         self.journal.emit(replace(done, screen=self.journal.screen(after)))
-        arrived = (Move(before, action, used, after),)
-        return Sent(after, done.status, done.message, arrived if done.status == "ok" else ())
+        arrived = (Move(before, action, used, after),) if done.status == "ok" else ()
+        return Sent(after, done.status, done.message, arrived, self.moment - began)
 
     def hold(self, point: PausePoint, pending: Action | None = None) -> Decision:
         """Pause here if a person or a breakpoint wants it."""
@@ -206,6 +218,10 @@ class Phone(Viewer):
 
     def _asks_for_consent(self, question: str) -> bool:
         return self.pause("Waiting for consent to probe", question=question).yes
+
+    def _note_moment(self, event: Event) -> None:
+        if isinstance(event, MOMENTS):
+            self.moment = event.time
 
     def _as_when_probed(
         self, before: Screen, used: Element | None

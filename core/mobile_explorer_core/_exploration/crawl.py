@@ -34,7 +34,7 @@ def crawl(explorer: Explorer) -> None:
 
 
 def _explore(explorer: Explorer) -> None:
-    time = explorer.phone.time
-    deadline = time.now() + _SECONDS_AN_APP
-    explorer.explore(explorer.phone.screen, Deadline(lambda: deadline - time.now()))
+    phone = explorer.phone
+    deadline = phone.moment + _SECONDS_AN_APP
+    explorer.explore(phone.screen, Deadline(lambda: deadline - phone.moment))
     explorer.memory.observations.clear()

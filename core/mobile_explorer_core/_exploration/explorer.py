@@ -209,14 +209,14 @@ class Explorer:
     def _hop(self, start: Screen, element: Element, trail: list[Move], taps: int) -> bool:
         """Use an element where `trail` ends, and add that to it. False unless it surely arrived."""
         phone, screen = self.phone, trail[-1].after if trail else start
-        began, action = phone.time.now(), use(element, screen)
+        action = use(element, screen)
         self.memory.tried.on(screen).add(element.key)
         sent = phone.send(action, "probe", settle=self.rollback.verified)
         if sent.status in ("ok", "unknown"):
             trail.append(Move(screen, action, element, sent.screen))
             self.memory.observations.append(Observation(sent.screen, taps))
         if sent.status == "ok":
-            self.pace.observe("hop", phone.time.now() - began)
+            self.pace.observe("hop", sent.seconds)
             self.chart(trail[-1])
         return sent.status == "ok"
 

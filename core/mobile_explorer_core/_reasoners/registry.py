@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Literal
 
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._basics.plug_ins import open_plug_in, plug_in_names
@@ -15,7 +16,7 @@ from mobile_explorer_core._reasoners.vision_model import VisionModel
 from mobile_explorer_core._record.request import ModelInfo
 from mobile_explorer_core._settings.settings import Settings
 
-__all__ = ["DIALECTS", "ENTRY_POINT_GROUP", "model_choices", "open_reasoner"]
+__all__ = ["DIALECTS", "ENTRY_POINT_GROUP", "model_choices", "open_reasoner", "runs_as"]
 
 #: Its entries are called with the text after the colon, if there is any, and return a Reasoner.
 ENTRY_POINT_GROUP = "mobile_explorer.reasoners"
@@ -53,6 +54,15 @@ def model_choices() -> list[tuple[str, str]]:
         *((name, preset.description) for name, preset in presets().items()),
         *((name, "Plug-in") for name in plug_in_names(ENTRY_POINT_GROUP)),
     ]
+
+
+def runs_as(spec: str) -> Literal["served", "local"] | None:
+    """How the model of that name is run, without opening it. None if it is no backend of ours."""
+    scheme = spec.strip().lower().partition(":")[0]
+    if scheme in ("http", "https", "phone"):
+        return "served"
+    is_local = scheme == "hf" or scheme in presets() or spec.strip().lower().endswith(".gguf")
+    return "local" if is_local else None
 
 
 def _backend(spec: str, settings: Settings) -> Backend | None:

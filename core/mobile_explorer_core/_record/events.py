@@ -61,6 +61,9 @@ Unavailable = dict[Capability, str]
 InputRole = Literal["action", "route", "probe", "rollback", "replay", "undo", "person", "fork"]
 
 Silence = Literal["no adb", "no inputs", "no model"]
+#: A single look; one taken because the last was too old; or the last of those until nothing moved.
+LookKind = Literal["glance", "refresh", "settle"]
+
 NoteKind = Literal[
     "not_probing",
     "untrusted_tree",
@@ -378,6 +381,15 @@ class Recalled(BaseEvent):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Looked(BaseEvent):
+    """Our own agent looked at the phone, other than to see where an input led."""
+
+    type: Literal["looked"] = "looked"
+    kind: LookKind
+    screen: ScreenRef
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class RunFinished(BaseEvent):
     type: Literal["run_finished"] = "run_finished"
     outcome: Outcome
@@ -408,6 +420,10 @@ Event = Annotated[
     | PersonIntervened
     | PhoneAnswered
     | Recalled
+    | Looked
     | RunFinished,
     Field(discriminator="type"),
 ]
+
+#: The events by whose times the explorer goes, so that a replay can give it the very same.
+MOMENTS = (InputStarted, InputFinished, Looked, ModelAsked)

@@ -4,10 +4,13 @@ Older sessions and imports have less of it. A field that names no blob is the em
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
+from pydantic import TypeAdapter, ValidationError
+
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import (
     OUTPUT,
@@ -25,6 +28,8 @@ from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import MAX_DEPTH, Node
+
+T = TypeVar("T")
 
 #: In a stored body, an object with this key stands for a picture.
 PICTURE = "$picture"
@@ -72,10 +77,21 @@ def recalled_of(blobs: Blobs, recalled: ev.Recalled) -> Any:
     return RECALLED.load(blobs, recalled.known).value if recalled.known else None
 
 
+def recalled(events: Iterable[ev.Event], blobs: Blobs, what: str, kind: type[T]) -> list[T]:
+    """All of one sort, in order. Raises UsageError if one is not of that `kind`."""
+    told = (each for each in events if isinstance(each, ev.Recalled) and each.what == what)
+    try:
+        return [TypeAdapter(kind).validate_python(recalled_of(blobs, each)) for each in told]
+    except ValidationError:
+        raise UsageError(f"The {what} in that session is damaged, or a newer release's.") from None
+
+
 def without_tape(event: ev.Event) -> ev.Event:
     """It then names only the blobs that views show."""
     match event:
-        case ev.StepStarted() | ev.CandidatesRanked() | ev.InputFinished() if event.screen:
+        case ev.StepStarted() | ev.CandidatesRanked() | ev.InputFinished() | ev.Looked() if (
+            event.screen
+        ):
             return replace(event, screen=replace(event.screen, tree=""))
         case ev.ModelAsked():
             return replace(event, sent="", own="")

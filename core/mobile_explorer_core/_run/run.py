@@ -2,7 +2,7 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 
 from mobile_explorer_core._app_map.keeper import MapKeeper
@@ -22,9 +22,15 @@ from mobile_explorer_core._exploration.explorer import Explorer
 from mobile_explorer_core._exploration.memory import Memory
 from mobile_explorer_core._exploration.pace import Latencies
 from mobile_explorer_core._language.detection import is_foreign_goal
-from mobile_explorer_core._record.events import Outcome, RunFinished, RunStarted, SettingsChanged
+from mobile_explorer_core._record.events import (
+    Event,
+    Outcome,
+    RunFinished,
+    RunStarted,
+    SettingsChanged,
+)
 from mobile_explorer_core._record.journal import Journal
-from mobile_explorer_core._record.sink import ReadableSink
+from mobile_explorer_core._record.sink import Blobs, ReadableSink
 from mobile_explorer_core._record.versions import versions
 from mobile_explorer_core._run.loops import LoopWatch
 from mobile_explorer_core._safety.rules import stray_rules
@@ -155,12 +161,16 @@ class Run:
         if ranks or self.phone.asks:
             self.phone.embedder.load(self.phone.progress)
 
-    def begin(self) -> None:
-        """Record the start. Working time counts from here."""
+    def begin(self, past: Sequence[Event] = (), blobs: Blobs | None = None) -> None:
+        """Record the start, and the `past` that it shares with another run. Time counts on."""
         phone, settings = self.phone, self.settings
-        with phone.time.held(at=0.0):
+        with phone.time.held(at=past[-1].time if past else 0.0):
             self.load()
             self._introduce()
+            for event in past:
+                self.journal.copy_blobs(event, blobs or self.sink)
+                self.journal.copy(event)
+                self.journal.step = event.step
             if self.driver.explores(settings):
                 phone.embedder.notice_goal(self.driver.goal, phone.progress)
                 phone.embedder.load(phone.progress)

@@ -57,6 +57,12 @@ def test_on_a_real_phone_a_side_effect_is_repeated_only_with_a_yes(yes):
     assert (phone.truth.data() == parent.phone.truth.data()) is yes
 
 
+def test_a_warning_at_its_start_follows_the_past_that_it_shares():
+    child = play(GOAL, fork=fork_of(play(GOAL, MOVES, depth=0), 3), depth=0, deny=[{"app": "No"}])
+    assert [each.seq for each in child.state.events] == [*range(len(child.state.events))]
+    assert child.notes("warning")
+
+
 def test_there_is_no_fork_past_the_end():
     with pytest.raises(UsageError, match="There is no step 9"):
         fork_of(play(GOAL, depth=0), 9)

@@ -92,7 +92,7 @@ def test_the_file_of_format_3_still_holds_its_tape(path):
 
 
 def test_the_fixtures_hold_every_kind_of_event(folder):
-    versions = [*range(1, schema.FORMAT_VERSION + 1), "2-plan"]
+    versions = [*range(1, schema.FORMAT_VERSION + 1), "2-plan", "3-looks"]
     runs = [state_of(released_session(folder / f"{each}.mxs", each)) for each in versions]
     held = {type(event) for run in runs for event in run.events}
     assert held == set(get_args(get_args(ev.Event)[0]))

@@ -2,9 +2,9 @@
 
 import threading
 
-from mobile_explorer_app._window.presenters.model_settings import model_part
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record.request import ModelInfo
+from mobile_explorer_core._settings.parts import model_part
 from mobile_explorer_core._settings.settings import Settings
 
 

@@ -7,7 +7,6 @@ from mobile_explorer_app._window.presenters.event_text import setting_value
 from mobile_explorer_app._window.presenters.fork_settings import (
     Change,
     changes,
-    recorded_settings,
     with_changes,
 )
 from mobile_explorer_app._window.widgets.basic import column, flattened, label, named, row
@@ -18,6 +17,7 @@ from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._agent.fork import Fork
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._devices.registry import is_simulated
+from mobile_explorer_core._settings.parts import recorded_settings
 from mobile_explorer_core._settings.settings import Settings
 
 _SIMULATED = "The simulated phone is put back exactly as it was at that step."

@@ -106,6 +106,8 @@ def narrate(event: ev.Event) -> str:
             return f"Next in the plan: {event.action.describe()}"
         case ev.PhoneAnswered():
             return f"The agent read: {event.command}"
+        case ev.Looked():
+            return f"Looked: '{event.screen.title}'" if event.screen.title else "Looked"
         case ev.Recalled():
             return f"Known from earlier runs: {event.what}"
         case ev.CandidatesRanked():

@@ -1,12 +1,10 @@
 """Which settings a fork takes from the recorded run, and which from the window."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from mobile_explorer_app._window.presenters.model_settings import MODEL_SETTINGS
-from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._settings.parts import MODEL_SETTINGS
 from mobile_explorer_core._settings.settings import Settings
 
 #: A session may come from anyone, so by default these come from the window and not the file.
@@ -20,14 +18,6 @@ class Change:
     chosen: Any
     wanted: bool
     """Whether the fork takes the window's value, unless the person says otherwise."""
-
-
-def recorded_settings(stored: Mapping[str, Any], fallback: Settings) -> Settings:
-    """With `fallback`'s value for whatever the run lacks, or has in a form that cannot be used."""
-    for name in Settings.model_fields.keys() & stored.keys():
-        with suppress(UsageError):
-            fallback = fallback.changed(**{name: stored[name]})
-    return fallback
 
 
 def changes(recorded: Settings, chosen: Settings, when_opened: Settings) -> list[Change]:

@@ -8,11 +8,11 @@ from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_app._window.background.reasoner_cache import ReasonerCache
 from mobile_explorer_app._window.models.settings_model import SettingsModel
 from mobile_explorer_app._window.presenters.event_text import NOT_A_VLM, model_name
-from mobile_explorer_app._window.presenters.model_settings import model_part
 from mobile_explorer_app._window.settings_editors.picker import Option, Picker
 from mobile_explorer_app._window.settings_editors.settings_dialog import SettingsDialog
 from mobile_explorer_app._window.widgets.notices import Notices
 from mobile_explorer_core._record.request import ModelInfo
+from mobile_explorer_core._settings.parts import model_part
 
 _NAVIGATOR = Option("navigator", f"Navigator ({NOT_A_VLM})", "The built-in stand-in")
 

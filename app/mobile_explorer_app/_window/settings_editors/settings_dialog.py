@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QTabWidget, Q
 from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_app._window.background.reasoner_cache import ReasonerCache
 from mobile_explorer_app._window.models.settings_model import SettingsModel
-from mobile_explorer_app._window.presenters.model_settings import MODEL_SETTINGS, model_part
 from mobile_explorer_app._window.settings_editors.fields import FIELDS, editor
 from mobile_explorer_app._window.settings_editors.safety_rules import RulesEditor
 from mobile_explorer_app._window.widgets.basic import column, holding, label, named
 from mobile_explorer_app._window.widgets.dialogs import Dialog
 from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._settings.parts import MODEL_SETTINGS, model_part
 from mobile_explorer_core._settings.settings import Settings
 from mobile_explorer_core._settings.switches import AGENTS, Switch
 
