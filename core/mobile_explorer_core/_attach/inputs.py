@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 from mobile_explorer_core._attach import judge
 from mobile_explorer_core._attach.adb.offer import Offer
@@ -22,7 +21,6 @@ _POLL_SECONDS = 0.05
 _HEAD_START_SECONDS = 0.01
 
 GIVEN_UP = "The agent had given up waiting for this input, so it was not sent."
-_UNSEEN = "The input follows another in one command."
 
 
 class Inputs:
@@ -97,7 +95,7 @@ class Inputs:
         if not (earlier and goes_on):
             earlier = self._judged_by = self._trees.screen(offer.made)
             phone.finish_input(earlier)
-        return replace(earlier, tree_problem=_UNSEEN) if reading.unseen else earlier
+        return earlier
 
     def _review(
         self, offer: Offer, actions: list[Action], shown: list[Action], screen: Screen

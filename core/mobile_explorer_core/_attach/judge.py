@@ -48,24 +48,26 @@ def allows_the_rest(
     phone: AttachedPhone, reading: Reading, guesses: list[Action], screen: Screen
 ) -> bool:
     """Whatever in it we have no action for."""
-    if reading.focus_use == "press" and screen.elements:
-        focused = _focused(screen)
-        if focused is None:
-            return phone.allows_risk("press whatever has the focus, which the tree does not show")
-        guesses = [*guesses, Action("enter") if focused.role == "input" else focused.tap()]
-    elif reading.focus_use and not screen.elements:
+    risk, focused = reading.risk, _focused(screen)
+    if reading.focus_use and not screen.elements:
         guesses = [
             *guesses,
             Action("enter" if reading.focus_use == "press" else "type", clear=True),
         ]
+    elif reading.focus_use == "press" and focused:
+        guesses = [*guesses, Action("enter") if focused.role == "input" else focused.tap()]
+    elif reading.focus_use == "press":
+        risk = risk or "press whatever has the focus, when the tree does not show what has"
     elif reading.focus_use and not _is_editing(screen):
-        return phone.allows_risk("press Delete, Cut or Paste outside any text field")
+        risk = risk or "press Delete, Cut or Paste outside any text field"
+    if reading.unseen and needs_tree(reading):
+        risk = risk or "send an input right after another, to a screen that nobody has seen"
     placed = (each for each in guesses if each.point or each.kind in ("type", "enter"))
     # With no tree, the question about the command itself is the only one worth asking.
-    judged = placed if screen.elements or not reading.risk else ()
+    judged = placed if screen.elements or not risk else ()
     if not all(allows_action(phone, each, screen) for each in judged):
         return False
-    return not reading.risk or phone.allows_risk(reading.risk)
+    return not risk or phone.allows_risk(risk)
 
 
 def _presses(action: Action, screen: Screen) -> tuple[Action, ...]:

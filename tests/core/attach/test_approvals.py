@@ -148,7 +148,7 @@ def send(run, lines, x, y):
 def test_every_way_to_touch_a_payment_is_asked_about(start, server, order, lines):
     with start(attended=True) as run:
         sending = meanwhile(send, run, lines, *map(int, order.split()))
-        assert re.search("spend money|cannot be told", run.next_pause().question)
+        assert "spend money" in run.next_pause().question
         run.control.decide(False)
         sending.result()
     assert not server.android.inputs and not run.events("input_started")
@@ -254,6 +254,8 @@ echo cG0gY2xlYXI= | base64 -d | sh
 echo $(pm clear a.b)
 PATH=/data/local/tmp ls
 timeout 5 pm clear a.b
+sh -c 'ls; pm clear a.b'; echo X4EXIT:$?
+pkill -f system_server
 su -c 'pm clear a.b'
 content delete --uri content://sms
 content update --uri content://contacts/people --bind name:s:x
@@ -293,6 +295,7 @@ screencap -p > /sdcard/Download/new.png; rm -f /storage/emulated/0/Download/new.
 rm -f /sdcard/window_dump.xml; uiautomator dump; cat < /sdcard/window_dump.xml
 mkdir -p /data/local/tmp/a && chmod 755 /data/local/tmp/a && rm -rf /data/local/tmp/a/*
 CLASSPATH=/data/local/tmp/u2.jar app_process / com.wetest.uia2.Main
+sh -c 'wm size; pkill -2 screenrecord'; echo X4EXIT:$?
 am force-stop a.b
 am start -a android.settings.WIFI_SETTINGS
 input keyevent KEYCODE_WAKEUP
@@ -308,6 +311,45 @@ def test_what_is_not_known_to_be_harmless_is_a_risk_and_can_be_left_out(line):
 @pytest.mark.parametrize("line", HARMLESS.strip().splitlines())
 def test_reads_and_the_agents_own_files_are_not(line):
     assert not read_line(line, OwnFiles(exists=lambda path: "window_dump" in path)).risk
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ("settings put secure my_key hunter.two", "settings put secure my_key …"),
+        ("cmd wifi connect-network Home wpa2 hunter.two", "cmd wifi connect-network …"),
+        ("KEY=hunter mytool /hunter", "mytool"),
+        ("pm uninstall -k com.example.notes", "pm uninstall -k com.example.notes"),
+    ],
+)
+def test_a_risk_is_named_by_what_it_does(line, shown):
+    assert read_line(line).risk == f"run `{shown}`"
+
+
+def test_taps_that_an_open_shell_gets_together_are_asked_about(start, server, monkeypatch):
+    def open_shell(session, request):
+        session.wfile.write(wire.OKAY)
+        heard.extend(session.rfile)
+
+    heard, usual = [], server.RequestHandlerClass.to_phone
+    monkeypatch.setattr(
+        server.RequestHandlerClass,
+        "to_phone",
+        lambda session, request: (open_shell if request == "shell:" else usual)(session, request),
+    )
+    with start() as run, run.start_shell("") as shell:
+        shell.sendall(b"input tap 540 60\ninput tap 540 70\n")
+        assert "a screen that nobody has seen" in run.finish().error
+    assert b"input tap 540 70\n" not in heard
+
+
+def test_a_control_that_is_named_by_a_selector_is_recorded_as_tapped(start, server):
+    server.service = object()
+    with start() as run:
+        call(run, "deviceInfo")
+        call(run, "click", {"text": "Settings", "mask": 1})
+    assert [each.action.describe() for each in run.events("input_started")] == ["tap 'Settings'"]
+    assert server.android.phone.truth.position().app == "settings"
 
 
 @pytest.mark.parametrize("yes", [True, False])

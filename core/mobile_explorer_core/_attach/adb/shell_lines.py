@@ -5,12 +5,13 @@ import shlex
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import dropwhile, pairwise
+from itertools import dropwhile
 
 from mobile_explorer_core._attach.adb.own_files import OwnFiles
 from mobile_explorer_core._attach.adb.reading import Reading, depends_on_screen, is_plain_typing
 from mobile_explorer_core._devices.adb_server.finger import Finger
 from mobile_explorer_core._devices.adb_server.meaning import (
+    DISPENSABLE_SERVER,
     UNKNOWN,
     Meaning,
     java_class,
@@ -84,7 +85,7 @@ class _LineReader:
             unrecorded=so_far.unrecorded + (_shown(command),) * unrecorded,
             focus_use=meaning.focus_use or so_far.focus_use,
             lifts=so_far.lifts or bool(meaning.actions and was_down and self._is_earlier(was_down)),
-            unseen=so_far.unseen or (begins and (self._moved_on or command.background)),
+            unseen=so_far.unseen or (begins and self._moved_on),
         )
         typing = meaning.focus_use == "edit" or all(map(is_plain_typing, meaning.actions))
         self._moved_on |= words[:1] == ["sleep"] or meaning.kind == "unknown"
@@ -172,6 +173,18 @@ def pipelines(line: str) -> list[list[Command]]:
     return found
 
 
+def without_dispensable_server(line: str) -> str:
+    """What went through that server could be neither recorded nor judged."""
+
+    def left_out(words: Sequence[str]) -> str | None:
+        return "true" if DISPENSABLE_SERVER in words else None
+
+    if DISPENSABLE_SERVER in line:
+        with suppress(ShellSyntaxError):
+            return rewritten(line, left_out)
+    return line
+
+
 def starts_a_driver(line: str) -> bool:
     """Whether it may want the phone's one slot for automation, for as long as it runs."""
     return bool(
@@ -205,10 +218,12 @@ def _shown(command: Command) -> str:
     shown = [name]
     rest = plain[len(name.split()) :] if program in (*_WITH_VERBS, *_WITH_PATHS) else []
     is_key = plain[:2] in (["input", "keyevent"], ["input", "keycombination"]) and len(rest) < 3
-    for (two_before, _), (_, word) in pairwise(pairwise(["", "", *rest])):
-        is_extra = two_before.startswith(("-e", "--e")) or name == "input text"
-        tells = is_key or (_TELLING.fullmatch(word) and not is_extra)
-        shown += [word] if tells else [] if shown[-1] == "…" else ["…"]
+    # What is set is told, but not its value.
+    naming = {"settings": 2, "cmd": 1, "svc": 1, "dumpsys": 1, "service": 1}.get(program, 0)
+    for at, word in enumerate(rest):
+        is_value = at > 1 and rest[at - 2].startswith(("-e", "--e"))
+        tells = is_key or at < naming or (_TELLING.fullmatch(word) and not is_value and not naming)
+        shown += [word] if tells and name != "input text" else ["…"] * (shown[-1] != "…")
     shown += [f"> {path}" for sign, path in command.redirects if path and sign != "<"]
     return " ".join(shown).encode(errors="replace").decode()[:_MOST_SHOWN]
 

@@ -48,6 +48,8 @@ _MOTIONS: dict[object, Literal["down", "move", "up", "cancel"]] = {
     **{0: "down", 1: "up", 2: "move", 3: "cancel"},
 }
 
+#: mobile-mcp's. It is never started, and its client then uses the shell.
+DISPENSABLE_SERVER = "com.mobilenext.mobilecli.DeviceServer"
 OUTPUTS = {"", "/dev/null", "/dev/tty", "/dev/stdout", "/dev/stderr", "/proc/self/fd/1"}
 #: Others, such as PATH, could make any command another.
 _PLAIN_VARIABLE = re.compile(r"(CLASSPATH|LANG|LC_\w+|TERM|TZ)=")
@@ -300,7 +302,7 @@ def _start(words: Sequence[str]) -> Meaning:
 def _java_program(words: Sequence[str]) -> Meaning:
     """yadb, and uiautomator2's service, whose calls are read one by one."""
     name, arguments = java_class(words)
-    if name == "com.wetest.uia2.Main":
+    if name in ("com.wetest.uia2.Main", DISPENSABLE_SERVER):
         return CHORE
     match arguments if name == "com.ysbing.yadb.Main" else ():
         case ["-keyboard", text, *_]:

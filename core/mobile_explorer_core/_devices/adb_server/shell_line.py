@@ -39,7 +39,7 @@ class Command:
 
 
 def split_line(line: str, depth: int = 0) -> list[Command]:
-    """Some clients wrap a whole line in `sh -c`, which is taken off."""
+    """Some clients wrap their commands in `sh -c`, which is taken off."""
     commands: list[Command] = []
     words: list[str] = []
     redirects: list[tuple[str, str]] = []
@@ -61,12 +61,18 @@ def split_line(line: str, depth: int = 0) -> list[Command]:
             words, redirects, joint = [], [], ";" if text in "\n&" else text
         elif text != "\n" or joint != ";" or redirects:
             raise ShellSyntaxError("a command is missing")
-    match commands:
-        case [Command(("sh" | "/system/bin/sh", "-c", inner), _, (), False)] if (
-            depth < _DEEPEST_SHELL
-        ):
-            return split_line(inner, depth + 1)
-    return commands
+    if depth == _DEEPEST_SHELL:
+        return commands
+    unwrapped = []
+    for command, after in zip(
+        commands, [*(each.joint for each in commands[1:]), ";"], strict=False
+    ):
+        match command:
+            case Command(("sh" | "/system/bin/sh", "-c", inner), ";", (), False) if after == ";":
+                unwrapped += split_line(inner, depth + 1)
+            case _:
+                unwrapped.append(command)
+    return unwrapped
 
 
 def _tokens(line: str) -> list[tuple[str, str]]:
