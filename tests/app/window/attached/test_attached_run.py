@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from mobile_explorer_app._window.presenters.held_call import hold_text
+from mobile_explorer_core._attach import silence
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._screens.actions import Action
 from tests.support.attached_run import SMALL_AGENT, needs_adb, replies
@@ -123,6 +124,15 @@ def test_an_agent_that_goes_round_the_proxies_is_reported_with_its_output(user):
         assert words in user.notices()
     user.press("Output")
     assert user.panels.output.isVisible()
+
+
+def test_a_warning_about_a_slow_start_is_taken_back(user, model, monkeypatch):
+    monkeypatch.setattr(silence, "_PATIENCE_SECONDS", 0)
+    model.replies = replies(OPEN_SETTINGS, "done")
+    attach(user, [*SMALL_AGENT, "Look around"], model, stepping=True)
+    user.wait_for_pause()
+    assert "warning" in [note.kind for note in user.state.notes]
+    assert "HEARD" not in user.notices() and not user.panels.problems.seqs()
 
 
 def test_the_command_is_remembered_without_its_key(open_window, model, home):

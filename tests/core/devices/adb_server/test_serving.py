@@ -235,3 +235,25 @@ def test_a_bad_call_gets_an_error_and_the_service_goes_on(port, client, body):
         call = b"POST /jsonrpc/0 HTTP/1.1\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body)
         assert b"400 Bad Request" in exchange(port, to_phone("tcp:9008") + call)
         assert exchange(port, to_phone("tcp:9008") + b"GET /ping\r\n\r\n").endswith(b"pong")
+
+
+@pytest.mark.parametrize(
+    ("line", "answer"),
+    [
+        ("dumpsys display | grep mScreenState", "mScreenState=ON"),
+        ("dumpsys input | grep orientation=", " orientation=0,"),
+        ("pm list packages -f notes", "/base.apk=com.example.notes\n"),
+        ("ime list -s -a", "com.github.uiautomator/.AdbKeyboard"),
+        ("echo a > /sdcard/a; mv -f /sdcard/a /data/local/tmp; cat < /data/local/tmp/a", "a\n"),
+    ],
+)
+def test_it_answers_what_agents_ask(finger, line, answer):
+    output = Android(finger.device).shell(line, merged=False)
+    assert answer in output.data.decode() and not output.errors
+
+
+def test_its_date_is_that_of_its_status_bar(finger):
+    finger.clock.sleep(3600)
+    shown = [node.text for window in finger.device.peek().windows for node in window.walk()]
+    time = Android(finger.device).shell("date +%H:%M").data.decode().strip()
+    assert time == "11:08" and any(time in each for each in shown)
