@@ -69,6 +69,7 @@ def test_a_payment_is_judged_on_the_page_that_it_meets(start, server, finger, or
     assert not server.android.inputs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("joint", [";", "&&", "; sleep 0.1;", None])
 def test_so_is_one_that_follows_another_tap(start, server, finger, joint):
     checkout = tap_on(server.android.phone, "Checkout")()
@@ -144,6 +145,7 @@ def send(run, lines, x, y):
             run.shell(line.format(x=x, y=y, near=x + 10, far=x + 120))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lines", [lines for lines, _ in TOUCHES])
 def test_every_way_to_touch_a_payment_is_asked_about(start, server, order, lines):
     with start(attended=True) as run:
@@ -154,6 +156,7 @@ def test_every_way_to_touch_a_payment_is_asked_about(start, server, order, lines
     assert not server.android.inputs and not run.events("input_started")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("lines", "kind"), TOUCHES)
 def test_and_is_recorded_as_the_gesture_that_it_makes(start, server, lines, kind):
     with start(approve_all=True) as run:
@@ -173,6 +176,7 @@ def test_a_panels_own_units_become_pixels(start, server, order, monkeypatch):
     assert "'Place order'" in run.run.finished.error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "calls",
     [
@@ -200,6 +204,7 @@ def test_a_finger_of_uiautomator2s_is_recorded_as_it_lifts(start, server):
     assert (recorded.kind, recorded.point, recorded.end) == ("swipe", (540, 1400), (540, 600))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "asked"),
     [
@@ -364,6 +369,7 @@ def test_a_risk_waits_for_a_yes_and_is_shown_without_its_secrets(start, server, 
     assert (f"shell:{line}" in server.requests) == yes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "service", ["exec:rm -r /sdcard/DCIM", "abb_exec:package\0clear\0a.b", "reboot:", "tcp:8080"]
 )
@@ -373,6 +379,13 @@ def test_a_risk_is_asked_about_on_any_stream(start, server, model, service):
         run.ask("host:transport-any", service)
     assert "not known to be harmless" in run.run.finished.error
     assert service.startswith("tcp") or service not in server.requests
+
+
+def test_a_server_that_the_agent_can_do_without_is_not_started(start, server):
+    with start() as run:
+        run.shell("nohup app_process / com.mobilenext.mobilecli.DeviceServer >/dev/null 2>&1 &")
+    assert run.run.finished.outcome == "done" and "was not started" in run.notes
+    assert not any("app_process" in each for each in server.requests)
 
 
 def test_a_file_of_the_persons_is_not_written_over(start, server):

@@ -17,6 +17,7 @@ from mobile_explorer_core._attach.adb.shell_lines import (
     pipelines,
     read_line,
     starts_a_driver,
+    without_dispensable_server,
     without_inputs,
 )
 from mobile_explorer_core._attach.adb.stream_filters import SyncRequests, TypedLines
@@ -33,6 +34,9 @@ SLOT_IS_TAKEN = (
     "--explore holds it. If the driver fails, attach without --explore."
 )
 
+_SERVER_LEFT_OUT = (
+    "The agent's own server was not started on the phone, so that it sends all by the shell."
+)
 _SHELLS = ("", "sh", "/system/bin/sh", "su")
 _READING_SERVICES = ("framebuffer", "jdwp", "track-jdwp", "track-app")
 _STATUS_MARK = "MOBILE_EXPLORER_STATUS:"
@@ -167,6 +171,8 @@ class PhoneStreams:
     def _vetted(self, client: Peer, text: str, output: Output) -> tuple[Offer, str]:
         """Puts a line to the door, and gives the line to run. `output` is to get its answer."""
         reading = read_line(text, self._files, self._hand.finger)
+        if self.serve_dumps and reading.unknown and starts_a_driver(text):
+            self._inbox.remark("warning", SLOT_IS_TAKEN)
         offer = Offer(reading, client.has_hung_up)
         if not self._is_let_through(offer):
             text = without_inputs(text, self._files)
@@ -174,13 +180,16 @@ class PhoneStreams:
             text = self.serve_dumps(text)
         elif starts_a_driver(text):
             self._inbox.slot.await_ours()
-            if self.serve_dumps and reading.unknown:
-                self._inbox.remark("warning", SLOT_IS_TAKEN)
         looks = bool(reading.kinds & {"screenshot", "tree"})
         if looks or (self._saved_look and re.search(r"\bcat\b", text)):
             self._inbox.post(output)
         self._saved_look = looks or (self._saved_look and not reading.acts)
-        return offer, self.closed_port.line(text)
+        return offer, self._with_our_services(text)
+
+    def _with_our_services(self, text: str) -> str:
+        if (without := without_dispensable_server(text)) != text:
+            self._inbox.remark("info", _SERVER_LEFT_OUT)
+        return self.closed_port.line(without)
 
     def _in_parts(self, client: Peer, shell: wire.ShellRequest) -> None:
         """So that each input is judged on the screen that it will meet."""
@@ -219,7 +228,7 @@ class PhoneStreams:
             moves_on = reading.unknown or not all(map(is_plain_typing, reading.actions))
             queued |= bool(moves_on or reading.unrecorded) or "sleep" in text
             if self._passes(client, reading):
-                vetted.append(self.closed_port.line(text))
+                vetted.append(self._with_our_services(text))
             else:
                 vetted.append(without_inputs(_EDITING_KEYS.sub("", text), self._files))
         return vetted
