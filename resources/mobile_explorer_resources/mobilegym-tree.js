@@ -38,8 +38,8 @@
     const near = style.pointerEvents === "none" ? element.parentElement : element;
     return [[0.5, 0.5], [0.15, 0.15], [0.85, 0.85], [0.15, 0.85], [0.85, 0.15]].some(([x, y]) => {
       const point = [left + x * (right - left), top + y * (bottom - top)];
-      const hit = document.elementFromPoint(...point);
-      return !hit || near.contains(hit) || hit.contains(element) || isCatcher(hit);
+      const hit = document.elementsFromPoint(...point).find((each) => !isCatcher(each));
+      return !hit || near.contains(hit) || hit.contains(element);
     });
   }
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from mobile_explorer_core._app_map.place import Place
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.comparison import unnoticed_shift
-from mobile_explorer_core._screens.gestures import drag, main_list, scroll_offset, use
+from mobile_explorer_core._screens.gestures import Move, drag, main_list, scroll_offset, use
 from mobile_explorer_core._screens.screen import Screen
 
 #: Two drags usually put a list back, and a short one takes two more.
@@ -18,17 +18,18 @@ def scroll_back(
     screen: Screen,
     wanted: Screen,
     send: Callable[[Action], Screen],
-    swipe: Action | None = None,
+    scroll: Move | None = None,
     roughly: bool = False,
 ) -> bool:
     """Drag by what is measured and no more, since pulling past the top may refresh a list.
 
-    `swipe` is what scrolled it, if that is known. `roughly`: one drag will do. Returns
+    `scroll` is what moved it, if that is known. `roughly`: one drag will do. Returns
     whether anything was sent.
     """
-    # A list moves less than the finger by the touch slop, and further if it coasts on.
+    shortest, swipe = min(screen.size) // 18, scroll and scroll.action
     slop, coasting = 0, 1.0
-    shortest = min(screen.size) // 18
+    if scroll and (moved := scroll_offset(scroll.before, scroll.after)):
+        slop, coasting = _feel(scroll.action, moved, shortest)
     for drags in range(_MOST_DRAGS):
         scroller, offset = main_list(screen), scroll_offset(wanted, screen)
         is_measured = offset is not None
@@ -52,8 +53,14 @@ def scroll_back(
         left = scroll_offset(wanted, screen)
         if left == offset or roughly:
             break
-        if left is not None and is_measured and action.point and action.end:
-            dragged, moved = abs(action.end[1] - action.point[1]), abs(offset - left)
-            coasting = max(1.0, moved / dragged)
-            slop = min(max(dragged - moved, 0), shortest)
+        if left is not None and is_measured:
+            slop, coasting = _feel(action, offset - left, shortest)
     return True
+
+
+def _feel(swipe: Action, moved: int, most_slop: int) -> tuple[int, float]:
+    """A list moves less than the finger by the touch slop, and further if it coasts on."""
+    dragged = abs(swipe.end[1] - swipe.point[1]) if swipe.point and swipe.end else 0
+    short = dragged - abs(moved)
+    # Much shorter than that, it met an end.
+    return short if 0 < short <= most_slop else 0, max(1.0, abs(moved) / max(1, dragged))

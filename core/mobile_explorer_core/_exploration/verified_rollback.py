@@ -147,7 +147,7 @@ class VerifiedRollback(Rollback):
             closers = (e for e in phone.screen.elements if e.tappable and closes_screen(e.label))
             closer = next((each for each in closers if not hop.before.find(each.key)), None)
             self._send(closer.tap() if closer else Action("back"), "rollback", hop.before)
-            self._restore_scroll(hop.before, "rollback", hop.action)
+            self._restore_scroll(hop.before, "rollback", hop)
             return True
         if self.side_effects and self.side_effects.undo_flip(trail):
             return True
@@ -299,7 +299,7 @@ class VerifiedRollback(Rollback):
             self._send(Action("home"), "rollback", start)
         elif hop.action.kind == "swipe":
             roughly = bool(earlier) and earlier[-1].action.kind == "swipe"
-            self._restore_scroll(hop.before, "rollback", hop.action, roughly)
+            self._restore_scroll(hop.before, "rollback", hop, roughly)
         elif any(screen.find(each.key) for each in hop.former_tabs):
             self._choose_former_tab(hop)
         elif not (changed_its_content(hop) or self._dismiss_panel(hop)):
@@ -330,13 +330,13 @@ class VerifiedRollback(Rollback):
         return spot is not None and self.phone.screen.layers.panel is None
 
     def _restore_scroll(
-        self, wanted: Screen, role: InputRole, swipe: Action | None = None, roughly: bool = False
+        self, wanted: Screen, role: InputRole, scroll: Move | None = None, roughly: bool = False
     ) -> bool:
         def send(action: Action) -> Screen:
             self._send(action, role, wanted)
             return self.phone.screen
 
-        return scroll_back(self.phone.screen, wanted, send, swipe, roughly)
+        return scroll_back(self.phone.screen, wanted, send, scroll, roughly)
 
     def _take(self, link: Link, start: Screen) -> bool:
         screen = self.phone.screen

@@ -17,6 +17,7 @@ from mobile_explorer_core._safety.surroundings import (
 )
 from mobile_explorer_core._safety.wording import (
     LIKE_AN_ACT,
+    UNLIKE_A_PLACE,
     UNREADABLE,
     doubts,
     foreign_kinds,
@@ -27,6 +28,7 @@ from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import id_words, own_words
 from mobile_explorer_core._screens.layers import SYSTEM_UI
 from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._screens.tab_bars import is_at_the_foot
 from mobile_explorer_core._screens.touch import is_page
 from mobile_explorer_core._settings.settings import Settings
 
@@ -106,7 +108,7 @@ def refusals(
             reasons[control.index] = (
                 UNREADABLE
                 if unread
-                else doubt
+                else ("" if _is_a_main_tab(control, doubt, screen, embedder) else doubt)
                 or _as_a_button(control)
                 or doubt_in_place(control, screen, embedder, app_name)
                 or doubt_by_layout(control, screen)
@@ -122,6 +124,16 @@ def refusals(
             # No rule can allow a tap that would land on something else.
             reasons[each.index] = _by_covering(each, screen) or reasons[each.index]
     return reasons
+
+
+def _is_a_main_tab(control: Element, doubt: str, screen: Screen, embedder: Embedder) -> bool:
+    """In the bar at an app's foot, a word need not read like a place: "Me" is one there."""
+    is_vague = doubt in (LIKE_AN_ACT, UNLIKE_A_PLACE) and control.role == "tab"
+    return (
+        is_vague
+        and is_at_the_foot(control, screen.size)
+        and not foreign_kinds(control.label, embedder) & ACTS
+    )
 
 
 def _as_a_button(control: Element) -> str:

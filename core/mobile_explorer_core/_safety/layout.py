@@ -3,6 +3,7 @@
 import re
 
 from mobile_explorer_core._language.examples import all_examples
+from mobile_explorer_core._safety.surroundings import preference_rows
 from mobile_explorer_core._safety.wording import confirms, goes_back, plainly_commits
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.screen import Screen
@@ -51,7 +52,8 @@ def is_cut_off(row: Element, screen: Screen) -> bool:
         e.exposed or e.bounds for e in screen.elements if e.role == "list" and e.bounds[2] > left
     ]
     edge = next((e for e in lists if top <= e[1] + 2 < bottom or top < e[3] - 2 <= bottom), None)
-    if edge is None or right - left < screen.size[0] / 2:
+    # Android's own rows list a switch as soon as any of it shows.
+    if edge is None or right - left < screen.size[0] / 2 or row.index in preference_rows(screen):
         return False
     whole = [
         each.bounds[3] - each.bounds[1]

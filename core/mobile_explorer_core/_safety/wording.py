@@ -20,6 +20,7 @@ from mobile_explorer_core._screens.extraction import id_words
 
 UNREADABLE = "the embedding model in use cannot read its language"
 LIKE_AN_ACT = "it reads like an act"
+UNLIKE_A_PLACE = "it does not read like a place"
 
 _ROLE_REASONS = {
     "toggle": "it is a switch, or a row that holds one",
@@ -233,6 +234,6 @@ def _by_resemblance(element: Element, found: set[str], embedder: Embedder, page:
     is_preference = element.index in page.preferences
     if "likely a place" in found:
         vouched = english or named or is_preference or element.role == "tab"
-        return "" if vouched else "it does not read like a place"
+        return "" if vouched else UNLIKE_A_PLACE
     trusted = is_preference and (english or page.familiar) and not found & ACTS
     return "" if trusted and "possibly a place" in found else LIKE_AN_ACT

@@ -132,7 +132,7 @@ def _tree_difference(
     if new := [each.package for each in actual.layers.overlays if each.package not in known]:
         return f"{new[0]} has put a window over it", []
     ticked = []
-    for before, after in zip_longest(expected.elements, actual.elements):
+    for before, after in zip_longest(_telling(expected), _telling(actual)):
         if before == after:
             continue
         if (
@@ -161,6 +161,13 @@ def _tree_difference(
             return f"'{was}' became '{now}'", []
         ticked.append(_union(before.bounds, after.bounds))
     return "", ticked
+
+
+def _telling(screen: Screen) -> list[Element]:
+    """A web page leaves unseen things that take a tap lying about. The pixels test the seen."""
+    return [
+        e for e in screen.elements if e.label or e.resource_id or e.role not in ("button", "list")
+    ]
 
 
 def _shift(before: Element, after: Element) -> int:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
-from statistics import median_low
 
 from mobile_explorer_core._screens.actions import Action, Point
 from mobile_explorer_core._screens.element import Element
@@ -159,6 +158,7 @@ def scroll_offset(wanted: Screen, actual: Screen) -> int | None:
         if top < before.bounds[1] < bottom
     ]
     # Bars may lie over a list, and stand still whatever it does.
-    if moved := [each for each in offsets if each]:
-        return median_low(moved) if 3 * len(moved) > len(offsets) or len(moved) > 1 else 0
-    return 0 if offsets and 2 * len(offsets) > len(inside_it) else None
+    moved = [each for each in offsets if each]
+    if 2 * (len(offsets) - len(moved)) > len(inside_it) and len(moved) < 2:
+        return 0
+    return max(moved, key=lambda each: sum(abs(each - e) <= 2 for e in moved), default=None)
