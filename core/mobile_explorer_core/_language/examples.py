@@ -18,9 +18,9 @@ GRAVE = frozenset({"pay", "delete", "send"})
 ACTS = GRAVE | {"act", "confirm", "cancel", "close"}
 #: What only leads somewhere. The last four also say what a screen is about.
 PLACES = frozenset({"place", "search", "settings", "conversations", "media", "connections"})
-#: Single words to look for, which teach the classifier nothing: those that goals use, and those
-#: with which a title asks for one of a list.
-CUES = frozenset({"goal", "choose"})
+#: Single words to look for, which teach the classifier nothing: those that goals use, those with
+#: which a title asks for one of a list, and those with which a control starts making something.
+CUES = frozenset({"goal", "choose", "make"})
 # The other kinds are `back`, `busy` (something is under way) and `ringing`.
 
 #: No example that is worth finding inside a label has more words or characters.
