@@ -32,6 +32,15 @@ def scroll_back(
         slop, coasting = _feel(scroll.action, moved, shortest)
     for drags in range(_MOST_DRAGS):
         scroller, offset = main_list(screen), scroll_offset(wanted, screen)
+        if (
+            swipe
+            and not drags
+            and offset
+            and offset < 0
+            and scroll
+            and screen.key == scroll.after.key
+        ):
+            offset = None  # Rows with the same words further down were taken for those that went.
         is_measured = offset is not None
         if offset is None and swipe and swipe.point and swipe.end and not drags:
             offset = swipe.point[1] - swipe.end[1]

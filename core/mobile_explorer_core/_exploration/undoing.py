@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from mobile_explorer_core._app_map.place import Place, resembles
-from mobile_explorer_core._safety.layout import SELECTING, working_mode
+from mobile_explorer_core._safety.layout import SELECTING, leads_up, working_mode
 from mobile_explorer_core._screens.actions import Point
 from mobile_explorer_core._screens.comparison import unnoticed_shift
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.gestures import Move, scroll_offset
 from mobile_explorer_core._screens.screen import Screen
-from mobile_explorer_core._screens.tab_bars import looks_as_it_did
+from mobile_explorer_core._screens.tab_bars import is_at_the_foot, looks_as_it_did
 
 
 def is_undone(hop: Move, screen: Screen) -> bool:
@@ -30,12 +30,20 @@ def pushed(hop: Move) -> bool:
 
 
 def changed_its_content(hop: Move) -> bool:
-    """Whether the control still stands under the same title, as "Today" does in a calendar."""
+    """Whether it kept its title and either the control, as "Today" does, or the app's main bar."""
     before, after, used = hop.before, hop.after, hop.element
     again = after.find(used.key) if used else None
     frames = {(e.activity, e.title, e.layers.floating, e.keyboard_shown) for e in (before, after)}
     is_titled = any(each.label == after.title for each in after.elements)
-    return bool(used and again and again.bounds == used.bounds) and is_titled and len(frames) == 1
+    keeps_control = bool(used and again and again.bounds == used.bounds)
+    keeps_bar = any(e.role == "tab" and is_at_the_foot(e, after.size) for e in after.elements)
+    is_deeper = any(leads_up(e, after) and not before.find(e.key) for e in after.elements)
+    return len(frames) == 1 and is_titled and (keeps_control or keeps_bar) and not is_deeper
+
+
+def stands_after(hop: Move, screen: Screen) -> bool:
+    here, there = Place.of(screen), Place.of(hop.after)
+    return (here.package, here.heading) == (there.package, there.heading)
 
 
 def stays_on_page(hop: Move) -> bool:
@@ -66,7 +74,7 @@ def second_tap(hop: Move, screen: Screen) -> Element | None:
     if used is None or hop.in_place or screen.key == hop.before.key or not stays_on_page(hop):
         return None
     again = screen.find(used.key)
-    if again is None or again.role != "button" or screen.keyboard_shown:
+    if again is None or again.role not in ("button", "tab") or screen.keyboard_shown:
         return None
     return again if (again.bounds[1], again.text) == (used.bounds[1], used.text) else None
 

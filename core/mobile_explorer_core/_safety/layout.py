@@ -69,7 +69,7 @@ def leaves_its_place(control: Element, screen: Screen) -> bool:
     is_unsure = control.role == "button" or (control.role == "tab" and control.drawn)
     if not is_unsure or not is_at_the_foot(control, screen.size):
         return False
-    is_deeper = any(_leads_up(each, screen) for each in screen.elements)
+    is_deeper = any(leads_up(each, screen) for each in screen.elements)
     return is_deeper and len(row_of(control, screen.elements)) > 2
 
 
@@ -88,7 +88,7 @@ def _floats(button: Element, screen: Screen) -> bool:
     return is_round and in_a_corner and is_large and len(row_of(button, screen.elements)) == 1
 
 
-def _leads_up(control: Element, screen: Screen) -> bool:
+def leads_up(control: Element, screen: Screen) -> bool:
     corner = _CORNER_ICON * min(screen.size)
     in_the_corner = control.bounds[2] < corner and control.bounds[3] < _TOP_BAR * screen.size[1]
     return control.role == "button" and (
