@@ -66,3 +66,15 @@ def test_a_failure_of_ours_is_explained_and_the_open_one_is_not_tried(server, ru
     server.android.start_service = lambda: "Killed\n"
     assert b"Killed" in answer_on(run.start_shell(STOCK))
     run.wait_for_note("ours was started in its place")
+
+
+@pytest.mark.slow
+def test_exploring_without_the_service_serves_its_dumps_and_says_so(server, tmp_path):
+    server.android.start_service = lambda: "Killed\n"
+    with (
+        closing(open_target("adb", WallClock(), explore=True)) as device,
+        standing_by(tmp_path, device, explore=True, approve_all=True) as run,
+    ):
+        assert b"Settings" in run.shell("uiautomator dump /dev/tty")
+        run.shell("input keyevent 4")
+        run.wait_for_note("Android's own commands are used")

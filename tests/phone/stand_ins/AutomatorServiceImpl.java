@@ -19,6 +19,10 @@ public class AutomatorServiceImpl implements AutomatorService {
         return text;
     }
 
+    public String deviceInfo() {
+        return "a JVM";
+    }
+
     public boolean click(int x, int y) {
         throw new SecurityException("requires INJECT_EVENTS permission");
     }

@@ -123,9 +123,12 @@ class Connection:
                 self._process = core.MockAdbProcess(
                     self._device.shell(service.START_LINE, stream=True)
                 )
-                if self._comes_up(self._process):
+                if not self._comes_up(self._process):
+                    said = self._process.output.decode(errors="replace")
+                elif self._works():
                     return
-                said = self._process.output.decode(errors="replace")
+                else:
+                    said = "every call to it fails"
             except adbutils.AdbError as error:
                 said = str(error)
         self.close()
@@ -163,6 +166,14 @@ class Connection:
             if self.service_process and self._answers():
                 return True
             time.sleep(_POLL_SECONDS)
+        return False
+
+    def _works(self) -> bool:
+        """Either call may fail for a reason of its own, on one phone or one screen."""
+        for call in (("deviceInfo",), ("dumpWindowHierarchy", False, 1)):
+            with suppress(DeviceError):
+                self.call(*call)
+                return True
         return False
 
     def _answers(self) -> bool:

@@ -1,11 +1,14 @@
 """The Experiments window."""
 
+import shutil
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from mobile_explorer_app._cli.experiment_options import DEFAULTS
 from mobile_explorer_core import load_settings
+from tests.app.android_world.test_comparison import FIRST_RELEASE
 from tests.support import made_up_experiment
 
 
@@ -26,6 +29,19 @@ def test_a_row_opens_its_session(user, explored):
     QTest.keyClick(user.find("Episodes"), Qt.Key.Key_Return)
     user.wait(lambda: user.state.finished)
     assert user.session.path.name == "new-note_0_2-sequential.mxs"
+
+
+def test_a_folder_of_android_world_from_the_first_release_opens(user, tmp_path):
+    user.menu("Experiments…")
+    user.press("Open a folder")
+    user.pick_file(shutil.copytree(FIRST_RELEASE, tmp_path / "old"))
+    user.wait(lambda: "Score" in user.read("Results"))
+    user.tab("Episodes")
+    user.fill("Filter episodes", "solved")
+    user.click_row("Episodes", 0)
+    QTest.keyClick(user.find("Episodes"), Qt.Key.Key_Return)
+    user.wait(lambda: user.state.finished)
+    assert user.session.path.parent == tmp_path / "old" / "sequential" / "sessions"
 
 
 def test_a_point_of_the_heat_map_goes_to_the_sliders_or_a_file(user, tmp_path):

@@ -53,6 +53,7 @@ def test_the_service_is_reached_on_a_local_socket(server, phone):
 
 def test_an_open_service_that_another_program_started_is_not_used(server):
     server.service, server.android.other_tool = "theirs", True
+    server.service_streams = ("tcp:9008",)
     with pytest.raises(UsageError, match="a uiautomator2 script"):
         AdbPhone(find_phone())
     assert server.service == "theirs"
@@ -76,6 +77,16 @@ def test_a_service_that_runs_but_cannot_be_reached_is_ended(server):
     with closing(AdbPhone(find_phone(), timeout=0.6)) as phone:
         assert "it did not answer" in phone.limitation()
         assert not server.service
+
+
+@pytest.mark.parametrize("how", ["stale", "http_500"])
+def test_a_service_that_answers_only_with_errors_is_done_without(server, how):
+    server.fail("deviceInfo", how, times=2)
+    with closing(AdbPhone(find_phone(), timeout=3)) as phone:
+        assert not phone.limitation()
+    server.fail("dumpWindowHierarchy", how)
+    with closing(AdbPhone(find_phone(), timeout=3)) as phone:
+        assert "every call to it fails" in phone.limitation() and phone.capture().elements
 
 
 @pytest.mark.parametrize("fault", ["keeps crashing", "will not start again"])
