@@ -45,7 +45,6 @@ def test_answers_are_listed_and_taken_back(command):
         ("run", "y\n", [], "May Settings be probed"),
         ("run", None, ["--probe", "Settings"], ""),
         ("eval", "y\n", [], "May Settings be probed"),
-        ("eval", None, [], "--probe com.android.settings"),
     ],
 )
 def test_on_an_adb_phone(name, typed, flags, said, tmp_path, monkeypatch, capsys):

@@ -13,13 +13,14 @@ from mobile_explorer_core._devices.adb.connection import CallError, Connection
 from mobile_explorer_core._devices.adb.hierarchy import KEYBOARD, Tree
 from mobile_explorer_core._devices.adb.key_codes import KEYS
 from mobile_explorer_core._devices.adb.shell_inputs import ONLY_ASCII, ShellInputs, can_type
+from mobile_explorer_core._devices.adb.typed_text import took
 from mobile_explorer_core._screens.layers import SYSTEM_UI
 from mobile_explorer_core._screens.tree import Node
 
 _POLL = 0.1
 _FIELD_CLASS = re.compile("EditText|AutoComplete")
 _NOT_EXACT = (
-    "The field does not show exactly what was typed. It may limit, reformat or ignore text; "
+    "The field does not show exactly what was typed. It may limit, change or ignore text; "
     "look at it before typing again."
 )
 _NO_WAY_FOR_PASSWORD = (
@@ -71,6 +72,9 @@ class Typist:
             *([partial(self._paste, text)] if text and not secret else []),
             partial(self._press_keys, text),
         ]
+        if field is None:
+            # It may be a password, which must not reach the clipboard if keys will do.
+            methods.reverse()
         refusal = _NO_WAY_FOR_PASSWORD if secret else _NO_CLIPBOARD
         if self._connection.without_service:
             methods, refusal = [partial(self._by_command, field, text)], ONLY_ASCII
@@ -157,7 +161,7 @@ class Typist:
         return True
 
     def _arrives(self, field: Node, text: str, whole: bool) -> bool:
-        """Wait for the text to show. False if the field ignored it; raises if it changed it."""
+        """Wait for the text to show. False if the field ignored it; raises if it lost some."""
         wanted, before = _as_dumped(text), _content(field)
         deadline = time.monotonic() + self._patience
         reacted = False
@@ -165,11 +169,7 @@ class Typist:
             now, late = self._focused(), time.monotonic() >= deadline
             if now and (now.resource_id, now.hint) == (field.resource_id, field.hint):
                 shown = _content(now)
-                if field.password:
-                    # It shows only dots. Having been emptied is no sign that the text came.
-                    if (shown and shown != before) or (whole and len(shown) == len(wanted)):
-                        return True
-                elif shown == wanted if whole else wanted in shown and shown != before:
+                if took(wanted, before, shown, whole, field.password):
                     return True
                 reacted = reacted or shown not in (before, "")
                 if late and now.text == now.hint == text:

@@ -154,6 +154,25 @@ def test_a_field_that_drops_characters_is_an_error(android, phone, field):
     assert len(android.inputs) == 1
 
 
+def test_a_field_that_only_formats_the_text_took_it(android, phone, field):
+    android.rewrite_tree = lambda xml: xml.replace("555014219", "555 014 219")
+    phone.perform(typing("555014219"))
+    assert field() == "555014219" and len(android.inputs) == 1
+
+
+def test_a_password_field_that_drops_characters_is_an_error(android, phone, password):
+    android.max_length = 1
+    with pytest.raises(InputRefusedError, match="exactly what was typed"):
+        phone.perform(typing("Tr0ub4do"))
+    assert len(android.inputs) == 1
+
+
+def test_a_field_that_the_tree_does_not_show_gets_keys_if_they_will_do(android, phone, field):
+    android.rewrite_tree = lambda xml: EMPTY_TREE
+    phone.perform(typing("paper7"))
+    assert field() == "paper7" and "setClipboard" not in android.calls
+
+
 def test_a_clipboard_that_does_not_work_installs_no_keyboard(android, phone, field):
     android.takes_set_text = android.clipboard_works = False
     android.commands.clear()
