@@ -85,6 +85,8 @@ class Referee:
             self._judge_mark(_FINISH)
         elif finished.outcome == "done" and self.at_end and not failed:
             self.repeat()
+        elif finished.outcome == "done" and self.at_end and recorded and recorded.error:
+            self.differ(f"The agent finished where the recorded one failed. {recorded.error}")
         elif finished.outcome == "done":
             self._leave(self._difference("differs", self.position.scene, self._expected(), _FINISH))
         elif by_itself and self.at_end and self._failed_alike(finished):
