@@ -34,7 +34,7 @@ def run_suite(replays: list[Replay], jobs: int, as_json: bool) -> list[Replayed]
 
     def run(replay: Replay, control: RunControl) -> Replayed:
         if control.stop_wanted.is_set():
-            return Replayed(replay.session, Judgement("error", None, "It was stopped before it began."))
+            return Replayed(replay.session, Judgement("error", None, "Stopped before it began."))
         return _in_view(replay, control, as_json) if in_view else _out_of_view(replay, control)
 
     with (

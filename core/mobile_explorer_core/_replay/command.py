@@ -68,10 +68,8 @@ class ReplayedCommand(AttachedCommand):
         run.journal.listeners.append(self._hear)
         phone = cast(AttachedPhone, run.phone)
         phone.vet, phone.lets_pass = self._vet, self._lets_pass
-        self.inbox.taped_models, self.inbox.answer_at_once = (
-            replies.model.names,
-            replies.answer_at_once,
-        )
+        self.inbox.taped_models = replies.model.names
+        self.inbox.answer_at_once = replies.answer_at_once
         for password in self._plan.passwords.values():
             run.journal.conceal(password)
         try:

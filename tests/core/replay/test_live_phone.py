@@ -18,6 +18,7 @@ def alarm(tmp_path_factory):
     return record(tmp_path_factory.mktemp("tapes") / "alarm.mxs", code=BLIND, phone=phone)
 
 
+@pytest.mark.slow
 def test_a_success_repeats_with_no_model(alarm):
     phone = pages(Display=["=Alarm 7:00", "?Dark theme"])
     assert outcome(replay(alarm, BLIND, phone=phone)) == ("same", None)
@@ -37,6 +38,7 @@ def test_an_input_that_differs_is_not_sent(alarm):
     assert (outcome(run), phone.sent) == (("differs", 1), [])
 
 
+@pytest.mark.slow
 def test_the_model_takes_over_at_the_first_difference_or_at_the_step(alarm):
     phone = pages(Display=["=Alarm 8:00", "?Dark theme"])
     run = replay(alarm, BLIND, phone=phone, said=["tap Dark theme", "done"])
@@ -47,6 +49,7 @@ def test_the_model_takes_over_at_the_first_difference_or_at_the_step(alarm):
     assert (outcome(run), len(run.asked), phone.on) == (("same", None), 1, {"?Dark theme"})
 
 
+@pytest.mark.slow
 def test_a_taped_payment_needs_approval_like_any_other(tmp_path):
     shop = {"Settings": ["=Total $5", "Pay now"]}
     path = record(tmp_path / "pay.mxs", ["tap Pay now", "done"], phone=pages(**shop))
@@ -56,6 +59,7 @@ def test_a_taped_payment_needs_approval_like_any_other(tmp_path):
     assert "--yes" in run.judgement.difference
 
 
+@pytest.mark.slow
 def test_a_password_is_given_again_and_never_typed_as_dots(tmp_path):
     said = ["input text hunter2-old", "tap Cancel", "done"]
     path = record(tmp_path / "wifi.mxs", said, phone=Settled(*TO_PASSWORD))

@@ -54,6 +54,7 @@ def test_what_was_not_recorded_leaves_the_screen_as_it_was(dark_theme, finger_on
     assert finger.look() is before
 
 
+@pytest.mark.slow
 def test_our_agent_runs_on_it_to_the_same_end(dark_theme, finger_on, tmp_path):
     finger = finger_on(dark_theme)
     record(tmp_path / "again.mxs", DARK_THEME, phone=finger.device, clock=finger.clock)
@@ -61,6 +62,7 @@ def test_our_agent_runs_on_it_to_the_same_end(dark_theme, finger_on, tmp_path):
     assert [x.started.screen for x in again.steps] == [x.started.screen for x in first.steps]
 
 
+@pytest.mark.slow
 def test_adb_and_uiautomator2_read_it_as_often_as_they_like(dark_theme, finger_on):
     with serve_device(finger_on(dark_theme).device) as port:
         adb = adbutils.AdbClient(port=port).device()
@@ -74,6 +76,7 @@ def test_adb_and_uiautomator2_read_it_as_often_as_they_like(dark_theme, finger_o
         phone.stop_uiautomator()
 
 
+@pytest.mark.slow
 def test_what_probes_saw_is_another_way(tmp_path, finger_on):
     slow = Reply(Action("finish"), "done", seconds=40.0)
     path, phone = tmp_path / "explored.mxs", Phone("Settings")
@@ -118,6 +121,7 @@ def test_a_masked_password_is_whatever_is_typed(tmp_path, finger_on):
 
 
 @pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.slow
 def test_a_file_of_each_format_goes_to_its_end(version, tmp_path, finger_on):
     path = released_session(tmp_path / "old.mxs", version)
     finger, last = finger_on(path), None
@@ -135,6 +139,7 @@ def test_a_file_of_each_format_goes_to_its_end(version, tmp_path, finger_on):
     assert last.screen.title in labels
 
 
+@pytest.mark.slow
 def test_an_import_goes_as_far_as_its_pictures(tmp_path, finger_on):
     import_runs(trajectories(tmp_path / "runs") / "theme", folder=tmp_path / "out")
     (path,) = (tmp_path / "out").glob("*.mxs")

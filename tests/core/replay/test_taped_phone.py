@@ -42,6 +42,7 @@ def test_an_unchanged_agent_is_the_same_and_its_replay_is_a_run_that_cites_the_o
     assert outcome(replay(run.sink.path)) == ("same", None)
 
 
+@pytest.mark.slow
 def test_it_may_read_more_stream_and_tap_elsewhere_on_the_control(tape):
     act = "lambda reply: (shell('wm size'), picture(), tap(reply[4:], across=300))"
     assert outcome(replay(tape, f"loop(act={act}, stream=True)")) == ("same", None)
@@ -65,6 +66,7 @@ def test_a_changed_tap_is_told_at_its_step(tape):
         ("loop(lambda: [texts(), picture()])", 1, "+ [a picture]"),
     ],
 )
+@pytest.mark.slow
 def test_a_changed_prompt_is_told_at_its_step_as_a_diff(tape, code, step, shown):
     run = replay(tape, code)
     assert outcome(run) == ("differs", step)
@@ -83,10 +85,12 @@ def test_a_changed_prompt_is_told_at_its_step_as_a_diff(tape, code, step, shown)
         ("loop(); sys.exit(3)", ("error", 3)),
     ],
 )
+@pytest.mark.slow
 def test_ending_sooner_later_or_worse(tape, code, expected):
     assert outcome(replay(tape, code)) == expected
 
 
+@pytest.mark.slow
 def test_a_command_that_is_no_action_counts_by_its_name(tmp_path):
     stops = "texts(); shell('am force-stop app'); loop()"
     path = record(tmp_path / "stops.mxs", code=stops)
@@ -96,12 +100,14 @@ def test_a_command_that_is_no_action_counts_by_its_name(tmp_path):
     assert "pm clear" in run.judgement.difference
 
 
+@pytest.mark.slow
 def test_the_list_of_models_has_those_that_were_asked(tape):
     listing = "json.load(urllib.request.urlopen(os.environ['OPENAI_BASE_URL'] + '/models'))"
     code = f"import urllib.request; loop(model={listing}['data'][0]['id'])"
     assert outcome(replay(tape, code)) == ("same", None)
 
 
+@pytest.mark.slow
 def test_a_failure_that_repeats_is_the_same_until_a_verdict_says_that_it_was_one(tmp_path):
     path = record(tmp_path / "gave-up.mxs", code="loop(); sys.exit(3)")
     assert outcome(replay(path, "loop(); sys.exit(3)")) == ("same", None)
@@ -131,12 +137,14 @@ def test_a_mark_makes_it_a_regression_test(tape):
         (["input text ho"], "unfixed"),
     ],
 )
+@pytest.mark.slow
 def test_marked_typing_may_take_several_inputs(tape, lines, result):
     Library().mark(tape, 1, Action("type", text="hi there"))
     code = f"ask(texts()); [shell(line) for line in {lines}]; ask(texts())"
     assert outcome(replay(tape, code, said=["x"])) == (result, 1)
 
 
+@pytest.mark.slow
 def test_a_live_model_gets_yesterdays_screens_from_the_step_that_is_asked_for(tape):
     run = replay(tape, "loop(lambda: ['A new prompt', texts()])", said=DARK_THEME)
     assert outcome(run) == ("same", None)
@@ -146,6 +154,7 @@ def test_a_live_model_gets_yesterdays_screens_from_the_step_that_is_asked_for(ta
     assert outcome(replay(tape, until=2)) == ("same", 2)
 
 
+@pytest.mark.slow
 def test_a_screen_that_changed_during_a_wait_comes_after_that_call(tmp_path):
     phone = pages()
 
@@ -162,6 +171,7 @@ def test_a_screen_that_changed_during_a_wait_comes_after_that_call(tmp_path):
     assert outcome(replay(path, code)) == ("unfixed", 1)
 
 
+@pytest.mark.slow
 def test_ids_are_bound_in_replies_and_calls_may_swap(tmp_path):
     def quotes(handler):
         whole(handler.server.bodies[-1]["messages"][0]["content"][0]["text"])(handler)
@@ -177,6 +187,7 @@ def test_ids_are_bound_in_replies_and_calls_may_swap(tmp_path):
     assert outcome(replay(path, swapped, ignore=(r"check (\S+)",))) == ("same", None)
 
 
+@pytest.mark.slow
 def test_pictures_and_the_phones_other_answers_repeat(tmp_path):
     code = (
         "loop(lambda: [picture(), tree(), shell('date +%s').decode(), shell('wm size').decode()])"
@@ -189,6 +200,7 @@ def test_pictures_and_the_phones_other_answers_repeat(tmp_path):
     assert "Picture 1 differs" in run.judgement.difference
 
 
+@pytest.mark.slow
 def test_a_masked_password_matches_any_and_the_new_one_is_kept_out_too(tmp_path):
     phone = Settled("Settings", "Network & internet", "Wi-Fi", "Studio")
     said = ["input text hunter2-old", "tap Cancel", "done"]
@@ -206,6 +218,7 @@ def test_a_masked_password_matches_any_and_the_new_one_is_kept_out_too(tmp_path)
     assert not any(b"s3cret" in each.sink.path.read_bytes() for each in (run, changed))
 
 
+@pytest.mark.slow
 def test_an_explored_run_lets_a_changed_agent_take_another_way(tmp_path):
     phone, path = Phone("Settings"), tmp_path / "explored.mxs"
     scripted_run.record(
@@ -225,6 +238,7 @@ def test_an_explored_run_lets_a_changed_agent_take_another_way(tmp_path):
     assert outcome(replay(path, said=said)) == ("fixed", 2)
 
 
+@pytest.mark.slow
 def test_a_session_with_no_tape_replays_by_its_elements_and_its_texts(tmp_path):
     with Session(record(tmp_path / "new.mxs", phone=Settled("Settings"))) as session:
         events = map(without_tape, session.events())
@@ -238,6 +252,7 @@ def test_a_session_with_no_tape_replays_by_its_elements_and_its_texts(tmp_path):
     assert outcome(run) == ("same", None), run.judgement.difference
 
 
+@pytest.mark.slow
 def test_a_prompt_that_a_person_edited_is_expected_as_the_agent_sent_it(tmp_path):
     control, watcher = RunControl(), Watcher()
     control.breakpoints = Breakpoints(before_reply=True)
@@ -255,6 +270,7 @@ def test_a_prompt_that_a_person_edited_is_expected_as_the_agent_sent_it(tmp_path
     assert outcome(replay(path)) == ("same", None)
 
 
+@pytest.mark.slow
 def test_breakpoints_hold_it_and_an_edited_reply_is_judged_and_taped(tape):
     control, watcher = RunControl(), Watcher()
     control.breakpoints = Breakpoints(before_reply=True)

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import struct
 import threading
 import uuid
@@ -99,7 +100,7 @@ class Android:
     def tree(self) -> str:
         """Every window, as uiautomator2 gives them."""
         screen = self.screen()
-        return _dump_as_read(screen, len(screen.windows)) or dump_hierarchy(screen.windows)
+        return _dump_as_read(screen, every_window=True) or dump_hierarchy(screen.windows)
 
     def perform(self, action: Action) -> None:
         self.phone.perform(action)
@@ -128,6 +129,9 @@ class Android:
             case "dumpWindowHierarchy", _:
                 return self.tree()
             case "deviceInfo", _:
+                if recorded := self.phone.recorded_answer(method):
+                    with suppress(ValueError):
+                        return json.loads(recorded[0])
                 return reports.device_info(self.screen())
             case "getUiObject", [{"focused": True}]:
                 return "focused"
@@ -213,7 +217,8 @@ class Android:
 
     def _dump(self, meaning: Meaning) -> Output:
         screen = self.screen()
-        if not (xml := _dump_as_read(screen, 1) or reports.active_window_xml(screen)):
+        xml = _dump_as_read(screen, every_window=False) or reports.active_window_xml(screen)
+        if not xml:
             return complaint("ERROR: null root node returned by UiTestAutomationBridge.", 0)
         # Android's own spelling, which agents search for.
         notice = said(f"UI hierchary dumped to: {meaning.path or '/dev/tty'}")
@@ -347,9 +352,10 @@ class Android:
         return None
 
 
-def _dump_as_read(screen: Screen, windows: int) -> str:
-    """A tape's own text, if it has as many windows as this way of reading gives."""
-    return screen.dump if screen.dump and len(parse_hierarchy(screen.dump)) == windows else ""
+def _dump_as_read(screen: Screen, every_window: bool) -> str:
+    """A tape's own text, unless it was read the other way: every window, or only the top one."""
+    has_several = bool(screen.dump) and len(parse_hierarchy(screen.dump)) > 1
+    return screen.dump if has_several == (every_window and len(screen.windows) > 1) else ""
 
 
 @lru_cache(maxsize=4)
