@@ -1,7 +1,7 @@
 """Works the window with the mouse and the keyboard, finding widgets by their accessible names."""
 
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QKeySequence, QWheelEvent
+from PySide6.QtGui import QKeySequence, QTextDocumentFragment, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -17,6 +17,8 @@ from PySide6.QtWidgets import (
     QTextEdit,
     QWidget,
 )
+
+from mobile_explorer_app._window.widgets.card_list import CardList
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 #: A Script's moves that turn on dark theme, with no shortcut past the launcher.
@@ -68,13 +70,22 @@ class User:
         return "\n".join(each.text for each in self.window.bench.notices.shown.values())
 
     def rows(self, name):
-        view = self.find(name)
+        view = self._list(name)
+        if isinstance(view, CardList):
+            return [[*map(_words_on, view.cards(row))] for row in range(view.count)]
         model = view.model()
         columns = 1 if isinstance(view, QListView) else model.columnCount()
         return [
             [model.index(row, column).data() for column in range(columns)]
             for row in range(model.rowCount())
         ]
+
+    def _list(self, name):
+        """Beside the tree, the transcript is behind its tab."""
+        settle()
+        if name == "Steps" and self.panels.transcript.visibleRegion().isEmpty():
+            self.tab("Transcript")
+        return self.find(name)
 
     def scene(self):
         """What the mirror shows, once it has been painted."""
@@ -169,7 +180,13 @@ class User:
         raise AssertionError(f"There is no tab {title!r}")
 
     def click_row(self, name, row):
-        view = self.find(name)
+        view = self._list(name)
+        if isinstance(view, CardList):
+            was = view.current
+            view.select(row)
+            view.current = was
+            self.click(view.viewport(), view.box_of(row).topLeft() + QPointF(30, 10))
+            return
         index = view.model().index(row, 0)
         view.scrollTo(index)
         self.click(view.viewport(), view.visualRect(index).center())
@@ -221,6 +238,10 @@ class User:
         self.window.open_session(path)
         self.wait(lambda: not self.window.bench.loader.opening)
         return self
+
+
+def _words_on(card):
+    return card and QTextDocumentFragment.fromHtml("".join(card.page.parts)).toPlainText()
 
 
 def settle():

@@ -12,7 +12,7 @@ from mobile_explorer_core._analysis.purpose import Purpose, purposes
 from mobile_explorer_core._analysis.same_action import SAME_SPOT, intent, steady, target
 from mobile_explorer_core._analysis.step_actions import actions_of, describe_step, interventions
 from mobile_explorer_core._analysis.summary import Summary, summarise
-from mobile_explorer_core._analysis.views import is_blank
+from mobile_explorer_core._analysis.views import SAME_PICTURE_BITS, is_blank
 from mobile_explorer_core._record.details import ELEMENTS, PROMPT
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState, Step
@@ -21,8 +21,6 @@ from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import hamming
 from mobile_explorer_core._screens.tree import area
 
-#: Bits by which the pHashes of one screen may differ, where there are no elements to go by.
-_SAME_PICTURE = 4
 #: How alike two steps' words are when they are after the same thing.
 _LIKELY_PURPOSE = 0.1
 #: The share of the screen's width that one icon of a bar or a grid takes.
@@ -127,7 +125,7 @@ class _Seen:
             return self.look == other.look and not (both and self.adjusted != other.adjusted)
         if self.blind or other.blind:
             return True
-        return hamming(self.screen.phash, other.screen.phash) <= _SAME_PICTURE
+        return hamming(self.screen.phash, other.screen.phash) <= SAME_PICTURE_BITS
 
     def same_action(self, other: "_Seen") -> bool:
         if len(self.actions) != len(other.actions):

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from mobile_explorer_core._analysis.abridging import Steps, abridged, cut
 from mobile_explorer_core._analysis.causes.kinds import CAUSES, cause_kind
 from mobile_explorer_core._basics.errors import ReasonerError, UsageError
-from mobile_explorer_core._reasoners.interface.backend import Completion, ContextFullError
+from mobile_explorer_core._reasoners.interface.backend import Backend, Completion, ContextFullError
 from mobile_explorer_core._reasoners.interface.reasoner import Call, Reasoner
 from mobile_explorer_core._reasoners.prompting.reply_text import BadReplyError, split_thinking
 from mobile_explorer_core._reasoners.prompting.wording import estimate_tokens
@@ -51,12 +51,16 @@ class UnreadableOpinionError(ReasonerError):
     """The model answered, but not in a form that can be read."""
 
 
+def backend_of(reasoner: Reasoner) -> Backend:
+    if not isinstance(reasoner, VisionModel):
+        raise UsageError(f"{reasoner.info.name} cannot read a run. Choose a real model.")
+    return reasoner.backend
+
+
 class Explainer:
     def __init__(self, reasoner: Reasoner, settings: Settings) -> None:
         """`reasoner` is that of `settings`, and is loaded."""
-        if not isinstance(reasoner, VisionModel):
-            raise UsageError(f"{reasoner.info.name} cannot read a run. Choose a real model.")
-        self._backend, self.model = reasoner.backend, reasoner.info.name
+        self._backend, self.model = backend_of(reasoner), reasoner.info.name
         self._most_reply = settings.reply_tokens
         self._context = min(
             settings.context_size, self._backend.context_size or settings.context_size

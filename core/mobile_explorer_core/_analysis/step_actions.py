@@ -62,6 +62,11 @@ def interventions(state: RunState, step: Step) -> str:
     return f"A person {', and '.join(dict.fromkeys(done))}." if done else ""
 
 
+def is_worded(step: Step) -> bool:
+    """Whether it typed, asked or answered something."""
+    return any(action.kind in ("type", "ask", "answer") for action in actions_of(step))
+
+
 def is_planned(step: Step) -> bool:
     """Its action came from the plan in an earlier reply, and took no call."""
     return step.planned is not None and not step.calls

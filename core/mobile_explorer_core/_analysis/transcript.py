@@ -10,12 +10,11 @@ from mobile_explorer_core._analysis.step_actions import (
     describe_step,
     events_of,
     interventions,
-    is_planned,
+    is_worded,
 )
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.state import RunState, Step
 
-_WORDED = ("type", "ask", "answer")
 _ENDINGS = {
     "done": "It said that it was done.",
     "stopped": "The run was stopped.",
@@ -65,9 +64,9 @@ def transcript_step(
     return TranscriptStep(
         step=step.number,
         screen=step.started.screen.title,
-        reasoning=reasoning_of(step) or ("(planned earlier, no call)" if is_planned(step) else ""),
+        reasoning=reasoning_of(step),
         action=chosen if waiting else describe_step(step),
-        worded=any(action.kind in _WORDED for action in actions),
+        worded=is_worded(step),
         intervention=interventions(state, step),
         result=tuple(_result(state, step, told)),
         problems=tuple(problem.text for problem in problems),

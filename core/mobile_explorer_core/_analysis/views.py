@@ -13,7 +13,7 @@ from mobile_explorer_core._screens.pixels import changed_regions, not_the_app, p
 from mobile_explorer_core._screens.screen import Screen
 
 #: Room for a blinking cursor or the status bar, and not for another page.
-_SAME_PICTURE_BITS = 4
+SAME_PICTURE_BITS = 4
 #: On a nearly empty screen, the clock alone moves the pHash far. Unrelated pictures are 32 apart.
 UNRELATED_BITS = 20
 #: The pHash of a picture of one colour, which an import puts where it has no screenshot.
@@ -54,7 +54,7 @@ class Views:
             return True
         distance = hamming(one.phash, other.phash)
         if listed:
-            return distance <= _SAME_PICTURE_BITS
+            return distance <= SAME_PICTURE_BITS
         return distance <= UNRELATED_BITS and self._same_pixels(one.frame, other.frame)
 
     def _same_pixels(self, one: str, other: str) -> bool | None:

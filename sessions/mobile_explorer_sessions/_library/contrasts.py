@@ -18,7 +18,7 @@ def contrasts(name: str, ours: Sequence[LibraryEntry], rest: Sequence[LibraryEnt
     tasks, own = set(map(_task, ours)), {entry.path for entry in ours}
     theirs = [entry for entry in rest if _task(entry) in tasks and entry.path not in own]
     failed, others = _failures(ours), _failures(theirs)
-    lines = _asking(name, failed)
+    lines = _asking(name, failed, others)
     mine, yours = (Counter(x.cause.kind for x in each if x.cause) for each in (failed, others))
     del mine["did_not_ask" if lines else ""]
     for kind, count in mine.most_common():
@@ -54,14 +54,13 @@ def _failures(entries: Sequence[LibraryEntry]) -> list[LibraryEntry]:
     return [entry for entry in failed if not not_tried(entry)]
 
 
-def _asking(name: str, failed: list[LibraryEntry]) -> list[str]:
-    needed = [entry for entry in failed if entry.needed_asking]
-    silent = sum(not entry.asked for entry in needed)
-    if silent < _FEWEST:
+def _asking(name: str, failed: list[LibraryEntry], others: list[LibraryEntry]) -> list[str]:
+    ours, theirs = ([not x.asked for x in each if x.needed_asking] for each in (failed, others))
+    if sum(ours) < _FEWEST or (theirs and sum(ours) / len(ours) < sum(theirs) / len(theirs)):
         return []
-    return [
-        f"{name}: never asked the user in {silent} of its {len(needed)} failures that needed it."
-    ]
+    against = f", against {sum(theirs)} of the others' {len(theirs)}" if theirs else ""
+    silent = f"{sum(ours)} of its {len(ours)} failures that needed it"
+    return [f"{name}: never asked the user in {silent}{against}."]
 
 
 def _excess(count: int, of: int, other: int, other_of: int) -> float:

@@ -86,11 +86,16 @@ def ordered(
 
 
 def grouped(entries: Iterable[LibraryEntry], by: str) -> list[Group]:
-    """`by` is one of GROUP_KEYS. The largest group comes first, and that with no value last."""
+    """`by` is one of GROUP_KEYS. The largest group comes first, and that with no value last.
+
+    A run that passed is in no group of causes.
+    """
     members: dict[str, list[LibraryEntry]] = defaultdict(list)
     # A filter ignores letter case, so its count would differ if a group did not.
     spelt: dict[str, str] = {}
     for entry in entries:
+        if by == "cause" and entry.verdict == "passed" and not entry.cause:
+            continue
         for name in GROUP_KEYS[by](entry) or [""]:
             members[spelt.setdefault((name or "").casefold(), name or "")].append(entry)
     groups = (Group(name, tuple(found)) for name, found in members.items())

@@ -59,7 +59,9 @@ def test_a_new_target_is_picked_on_the_mirror(paused):
     finish(paused)
     assert titles(paused)[2] == "Battery"
     assert paused.panels.timeline.spans.lanes["actions"][1].category == "person"
-    assert paused.rows("Steps")[1][1] == "tap 'Battery' · you stepped in"
+    assert re.search(
+        "A person changed the action.*▸ tap 'Battery'", paused.rows("Steps")[1][0], re.S
+    )
     (change,) = paused.events(ev.PersonIntervened, what="changed_action")
     assert "person" in [
         f.category for f in paused.panels.timeline.spans.flags if f.seq == change.seq
@@ -131,7 +133,7 @@ def test_a_click_reaches_the_phone_only_after_taking_over(paused, phone):
     paused.press("Hand back")
     paused.wait_for_pause()
     assert paused.find("Take over")
-    assert re.fullmatch(r"tap \(\d+, \d+\) · you stepped in", paused.rows("Steps")[1][1])
+    assert re.search(r"A person .*did tap '[^']+' by hand", paused.rows("Steps")[1][0])
     assert finish(paused).outcome == "done"
     assert [each.kind for each in by_person(paused)] == ["tap"]
     assert titles(paused)[2] == "Battery"

@@ -7,6 +7,8 @@ import sys
 import pytest
 from PySide6.QtWidgets import QTableView
 
+from mobile_explorer_core import Action
+from tests.support.scripted_run import record
 from tests.support.sessions.other_agent import record_other_agent
 
 
@@ -16,7 +18,8 @@ def ten_steps(tmp_path_factory):
     return record_other_agent(path, ["Display", *[(540, 200)] * 8])
 
 
-def test_ten_steps_are_all_in_sight_and_readable(user, ten_steps):
+def test_ten_steps_are_all_in_sight_and_readable(user, tmp_path):
+    record(ten_steps := tmp_path / "ten.mxs", [Action("wait")] * 9, agent="explorer", depth=0)
     user.window.resize(1600, 900)
     user.menu("Reset the layout")
     tree = user.open(ten_steps).panels.tree
@@ -36,15 +39,16 @@ def test_fit_collapses_probes_sooner_than_it_shrinks_them(user, troubled):
 
 def test_a_step_in_the_list_is_shown_with_its_action(user, ten_steps):
     rows = user.open(ten_steps).rows("Steps")
-    assert rows[1][:3] == ["2", "tap (540, 200)", "Action: tap 540 200"]
-    assert rows[9][1] == "finish · Done"
+    assert "Action: tap 540 200\n▸ tap (540, 200)" in rows[1][0]
+    assert "▸ finish\nIt said that it was done." in rows[9][0]
     user.click_row("Steps", 1)
     assert user.session.step.number == 2
     assert user.scene().gestures[0].action.point == (540, 200)
 
 
-def test_going_to_the_first_wrong_step_brings_its_problem_into_sight(user, ten_steps):
-    user.open(ten_steps).wait(lambda: user.window.bench.review.diagnosis)
+def test_going_to_the_first_wrong_step_brings_its_problem_into_sight(user, tmp_path):
+    long = record_other_agent(tmp_path / "long.mxs", ["Display", *[(540, 200)] * 20])
+    user.open(long).wait(lambda: user.window.bench.review.diagnosis)
     problems = user.find("Problems", QTableView)
     problems.scrollToBottom()
     assert problems.rowAt(0) > 0

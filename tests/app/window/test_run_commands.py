@@ -38,16 +38,21 @@ def decisions(state):
     return [(each.step, each.role, each.action, each.time) for each in inputs]
 
 
-@pytest.mark.parametrize("first", range(len(EXAMPLES)))
-def test_each_example_goal_saves_calls_whichever_was_tried_before(user, first):
-    for goal in EXAMPLES[first::-1] + EXAMPLES[:first:-1]:
+def test_each_example_explores_every_time_and_one_needs_level_2(user):
+    level2 = 0
+    for goal in (*EXAMPLES, EXAMPLES[0]):
+        if user.session.path:
+            user.menu("Close session")
         user.press(goal)
         assert user.wait_for_end().outcome == "done"
-        assert summarise(user.state).probes
+        assert summarise(user.state).probes and not user.rows("Problems")
         assert re.match(rf"Done: “{goal}” .* · \d calls? saved", user.status())
         assert "not a VLM" in user.panels.status.simulated.toolTip()
-        user.menu("Close session")
-    user.wait(lambda: [each.outcome for each in user.window.bench.library.entries] == ["done"] * 3)
+        level2 += summarise(user.state).rollbacks.level2
+    assert level2
+    user.press("Run")
+    assert user.wait_for_end().outcome == "done" and summarise(user.state).probes
+    user.wait(lambda: [each.outcome for each in user.window.bench.library.entries] == ["done"] * 5)
 
 
 def test_an_empty_goal_is_explained_and_starts_nothing(user):

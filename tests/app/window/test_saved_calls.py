@@ -17,9 +17,9 @@ def bars(user, lane):
 
 
 def test_a_plan_and_a_note_show_in_the_steps_and_the_timeline(planned):
-    actions = [row[1] for row in planned.rows("Steps")]
-    assert actions[0] == "open app 'Settings' · plans 2 more · note: It was light"
-    assert actions[1] == "tap 'Display' · planned, no call"
+    actions = [row[0] for row in planned.rows("Steps")]
+    assert "· plans 2 more · note: It was light" in actions[0]
+    assert "· planned, no call\n▸ tap 'Display'" in actions[1]
     assert "4 steps · 2 calls · 2 calls saved" in planned.status()
     asked, unasked = bars(planned, "model")[:2]
     assert "then tap 'Dark theme' · note" in asked and unasked == "planned: tap 'Display'"
@@ -59,7 +59,6 @@ def test_a_planned_step_can_be_asked_about_and_forked(open_window, tmp_path):
 def test_the_papers_hints_are_not_called_an_outline(user, tmp_path):
     record(tmp_path / "paper.mxs", BY_TAPS, agent="paper")
     user.open(tmp_path / "paper.mxs")
-    user.tab("Steps")
     user.click_row("Steps", 1)
     assert "HINTS\n" in user.read("Step")
     user.tab("Hints")
@@ -67,9 +66,9 @@ def test_the_papers_hints_are_not_called_an_outline(user, tmp_path):
 
 
 def test_the_outline_and_a_follow_through_show_everywhere(user, branched):
-    user.open(branched).tab("Steps")
-    taken = "tap 'Connected devices' · followed through: Connection preferences · saw 1 hint"
-    assert user.rows("Steps")[1][1] == taken
+    user.open(branched)
+    taken = " · followed through: Connection preferences · saw 1 hint"
+    assert taken in user.rows("Steps")[1][0]
     assert "followed through: tap 'Connection preferences'" in bars(user, "actions")
     assert " · saw " in bars(user, "model")[1] and "1 call saved" in user.status()
     user.click_row("Steps", 1)
@@ -79,7 +78,7 @@ def test_the_outline_and_a_follow_through_show_everywhere(user, branched):
 
 
 def test_a_probe_that_branches_off_hangs_below_its_stem(user, branched):
-    user.open(branched).tab("Steps")
+    user.open(branched)
     tree = user.panels.tree.tree
     branching = [probe for probe in user.state.probes() if probe.stem and probe.hops]
     assert branching

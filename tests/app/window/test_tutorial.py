@@ -50,7 +50,7 @@ def test_the_second_tutorial_goes_from_a_batch_to_a_fixed_step(user, tmp_path):
     saver = next(each for each in screen.scene.boxes if each.label == "Battery Saver")
     user.click(screen, screen.to_view(saver.centre))
     user.press("Mark")
-    user.wait(lambda: user.rows("Steps")[1][3] == "Right: tap 'Battery Saver'")
+    user.wait(lambda: "Right: tap 'Battery Saver'" in user.rows("Steps")[1][0])
 
     user.key("Ctrl+L")
     user.press("Recheck these")

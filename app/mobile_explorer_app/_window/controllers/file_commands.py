@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from mobile_explorer_app._window.dialogs.export import ExportDialog
 from mobile_explorer_app._window.dialogs.importing import ImportDialog
 from mobile_explorer_app._window.panels.all_panels import Panels
+from mobile_explorer_app._window.presenters.run_shape import shape_of
 from mobile_explorer_app._window.settings_editors.settings_dialog import SettingsDialog
 from mobile_explorer_app._window.widgets.dialogs import choose_path
 from mobile_explorer_app._window.widgets.session_list import SESSION_FILES
@@ -25,13 +26,14 @@ _RUN_FILES = f"Bundles, dumps and reports (*{' *'.join(_RUN_ENDINGS)})"
 
 
 class FileCommands(QObject):
-    imported = Signal()
-    """Several runs came into the library."""
+    imported = Signal(object)
+    """With their paths, when several runs came into the library."""
 
     def __init__(self, bench: Workbench, panels: Panels) -> None:
         super().__init__(bench.window)
         self._bench, self._panels = bench, panels
         self._step_wanted: int | None = None
+        self.last_imported: list[Path] = []
         commands, window, library = bench.commands, bench.window, panels.library
         choose = partial(choose_path, window)
         commands.open.triggered.connect(lambda: choose("Open", self.open, SESSION_FILES))
@@ -113,9 +115,11 @@ class FileCommands(QObject):
         bench.settings.mark()
 
     def _go_to_step(self) -> None:
-        session, step = self._bench.session, self._step_wanted
-        if step and step <= len(session.state.steps):
-            session.reveal_step(session.state.steps[step - 1])
+        session = self._bench.session
+        # With nothing but words to show, a run is read from its start.
+        if session.state.steps and not shape_of(session.state, session.live).pictures:
+            session.reveal_step(session.state.steps[0])
+        session.reveal_wrong_step(self._step_wanted)
 
     def _close(self) -> None:
         if not self._bench.runner.control:
@@ -138,7 +142,8 @@ class FileCommands(QObject):
         if len(sessions) == 1:
             self.open(sessions[0])
         elif sessions:
-            self.imported.emit()
+            self.last_imported = sessions
+            self.imported.emit(sessions)
             self._bench.commands.runs.trigger()
         self._bench.notices.tell("outcome", report)
 

@@ -1,6 +1,8 @@
 """Starting, stepping and stopping a run."""
 
+import shutil
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QSpinBox
@@ -15,6 +17,9 @@ from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._control.run_control import RunControl, Stride
 
+if TYPE_CHECKING:
+    from mobile_explorer_core._app_map.storage import MapStore
+
 _LAST_STEP = 10_000  # The highest step limit that the settings allow.
 
 
@@ -22,6 +27,7 @@ class RunCommands(QObject):
     def __init__(self, bench: Workbench, panels: Panels) -> None:
         super().__init__(bench.window)
         self._bench, self._panels = bench, panels
+        self._example = ""
         commands, runner = bench.commands, bench.runner
         commands.run.triggered.connect(lambda: self._go(RunControl.resume))
         commands.step.triggered.connect(lambda: self._stride("step"))
@@ -83,7 +89,17 @@ class RunCommands(QObject):
             )
             field.setFocus()
         else:
-            bench.runner.start(field.text(), control)
+            bench.runner.start(field.text(), control, maps=self._maps_for(field.text()))
+
+    def _maps_for(self, goal: str) -> "MapStore | None":
+        """An example begins with nothing known, or its second run would have nothing to probe."""
+        from mobile_explorer_core._app_map.storage import MapStore
+
+        if goal != self._example or self._bench.settings.value.device != "virtual":
+            return None
+        store = MapStore.for_device("Latest example")
+        shutil.rmtree(store.folder, ignore_errors=True)
+        return store
 
     def _enter_goal(self) -> None:
         if not self._bench.runner.steered:
@@ -93,7 +109,8 @@ class RunCommands(QObject):
         if not self._bench.runner.control:
             self._bench.runner.detach()
             self._panels.run_bar.goal.setText(goal)
-            self._bench.settings.change(device="virtual")
+            self._example = goal
+            self._bench.settings.change(device="virtual", agent="explorer")
             self._go(RunControl.resume)
 
     def _ask_step(self) -> None:

@@ -45,7 +45,7 @@ class ToolCommands(QObject):
         panels.tree.addActions([commands.ask_again, commands.fork])
         panels.tuning.rerun_wanted.connect(self._fork)
         panels.library.compare_wanted.connect(self._compare)
-        panels.problems.parting.clicked.connect(self._compare_with_a_pass)
+        panels.cause.divergence.clicked.connect(self._compare_with_a_pass)
         closing.connect(self._close_views)
         bench.runner.ended.connect(self._offer_comparison)
         for signal in (bench.runner.changed, bench.session.replaced, bench.session.grew):
@@ -127,7 +127,8 @@ class ToolCommands(QObject):
         from mobile_explorer_app._window.dialogs.runs.view import RunsView
 
         view = RunsView(self._bench)
-        self._files.imported.connect(view.show_all)
+        self._files.imported.connect(view.show_imported)
+        view.show_imported(self._files.last_imported)
         view.open_wanted.connect(self._files.open)
         view.compare_wanted.connect(lambda a, b: CompareDialog(view, a, b).show())
         return view

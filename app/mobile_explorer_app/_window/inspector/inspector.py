@@ -13,6 +13,7 @@ from mobile_explorer_app._window.inspector.rollback import RollbackTab
 from mobile_explorer_app._window.inspector.step import StepTab
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.models.settings_model import SettingsModel
+from mobile_explorer_app._window.presenters.run_shape import RunShape
 from mobile_explorer_app._window.widgets.basic import tool_button
 from mobile_explorer_app._window.workbench.commands import Commands
 from mobile_explorer_core._record import events as ev
@@ -39,6 +40,19 @@ class Inspector(QTabWidget):
 
     def sizeHint(self) -> QSize:
         return QSize(400, 400)
+
+    def suit(self, shape: RunShape) -> None:
+        """Hides the tabs that would be empty at every step."""
+        wanted = {
+            self.prompt: shape.prompts,
+            self.hints: shape.hints,
+            self.elements: shape.elements,
+        }
+        wanted |= dict.fromkeys((self.candidates, self.rollback), shape.exploring)
+        for tab, shown in wanted.items():
+            if not shown and self.currentWidget() is tab:
+                self.setCurrentWidget(self.step)
+            self.setTabVisible(self.indexOf(tab), shown)
 
     def _turn_to_event(self) -> None:
         match self._model.selected:

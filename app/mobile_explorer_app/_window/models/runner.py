@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from mobile_explorer_app._common.recorded_run import RecordedRun
     from mobile_explorer_core._agent.fork import Fork
     from mobile_explorer_core._analysis.summary import Summary
+    from mobile_explorer_core._app_map.storage import MapStore
     from mobile_explorer_core._run.run import Driver
 
 Order = Callable[[RunControl], None]
@@ -143,10 +144,18 @@ class Runner(QObject):
         else:
             self._phone.submit(partial(self._perform, action))
 
-    def start(self, goal: str, control: RunControl, fork: "Fork | None" = None) -> None:
+    def start(
+        self,
+        goal: str,
+        control: RunControl,
+        fork: "Fork | None" = None,
+        maps: "MapStore | None" = None,
+    ) -> None:
         if not self.control:
             self.attachment, self._spec = None, self._settings.value.device
-            self._request(control, partial(self._run, goal, self._settings.value, control, fork))
+            self._request(
+                control, partial(self._run, goal, self._settings.value, control, fork, maps)
+            )
 
     def start_attached(self, attachment: Attachment, control: RunControl) -> None:
         if not self.control:
@@ -264,14 +273,21 @@ class Runner(QObject):
         if self._phone.device:
             self._phone.device.perform(action)
 
-    def _run(self, goal: str, settings: Settings, control: RunControl, fork: "Fork | None") -> None:
+    def _run(
+        self,
+        goal: str,
+        settings: Settings,
+        control: RunControl,
+        fork: "Fork | None",
+        maps: "MapStore | None",
+    ) -> None:
         try:
             from mobile_explorer_core._agent.engine import Engine
 
             driver = Engine(goal, self._models.reasoner(settings), fork)
             device = self._phone.open(settings, for_run=True)
             self._post(partial(self._opened, settings.device, device.info))
-            self._record(driver, settings, device, control)
+            self._record(driver, settings, device, control, maps=maps)
         finally:
             self._post(self._end)
 
@@ -309,6 +325,7 @@ class Runner(QObject):
         control: RunControl,
         session: Path | None = None,
         approve_all: bool = False,
+        maps: "MapStore | None" = None,
     ) -> "RecordedRun":
         from mobile_explorer_app._common.recorded_run import open_run
 
@@ -317,6 +334,7 @@ class Runner(QObject):
             device=device,
             clock=self._phone.clock,
             approve_all=approve_all,
+            maps=maps,
         ) as run:
             self._post(partial(self._begin, run.sink, run.sink.path))
             run.run()

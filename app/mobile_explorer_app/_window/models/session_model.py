@@ -39,6 +39,8 @@ class SessionModel(QObject):
     """`time` changed."""
     revealed = Signal()
     """The person picked the selected event out, and wants its details."""
+    faulted = Signal()
+    """The playhead was sent to the step at which the run went wrong."""
     picked = Signal()
     """`element` changed."""
     streamed = Signal()
@@ -146,6 +148,11 @@ class SessionModel(QObject):
         answers = (call.answered for call in step.calls if call.answered and call.answered.action)
         sent = (each.started for each in step.inputs)
         self.reveal(next(chain(answers, sent), step.started).seq)
+
+    def reveal_wrong_step(self, number: int | None) -> None:
+        if number and number <= len(self.state.steps):
+            self.reveal_step(self.state.steps[number - 1])
+            self.faulted.emit()
 
     def coming_probe(self, seq: int) -> Action | None:
         """At a pause that holds a probe back, what that probe will do."""

@@ -2,6 +2,7 @@
 
 from mobile_explorer_app._window.inspector.inspector import Inspector
 from mobile_explorer_app._window.panels.breakpoints import BreakpointList
+from mobile_explorer_app._window.panels.cause import CausePanel
 from mobile_explorer_app._window.panels.distance_plot import DistancePlot
 from mobile_explorer_app._window.panels.event_lists import Events, Problems
 from mobile_explorer_app._window.panels.library import LibraryPanel
@@ -10,8 +11,8 @@ from mobile_explorer_app._window.panels.output import Output
 from mobile_explorer_app._window.panels.replay_bar import ReplayBar
 from mobile_explorer_app._window.panels.run_bar import RunBar
 from mobile_explorer_app._window.panels.status_line import StatusLine
-from mobile_explorer_app._window.panels.step_list import StepList
 from mobile_explorer_app._window.panels.timeline import Timeline
+from mobile_explorer_app._window.panels.transcript import TranscriptPanel
 from mobile_explorer_app._window.panels.tree import TreeView
 from mobile_explorer_app._window.panels.tuning import Tuning
 from mobile_explorer_app._window.panels.welcome import Welcome
@@ -29,11 +30,12 @@ class Panels:
         self.mirror = Mirror(session, bench.runner, commands, bench.review)
         self.welcome = Welcome(with_examples=not bench.runner.plugged)
         self.tree = TreeView(session, settings, commands, bench.review)
-        self.steps = StepList(session, bench.review)
+        self.transcript = TranscriptPanel(session, bench.review)
+        self.cause = CausePanel(bench)
         self.output = Output(bench.runner)
         self.distances = DistancePlot(session, settings)
         self.inspector = Inspector(session, settings, commands)
-        self.problems = Problems(session, bench.review, commands)
+        self.problems = Problems(session, bench.review)
         self.events = Events(session)
         self.transport = ReplayBar(session, commands, self.problems.seqs)
         self.timeline = Timeline(session, settings)

@@ -23,7 +23,6 @@ from mobile_explorer_app._window.presenters.event_categories import Category, ca
 from mobile_explorer_app._window.presenters.event_text import narrate
 from mobile_explorer_app._window.presenters.search import Found, search
 from mobile_explorer_app._window.widgets.basic import (
-    button,
     column,
     draw_empty_state,
     flattened,
@@ -34,7 +33,6 @@ from mobile_explorer_app._window.widgets.basic import (
 )
 from mobile_explorer_app._window.widgets.marks import mark_icon
 from mobile_explorer_app._window.widgets.panel import Panel
-from mobile_explorer_app._window.workbench.commands import Commands
 from mobile_explorer_core._analysis.problems import Problem, problems
 from mobile_explorer_core._record.events import Noted
 
@@ -140,7 +138,7 @@ class Problems(Panel):
 
     counted = Signal(int)
 
-    def __init__(self, model: SessionModel, review: ReviewModel, commands: Commands) -> None:
+    def __init__(self, model: SessionModel, review: ReviewModel) -> None:
         super().__init__(model.moved, model.grew)
         self._model, self._review = model, review
         self._found: list[Found] = []
@@ -148,10 +146,7 @@ class Problems(Panel):
         empty = "Loops, inputs that changed nothing, failed rollbacks and the like are listed here."
         self.list = EventList(model, "Problems", empty)
         self.list.rows.mark = "failure"
-        self.first_wrong = button("First wrong step", commands.first_wrong.trigger)
-        self.parting = button("Compare with a passing run", lambda: None)
-        self.first_wrong.setIcon(mark_icon("failure"))
-        self.setLayout(column(row(self.first_wrong, self.parting, spacing=3), self.list, spacing=3))
+        self.setLayout(column(self.list))
         review.changed.connect(self._start_over)
         model.grew.connect(self._collect)
         self._start_over()
@@ -163,21 +158,12 @@ class Problems(Panel):
         self.list.follow()
 
     def _start_over(self) -> None:
-        diagnosis, parting = self._review.diagnosis, self._review.divergence
+        diagnosis = self._review.diagnosis
         self._found = list(map(_as_row, diagnosis.problems)) if diagnosis else []
         self._read = len(self._model.state.events) if diagnosis else 0
         self.list.rows.show(self._found)
         self._collect()
         self.invalidate()
-        wrong = self._review.cause
-        self.first_wrong.setVisible(bool(wrong and wrong.step))
-        self.parting.setVisible(parting is not None)
-        if wrong:
-            self.first_wrong.setText(f"First wrong step: {wrong.step}")
-            self.first_wrong.setToolTip(tip(wrong.evidence))
-        if parting:
-            self.parting.setText(f"Parts from a pass at step {parting.step}")
-            self.parting.setToolTip(tip(f"Compare with a run that passed: {parting.reason}."))
 
     def _collect(self) -> None:
         events = self._model.state.events

@@ -53,11 +53,14 @@ class Histogram(QWidget):
             hashes = counts.untested.total() > counts.same.total() + counts.different.total()
             painter.drawText(area, right | top, "" if hashes else "same")
             scale = area.adjusted(0, 0, 0, line + 2)
-            painter.drawText(scale, right | bottom, f"{widest - 1} bits")
+            end, mark = f"{widest - 1} bits", f"δ = {self.delta}"
+            painter.drawText(scale, right | bottom, end)
             x = area.left() + (self.delta + 1) * bar
             painter.setPen(QPen(QColor(look.text), 1, Qt.PenStyle.DashLine))
             painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
-            painter.drawText(scale.adjusted(max(x - 20, 0), 0, 0, 0), bottom, f"δ = {self.delta}")
+            width = painter.fontMetrics().horizontalAdvance
+            left = min(x - width(mark) / 2, scale.right() - width(f"{mark}  {end}"))
+            painter.drawText(scale.adjusted(max(left - scale.left(), 0), 0, 0, 0), bottom, mark)
             painter.setPen(look.muted)
             painter.setBackground(QColor(look.surface))
             painter.setBackgroundMode(Qt.BGMode.OpaqueMode)

@@ -17,6 +17,7 @@ from mobile_explorer_app._window.widgets.panel import Panel
 from mobile_explorer_app._window.widgets.pictures import read_frame
 from mobile_explorer_app._window.widgets.touch_screen import TouchScreen
 from mobile_explorer_app._window.workbench.commands import Commands
+from mobile_explorer_core._analysis.same_action import control_at
 from mobile_explorer_core._basics.errors import CaptureError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._screens.actions import Action, Point
@@ -144,12 +145,14 @@ class Mirror(Panel):
 
     def _act(self, action: Action, shown: Frame) -> None:
         under = _smallest_at(self._elements, action.point) if action.point else None
+        hit = control_at(action.point, self._elements) if action.point else None
+        labelled = replace(action, label=hit.label) if hit and action.kind != "swipe" else action
         if self._commands.pick_target.isChecked():
-            if under and under.tappable and action.kind != "swipe":
-                action = replace(action, element=under.index, label=under.label)
-            self.aimed.emit(action)
+            self.aimed.emit(
+                replace(labelled, element=hit.index) if hit and labelled.label else action
+            )
         elif self.controlling:
-            self._runner.perform(action, shown, self.view.secret)
+            self._runner.perform(labelled, shown, self.view.secret)
         else:
             self._model.pick(self._screen, under)
 

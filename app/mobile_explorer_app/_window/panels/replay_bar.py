@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox
 
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.presenters.event_text import clock_time
+from mobile_explorer_app._window.presenters.run_shape import RunShape
 from mobile_explorer_app._window.widgets.basic import Slider, label, named, row, tool_button
 from mobile_explorer_app._window.widgets.icons import icon
 from mobile_explorer_app._window.widgets.marks import mark_icon
@@ -24,7 +25,7 @@ class ReplayBar(Panel):
     ) -> None:
         super().__init__(model.replaced, model.grew, model.ticked)
         self._model, self._commands = model, commands
-        self._played_at = 0.0
+        self._played_at, self._timed = 0.0, True
         self._timer = QTimer(self, interval=33)
         self._timer.timeout.connect(self._advance)
         self.speed = named(QComboBox(), "Replay speed", "Replay speed")
@@ -68,26 +69,31 @@ class ReplayBar(Panel):
         self._enable()
 
         moves = ("previous_step", "previous_event", "play", "next_event", "next_step", "newest")
-        layout = row(
-            *(tool_button(getattr(commands, name)) for name in moves),
-            self.speed,
-            self.scrubber,
-            self.position,
-            tool_button(commands.next_rollback, with_text=True),
-            tool_button(commands.next_problem, with_text=True),
-            tool_button(commands.fit_timeline),
-            spacing=3,
-        )
+        jumps = ("next_rollback", "next_problem")
+        self._buttons = {
+            name: tool_button(getattr(commands, name), with_text=name in jumps)
+            for name in (*moves, *jumps, "fit_timeline")
+        }
+        buttons = list(self._buttons.values())
+        middle = self.speed, self.scrubber, self.position
+        layout = row(*buttons[: len(moves)], *middle, *buttons[len(moves) :], spacing=3)
         layout.setStretchFactor(self.scrubber, 1)
         self.setLayout(layout)
+
+    def suit(self, shape: RunShape) -> None:
+        self._timed = shape.times
+        for each in (self.speed, self._buttons["play"], self._buttons["fit_timeline"]):
+            each.setVisible(shape.times)
+        self._buttons["next_rollback"].setVisible(shape.exploring)
 
     def refresh(self) -> None:
         model = self._model
         with QSignalBlocker(self.scrubber):
             self.scrubber.setRange(0, max(len(model.state.events) - 1, 0))
             self.scrubber.setValue(model.playhead)
-        step = f"Step {model.step.number} of {len(model.state.steps)} · " if model.step else ""
-        self.position.setText(step + clock_time(model.time))
+        step = f"Step {model.step.number} of {len(model.state.steps)}" if model.step else ""
+        clock = clock_time(model.time) if self._timed else ""
+        self.position.setText(" · ".join(filter(None, (step, clock))))
 
     def _enable(self) -> None:
         self.scrubber.setEnabled(bool(self._model.state.events))

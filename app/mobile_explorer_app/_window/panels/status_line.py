@@ -132,6 +132,7 @@ class StatusLine(Panel):
             summary.probes
             and f"{counted(summary.probes, 'probe')} "
             f"(L1 {undone.level1}, L2 {undone.level2}, failed {undone.failed})",
+            summary.false_restores and counted(summary.false_restores, "false restore"),
             summary.seconds and f"{summary.seconds:.1f} s",
         )
         return verdict.word.title() if verdict else outcome, " · ".join(

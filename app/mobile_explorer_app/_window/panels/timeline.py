@@ -24,6 +24,7 @@ from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.models.settings_model import SettingsModel
 from mobile_explorer_app._window.presenters.event_categories import NAMES, Category
 from mobile_explorer_app._window.presenters.event_text import clock_time
+from mobile_explorer_app._window.presenters.run_shape import RunShape
 from mobile_explorer_app._window.presenters.timeline_spans import LANES, Span, Spans
 from mobile_explorer_app._window.widgets.basic import flattened, named, tip
 from mobile_explorer_app._window.widgets.marks import COLOURS, draw_divergence, draw_mark
@@ -46,6 +47,7 @@ class Timeline(QWidget):
         self._zoomed: tuple[float, float] | None = None
         self._picture = QPixmap()
         self._drawn_for: object = None
+        self._lanes: tuple[str, ...] = LANES
         self._grab = 0.0
         self._grew_at = time.monotonic()
         self._now = 0.0
@@ -61,14 +63,28 @@ class Timeline(QWidget):
         settings.breakpoints_changed.connect(self.update)
 
     def sizeHint(self) -> QSize:
-        return QSize(800, _HEADER + _AXIS + 19 * len(LANES))
+        return QSize(800, _HEADER + _AXIS + 19 * len(self._lanes))
+
+    def suit(self, shape: RunShape) -> None:
+        self._lanes = LANES if shape.exploring else ("model", "actions")
+        self._drawn_for = None
+        self.setMinimumHeight(_HEADER + _AXIS + 15 * len(self._lanes))
+        self.setVisible(shape.times)
 
     @property
     def view(self) -> tuple[float, float]:
         """The first second shown, and how many are."""
         growing = self._model.live or not self._model.state.events
-        whole = max(self._now * 1.1, 20.0) if growing else max(self._now, 1.0)
-        return self._zoomed or (0.0, whole)
+        start = self._beginning()
+        passed = self._now - start
+        return self._zoomed or (start, max(passed * 1.1, 20.0) if growing else max(passed, 1.0))
+
+    def _beginning(self) -> float:
+        """Another agent's program may take long to start, and that says nothing of its run."""
+        firsts = (
+            spans[0].start for spans in (self.spans.steps, *self.spans.lanes.values()) if spans
+        )
+        return min(firsts, default=self._now)
 
     def fit(self) -> None:
         self._zoomed = None
@@ -79,8 +95,8 @@ class Timeline(QWidget):
         return _GUTTER + (seconds - start) / length * self._track()
 
     def lane_box(self, lane: str) -> QRectF:
-        height = (self.height() - _HEADER - _AXIS) / len(LANES)
-        return QRectF(_GUTTER, _HEADER + LANES.index(lane) * height, self._track(), height)
+        height = (self.height() - _HEADER - _AXIS) / len(self._lanes)
+        return QRectF(_GUTTER, _HEADER + self._lanes.index(lane) * height, self._track(), height)
 
     def _track(self) -> float:
         return max(self.width() - _GUTTER - _RIGHT, 1)
@@ -115,9 +131,11 @@ class Timeline(QWidget):
         self.update()
 
     def _show(self, start: float, length: float) -> None:
-        length = max(length, _SHORTEST_VIEW)
+        length, first = max(length, _SHORTEST_VIEW), self._beginning()
         latest = self._now - length * (0.2 if self._model.live else 1)
-        self._zoomed = (max(0.0, min(start, latest)), length) if length < self._now else None
+        self._zoomed = (
+            (max(first, min(start, latest)), length) if length < self._now - first else None
+        )
         self.update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -169,7 +187,7 @@ class Timeline(QWidget):
         return True
 
     def _span_at(self, position: QPointF) -> Span | None:
-        lane = next((each for each in LANES if self.lane_box(each).contains(position)), None)
+        lane = next((each for each in self._lanes if self.lane_box(each).contains(position)), None)
         slack = 2 * self.view[1] / self._track()
         return self.spans.at(lane, self._time_at(position.x()), slack) if lane else None
 
@@ -206,18 +224,18 @@ class Timeline(QWidget):
     def _draw_lanes(self, painter: QPainter) -> None:
         started = self._model.state.started
         thinker = "Navigator" if started and started.model.simulated else "VLM"
-        titles = thinker, "Probes", "Rollback", "Actions"
+        titles = dict(zip(LANES, (thinker, "Probes", "Rollback", "Actions"), strict=True))
         painter.setPen(colours().muted)
         painter.drawText(QRectF(20, 0, _GUTTER, _HEADER), _MIDDLE, "Step")
-        for lane, title, category in zip(LANES, titles, _LANE_MARKS, strict=True):
-            box = self.lane_box(lane)
+        for lane in self._lanes:
+            box, title, category = self.lane_box(lane), titles[lane], _LANE_MARKS[LANES.index(lane)]
             painter.fillRect(box.adjusted(0, 1, 0, -1), tint(colours().window, 0.7))
             draw_mark(painter, category, QPointF(11, box.center().y()), 8)
             painter.drawText(QRectF(20, box.top(), _GUTTER, box.height()), _MIDDLE, title)
         painter.setClipRect(QRectF(_GUTTER, 0, self.width(), self.height()))
         self._draw_steps(painter)
         self._draw_axis(painter)
-        for lane in LANES:
+        for lane in self._lanes:
             box = self.lane_box(lane).adjusted(0, 2, 0, -2)
             for span in self._visible(self.spans.lanes[lane], 3):
                 self._draw_span(painter, span, box)

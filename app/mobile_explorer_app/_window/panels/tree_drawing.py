@@ -97,10 +97,11 @@ class TreeDrawing:
         wanted = node.screen if self._zoom >= _PICTURES else None
         image = self._thumbnails.get(self._model.blobs, wanted.frame) if wanted else None
         if image and not image.isNull():
-            fitted = QRectF(box)
-            fitted.setHeight(min(box.height(), box.width() * image.height() / image.width() * 1.05))
+            scale = box.width() / image.width()
+            top = QRectF(0, 0, image.width(), min(image.height(), box.height() / scale))
+            fitted = QRectF(box.topLeft(), top.size() * scale)
             fitted.moveCenter(box.center())
-            painter.drawImage(fitted, image)
+            painter.drawImage(fitted, image, top)
         else:
             painter.fillRect(box, self._blanks[node.depth > 0])
         if unsure:

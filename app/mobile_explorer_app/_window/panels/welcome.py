@@ -11,7 +11,8 @@ from mobile_explorer_app._window.widgets.icons import icon
 EXAMPLES = (
     "Turn on dark theme",
     "Turn off Bluetooth",
-    "Turn on Battery Saver",
+    # Back does not reopen a menu, so one of its probes needs Level 2.
+    "In Messages, turn on delivery reports",
 )
 
 

@@ -36,12 +36,15 @@ def deed_of(state: RunState, step: Step) -> Deed:
     # A small tree has room for the first two only.
     remarks = (
         "you stepped in" * by_person,
-        _saving(step),
         OUTCOMES[ending.outcome] if ending else "",
-        *_reply_remarks(step),
-        outline_remark(step),
+        *remarks_on(step),
     )
     return Deed(words, "person" if by_person else "action", tuple(filter(None, remarks)))
+
+
+def remarks_on(step: Step) -> tuple[str, ...]:
+    """On the calls that it saved, its plan, and what it was told."""
+    return tuple(filter(None, (_saving(step), *_reply_remarks(step), outline_remark(step))))
 
 
 def outline_remark(step: Step) -> str:

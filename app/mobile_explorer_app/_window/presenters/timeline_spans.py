@@ -70,7 +70,8 @@ class Spans:
             case ev.RollbackFinished():
                 if span := self._close("rollback", event):
                     span.seq = event.seq
-                    span.label += "" if event.restored else " failed"
+                    if not event.restored:
+                        span.label, span.category = f"{span.label} failed", "failure"
             case ev.ProbeFinished():
                 self._close("probes", event)
                 self._close("rollback", event)

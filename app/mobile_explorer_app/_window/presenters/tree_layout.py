@@ -9,13 +9,15 @@ from operator import attrgetter, itemgetter
 
 from mobile_explorer_app._window.presenters.event_categories import probe_at
 from mobile_explorer_app._window.presenters.probe_tree import Branch, grow
-from mobile_explorer_core._analysis.views import has_elements
+from mobile_explorer_core._analysis.views import SAME_PICTURE_BITS, has_elements
 from mobile_explorer_core._record.state import RunState, Step
+from mobile_explorer_core._screens.frame import hamming
 
-COLUMN = 84
-STEP_SIZE = (44, 96)
-PROBE_SIZE = (34, 74)
-_NARROWEST_STEP = 136
+COLUMN = 104
+#: Wider than a phone, whose foot is cut off: there is more room across than down.
+STEP_SIZE = (62, 96)
+PROBE_SIZE = (56, 74)
+_NARROWEST_STEP = 156
 _MOST_SPARE = 90
 _LEVEL = 104
 _BETWEEN_ROWS = 56  # For the labels under one row and the titles over the next.
@@ -29,7 +31,7 @@ class Limb:
     root: Branch
     collapsed: bool
     same_as: int | None
-    """An earlier step on the same screen."""
+    """An earlier step whose screen read and looked the same."""
     left: float = 0.0
     top: float = 0.0
     spare: float = 0.0
@@ -76,7 +78,7 @@ class TreeLayout:
         self.width = self.height = 0.0
         self._state = state
         self._collapsed = collapsed
-        self._first_seen: dict[str, int] = {}
+        self._first_seen: dict[str, Step] = {}
 
     def catch_up(self) -> None:
         """Only the last limb can have changed."""
@@ -87,8 +89,10 @@ class TreeLayout:
             if step:
                 screen = step.started.screen
                 root = grow(screen.title, screen, step.started.seq, step.probes)
-                first = self._first_seen.setdefault(screen.key, step.number)
-                same_as = first if first != step.number and has_elements(screen) else None
+                first = self._first_seen.setdefault(screen.elements, step)
+                alike = hamming(first.started.screen.phash, screen.phash) <= SAME_PICTURE_BITS
+                known = first is not step and alike and has_elements(screen)
+                same_as = first.number if known else None
             else:
                 root, same_as = grow("Crawl", None, state.crawl[0].started.seq, state.crawl), None
             self.limbs.append(Limb(step, root, collapsed, same_as))

@@ -8,9 +8,9 @@ _ABOUT: dict[AgentName, str] = {
     "explorer": "The paper's method, with a safety gate, verified rollback, an app map and routes",
     "paper": "MobileExplorer as published",
     "sequential": "Looks, asks and acts, with no probing",
-    "m3a": "A baseline: numbered screenshots, and a summary after each step",
-    "t3a": "A baseline: text only, and a summary after each step",
-    "pruned": "A baseline: screenshots at half the size",
+    "m3a": "AndroidWorld's baseline: numbered screenshots, and a summary after each step",
+    "t3a": "AndroidWorld's text-only baseline: no screenshots, and a summary after each step",
+    "pruned": "A baseline that saves image tokens: screenshots at half the size",
     "offline": "A baseline: explores before the first step, not during it",
 }
 
@@ -19,6 +19,9 @@ class AgentPicker(Picker):
     def __init__(self, settings: SettingsModel) -> None:
         super().__init__(settings, "agent", 6)
         self.refresh()
+
+    def entry(self, option: Option) -> str:
+        return f"{option.name} – {option.about}"
 
     def choose(self, value: str) -> None:
         """Also clears the switches, which were overrides for the previous agent."""

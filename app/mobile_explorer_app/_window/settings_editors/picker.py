@@ -41,6 +41,10 @@ class Picker(QComboBox):
     def choose(self, value: str) -> None:
         self._settings.change(**{self._setting: value})
 
+    def entry(self, option: Option) -> str:
+        """Its words in the open list. Once chosen, it shows by its name."""
+        return option.name
+
     def refresh(self) -> None:
         options = self.options()
         if options != self._shown:
@@ -56,12 +60,14 @@ class Picker(QComboBox):
         self._shown = options
         self.clear()
         for index, each in enumerate(options):
-            self.addItem(mark_icon("failure") if each.troubled else QIcon(), each.name, each.value)
+            self.addItem(
+                mark_icon("failure") if each.troubled else QIcon(), self.entry(each), each.value
+            )
             self.setItemData(index, tip(each.about), Qt.ItemDataRole.ToolTipRole)
         if self.extras:
             self.insertSeparator(self.count())
             self.addItems(list(self.extras))
-        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 600))
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 720))
         if self.view().isVisible():
             QComboBox.showPopup(self)  # To fit the new rows.
 
@@ -80,9 +86,9 @@ class Picker(QComboBox):
         look = QStyleOptionComboBox()
         self.initStyleOption(look)
         room = self.width() - 28 - (0 if look.currentIcon.isNull() else 20)
-        look.currentText = self.fontMetrics().elidedText(
-            look.currentText, Qt.TextElideMode.ElideRight, room
-        )
+        names = (each.name for each in self._shown if each.value == self.currentData())
+        name = next(names, look.currentText)
+        look.currentText = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, room)
         with QPainter(self) as painter:
             self.style().drawComplexControl(QStyle.ComplexControl.CC_ComboBox, look, painter, self)
             self.style().drawControl(QStyle.ControlElement.CE_ComboBoxLabel, look, painter, self)

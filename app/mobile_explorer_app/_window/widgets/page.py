@@ -27,6 +27,18 @@ class Page:
     def aside(self, text: str) -> None:
         self._block(text, f"color: {colours().muted}")
 
+    def coloured(self, text: str, colour: str, strong: bool = False) -> None:
+        self._block(text, f"color: {colour}" + "; font-weight: 600" * strong)
+
+    def lead(self, lead: str, text: str, colour: str = "") -> None:
+        """A few strong words, and then plain ones on the same line."""
+        strong = f'<span style="font-weight: 600; color: {colour or colours().text}">'
+        self._paragraph(f"{strong}{_words(lead)}</span> {_words(text)}", "")
+
+    def stressed(self, text: str) -> None:
+        style = f"font-weight: 600; background-color: {colours().raised}"
+        self._paragraph(f'<span style="color: {colours().accent}">{_words(text)}</span>', style)
+
     def code(self, text: str) -> None:
         self.parts.append(
             f'<table width="100%" cellpadding="6" bgcolor="{colours().window}" '
@@ -62,8 +74,11 @@ class Page:
         self.images.append(image)
 
     def _block(self, text: str, style: str) -> None:
+        self._paragraph(_words(text), style)
+
+    def _paragraph(self, markup: str, style: str) -> None:
         self.parts.append(
-            f'<p style="white-space: pre-wrap; margin: 3px 0 0 0; {style}">{_words(text)}</p>'
+            f'<p style="white-space: pre-wrap; margin: 3px 0 0 0; {style}">{markup}</p>'
         )
 
 

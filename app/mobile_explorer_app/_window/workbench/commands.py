@@ -131,6 +131,10 @@ class Commands:
         self._menu.addSeparator()
         self.first_wrong = self._add("Go to the &first wrong step", "Ctrl+F8")
         self.judge = self._add("&Verdict…", "Ctrl+J", "verdict", "Say whether the run passed")
+        self.cause = self._add("&Cause…", "Ctrl+K", about="Say why the run failed")
+        self.explain = self._add(
+            "E&xplain…", about="Have your model read the run, and name a cause"
+        )
         self.mark = self._add(
             "&Mark the right action…", "Ctrl+M", "follow", "Say what should be done in this step"
         )

@@ -65,8 +65,8 @@ def test_a_fork_shares_the_past_goes_its_own_way_and_is_compared(open_window, ex
     user.press("Compare with the original")
     user.wait(lambda: "The runs part at step 2" in user.find("First divergence").text())
     rows = user.rows("Aligned steps")
-    assert [row[1] for row in rows[:2]] == ["", "action"]
-    assert ("Display" in rows[1][0], "Battery" in rows[1][2]) == (True, True)
+    assert ["another action" in row[0] for row in rows[:2]] == [False, True]
+    assert ("tap 'Display'" in rows[1][0], "tap 'Battery'" in rows[1][1]) == (True, True)
     labels = [user.find(f"Run {side}").scene.gestures[0].action.label for side in "AB"]
     assert labels == ["Display", "Battery"]
     totals = user.read("Totals and settings")
@@ -86,7 +86,7 @@ def test_two_sessions_of_the_library_are_compared_with_their_prompts(open_window
     user.fill("Search", "DARK")
     user.press("Compare")
     user.wait(lambda: "same screens and actions" in user.find("First divergence").text())
-    assert user.find("Name of A").text() == "A · Make it dark\nsequential · Script"
+    assert user.find("Name of A").text() == "A · Script · sequential · Make it dark"
     changed = [line for line in user.read("Prompts").splitlines() if "Make it" in line]
     assert [(line[0], line.split()[-1]) for line in changed] == [("-", "dark"), ("+", "black")]
 

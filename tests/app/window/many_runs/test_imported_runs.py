@@ -18,10 +18,13 @@ def imported(tmp_path):
     return import_runs(bundle(tmp_path / "night.json.gz", tasks)).sessions
 
 
-def test_what_the_source_lacks_is_said_and_not_left_blank(user, imported):
-    user.open(imported[0]).tab("Prompt")
-    assert user.read("Prompt") == "The prompt was not recorded."
-    assert user.scene().remark == "No screenshot was recorded."
+def test_a_run_of_words_alone_gives_their_panels_room_to_the_transcript(user, imported):
+    user.open(imported[0])
+    panels = user.panels
+    unused = (panels.mirror, panels.tree, panels.distances, panels.tuning, panels.timeline)
+    assert not any(each.isVisible() for each in unused)
+    assert [panels.inspector.isTabVisible(n) for n in range(6)] == [True, *[False] * 5]
+    assert user.find("Steps").width() > 600 and user.find("Steps").height() > 330
     user.press("Ask again…")
     assert "so ours is sent" in user.labels()
 
@@ -37,21 +40,17 @@ def test_a_long_goal_leaves_the_totals_in_sight(user, imported):
     assert "…” · answer: task finished · 31 steps" in user.status()[:140]
 
 
-def test_the_list_of_steps_opens_at_the_playhead(user, imported):
-    for path in reversed(imported):
-        steps = user.open(path).find("Steps")
-        user.wait(lambda: user.window.bench.review.diagnosis)
-        assert steps.viewport().rect().contains(steps.visualRect(steps.currentIndex()).center())
-
-
 def test_a_comparison_shows_both_verdicts_and_both_replies(user, imported):
     user.open(imported[0]).wait(lambda: user.window.bench.review.divergence)
     user.press("Parts from a pass at step 2")
     user.wait(lambda: user.rows("Aligned steps"))
-    assert user.rows("Aligned steps")[0][0] == "1. tap (50, 100)"
+    assert user.rows("Aligned steps")[0][0] == "Step 1\nI know the way.\n▸ tap (50, 100)"
     assert "Verdict\npassed\nfailed" in user.read("Totals and settings")
-    assert "I know the way." in user.read("Prompts") and "I am lost." in user.read("Prompts")
-    assert user.find("Run B").scene.remark == "No screenshot was recorded."
+    assert "I am lost." in user.read("Prompts")
+    user.press("Only what was typed, asked and answered")
+    assert [[card.split()[1] for card in row] for row in user.rows("Aligned steps")] == [
+        ["3", "31"]
+    ]
 
 
 def test_with_no_prompt_the_reply_gets_the_room(user, imported):
@@ -62,4 +61,4 @@ def test_with_no_prompt_the_reply_gets_the_room(user, imported):
 def test_the_steps_show_a_thought_without_its_tag(user, tmp_path):
     tasks = {"Tagged": task([ANSWER], reply="<think>It is sent.</think>")}
     user.open(import_runs(bundle(tmp_path / "night.json.gz", tasks)).sessions[0])
-    assert user.rows("Steps")[0][2].startswith("It is sent.")
+    assert user.rows("Steps")[0][0].startswith("Step 1\nIt is sent.")

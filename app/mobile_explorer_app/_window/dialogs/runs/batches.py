@@ -6,11 +6,13 @@ from itertools import combinations
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from mobile_explorer_app._window.dialogs.runs.columns import MARKS, problem_title
+from mobile_explorer_app._window.dialogs.runs.columns import MARKS, cause_cell, problem_title
 from mobile_explorer_app._window.widgets.basic import button, column, flattened, label, named, row
 from mobile_explorer_app._window.widgets.dialogs import Dialog
 from mobile_explorer_app._window.widgets.lazy_table import Column, LazyTable
+from mobile_explorer_app._window.widgets.page import Page, PageView
 from mobile_explorer_sessions import LibraryEntry
+from mobile_explorer_sessions._library.contrasts import contrasts
 from mobile_explorer_sessions._library.table import Change, Group, TaskChange, batch, compared
 
 _CHANGES: dict[Change, str] = {
@@ -57,12 +59,19 @@ class BatchesDialog(Dialog):
         before, after = self._sides
         top = row(label("Before"), before, label("After"), after, shares=(0, 1, 0, 1))
         bottom = row(None, button("Close", self.reject), self._side_by_side)
-        self.setLayout(column(top, self._totals, self._table, bottom, margin=12, spacing=8))
+        self._contrasts = PageView("What sets them apart")
+        parts = top, self._totals, self._contrasts, self._table, bottom
+        self.setLayout(column(*parts, margin=12, spacing=8, shares=(0, 0, 1, 3)))
         self.resize(980, 600)
         self._refresh()
 
     def _refresh(self) -> None:
-        changes = compared(*(batch(self._entries, x.currentData() or "") for x in self._sides))
+        old, new = (side.currentData() or "" for side in self._sides)
+        before, after = batch(self._entries, old), batch(self._entries, new)
+        changes = compared(before, after)
+        apart = [*contrasts(old, before, after), *contrasts(new, after, before)]
+        self._contrasts.display(contrasts_page(apart))
+        self._contrasts.setVisible(bool(apart))
         tally = Counter(each.change for each in changes)
         self._totals.setText(", ".join(f"{n} {_CHANGES[change]}" for change, n in tally.items()))
         self._table.display(changes)
@@ -84,6 +93,14 @@ class BatchesDialog(Dialog):
             self.compare_wanted.emit(*(each.path for each in runs))
 
 
+def contrasts_page(lines: list[str]) -> Page:
+    page = Page()
+    page.heading("What sets the failures apart")
+    for line in lines:
+        page.text(line)
+    return page
+
+
 def _likely_pair(entries: list[LibraryEntry], tags: list[str]) -> tuple[int, int]:
     """The positions of the newest two batches that have a goal in common."""
     goals: dict[str, set[str]] = {tag: set() for tag in tags}
@@ -99,4 +116,5 @@ def _fared(runs: Group) -> str:
     if len(runs.entries) != 1:
         return f"{runs.count('passed')} of {len(runs.entries)} passed" if runs.entries else ""
     (run,) = runs.entries
-    return " · ".join((run.verdict or "no verdict", *map(problem_title, run.problems)))
+    why = [cause_cell(run)] if run.cause else map(problem_title, run.problems)
+    return " · ".join((run.verdict or "no verdict", *why))

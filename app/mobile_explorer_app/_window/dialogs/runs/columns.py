@@ -3,6 +3,7 @@
 from mobile_explorer_app._window.presenters.event_categories import Category
 from mobile_explorer_app._window.widgets.lazy_table import Column
 from mobile_explorer_app._window.widgets.session_list import STATES, start_time
+from mobile_explorer_core._analysis.causes.kinds import cause_title
 from mobile_explorer_core._analysis.problems import TITLES
 from mobile_explorer_sessions import LibraryEntry
 
@@ -21,10 +22,20 @@ def problem_title(kind: str) -> str:
     return TITLES.get(kind, kind)
 
 
+def cause_cell(run: LibraryEntry) -> str:
+    """Where the record shows none, a model's opinion is the next best thing."""
+    if run.cause:
+        return cause_title(run.cause.kind) + (f", step {run.cause.step}" if run.cause.step else "")
+    if run.suggestions:
+        return "A mark waits for you"
+    return f"{cause_title(run.opinions[0].kind)}? (a model)" if run.opinions else ""
+
+
 #: By the key that each is sorted by.
 COLUMNS: dict[str, Column[LibraryEntry]] = {
     "name": Column("Run", lambda run: run.name, 32, grows=True),
     "verdict": Column("Verdict", lambda run: run.verdict or "", 9, lambda x: MARKS.get(x.verdict)),
+    "cause": Column("Cause", cause_cell, 21),
     "outcome": Column("Ended", lambda run: STATES[run.outcome], 9),
     "problems": Column("Problems", lambda run: ", ".join(map(problem_title, run.problems)), 20),
     "steps": Column("Steps", lambda run: run.steps, 6),

@@ -7,19 +7,26 @@ from PySide6.QtWidgets import QWidget
 
 from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_app._window.widgets.basic import row
+from mobile_explorer_app._window.widgets.cause_page import write_cause
 from mobile_explorer_app._window.widgets.frame_view import FrameView, Scene, captioned, step_scene
 from mobile_explorer_app._window.widgets.page import Page, PageView
+from mobile_explorer_core._analysis.abridging import cut
 from mobile_explorer_core._analysis.diagnosis import Diagnosis, diagnose
 from mobile_explorer_core._analysis.step_actions import chosen_action
+from mobile_explorer_core._analysis.transcript import TranscriptStep, transcript_step
+from mobile_explorer_core._analysis.views import has_picture
 from mobile_explorer_sessions import LibraryEntry, Session
 
 _MOST_PROBLEMS = 30  # The opened session lists them all.
+_LONGEST_REASONING = 700
 
 
 @dataclass(frozen=True, slots=True)
 class _Glance:
     diagnosis: Diagnosis
     scene: Scene
+    step: TranscriptStep | None = None
+    """The first wrong one, or else the last."""
 
 
 class Preview(QWidget):
@@ -50,15 +57,23 @@ class Preview(QWidget):
             page.text(entry.goal or entry.name, strong=True)
             verdict = (entry.verdict or "").title()
             page.facts([("Task", entry.task), (verdict, entry.reason), ("Error", entry.error)])
+            write_cause(page, entry.cause, entry.opinions, entry.verdict == "failed")
         if isinstance(glance, str):
             page.aside(glance)
         else:
             found = glance.diagnosis
+            if glance.step:
+                page.heading(f"Step {glance.step.step}")
+                page.text(cut(" ".join(glance.step.reasoning.split()), _LONGEST_REASONING))
+                page.text(f"▸ {glance.step.action}", strong=True)
             page.heading("Problems" if found.problems else "No problems found")
             for each in found.problems[:_MOST_PROBLEMS]:
                 page.text(f"Step {each.step} · {each.text}")
         self._words.display(page)
-        self._screen.display(Scene() if isinstance(glance, str) else glance.scene)
+        scene = Scene() if isinstance(glance, str) else glance.scene
+        self._screen.display(scene)
+        if not isinstance(glance, str) or entry is None:
+            self._screen.setVisible(scene.frame is not None)
 
 
 def _glance(entry: LibraryEntry) -> _Glance:
@@ -72,4 +87,6 @@ def _glance(entry: LibraryEntry) -> _Glance:
             (f"Step {step.number}", chosen_action(step), "action"),
             ("Right", said.right_actions.get(step.number), "person"),
         )
-        return _Glance(found, step_scene(state, session, step, gestures))
+        pictured = has_picture(step.started.screen, state)
+        scene = step_scene(state, session, step, gestures) if pictured else Scene()
+        return _Glance(found, scene, transcript_step(state, step))

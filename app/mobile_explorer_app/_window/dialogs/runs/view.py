@@ -8,8 +8,10 @@ from PySide6.QtCore import QObject, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QWidget
 
-from mobile_explorer_app._window.dialogs.runs.batches import BatchesDialog
+from mobile_explorer_app._window.background.jobs import run_job
+from mobile_explorer_app._window.dialogs.runs.batches import BatchesDialog, contrasts_page
 from mobile_explorer_app._window.dialogs.runs.columns import COLUMNS, problem_title
+from mobile_explorer_app._window.dialogs.runs.explain import ExplainDialog
 from mobile_explorer_app._window.dialogs.runs.preview import Preview
 from mobile_explorer_app._window.dialogs.runs.recheck import RecheckDialog
 from mobile_explorer_app._window.models.library_model import LibraryModel
@@ -27,13 +29,18 @@ from mobile_explorer_app._window.widgets.basic import (
 )
 from mobile_explorer_app._window.widgets.dialogs import ask_text, choose_path
 from mobile_explorer_app._window.widgets.lazy_table import Column, LazyTable
+from mobile_explorer_app._window.widgets.page import PageView
 from mobile_explorer_app._window.widgets.session_list import STATES
 from mobile_explorer_app._window.workbench.parts import Workbench
+from mobile_explorer_core._analysis.causes.kinds import cause_title
 from mobile_explorer_sessions import Library, LibraryEntry
+from mobile_explorer_sessions._library.contrasts import batch_contrasts
 from mobile_explorer_sessions._library.scan import sessions_within
 from mobile_explorer_sessions._library.table import GROUP_KEYS, Group, grouped, ordered
 
 _VERDICTS = {"Any verdict": "", "Failed": "failed", "Passed": "passed", "No verdict": "none"}
+#: No tag has a line break.
+_IMPORTED = "\nimported"
 _TYPING_MS = 150  # So that a word is searched for once, and not at each letter.
 
 
@@ -49,6 +56,9 @@ class RunsView(QWidget):
         self._found: list[LibraryEntry] = []
         self._all = Group("All runs", ())
         self._search = object()
+        self._imported: set[str] = set()
+        """The names of the files that the latest import brought."""
+        self._contrasts = PageView("What sets them apart")
         hint = "Search goals, errors, prompts and replies"
         self.query = named(QLineEdit(placeholderText=hint, clearButtonEnabled=True), "Search runs")
         self._verdict, self._tag = named(QComboBox(), "Verdict"), named(QComboBox(), "Batch")
@@ -57,7 +67,6 @@ class RunsView(QWidget):
         self._tag.setMinimumContentsLength(16)
         self.group_by = named(QComboBox(), "Group by")
         self.group_by.addItems(list(GROUP_KEYS))
-        self.group_by.setCurrentText("problem")
         counts = [
             Column[Group]("Group", self._group_name),
             Column[Group]("Runs", lambda group: len(group.entries), 5),
@@ -72,9 +81,11 @@ class RunsView(QWidget):
         self._open = button("Open the first wrong step", self._open_chosen, primary=True)
         self._on_listed = (
             button("Tag these…", self._ask_tag),
-            button("Recheck these…", self._recheck),
+            button("Explain these…", partial(self._ask_a_model, ExplainDialog)),
+            button("Recheck these…", partial(self._ask_a_model, RecheckDialog)),
         )
         self._lay_out()
+        self._contrasts.hide()
 
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._typing.timeout.connect(self._look)
@@ -100,11 +111,12 @@ class RunsView(QWidget):
         source.setMenu(sources)
         compare = button("Compare batches…", self._compare_batches)
         top = row(self.query, self._verdict, self._tag, source, compare)
-        groups = holding(column(row(label("Group by"), self.group_by, shares=(0, 1)), self.groups))
+        by = row(label("Group by"), self.group_by, shares=(0, 1))
+        groups = holding(column(by, self.groups, self._contrasts, shares=(0, 1, 1)))
         runs = splitter(self.table, self._preview, orientation=Qt.Orientation.Vertical)
         runs.setSizes([480, 320])
         panes = splitter(groups, runs)
-        panes.setSizes([260, self.width() - 260])
+        panes.setSizes([290, self.width() - 290])
         panes.setStretchFactor(1, 1)
         bottom = row(self._status, *self._on_listed, self._open)
         self.setLayout(column(top, panes, bottom, margin=8, shares=(0, 1)))
@@ -113,11 +125,12 @@ class RunsView(QWidget):
         self._library.rescan()
         self._take_entries()
 
-    def show_all(self) -> None:
-        """The whole library, with no search, filter or group to hide what is new in it."""
+    def show_imported(self, sessions: list[Path]) -> None:
+        """With no search, filter or group to hide any of them."""
+        self._imported = {path.name for path in sessions}
         self.query.clear()
         self._verdict.setCurrentIndex(0)
-        self._tag.setCurrentIndex(0)
+        self._list_batches(_IMPORTED if sessions else "")
         self.groups.select(None)
         self._turn_to(None)
 
@@ -141,16 +154,19 @@ class RunsView(QWidget):
         )
 
     def _take_entries(self) -> None:
-        if not self.isVisible():
-            return
-        chosen = self._tag.currentData()
+        if self.isVisible():
+            self._list_batches(self._tag.currentData())
+            self._look()
+
+    def _list_batches(self, chosen: str) -> None:
         with QSignalBlocker(self._tag):
             self._tag.clear()
             self._tag.addItem("Every batch", "")
+            if self._imported and not self._library.folder:
+                self._tag.addItem(f"Just imported ({len(self._imported):,})", _IMPORTED)
             for tag in sorted({tag for each in self._library.entries for tag in each.tags}):
                 self._tag.addItem(flattened(tag, 60), tag)
             self._tag.setCurrentIndex(max(self._tag.findData(chosen), 0))
-        self._look()
 
     def _look(self) -> None:
         self._typing.stop()
@@ -170,8 +186,14 @@ class RunsView(QWidget):
         wanted = tuple(
             each
             for each in self._found
-            if verdict in ("", each.verdict or "none") and (not tag or tag in each.tags)
+            if verdict in ("", each.verdict or "none")
+            and (
+                each.path.name in self._imported
+                if tag == _IMPORTED
+                else not tag or tag in each.tags
+            )
         )
+        self._compare_with_the_rest(wanted)
         was = self.groups.chosen if self.groups.chosen is not self._all else None
         self._all = Group(self._all.name, wanted)
         groups = [self._all, *grouped(wanted, self.group_by.currentText())]
@@ -180,8 +202,19 @@ class RunsView(QWidget):
         self.groups.select(next(again, 0))
         self._list()
 
+    def _compare_with_the_rest(self, shown: tuple[LibraryEntry, ...]) -> None:
+        def take(lines: list[str]) -> None:
+            if shown is self._all.entries:
+                self._contrasts.display(contrasts_page(lines))
+                self._contrasts.setVisible(bool(lines))
+
+        work = partial(batch_contrasts, shown, self._library.entries)
+        run_job(self, work, take, self._status.say)
+
     def _group_name(self, group: Group) -> str:
         by = self.group_by.currentText()
+        if by == "cause" and group is not self._all:
+            return cause_title(group.name) or "No cause found"
         name = problem_title(group.name) if by == "problem" else group.name
         return (STATES.get(name, name) if by == "outcome" else name) or f"No {by}"
 
@@ -238,11 +271,11 @@ class RunsView(QWidget):
         prompt = f"A tag for the {counted(len(paths), 'run')} listed, which makes them a batch:"
         ask_text(self, "Tag", prompt, "", keep)
 
-    def _recheck(self) -> None:
+    def _ask_a_model(self, dialog: type[RecheckDialog | ExplainDialog]) -> None:
         if self._bench.runner.control:
             self._status.say("A run is using the model. Stop it first.")
         else:
-            RecheckDialog(self, self._bench, {x.path: x.name for x in self._listed()}).open()
+            dialog(self, self._bench, {x.path: x.name for x in self._listed()}).open()
 
     def _compare_batches(self) -> None:
         dialog = BatchesDialog(self, self._library.entries)
