@@ -1,6 +1,7 @@
 """How often the first wrong step is within one step of a labelled range, with no model.
 
-The rules were written from the labels of two tasks in three. The others are held out.
+The first rules were written from the labels of two tasks in three, and measured on the rest. They
+were then revised with all the labels in view, so neither part is held out any longer.
 """
 
 import hashlib
@@ -13,7 +14,7 @@ from mobile_explorer_sessions import Library, import_runs
 from tests.benchmarks.reporting import read_rows, run_on_folder, share
 
 
-def held_out(label):
+def in_second_part(label):
     return hashlib.sha256(label["task"].encode()).digest()[0] % 3 == 0
 
 
@@ -68,10 +69,9 @@ def measure(folder):
     every = cases(runs, bool)
     return {
         "all": figures(every),
-        "written_from": figures(cases(runs, lambda label: not held_out(label))),
-        "held_out": figures(cases(runs, held_out)),
+        "first_part": figures(cases(runs, lambda label: not in_second_part(label))),
+        "second_part": figures(cases(runs, in_second_part)),
         "all_with_no_passing_runs": figures(cases(alone, bool)),
-        "held_out_with_no_passing_runs": figures(cases(alone, held_out)),
         "answers": {f"{x['file']}:{x['task']}": run.first_wrong_step for x, run in every},
     }
 

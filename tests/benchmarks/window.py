@@ -26,7 +26,7 @@ from pathlib import Path
 
 from tests.benchmarks.reporting import report
 
-STEPS = 500
+STEPS, TRANSCRIPT_STEPS = 500, 5000
 LAUNCHES = 5
 MOVES = 120
 SIZE = 1600, 900
@@ -167,6 +167,46 @@ def replay(window):
     return figures
 
 
+def transcript(window):
+    """Scrolls by the wheel, jumps by the scroll bar, and searches, once the run has been read."""
+    from functools import partial
+
+    import psutil
+    from PySide6.QtCore import QPoint, QPointF, Qt
+    from PySide6.QtGui import QWheelEvent
+    from PySide6.QtWidgets import QApplication
+
+    window.resize(*SIZE)
+    wait(lambda: window.bench.review.diagnosis)
+    panel, chance = window.panels.transcript, random.Random(0)
+    window.arrangement.docks["Transcript"].raise_()
+    wait(lambda: True, 3000)
+    steps, stalls = panel.steps, heartbeat()
+    bar, rest = steps.verticalScrollBar(), (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
+    bar.setValue(bar.maximum() // 2)
+    turn = QPointF(9, 9), QPointF(9, 9), QPoint(), QPoint(0, -360), *rest
+    wheel = QWheelEvent(*turn, Qt.ScrollPhase.NoScrollPhase, False)
+    figures = repaints("wheel", [partial(QApplication.sendEvent, steps.viewport(), wheel)] * MOVES)
+    places = (chance.randint(0, bar.maximum()) for _ in range(MOVES))
+    figures |= repaints("jump", [partial(bar.setValue, place) for place in places])
+    panel.query.setText("step 4999")
+    wait(lambda: steps.current == 4998)
+    return figures | stalls() | {"memory_mb": round(psutil.Process().memory_info().rss / 1e6)}
+
+
+def transcript_sessions(folder):
+    """One of words alone, with 1,200 characters a step, and one with pictures and probes."""
+    from mobile_explorer_sessions import import_runs
+    from tests.support.sessions.long_session import write_long_session
+    from tests.support.sessions.outside_runs import FAILED, bundle, click, task
+
+    thought = "I can see a list with several rows, and I weigh which one to open. " * 18
+    steps = [(click(n % 11), f"{n}. {thought}") for n in range(TRANSCRIPT_STEPS)]
+    source = bundle(folder / "long.json.gz", {"Long": task(steps, FAILED)})
+    yield "words", import_runs(source, folder=folder).sessions[0]
+    yield "pictures", write_long_session(folder / "long.mxs", TRANSCRIPT_STEPS)
+
+
 def table(window):
     """Opens it at once, then searches, groups and sorts, and opens a run at its wrong step."""
     from PySide6.QtCore import Qt
@@ -204,7 +244,7 @@ def table(window):
     return figures | {"slowest_search_ms": round(1000 * max(searches))} | stalls()
 
 
-PARTS = {"launch": launch, "run": run, "replay": replay, "table": table}
+PARTS = {"launch": launch, "run": run, "replay": replay, "transcript": transcript, "table": table}
 
 
 def in_a_process(part, *arguments, home=None):
@@ -234,6 +274,11 @@ def measure(parts):
         with tempfile.TemporaryDirectory() as folder:
             path = write_long_session(Path(folder) / "long.mxs", STEPS)
             figures |= in_a_process("replay", "open", str(path))[1]
+    if "transcript" in parts:
+        with tempfile.TemporaryDirectory() as folder:
+            for kind, path in transcript_sessions(Path(folder)):
+                found = in_a_process("transcript", "open", str(path))[1]
+                figures |= {f"transcript_{kind}_{name}": value for name, value in found.items()}
     if "table" in parts:
         from tests.benchmarks.sessions import make_library
 

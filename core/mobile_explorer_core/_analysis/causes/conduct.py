@@ -8,8 +8,13 @@ from mobile_explorer_core._analysis.causes.quoted_value import Reason
 from mobile_explorer_core._analysis.causes.values import Value, values_of
 from mobile_explorer_core._analysis.cycles import Cycle
 from mobile_explorer_core._analysis.problems import Problem
+from mobile_explorer_core._analysis.views import is_blank
 from mobile_explorer_core._record.annotations import Annotations, Cause
 from mobile_explorer_core._record.state import RunState
+
+#: A run that loses its way after so many steps has mostly gone wrong before. Without its screens,
+#: nothing shows that it had not.
+_LATE = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +27,7 @@ class Conduct:
     own: Cause | None = None
     """What its own record shows."""
     unquoted: Cause | None = None
-    """The step behind what the verdict faults by name only. Passing runs tell that better."""
+    """What a verdict that quotes no value points to. Passing runs tell that better."""
     marked: Cause | None = None
     """What a person said."""
 
@@ -56,7 +61,7 @@ class Conduct:
             # It may have lost its way before it came to what it had to ask about.
             if not (lost and own and _step(own) < _step(unasked)):
                 return unasked
-        return own
+        return own or passing_runs.stopped_early(self.values, passes)
 
 
 def conduct_of(
@@ -72,7 +77,9 @@ def conduct_of(
         return replace(conduct, values=kept)
     reason = Reason(verdict.reason if verdict else "")
     own = _own_cause(state, conduct, reason, problems, loops)
-    unquoted = reason.wrong_subject(state.steps, conduct.values) if outcome == "done" else None
+    unquoted = None
+    if failed and outcome == "done":
+        unquoted = reason.wrong_subject(state.steps, conduct.values) or endings.barely_began(state)
     return replace(conduct, values=kept, own=own, unquoted=unquoted)
 
 
@@ -96,7 +103,10 @@ def _own_cause(
     lost = [missed, wandering.only_scrolled(steps, values), stuck]
     if conduct.failed:
         lost.append(wandering.dead_end(steps, values))
-    return _earliest(*lost) or quitting or reason.wrong_value(conduct.goal, values)
+    cause = _earliest(*lost) or quitting
+    if cause and (cause.step or 0) > _LATE and is_blank(steps[-1].started.screen, state):
+        return replace(cause, step=None)
+    return cause or reason.wrong_value(conduct.goal, values)
 
 
 def _marked(annotations: Annotations, problems: Sequence[Problem]) -> Cause | None:

@@ -35,6 +35,15 @@ def gave_up(state: RunState, problems: Sequence[Problem]) -> Cause | None:
     return Cause("gave_up", step, f"It gave up at step {step}{said}")
 
 
+def barely_began(state: RunState) -> Cause | None:
+    """For a failed run that says that it is done."""
+    inputs, last = sum(bool(step.inputs) for step in state.steps), len(state.steps)
+    if inputs > 1 or not last:
+        return None
+    sent = "a single input" if inputs else "no input"
+    return Cause("stopped_early", last, f"It said that it was done after {sent}.")
+
+
 def broke_down(state: RunState) -> Cause | None:
     """A reply that came and could not be read is the model's doing. Any other error is not."""
     finished, step = state.finished, len(state.steps) or None

@@ -28,7 +28,9 @@ def did_not_ask(values: Values, passes: Sequence[Values], sign: Cause | None) ->
     known = {tuple(tokens(value.text)) for each in passes for value in each}
     guesses = (x for x in values if x.verb == "typed" and tuple(tokens(x.text)) not in known)
     guess = next(guesses, None)
-    if sign and (sign.kind == "wrong_value" or guess is None):
+    answers = (value.step for value in values if value.verb == "answered")
+    # A wrong answer is only the outcome of a guess.
+    if sign and (guess is None or (sign.kind == "wrong_value" and sign.step not in answers)):
         return Cause("did_not_ask", sign.step, f"{told} {sign.evidence}")
     if guess:
         deed = f"Step {guess.step} {guess.deed}, which no passing run did."
@@ -53,6 +55,18 @@ def other_value(values: Values, goal: str, passes: Sequence[Values]) -> Cause | 
                     why = f"where a run that passed {right.deed}"
                     return blamed(value, own if value.short else set(), why)
     return None
+
+
+def stopped_early(values: Values, passes: Sequence[Values]) -> Cause | None:
+    """It answered without typing anything, before the step at which each of them typed."""
+    typed = [[value for value in each if value.verb == "typed"] for each in passes]
+    answer = next((value for value in values if value.verb == "answered"), None)
+    if not (answer and typed) or any(value.verb == "typed" for value in values):
+        return None
+    if not all(each and each[-1].step > answer.step for each in typed):
+        return None
+    went_on = f"A run that passed went on, and at step {typed[0][-1].step} {typed[0][-1].deed}"
+    return Cause("stopped_early", answer.step, f"Step {answer.step} {answer.deed}. {went_on}.")
 
 
 def _written(values: Values) -> list[Value]:

@@ -33,9 +33,11 @@ _FOUND = re.compile(
 _CONTRAST = re.compile(rf"{_VERSUS}|\b(?:expected|should)\b", re.IGNORECASE)
 _FAULTED = re.compile(
     r"\b(?:(?:in)?correct|wrong) (\w{4,30})"
-    r"|\b(\w{4,30}) (?:is|are) (?:not correct|incorrect|wrong)",
+    r"|(?<!in the )\b(\w{4,30}) (?:(?:is|are|was) )?"
+    r"(?:not (?:correct|mentioned|the same)|incorrect|wrong)",
     re.IGNORECASE,
 )
+_SIGNING_OFF = frozenset({"finished", "done", "complete", "completed", "success", "successfully"})
 #: A shorter figure, or a shorter word, is in both texts by chance too often.
 _TELLING_FIGURE, _TELLING_WORD = 3, 5
 
@@ -88,7 +90,8 @@ class Reason:
         for value in reversed(typed):
             figures = set(filter(is_figure, tokens(value.text)))
             about = {*tokens(value.text), *_spoken_of(steps[value.step - 1])}
-            if figures and self._faulted & about and not self._is_wanted(tokens(value.text)):
+            composed = figures or not value.short
+            if composed and self._faulted & about and not self._is_wanted(tokens(value.text)):
                 return blamed(value, figures if value.short else set(), self._says)
         return None
 
@@ -106,7 +109,8 @@ class Reason:
     def _faults_answer(self, value: Value) -> bool:
         """The check may object to the answer without quoting it."""
         faulted = value.verb == "answered" and value.short and "answer" in self._words
-        return faulted and not self._is_wanted(tokens(value.text))
+        own = tokens(value.text)
+        return faulted and _SIGNING_OFF.isdisjoint(own) and not self._is_wanted(own)
 
 
 def _spoken_of(step: Step) -> list[str]:

@@ -22,12 +22,15 @@ _NEAR_STEPS, _IN_A_ROW = 10, 3
 _REMEMBERED = 50
 #: A model tells of an error within so many steps of what caused it.
 _SOON = 3
-_SETBACK = re.compile(
-    r"\b(?:refused|error|invalid|not found|no (?:results?|match(?:es)?|internet|connection)"
-    r"|(?:shows?|found|returned) nothing|(?:can't|cannot) be reached|failed to load)\b"
-    r"|错误|没有(?:找到|结果)|未找到|无法(?:访问|连接)",
-    re.IGNORECASE,
+_REFUSED = (
+    r"\b(?:refused|error|invalid|no (?:internet|connection)|(?:can't|cannot) be reached"
+    r"|failed to load|404)\b|错误|无法(?:访问|连接)"
 )
+_EMPTY = (
+    r"\b(?:not found|no (?:results?|match(?:es)?)|(?:shows?|found|returned) nothing)\b"
+    r"|没有(?:找到|结果)|未找到"
+)
+_SETBACK = re.compile(f"{_REFUSED}|{_EMPTY}", re.IGNORECASE)
 
 
 def only_scrolled(steps: Sequence[Step], values: Sequence[Value]) -> Cause | None:
@@ -77,7 +80,10 @@ def dead_end(steps: Sequence[Step], values: Sequence[Value]) -> Cause | None:
         at = next((number for number in soon if number in setbacks), None)
         if at and (last > at + _SOON or len(steps) <= at + _SOON):
             said = f"At step {at} it says {quoted(setbacks[at], 120)}"
-            return Cause("dead_end", value.step, f"Step {value.step} {value.deed}. {said}")
+            # A search may find nothing because it was made in the wrong place, steps earlier.
+            sure = len(steps) <= at + _SOON or re.search(_REFUSED, setbacks[at], re.IGNORECASE)
+            step = value.step if sure else None
+            return Cause("dead_end", step, f"Step {value.step} {value.deed}. {said}")
     return None
 
 
