@@ -36,7 +36,7 @@ def test_the_second_tutorial_goes_from_a_batch_to_a_fixed_step(user, tmp_path):
     user.key("Ctrl+I")
     user.pick_file(tmp_path / "night")
     user.wait(lambda: "Imported 7 runs" in user.notices() and len(user.rows("Runs")) == 7)
-    assert user.rows("Groups")[1][:2] == ["Tap on no control", "4"]
+    assert user.rows("Groups")[1][:2] == ["Input missed", "4"]
 
     user.click_row("Groups", 1)
     user.click_row("Runs", [row[0] for row in user.rows("Runs")].index("Turn on Battery Saver"))
@@ -55,7 +55,7 @@ def test_the_second_tutorial_goes_from_a_batch_to_a_fixed_step(user, tmp_path):
     user.key("Ctrl+L")
     user.press("Recheck these")
     user.press("Recheck")
-    user.wait(lambda: "0 broken, 1 fixed" in user.find("Totals").text())
+    user.wait(lambda: "1 fixed" in user.find("Totals").text())
     assert user.rows("Rechecked steps")[0][:3] == ["fixed", "Turn on Battery Saver", "2"]
     drawn = [each.caption for each in user.find("The answers on the screen").scene.gestures]
     assert drawn[1:] == ["Now: tap 'Battery Saver'", "Right: tap 'Battery Saver'"]

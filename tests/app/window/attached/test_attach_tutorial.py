@@ -49,7 +49,7 @@ def walk(user):
     assert "Gave up after 6 steps." in user.panels.output.toPlainText()
 
     user.wait(lambda: any("Loop: Steps 3 to 6" in str(row) for row in user.rows("Problems")))
-    user.click_row("Steps", 3)
+    user.press("First wrong step: 4")
     user.tab("Prompt")
     assert "Dark theme" in user.read("Prompt") and "(on)" not in user.read("Prompt")
 

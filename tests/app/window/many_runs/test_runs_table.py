@@ -46,19 +46,21 @@ def table(library, open_window):
 
 
 def steps(user):
-    return [row[4] for row in user.rows("Runs")]
+    return [row[5] for row in user.rows("Runs")]
 
 
 def test_runs_are_filtered_grouped_sorted_and_searched(table):
+    assert [row[0] for row in table.rows("Groups")[1:]] == ["Input missed", "No cause found"]
+    table.choose("Group by", "problem")
     assert table.rows("Groups")[:2] == [["All runs", "4", "2"], ["False finish", "2", "2"]]
     headings = table.find("Runs").horizontalHeader()
-    table.click(headings.viewport(), QPoint(headings.sectionViewportPosition(4) + 12, 8))
+    table.click(headings.viewport(), QPoint(headings.sectionViewportPosition(5) + 12, 8))
     assert steps(table) == ["2", "2", "3", "6"]
     table.choose("Verdict", "Failed")
     assert steps(table) == ["2", "6"]
     table.choose("Group by", "tag")
     table.click_row("Groups", 2)
-    assert [(row[0], row[9]) for row in table.rows("Runs")] == [(BATTERY, "tuesday")]
+    assert [(row[0], row[10]) for row in table.rows("Runs")] == [(BATTERY, "tuesday")]
     table.choose("Verdict", "Any")
     table.click_row("Groups", 0)
     table.fill("Search runs", "tap 200")
@@ -131,7 +133,7 @@ def test_the_listed_runs_are_tagged(table):
     table.press("Tag these")
     table.fill("Tag", "good")
     table.press("OK")
-    table.wait(lambda: all("good" in row[9] for row in table.rows("Runs")))
+    table.wait(lambda: all("good" in row[10] for row in table.rows("Runs")))
     assert sum("good" in each.tags for each in table.window.bench.library.entries) == 2
 
 
@@ -148,6 +150,7 @@ def test_a_folder_or_an_experiment_is_shown_in_place_of_the_library(user, nights
 
 def test_no_earlier_filter_hides_the_runs_that_were_just_imported(table, tmp_path):
     table.choose("Verdict", "Failed")
+    table.choose("Group by", "problem")
     table.click_row("Groups", 1)
     table.fill("Search runs", "tap 200")
     table.wait(lambda: steps(table) == ["6"])
