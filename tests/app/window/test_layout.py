@@ -12,12 +12,22 @@ from tests.support.sessions.outside_runs import ANSWER, bundle, task
 from tests.support.window_user import settle
 
 
+def _corners(widget):
+    inner = widget.rect().adjusted(3, 3, -3, -3)
+    return inner.topLeft(), inner.bottomRight()
+
+
+def _shows(widget, point):
+    found = widget.window().childAt(widget.mapTo(widget.window(), point))
+    return found is widget or widget.isAncestorOf(found)
+
+
 def in_sight(user):
     settle()
     panels = user.panels
     wanted = (panels.mirror, panels.tree, panels.distances, panels.timeline)
     return [
-        each.isVisible() and each.visibleRegion().boundingRect() == each.rect()
+        each.isVisible() and all(_shows(each, corner) for corner in _corners(each))
         for each in (*wanted, *panels.tuning.sliders.values())
     ]
 

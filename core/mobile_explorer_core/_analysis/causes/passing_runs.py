@@ -21,7 +21,7 @@ def needs_asking(passes: Sequence[Values]) -> bool:
 
 def did_not_ask(values: Values, passes: Sequence[Values], sign: Cause | None) -> Cause:
     """Its step is where it guessed, which `sign` may already tell."""
-    who = "The run that passed" if len(passes) == 1 else f"All {len(passes)} runs that passed"
+    who = "The run that passed" if len(passes) == 1 else "Each run that passed"
     theirs = question(passes[0])
     asked = f"{who} asked the user ({quoted(theirs.text if theirs else '', 100)})"
     told = f"{asked}, and this one never did."

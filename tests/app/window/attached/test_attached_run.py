@@ -87,7 +87,7 @@ def test_its_prompt_and_its_reply_are_edited(user, model):
     user.press("Resume")
     assert user.wait_for_end().outcome == "done"
     assert sent(user) == [("action", "Settings")]
-    assert ["A person" in row[0] for row in user.rows("Steps")] == [False, True]
+    assert ["A person edited the reply" in row[0] for row in user.rows("Steps")] == [False, True]
 
 
 def test_pause_and_stop_reach_an_agent_on_an_adb_phone(open_window, model):

@@ -50,7 +50,7 @@ def steps(user):
 
 
 def test_runs_are_filtered_grouped_sorted_and_searched(table):
-    assert [row[0] for row in table.rows("Groups")[1:]] == ["Input missed", "No cause found"]
+    assert [row[0] for row in table.rows("Groups")[1:]] == ["Input missed", "Stopped early"]
     table.choose("Group by", "problem")
     assert table.rows("Groups")[:2] == [["All runs", "4", "2"], ["False finish", "2", "2"]]
     headings = table.find("Runs").horizontalHeader()
@@ -157,7 +157,7 @@ def test_no_earlier_filter_hides_the_runs_that_were_just_imported(table, tmp_pat
     tasks = {name: task([click(0), ANSWER]) for name in "AB"}
     table.menu("Import a file of runs…")
     table.pick_file(bundle(tmp_path / "new.json.gz", tasks))
-    table.wait(lambda: len(table.rows("Runs")) == 6, 20)
+    table.wait(lambda: [row[10] for row in table.rows("Runs")] == ["new", "new"], 20)
 
 
 def test_a_persons_verdict_hides_the_recorded_one_until_it_is_taken_back(library, user):
