@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, takewhile, zip_longest
@@ -24,6 +25,7 @@ _NOT_CONTENT |= {"prompt_cache_key", "safety_identifier"}
 _PICTURE = "[a picture]"
 _MOST_DIFF_LINES = 40
 _LINE_WIDTH = 160
+_LEAD_IN = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +85,7 @@ class PromptMatcher:
         was, has = _lines(old), _lines(new if old.options else replace(new, options=""))
         for masked in dict.fromkeys(line for line in was if MASK in line and line.strip(MASK)):
             has = [self._volatile.masked_like(masked, line, found) for line in has]
+            found.passwords.update(_likely_passwords(masked, has))
         shape = self._volatile.shape
         shapes = [shape(found.renamed(line)) for line in was], [shape(line) for line in has]
         shown: list[str] = []
@@ -140,6 +143,13 @@ def _option_lines(options: str) -> Iterable[str]:
         return json.dumps(kept, indent=1, sort_keys=True, ensure_ascii=False).split("\n")[1:-1]
     except (ValueError, TypeError, RecursionError):
         return [options]
+
+
+def _likely_passwords(masked: str, lines: list[str]) -> Iterator[str]:
+    """In a line that has changed elsewhere too: the word after what came before a mask."""
+    for before in {piece[-_LEAD_IN:] for piece in masked.split(MASK)[:-1] if piece.strip()}:
+        word = re.compile(rf"""{re.escape(before)}([^\s"'•]{{4,}})""")
+        yield from (each.rstrip(".,;") or each for line in lines for each in word.findall(line))
 
 
 def _lines(content: Content) -> list[str]:

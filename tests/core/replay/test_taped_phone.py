@@ -212,7 +212,7 @@ def test_a_masked_password_matches_any_and_the_new_one_is_kept_out_too(tmp_path)
     )
     run = replay(path, own)
     assert outcome(run) == ("same", None)
-    changed = replay(path, own.replace("loop(", "loop(lambda: ['Hurry', texts()], "))
+    changed = replay(path, own.replace("Join with s3cret-new", "Now join with s3cret-new."))
     assert outcome(changed) == ("differs", 1)
     assert "s3cret" not in changed.judgement.difference
     assert not any(b"s3cret" in each.sink.path.read_bytes() for each in (run, changed))
