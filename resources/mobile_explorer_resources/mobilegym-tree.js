@@ -35,6 +35,7 @@
   const isCatcher = (element) => system.includes(element) && !element.innerText;
 
   function shows(element, [left, top, right, bottom], style) {
+    if (system.some((layer) => layer.contains(element))) return true;
     const near = style.pointerEvents === "none" ? element.parentElement : element;
     return [[0.5, 0.5], [0.15, 0.15], [0.85, 0.85], [0.15, 0.85], [0.85, 0.15]].some(([x, y]) => {
       const point = [left + x * (right - left), top + y * (bottom - top)];

@@ -13,6 +13,7 @@ from mobile_explorer_core._exploration.undoing import (
     pushed,
     second_tap,
     stands_after,
+    tab_towards,
 )
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._safety.wording import closes_screen, plainly_commits
@@ -30,7 +31,7 @@ class Level1(Returning):
 
     def run(self, start: Screen, trail: Sequence[Move]) -> str:
         """Undo each hop in the way that suits it, and stop as soon as Back could overshoot."""
-        spare_backs = 2
+        spare_backs, may_choose = 2, True
         hops, only_scrolled = list(trail), False
         while reason := self.check(start):
             screen = self.phone.screen
@@ -51,6 +52,10 @@ class Level1(Returning):
             elif spare_backs and self.back_is_safe(start, screen, trail):
                 spare_backs -= 1
                 self.send(Action("back"), "rollback", start)
+            elif may_choose and (tab := tab_towards(start, trail, screen)):
+                # A list of folders, say, has come back with another of the start's filters chosen.
+                may_choose = False
+                self.send(tab.tap(), "rollback", start)
             elif not self.restore_scroll(start, "rollback"):
                 break
             else:

@@ -8,10 +8,7 @@ from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._exploration.memory import Memory
 from mobile_explorer_core._exploration.pace import Pace
 from mobile_explorer_core._exploration.scrolling_back import scroll_back
-from mobile_explorer_core._exploration.undoing import (
-    pushed,
-    stands_after,
-)
+from mobile_explorer_core._exploration.undoing import pushed, stands_after
 from mobile_explorer_core._record.events import InputRole
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.gestures import Move
@@ -25,15 +22,14 @@ class Returning:
     pace: Pace
 
     def send(self, action: Action, role: InputRole, hoped_for: Screen) -> None:
-        began = self.phone.time.now()
-        self.phone.send(
+        sent = self.phone.send(
             action,
             role,
             expected=lambda seen: (
                 seen.key == hoped_for.key and self.phone.verifier.judge(hoped_for, seen).same
             ),
         )
-        self.pace.observe("undo", self.phone.time.now() - began)
+        self.pace.observe("undo", sent.seconds)
 
     def check(self, start: Screen) -> str:
         self.phone.wait_out_pop_up()

@@ -12,6 +12,7 @@ from mobile_explorer_core._screens.screen import Screen
 _MOST_DRAGS = 8
 #: How far down a list is searched for rows that are out of view.
 _MOST_PAGES = 5
+_SHARED_ROWS = 0.4
 
 
 def scroll_back(
@@ -32,19 +33,12 @@ def scroll_back(
         slop, coasting = _feel(scroll.action, moved, shortest)
     for drags in range(_MOST_DRAGS):
         scroller, offset = main_list(screen), scroll_offset(wanted, screen)
-        if (
-            swipe
-            and not drags
-            and offset
-            and offset < 0
-            and scroll
-            and screen.key == scroll.after.key
-        ):
+        if scroll and not drags and screen.key == scroll.after.key and (offset or 0) < 0:
             offset = None  # Rows with the same words further down were taken for those that went.
         is_measured = offset is not None
         if offset is None and swipe and swipe.point and swipe.end and not drags:
             offset = swipe.point[1] - swipe.end[1]
-        same_page = Place.of(wanted).heading == Place.of(screen).heading
+        same_page = _is_same_page(Place.of(wanted), Place.of(screen))
         if offset is None and same_page and scroller and not swipe and drags < _MOST_PAGES:
             # Some apps open a list anew at its top when they come back to it.
             earlier, screen = screen, send(use(scroller, screen))
@@ -65,6 +59,11 @@ def scroll_back(
         if left is not None and is_measured:
             slop, coasting = _feel(action, offset - left, shortest)
     return True
+
+
+def _is_same_page(wanted: Place, here: Place) -> bool:
+    """A title may scroll away."""
+    return wanted.heading == here.heading or wanted.overlap(here) >= _SHARED_ROWS
 
 
 def _feel(swipe: Action, moved: int, most_slop: int) -> tuple[int, float]:

@@ -93,10 +93,9 @@ def dimmed_spot(hop: Move, screen: Screen) -> Point | None:
 
 def tab_towards(start: Screen, trail: Sequence[Move], screen: Screen) -> Element | None:
     """A tab on this screen that was open at the start, and is not now."""
-    learnt = trail[0].former_tabs[:1] if trail else []
-    were_open = [
-        *learnt,
-        *(each for each in start.elements if each.role == "tab" and each.selected),
-    ]
-    found = (screen.find(each.key) for each in were_open)
-    return next((each for each in found if each and not each.selected), None)
+    first = trail[0] if trail else None
+    is_left = first and first.element and not looks_as_it_did(first.element, start, screen)
+    learnt = first.former_tabs[:1] if first and is_left else []
+    seen = (each for each in start.elements if each.role == "tab" and each.selected)
+    were_open = [*learnt, *(each for each in seen if not looks_as_it_did(each, start, screen))]
+    return next(filter(None, (screen.find(each.key) for each in were_open)), None)

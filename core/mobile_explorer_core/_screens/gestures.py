@@ -1,5 +1,6 @@
 """Inputs in terms of a screen: aiming them, using an element, and putting a list back."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
@@ -145,20 +146,21 @@ def scroll_offset(wanted: Screen, actual: Screen) -> int | None:
     if scroller is None:
         return None
     _, top, _, bottom = scroller.exposed or scroller.bounds
-    texts = [each.text for each in wanted.elements]
     # A row cut off by the list's edge says nothing of where it stands.
-    inside_it = [
-        e for e in actual.elements if e.role != "list" and e.text and top < e.bounds[1] < bottom
-    ]
+    rows, earlier = (
+        [e for e in screen.elements if e.role != "list" and e.text and top < e.bounds[1] < bottom]
+        for screen in (actual, wanted)
+    )
+    stood: dict[tuple[str, int], list[int]] = defaultdict(list)
+    for each in earlier:
+        stood[each.text, each.bounds[0]].append(each.bounds[1])
     offsets = [
-        before.bounds[1] - now.bounds[1]
-        for now in inside_it
-        if texts.count(now.text) == 1
-        for before in [wanted.elements[texts.index(now.text)]]
-        if top < before.bounds[1] < bottom
+        tops[0] - each.bounds[1]
+        for each in rows
+        if len(tops := stood[each.text, each.bounds[0]]) == 1
     ]
     # Bars may lie over a list, and stand still whatever it does.
     moved = [each for each in offsets if each]
-    if 2 * (len(offsets) - len(moved)) > len(inside_it) and len(moved) < 2:
+    if 2 * (len(offsets) - len(moved)) > len(rows) and len(moved) < 2:
         return 0
     return max(moved, key=lambda each: sum(abs(each - e) <= 2 for e in moved), default=None)

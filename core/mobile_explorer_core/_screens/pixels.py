@@ -23,7 +23,10 @@ def not_the_app(expected: Screen, actual: Screen) -> list[Bounds]:
         (0, height - min(width, height) * 2 // 15, width, height),
     ]
     overlays = (*expected.layers.overlays, *actual.layers.overlays)
-    return [*(expected.layers.bars or usual), *(each.bounds for each in overlays)]
+    bars = [*expected.layers.bars, *actual.layers.bars]
+    has_top = any(top <= 0 for _, top, _, _ in bars)
+    assumed = [] if has_top else usual[:1] if bars else usual
+    return [*bars, *assumed, *(each.bounds for each in overlays)]
 
 
 def patched(actual: Screen, expected: Screen, regions: Iterable[Bounds]) -> Sketch:
