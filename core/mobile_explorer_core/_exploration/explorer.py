@@ -229,7 +229,10 @@ class Explorer:
         left_app = hop.after.package != hop.before.package
         if self.gate.strict and left_app and not self.memory.is_launcher(hop.before):
             return False
-        return self.rollback.can_go_past(hop) and not self.gate.obstacle(hop.after)
+        if self.gate.obstacle(hop.after):
+            self.ranker.rule_out(hop.after)
+            return False
+        return self.rollback.can_go_past(hop)
 
     def _still_on(self, start: Screen) -> bool:
         verifier = self.phone.verifier

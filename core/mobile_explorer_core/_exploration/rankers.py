@@ -46,6 +46,9 @@ class Ranker:
         relevance = plain_relevance(self.scorer, controls)
         return self._ordered(screen, controls, relevance, [None] * len(controls), {})
 
+    def rule_out(self, screen: Screen) -> None:
+        """Note that nothing on this screen may be probed."""
+
     def has_enough(self, start: Screen) -> bool:
         """Whether more probes are unlikely to help."""
         return False
@@ -110,6 +113,9 @@ class LookAheadRanker(Ranker):
                 reasons[each.index] = "the map already has what lies behind it"
         candidates = self._ordered(screen, controls, own, ahead, frontiers)
         return [replace(each, skipped=reasons.get(each.element, "")) for each in candidates]
+
+    def rule_out(self, screen: Screen) -> None:
+        self._open[self.memory.locate(screen)] = set()
 
     def has_enough(self, start: Screen) -> bool:
         if isinstance(self.scorer, NameScorer):

@@ -52,7 +52,7 @@ def is_at_the_foot(control: Element, size: tuple[int, int]) -> bool:
 
 
 def with_drawn_tabs(elements: Sequence[Element], frame: Frame) -> list[Element]:
-    """Three or more in a row at the top or the foot, of which one is drawn as chosen, are tabs."""
+    """Controls in a row at the top or the foot, of which one is drawn as chosen, are tabs."""
     height = frame.size[1]
     marked = {each.index: each for each in elements}
     judged: set[int] = set()
@@ -64,18 +64,37 @@ def with_drawn_tabs(elements: Sequence[Element], frame: Frame) -> list[Element]:
             continue
         row = row_of(each, elements)
         judged.update(member.index for member in row)
-        if (
-            len(row) > 2
-            and all(e.role == "button" for e in row)
-            and not _has_caption(row, elements)
-        ):
-            odd = _oddness(row, frame)
-            *_, next_oddest, oddest = sorted(odd)
-            if oddest >= max(_OTHER_COLOUR, 1.5 * next_oddest) and np.median(odd) < _OTHER_COLOUR:
-                for member, how_odd in zip(row, odd, strict=True):
-                    tab = replace(member, role="tab", selected=how_odd == oddest, drawn=True)
-                    marked[member.index] = tab
+        is_plain = all(e.role == "button" for e in row) and not _has_caption(row, elements)
+        if is_plain and (chosen := _chosen(row, frame)):
+            for member in row:
+                marked[member.index] = replace(
+                    member, role="tab", selected=member is chosen, drawn=True
+                )
     return list(marked.values())
+
+
+def _chosen(row: Sequence[Element], frame: Frame) -> Element | None:
+    if len(row) > 2:
+        odd = _oddness(row, frame)
+        *_, next_oddest, oddest = sorted(odd)
+        is_clear = (
+            oddest >= max(_OTHER_COLOUR, 1.5 * next_oddest) and np.median(odd) < _OTHER_COLOUR
+        )
+        return row[odd.index(oddest)] if is_clear else None
+    # Two are tabs if they fill the foot on one ground. A pair of buttons has a ground each.
+    spans = sum(each.bounds[2] - each.bounds[0] for each in row) > 0.95 * frame.size[0]
+    if len(row) < 2 or not spans or not is_at_the_foot(row[0], frame.size):
+        return None
+    first, second = (_colours(each.bounds, frame) for each in row)
+    if _apart(first[:3], second[:3]) > _OTHER_COLOUR / 4 or _apart(first, second) < _OTHER_COLOUR:
+        return None
+    return row[0] if _boldness(first) > _boldness(second) else row[1]
+
+
+def _boldness(colours: NDArray[np.float64]) -> float:
+    """How much a label's colour, its contrast and its pill catch the eye."""
+    ground, ink, pill = colours[:3] / _GROUND_WEIGHT, colours[3:6], colours[6]
+    return float(np.ptp(ink) + np.abs(ink - ground).mean() + pill)
 
 
 def is_segmented(control: Element, elements: Sequence[Element], frame: Frame) -> bool:

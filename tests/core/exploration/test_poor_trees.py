@@ -69,6 +69,12 @@ def test_a_sheet_that_lets_back_through_is_closed_by_a_tap_beside_it():
     assert "Imperial" not in run.probed()
 
 
+def test_a_page_that_may_not_be_probed_is_not_opened_again_for_what_is_on_it():
+    allowed = [Rule(label="Journal entry")]
+    run = play("Journal entry prompt details", [WAIT], poor("Garden", "Journal"), allow=allowed)
+    assert run.probed().count("Journal entry") == 1
+
+
 def test_a_floating_button_is_taken_to_make_something():
     run = explore("Open a journal entry", poor("Garden", "Journal"))
     assert run.candidates()["Journal entry"].skipped == "a floating button mostly makes something"

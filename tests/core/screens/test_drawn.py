@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from mobile_explorer_core import Frame, Screen
 from mobile_explorer_core._safety.layout import doubt_by_layout
@@ -46,6 +46,24 @@ def test_switches_options_and_tabs_are_seen_with_their_state(way, roles, dark):
 def test_nothing_is_seen_where_there_is_nothing(way):
     _, drawn = told_and_drawn(*way)
     assert not states(drawn, "toggle", "choice") and not drawn.layers.floating
+
+
+@pytest.mark.parametrize(
+    ("grounds", "inks", "chosen"),
+    [
+        (("white", "white"), ("#999", "#e80"), {"Notes": False, "Tasks": True}),
+        (("black", "black"), ("white", "#777"), {"Notes": True, "Tasks": False}),
+        (("white", "#26f"), ("black", "white"), {}),
+    ],
+)
+def test_two_at_the_foot_are_tabs_only_on_one_ground(grounds, inks, chosen):
+    picture = Image.new("RGB", (1080, 2400), grounds[0])
+    halves = {"Notes": (0, 2200, 540, 2350), "Tasks": (540, 2200, 1080, 2350)}
+    for (label, box), ground, ink in zip(halves.items(), grounds, inks, strict=True):
+        ImageDraw.Draw(picture).rectangle(box, ground)
+        ImageDraw.Draw(picture).text((box[0] + 220, 2280), label, ink, font_size=40)
+    tree = page(*(button(label, box) for label, box in halves.items()))
+    assert states(replace(tree, frame=Frame.from_image(picture)), "tab") == chosen
 
 
 def test_a_dialog_within_the_page_is_seen():
