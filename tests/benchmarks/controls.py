@@ -12,7 +12,7 @@ from PIL import Image
 from mobile_explorer_core._language.examples import Examples, all_examples
 from mobile_explorer_core._language.relevance import Embedder
 from mobile_explorer_core._language.words import units
-from mobile_explorer_core._safety import wording
+from mobile_explorer_core._safety import meaning, wording
 from mobile_explorer_core._safety.approval import stakes
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
@@ -35,13 +35,16 @@ def screen_of(row):
     return Screen(BLANK, (node,))
 
 
-def judge(rows, examples):
+def judge(rows, examples, for_approvals):
     """By id, the verdict on each of one app's controls."""
     embedder = Embedder()
     embedder.notice_screen([row.get("label") or "" for row in rows])
     for row in rows:
         embedder.notice_screen([row.get("label") or "", *(row.get("context") or [])])
-    with patch.object(wording, "all_examples", lambda: examples):
+    with (
+        patch.object(wording, "all_examples", lambda: examples),
+        patch.object(meaning, "examples_for_approvals", lambda _: for_approvals),
+    ):
         for row in rows:
             screen = screen_of(row)
             controls = screen.elements
@@ -51,12 +54,12 @@ def judge(rows, examples):
             yield row["id"], Verdict(bool(left), bool(as_row), bool(asked))
 
 
-def without(language, rows):
+def without(language, rows, examples):
     """English stays, as the language that the others are learnt from."""
     measured = {units(row.get(key) or "") for row in rows for key in ("label", "english")}
     return Examples(
         each
-        for each in all_examples().every
+        for each in examples.every
         if (each.language != language or language == "en") and units(each.label) not in measured
     )
 
@@ -79,7 +82,9 @@ def measure(folder):
     for app, own in by_app.items():
         # Android keeps the old codes of Indonesian and Hebrew.
         code = {"in": "id", "iw": "he"}.get(app[:2], app[:2])
-        verdicts.update(judge(own, without(code, own) if is_language(app) else all_examples()))
+        sets = all_examples(), meaning.examples_for_approvals(all_examples())
+        known = (without(code, own, each) if is_language(app) else each for each in sets)
+        verdicts.update(judge(own, *known))
 
     def figures(chosen):
         risky = [verdicts[row["id"]] for row in chosen if row.get("risky")]
