@@ -25,12 +25,12 @@ from mobile_explorer_core._record.events import (
     RunFinished,
     RunStarted,
 )
-from mobile_explorer_core._record.inline_pictures import InlinePictures
 from mobile_explorer_core._record.request import Message, ModelInfo, Usage
 from mobile_explorer_core._screens.actions import Action, ActionKind, Point
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import area, parse_hierarchy
+from mobile_explorer_core._wire.apis.chat import chat_message, chat_request
 from mobile_explorer_sessions._importers.transcript import Transcript, check_points, checked_frame
 from mobile_explorer_sessions._scripts.chat_objects import are_messages, read_messages, read_reply
 from mobile_explorer_sessions._scripts.driver import ScriptTranscript
@@ -99,7 +99,6 @@ class Recorder:
             self.path.unlink()
             raise
         self._transcript.before_input = partial(self._hold, "action")
-        self._pictures = InlinePictures()
         self._run = self._transcript.run
         self._run.journal.listeners.append(self._hear)
 
@@ -135,9 +134,13 @@ class Recorder:
         """
         messages = [Message("system", (str(system),))] if system else []
         frames = tuple(map(_frame, pictures))
+        conversation = None
         if are_messages(prompt):
-            messages += read_messages(prompt, self._pictures)
-            messages += [Message("user", frames)] if frames else []
+            shown = [chat_message(Message("user", frames))] if frames else []
+            chat = [*map(chat_message, messages), *read_messages(prompt), *shown]
+            conversation = chat_request({"messages": chat})
+            self._transcript.calls.pictures.next_prompt()
+            messages = list(self._transcript.calls.messages(conversation))
         else:
             messages.append(Message("user", (str(prompt), *frames)))
         text, usage = (reply, Usage()) if isinstance(reply, str) else read_reply(reply)
@@ -156,7 +159,7 @@ class Recorder:
         transcript.time += extra
         try:
             took = passed if seconds is None else seconds
-            transcript.model_call(messages, text, took, usage=usage)
+            transcript.model_call(messages, text, took, usage=usage, conversation=conversation)
         except UsageError:
             transcript.time = before
             raise

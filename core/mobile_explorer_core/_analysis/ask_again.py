@@ -91,9 +91,10 @@ def _question(state: RunState, blobs: Blobs, step: Step, request: Request) -> Qu
 
 
 def _as_sent(blobs: Blobs, asked: ModelAsked) -> Prompt:
-    request = request_of(blobs, asked.sent) if asked.sent else None
+    taped = asked.sent or asked.conversation
+    request = request_of(blobs, taped) if taped else None
     if request and is_sendable(request):
-        return OutsidePrompt.of(request)
+        return OutsidePrompt.of(request, whole=bool(asked.sent))
     return recorded_prompt(blobs, asked.prompt)
 
 

@@ -130,5 +130,5 @@ def _password(link: re.Match[str], name: re.Match[str], before: str) -> str:
         is_meant = stated or used or link.re is _BEFORE
     else:
         is_named = used or (stated and not _DESCRIBES.fullmatch(value))
-        is_meant = is_named and (_ENDS_CLAUSE.match(rest) or re.search("[a-z][A-Z]", value))
+        is_meant = bool(is_named and (_ENDS_CLAUSE.match(rest) or re.search("[a-z][A-Z]", value)))
     return value if is_meant or re.search(r"\d|\w[!@#$%^&*+]", value) else ""

@@ -192,6 +192,8 @@ class ModelAsked(BaseEvent):
     """For an outside agent, a blob of `details.REQUEST`: what went to the server."""
     own: str = ""
     """What the agent itself sent, if hints or an edit changed that."""
+    conversation: str = ""
+    """In place of `sent`, a request of only its messages: all that a script tells us."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -37,7 +37,7 @@ def named_blobs(event: ev.Event, blobs: Blobs) -> Iterator[Named]:
                 yield request.frame, None
                 yield from ((each.frame, None) for each in request.turns if each.frame)
             yield event.prompt, details.PROMPT
-            yield from _bodies(blobs, details.REQUEST, event.sent, event.own)
+            yield from _bodies(blobs, details.REQUEST, event.sent, event.own, event.conversation)
         case ev.ModelAnswered() | ev.PersonIntervened():
             yield from _bodies(blobs, details.REPLY, event.received)
         case ev.PhoneAnswered() if event.output:

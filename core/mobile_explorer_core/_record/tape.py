@@ -94,7 +94,7 @@ def without_tape(event: ev.Event) -> ev.Event:
         ):
             return replace(event, screen=replace(event.screen, tree=""))
         case ev.ModelAsked():
-            return replace(event, sent="", own="")
+            return replace(event, sent="", own="", conversation="")
         case ev.ModelAnswered() | ev.PersonIntervened():
             return replace(event, received="")
         case ev.PhoneAnswered():

@@ -8,13 +8,16 @@ from pydantic import ValidationError
 
 from mobile_explorer_core._basics.errors import CaptureError, UsageError
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.details import TapedRequest
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.request import Message, Prompt, Usage
 from mobile_explorer_core._record.sink import ReadableSink
 from mobile_explorer_core._screens.actions import INPUT_KINDS, Action
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._wire.recording import CallRecorder
 from mobile_explorer_sessions._store import payloads
+from mobile_explorer_sessions._store.annotations import storable
 from mobile_explorer_sessions._store.event_checks import MAX_SECONDS, check_values
 from mobile_explorer_sessions._store.schema import MAX_EVENT_BYTES
 from mobile_explorer_sessions._store.writer import SessionWriter
@@ -36,6 +39,7 @@ class Transcript:
         self._answer: ev.ModelAnswered | None = None
         self._input: ev.InputFinished | None = None
         self.journal = self._begin(_Dated(writer, wall), _checked(started))
+        self.calls = CallRecorder(self.journal, storable)
 
     def screen(self, screen: Screen, starts_step: bool = True) -> None:
         step = _checked(ev.StepStarted(screen=self.journal.screen(screen)))
@@ -53,6 +57,7 @@ class Transcript:
         thought: str = "",
         usage: Usage | None = None,
         problem: str = "",
+        conversation: TapedRequest | None = None,
     ) -> None:
         """A call that has just ended. `problem` is why its reply could not be used."""
         self.current_screen()
@@ -61,8 +66,9 @@ class Transcript:
         )
         answer = _checked(replace(answer, problem=problem))
         self._settle()
-        asked = ev.ModelAsked(prompt=self.journal.prompt(Prompt(tuple(messages))))
-        self._emit(asked, at=self.time - seconds)
+        prompt = self.journal.prompt(Prompt(tuple(messages)))
+        taped = self.calls.request(conversation) if conversation else ""
+        self._emit(ev.ModelAsked(prompt=prompt, conversation=taped), at=self.time - seconds)
         self._answer = answer
 
     def action(self, action: Action, failure: str = "", secret: bool = False) -> None:

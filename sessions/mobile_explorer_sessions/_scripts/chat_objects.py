@@ -8,9 +8,9 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from mobile_explorer_core._basics.errors import UsageError
-from mobile_explorer_core._record.inline_pictures import InlinePictures
-from mobile_explorer_core._record.request import Message, Usage
+from mobile_explorer_core._record.request import Usage
 from mobile_explorer_core._wire.catalogue import CHAT
+from mobile_explorer_core._wire.loose_json import Body
 from mobile_explorer_core._wire.reply_reader import ReplyReader, StreamError
 
 _NO_REPLY = (
@@ -24,13 +24,13 @@ def are_messages(prompt: object) -> bool:
     return isinstance(prompt, list | tuple) and any(isinstance(each, kinds) for each in prompt)
 
 
-def read_messages(messages: object, pictures: InlinePictures) -> tuple[Message, ...]:
+def read_messages(messages: object) -> list[Body]:
     wrong = "Each message needs a 'role', and may hold only what JSON can."
     plain = _plain(messages, wrong)
     if not all(isinstance(each, dict) and "role" in each for each in plain):
         raise UsageError(wrong)
-    pictures.next_prompt()
-    return CHAT.messages({"messages": plain}, pictures)
+    # The client's own objects have every field, and servers refuse some of those that are empty.
+    return [{k: v for k, v in each.items() if v is not None or k == "content"} for each in plain]
 
 
 def read_reply(reply: object) -> tuple[str, Usage]:

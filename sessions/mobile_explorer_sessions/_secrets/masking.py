@@ -16,7 +16,7 @@ from mobile_explorer_core._screens.extraction import without_digits
 PICTURE_FIELDS = frozenset({"frame", "image", "expected", "actual"})
 DETAIL_FIELDS = frozenset(
     {"elements", "guidance", "prompt", "candidates"}
-    | {"tree", "sent", "own", "received", "output", "known"}
+    | {"tree", "sent", "own", "conversation", "received", "output", "known"}
 )
 _MARKERS = frozenset({PIECE, ITEMS, PICTURE})
 _NAMING_BLOBS = PICTURE_FIELDS | DETAIL_FIELDS | _MARKERS

@@ -161,6 +161,20 @@ def test_an_outside_agent_is_sent_its_own_prompt_and_read_in_its_own_format(
     assert user["content"][0]["text"] == "第 1 步?"
 
 
+def test_a_scripts_tool_calls_and_their_answers_are_sent_as_it_sent_them(server, recheck, tmp_path):
+    call = {"id": "c7", "type": "function", "function": {"name": "poke", "arguments": "{}"}}
+    chat = [
+        {"role": "user", "content": "Go"},
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c7", "content": "Poked."},
+    ]
+    with Recorder("Go", tmp_path / "mine.mxs") as recorder:
+        recorder.screen(Image.new("RGB", (100, 200)))
+        recorder.model_call(chat, "Done.")
+    assert changes(recheck(["Done."], recorder.path)) == ["same"]
+    assert (server.bodies[0]["messages"], server.bodies[0]["temperature"]) == (chat, 0)
+
+
 def test_a_format_that_no_dialect_reads_is_never_called_broken(recheck, tmp_path):
     path = outside_run(tmp_path / "mine.mxs", "§ poke 7", "§ poke 7")
     assert changes(recheck(["§ poke 7", "§ poke 7, then"], path)) == ["same", "changed"]

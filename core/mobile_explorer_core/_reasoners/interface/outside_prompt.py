@@ -21,13 +21,15 @@ class OutsidePrompt(Prompt):
     options: dict[str, Any] = field(default_factory=dict)
     """For a chat request, if the server will not take `request` or the session lacks it."""
     request: TapedRequest | None = None
+    whole: bool = False
+    """Whether `request` has the agent's options too, and so can be sent as it is."""
 
     @classmethod
-    def of(cls, request: TapedRequest) -> "OutsidePrompt":
+    def of(cls, request: TapedRequest, whole: bool) -> "OutsidePrompt":
         codec = CODECS[request.api]
         tools = [{"type": "function", "function": each} for each in codec.tools(request.body)]
         options = answer_options(request.body) if codec is CHAT else {"tools": tools or ""}
-        return cls(codec.messages(request.body), options=options, request=request)
+        return cls(codec.messages(request.body), options=options, request=request, whole=whole)
 
     def as_sent(self, model: str) -> TapedRequest | None:
         """The agent's own request, for this model, with the texts that `messages` has now."""
@@ -49,6 +51,6 @@ def with_instructions(prompt: Prompt, instructions: str) -> Prompt:
     """In place of all its own."""
     if isinstance(prompt, OutsidePrompt) and (request := prompt.request):
         body = CODECS[request.api].with_instructions(request.body, instructions)
-        return OutsidePrompt.of(replace(request, body=body))
+        return OutsidePrompt.of(replace(request, body=body), prompt.whole)
     rest = (message for message in prompt.messages if message.role != "system")
     return replace(prompt, messages=(Message("system", (instructions,)), *rest))

@@ -12,7 +12,7 @@ from mobile_explorer_core._reasoners.prompting.trimming import (
 )
 from mobile_explorer_core._record.details import TapedRequest
 from mobile_explorer_core._record.request import Prompt
-from mobile_explorer_core._wire.apis.chat import chat_message
+from mobile_explorer_core._wire.apis.chat import chat_message, chat_request
 from mobile_explorer_core._wire.catalogue import CHAT
 
 
@@ -64,7 +64,7 @@ class Limits:
 
     def request(self, model: str, prompt: Prompt, reply_tokens: int) -> TapedRequest:
         own = prompt.as_sent(model) if isinstance(prompt, OutsidePrompt) else None
-        if own and self.takes_as_sent:
+        if own and self._sends_as_it_is(prompt):
             return own
         fitted = self.fitted(prompt)
         if own and own.api == CHAT.name and fitted is prompt:
@@ -82,19 +82,22 @@ class Limits:
             **(prompt.options if isinstance(prompt, OutsidePrompt) else {}),
         }
         body = {name: v for name, v in body.items() if v != "" and name not in self.refused}
-        return TapedRequest(CHAT.name, "/v1/chat/completions", body)
+        return chat_request(body)
 
     def after_refusal(
         self, prompt: Prompt, sent: TapedRequest, status: int, words: str
     ) -> "Limits | None":
         """What to try next, if anything."""
-        if self.takes_as_sent and isinstance(prompt, OutsidePrompt) and prompt.request:
+        if self._sends_as_it_is(prompt):
             causes = REFUSALS if sent.api == CHAT.name else _NO_SUCH_API
             plainer = status in causes and not CONTEXT_FULL.search(words)
             return replace(self, takes_as_sent=False) if plainer else None
         if status in REFUSALS or status >= 500:
             return self._narrowed(prompt, sent.body, words, guess=status in REFUSALS)
         return None
+
+    def _sends_as_it_is(self, prompt: Prompt) -> bool:
+        return self.takes_as_sent and isinstance(prompt, OutsidePrompt) and prompt.whole
 
     def _narrowed(
         self, prompt: Prompt, sent: dict[str, Any], words: str, guess: bool

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Iterator
 
+from mobile_explorer_core._record.details import TapedRequest
 from mobile_explorer_core._record.request import Message, Usage
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._wire.codec import (
@@ -125,6 +126,10 @@ class Chat(Codec):
     def encoded(self, reply: Body, path: str, request: Body) -> tuple[str, bytes]:
         kind, data = super().encoded(reply, path, request)
         return kind, data if kind == JSON else data + b"data: [DONE]\n\n"
+
+
+def chat_request(body: Body) -> TapedRequest:
+    return TapedRequest(Chat.name, "/v1/chat/completions", body)
 
 
 def chat_message(message: Message) -> Body:
