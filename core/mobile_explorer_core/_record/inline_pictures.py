@@ -28,9 +28,7 @@ class InlinePicture:
 class InlinePictures:
     """Agents send their earlier pictures again with each prompt, so the latest are remembered."""
 
-    def __init__(self, checked: bool = True) -> None:
-        """Unless `checked`, a picture may turn out to be damaged when it is looked at."""
-        self._checked = checked
+    def __init__(self) -> None:
         self._earlier: dict[str, InlinePicture | None] = {}
         self._latest: dict[str, InlinePicture | None] = {}
 
@@ -43,15 +41,15 @@ class InlinePictures:
         if not (start := _START.match(text)):
             return None
         if text not in self._latest:
-            self._latest[text] = self._earlier.get(text) or _decoded(text, start[0], self._checked)
+            self._latest[text] = self._earlier.get(text) or _decoded(text, start[0])
         return self._latest[text]
 
 
-def _decoded(text: str, prefix: str, checked: bool) -> InlinePicture | None:
+def _decoded(text: str, prefix: str) -> InlinePicture | None:
     written = text[len(prefix) :]
     try:
         frame = Frame(base64.urlsafe_b64decode(written + "=="))
-        if checked and frame.sha not in _whole:
+        if frame.sha not in _whole:
             _ = frame.sketch
             _whole.append(frame.sha)
     except (ValueError, CaptureError):

@@ -11,6 +11,7 @@ from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import PROMPT, TapedReply, TapedRequest
 from mobile_explorer_core._record.tape import reply_of, request_of
+from mobile_explorer_core._replay.expected_pictures import ExpectedPictures
 from mobile_explorer_core._replay.prompt_match import Content, PromptMatcher, StoredPicture
 from mobile_explorer_core._replay.tape import Tape
 from mobile_explorer_core._replay.volatile import Bindings
@@ -44,6 +45,7 @@ class TapedModel:
         for call in taped_calls(tape):
             self._unused.setdefault(call.asked.step, []).append(call)
         self._openers = {step: calls[0] for step, calls in self._unused.items() if step}
+        self.pictures = ExpectedPictures(tape.blobs)
         self._lock = threading.RLock()
         self._content = lru_cache(_CALLS_KEPT)(self._read_content)
         self._reply = lru_cache(_CALLS_KEPT)(partial(reply_of, tape.blobs))
@@ -51,7 +53,8 @@ class TapedModel:
     def read_ahead(self, step: int) -> None:
         """So that the next answer waits for no file."""
         for call in [x for x in self._near(step) if x.asked.step >= step][:2]:
-            self._content(call)
+            parts = self._content(call).parts
+            self.pictures.expect([x.sha for _, x in parts if isinstance(x, StoredPicture)])
             if call.received:
                 self._reply(call.received)
 

@@ -8,7 +8,6 @@ from mobile_explorer_core._attach.calls import Call
 from mobile_explorer_core._attach.model.exchange import Exchange
 from mobile_explorer_core._basics.errors import ExplorerError
 from mobile_explorer_core._control.phone import Phone
-from mobile_explorer_core._record.inline_pictures import InlinePictures
 from mobile_explorer_core._replay.clocks import Period, phone_time
 from mobile_explorer_core._replay.passwords import revealed
 from mobile_explorer_core._replay.plan import ReplayPlan
@@ -34,7 +33,6 @@ class TapedReplies:
         self.step_screen: Screen | None = None
         """What the replay's latest step began on."""
         self._began = time.time()
-        self._pictures = InlinePictures(checked=False)
 
     def answer_at_once(self, exchange: Exchange) -> None:
         """On the proxy's thread, where recording the step first could change nothing."""
@@ -43,8 +41,8 @@ class TapedReplies:
         stays = begun and scene.seen and scene.later is None and not self._referee.judgement
         if plan.live_phone or not (self.in_use and stays) or scene.step >= (plan.until or inf):
             return
-        self._pictures.next_prompt()
-        messages = exchange.codec.messages(exchange.body, self._pictures)
+        self.model.pictures.next_prompt()
+        messages = exchange.codec.messages(exchange.body, self.model.pictures)
         request = Content.of(messages, options_of(exchange.request), self._period())
         # The run's thread will meet the same fault, and report it.
         with suppress(ExplorerError):
