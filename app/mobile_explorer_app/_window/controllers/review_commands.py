@@ -74,7 +74,9 @@ class ReviewCommands(QObject):
                 bench.library.edit(lambda library: library.set_cause(path, cause, number, evidence))
 
             steps = len(bench.session.state.steps)
-            CauseDialog(bench.window, bench.review.cause, step and step.number, steps, keep).open()
+            CauseDialog(
+                bench.window, bench.review.cause, step.number if step else None, steps, keep
+            ).open()
 
     def _explain(self) -> None:
         from mobile_explorer_app._window.dialogs.runs.explain import ExplainDialog

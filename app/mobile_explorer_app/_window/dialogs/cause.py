@@ -28,9 +28,8 @@ class CauseDialog(Dialog):
             self._kind.setItemData(position, tip(meaning), Qt.ItemDataRole.ToolTipRole)
         self._kind.setMaxVisibleItems(len(CAUSES))
         self._kind.setEditText(cause_title(now.kind) if now else "")
-        self._step = named(
-            QSpinBox(maximum=steps, specialValueText="Not known"), "First wrong step"
-        )
+        self._step = named(QSpinBox(maximum=steps), "First wrong step")
+        self._step.setSpecialValueText("Not known")
         self._step.setValue((own.step if own else step) or 0)
         self._evidence = named(QLineEdit(own.evidence if own else ""), "Evidence")
         self._advice = label(

@@ -17,9 +17,8 @@ from mobile_explorer_app._window.widgets.card_list import CardList
 from mobile_explorer_app._window.widgets.dialogs import Dialog
 from mobile_explorer_app._window.widgets.frame_view import FrameView, Gesture, Scene, step_scene
 from mobile_explorer_app._window.widgets.page import Page, PageView
-from mobile_explorer_app._window.widgets.step_card import Flag, step_card
+from mobile_explorer_app._window.widgets.step_card import step_card, wrong_step_flag
 from mobile_explorer_core._analysis.ask_again import deciding_call
-from mobile_explorer_core._analysis.causes.kinds import cause_title
 from mobile_explorer_core._analysis.diff import RunDiff, StepPair, diff_runs, prompt_diff
 from mobile_explorer_core._analysis.step_actions import chosen_action, interventions, is_worded
 from mobile_explorer_core._analysis.summary import Summary
@@ -99,19 +98,9 @@ class CompareDialog(Dialog):
         return [run.state.steps[number - 1] if number else None for run, number in numbers]
 
     def _cards(self, position: int) -> list[Card | None]:
-        pair, cards = self._pairs[position], list[Card | None]()
-        for run, step, cause in zip(self._runs, self._steps_of(pair), self._causes, strict=True):
-            flags: list[Flag] = []
-            if step and cause and cause.step == step.number:
-                flags.append(("failure", f"First wrong step: {cause_title(cause.kind)}"))
-            difference = _difference(pair)
-            cards.append(
-                step
-                and step_card(
-                    run.state, run.session, step, (), flags, _LONGEST_REASONING, difference
-                )
-            )
-        return cards
+        pair = self._pairs[position]
+        sides = zip(self._runs, self._steps_of(pair), self._causes, strict=True)
+        return [_card(run, step, cause, pair) if step else None for run, step, cause in sides]
 
     def _show_pair(self, position: int) -> None:
         a, b = steps = self._steps_of(self._pairs[position])
@@ -142,6 +131,11 @@ def _compare(a: Path, b: Path) -> "tuple[list[Loaded], RunDiff, list[Review]]":
     first, second = runs = [load(a), load(b)]
     diff = diff_runs(first.state, first.session, second.state, second.session)
     return runs, diff, [full_review(run.session, run.state) for run in runs]
+
+
+def _card(run: Loaded, step: Step, cause: Cause | None, pair: StepPair) -> Card:
+    flags = wrong_step_flag(cause, step.number)
+    return step_card(run.state, run.session, step, (), flags, _LONGEST_REASONING, _difference(pair))
 
 
 def _difference(pair: StepPair) -> str:

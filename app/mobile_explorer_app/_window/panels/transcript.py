@@ -13,9 +13,8 @@ from mobile_explorer_app._window.widgets.basic import button, column, label, nam
 from mobile_explorer_app._window.widgets.card import Card
 from mobile_explorer_app._window.widgets.card_list import CardList
 from mobile_explorer_app._window.widgets.panel import Panel
-from mobile_explorer_app._window.widgets.step_card import Flag, step_card
+from mobile_explorer_app._window.widgets.step_card import Flag, step_card, wrong_step_flag
 from mobile_explorer_app._window.widgets.theme import colours
-from mobile_explorer_core._analysis.causes.kinds import cause_title
 from mobile_explorer_core._analysis.problems import Problem
 from mobile_explorer_core._analysis.transcript import transcript_step
 from mobile_explorer_core._record.state import RunState
@@ -73,9 +72,8 @@ class TranscriptPanel(Panel):
         return [step_card(model.state, model.blobs, step, problems, [*self._flags(number)])]
 
     def _flags(self, number: int) -> Iterator[Flag]:
-        cause, said = self._review.cause, self._review.annotations
-        if cause and cause.step == number:
-            yield "failure", f"First wrong step: {cause_title(cause.kind)}"
+        said = self._review.annotations
+        yield from wrong_step_flag(self._review.cause, number)
         if right := said.right_actions.get(number):
             yield "person", f"Right: {right.describe()}"
         for opinion in (each for each in said.opinions if each.step == number):

@@ -105,7 +105,7 @@ class CardList(QAbstractScrollArea):
     def _lay_out(self, row: int) -> list[LaidCard | None]:
         cards = self.cards(row)
         width = self.viewport().width() / len(cards)
-        return [card and LaidCard(card, width, self.font(), self._sought) for card in cards]
+        return [LaidCard(x, width, self.font(), self._sought) if x else None for x in cards]
 
     def _height(self, row: int) -> float:
         return max((card.height for card in self._laid(row) if card), default=1)
@@ -149,7 +149,7 @@ class CardList(QAbstractScrollArea):
         if (row, column) != (chosen.row, chosen.column) or chosen.start == chosen.end:
             return None
         card = self._laid(row)[column] if row < self.count else None
-        return card and card.cursor(chosen.start, chosen.end)
+        return card.cursor(chosen.start, chosen.end) if card else None
 
     def _letter_at(self, row: int, column: int, point: QPointF) -> int:
         cards, box = self._laid(row), self.box_of(row)

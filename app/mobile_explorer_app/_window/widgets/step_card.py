@@ -9,10 +9,12 @@ from mobile_explorer_app._window.widgets.marks import COLOURS
 from mobile_explorer_app._window.widgets.page import Page
 from mobile_explorer_app._window.widgets.theme import colours
 from mobile_explorer_core._analysis.abridging import cut
+from mobile_explorer_core._analysis.causes.kinds import cause_title
 from mobile_explorer_core._analysis.problems import Problem
 from mobile_explorer_core._analysis.step_actions import chosen_action
 from mobile_explorer_core._analysis.transcript import transcript_step
 from mobile_explorer_core._analysis.views import has_picture
+from mobile_explorer_core._record.annotations import Cause
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState, Step
 
@@ -20,6 +22,12 @@ from mobile_explorer_core._record.state import RunState, Step
 LONGEST_SHOWN = 20_000
 #: A line of its own above the step's words, such as that it is the first wrong step.
 Flag = tuple[Category, str]
+
+
+def wrong_step_flag(cause: Cause | None, step: int) -> list[Flag]:
+    if cause is None or cause.step != step:
+        return []
+    return [("failure", f"First wrong step: {cause_title(cause.kind)}")]
 
 
 def step_card(
@@ -32,7 +40,8 @@ def step_card(
     difference: str = "",
 ) -> Card:
     told, page = transcript_step(state, step, problems), Page()
-    flags = [*flags, *([("person", told.intervention)] if told.intervention else [])]
+    if told.intervention:
+        flags = [*flags, ("person", told.intervention)]
     facts = f"Step {told.step}", told.screen, difference, *remarks_on(step)
     page.aside(" · ".join(filter(None, facts)))
     for category, words in flags:

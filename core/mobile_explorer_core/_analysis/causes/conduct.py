@@ -113,7 +113,7 @@ def _marked(annotations: Annotations, problems: Sequence[Problem]) -> Cause | No
     wrong, said = next((x for x in problems if x.kind == "wrong_action"), None), annotations.cause
     if said:
         return replace(said, step=said.step or (wrong.step if wrong else None))
-    return wrong and Cause("wrong_action", wrong.step, wrong.message, "person")
+    return Cause("wrong_action", wrong.step, wrong.message, "person") if wrong else None
 
 
 def _earliest(*causes: Cause | None) -> Cause | None:

@@ -28,7 +28,7 @@ def did_not_ask(values: Values, passes: Sequence[Values], sign: Cause | None) ->
     known = {tuple(tokens(value.text)) for each in passes for value in each}
     guesses = (x for x in values if x.verb == "typed" and tuple(tokens(x.text)) not in known)
     guess = next(guesses, None)
-    answers = (value.step for value in values if value.verb == "answered")
+    answers = {value.step for value in values if value.verb == "answered"}
     # A wrong answer is only the outcome of a guess.
     if sign and (guess is None or (sign.kind == "wrong_value" and sign.step not in answers)):
         return Cause("did_not_ask", sign.step, f"{told} {sign.evidence}")

@@ -71,7 +71,7 @@ class Reason:
             if self._objects_to(own) or any(len(each) >= _TELLING_FIGURE for each in figures):
                 return blamed(value, figures, self._says)
         answer = next(filter(self._faults_answer, given), None)
-        return answer and blamed(answer, set(), self._says)
+        return blamed(answer, set(), self._says) if answer else None
 
     def wrong_subject(self, steps: Sequence[Step], values: Sequence[Value]) -> Cause | None:
         """It faults something by name, such as the dates, and one step gave that its value."""
