@@ -13,6 +13,7 @@ from mobile_explorer_core._exploration.pace import Until
 from mobile_explorer_core._exploration.rollback import Result
 from mobile_explorer_core._exploration.route_walk import Hop, Walk
 from mobile_explorer_core._language.names import Fit
+from mobile_explorer_core._language.words import stems
 from mobile_explorer_core._safety.surroundings import is_content, is_settings_page, preference_rows
 from mobile_explorer_core._safety.wording import closes_screen, names_a_place, plainly_commits
 from mobile_explorer_core._screens.actions import Action
@@ -175,10 +176,11 @@ class WayWalk:
         scorer, trunk = self._explorer.ranker.scorer, self._explorer.memory.trunk
         if not is_content(row, screen) or scorer.names(row.label):
             return ""
-        others = [
-            e.label for e in screen.elements if e.role == "button" and not names_a_place(e.label)
-        ]
-        is_setting = not is_act(self._control) and not any(map(scorer.names, others))
+        # A goal that names another row means that row's page, unless the control has those words.
+        rows = (e.label for e in screen.elements if e.role == "button" and scorer.names(e.label))
+        own_words = stems(self._control.label)
+        means_another = any(not (names_a_place(e) or stems(e) <= own_words) for e in rows)
+        is_setting = not (is_act(self._control) or means_another)
         came_through = (screen, *(move.before for move in trunk))
         if is_setting and (preference_rows(screen) or any(map(is_settings_page, came_through))):
             return ""

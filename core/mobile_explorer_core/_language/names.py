@@ -13,6 +13,8 @@ _IDLE_WORDS = ("use", "show", "enable", "allow", "get", "turn on", "your", "my",
 _OPPOSING_WORDS = ("don't", "not", "no", "never", "without", "hide", "block", "disable", "mute")
 #: Cosines: of a word with its translation, with a word of its kind, and of two wordings of a name.
 _SAME_WORD, _SAME_KIND, _SAME_NAME = 0.85, 0.5, 0.8
+#: The multilingual model gives unrelated labels 0.8 often enough.
+_SAME_NAME_IN_ANY_LANGUAGE = 0.93
 
 
 class Fit(IntEnum):
@@ -55,7 +57,8 @@ def same_in_meaning(name: str, labels: Iterable[str], embedder: Embedder) -> set
     """Numbers mean little to an embedding, and everything in "Alarm 7:30"."""
     labels = [each for each in labels if units(each) and _numbers(each) == _numbers(name)]
     cosines = embedder.relevance(name, labels) if labels else []
-    return {label for label, cosine in zip(labels, cosines, strict=True) if cosine >= _SAME_NAME}
+    least = _SAME_NAME_IN_ANY_LANGUAGE if embedder.multilingual else _SAME_NAME
+    return {label for label, cosine in zip(labels, cosines, strict=True) if cosine >= least}
 
 
 def _spelling(text: str) -> str:
