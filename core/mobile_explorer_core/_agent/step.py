@@ -82,6 +82,7 @@ class Stepper:
                 return self._ask_and_act(start, outline)
             return self._take_planned(action, plan, start)
         self._tell_of_setback(plan, why, start)
+        outline = search.outline(outline) if search else outline
         if search is None or search.is_hopeless or not self._agent.explore:
             self._phone.journal.note("plan_left", f"Left the plan: {why}.")
             return self._ask_and_act(start, outline)

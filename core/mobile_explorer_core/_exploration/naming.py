@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from mobile_explorer_core._app_map.place import Control, Place, is_own_switch
 from mobile_explorer_core._exploration.explorer import Explorer
@@ -63,7 +64,8 @@ def is_act(control: Control | Element) -> bool:
 class Names:
     def __init__(self, explorer: Explorer) -> None:
         self._explorer = explorer
-        self._embedder = explorer.phone.embedder
+        self._embedder = embedder = explorer.phone.embedder
+        self._fit = cache(lambda name, label: fit_by_words(name, label, embedder))
 
     def on_screen(self, wanted: Wanted, screen: Screen) -> tuple[Element, Fit]:
         """Raises Missing if nothing here fits best, and Surprise if the model has to choose."""
@@ -109,7 +111,7 @@ class Names:
         if exact := [each for each in labels if each == name]:
             fits = dict.fromkeys(exact, Fit.VERBATIM)
         else:
-            fits = {each: fit_by_words(name, each, embedder) for each in dict.fromkeys(labels)}
+            fits = {each: self._fit(name, each) for each in dict.fromkeys(labels)}
         if by_meaning and not any(fits.values()):
             fits = dict.fromkeys(same_in_meaning(name, fits, embedder), Fit.MEANING)
         return {label: fit for label, fit in fits.items() if fit >= wanted.least}

@@ -1,6 +1,6 @@
 """What the model is told of what lies ahead."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -11,10 +11,10 @@ from mobile_explorer_core._exploration.hint_text import clipped, in_quotes, toke
 from mobile_explorer_core._exploration.memory import Memory
 from mobile_explorer_core._exploration.outline_lines import can_take, route_to, write_lines
 from mobile_explorer_core._exploration.ranking import plain_relevance
-from mobile_explorer_core._exploration.scoring import GoalScorer
+from mobile_explorer_core._exploration.scoring import GoalScorer, NameScorer
 from mobile_explorer_core._record.details import Alignment, Outline, WeighedHint
 from mobile_explorer_core._record.journal import Journal
-from mobile_explorer_core._record.request import Hint
+from mobile_explorer_core._record.request import Hint, Route
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._screens.frame import hamming
 from mobile_explorer_core._screens.screen import Screen
@@ -37,6 +37,7 @@ _MOST_ONCE_FOUND = 3
 _MOST_GUESSES, _GUESSES_BEFORE_DOORS = 8, 4
 #: The multilingual model ranks less well, so with it a longer list pays.
 _MOST_MULTILINGUAL_GUESSES = 24
+_MOST_UNOPENED = 12
 _UNRELATED, _OVER_BUDGET = "it has too little to do with the goal", "it is over the token budget"
 
 
@@ -75,15 +76,46 @@ class Outliner:
             memory.shown.add(memory.map.visit(Place.of(screen)))
             about = screen if self.aligns else previous or screen
             self._found = findings(memory.map, Place.of(about), self.scorer, memory.shown)
-        hints = self._ahead(screen)
+        hints = self._ahead(screen, self._worth_showing(screen, self._least))
         if not self.looks_ahead:
             hints = _best_few(self._observed(screen, alignment), self.tokens)
-        routes = (
-            route_to(each, first.index, memory.map)
+        return Outline(hints, self._offered(screen), alignment)
+
+    def for_search(
+        self, screen: Screen, usual: Outline, name: str, fitting: Container[str]
+    ) -> Outline:
+        """For a model whose plan names a control that is not known for sure. Call after `outline`.
+
+        It gets the controls whose labels are `fitting`, or else the pages that nobody has opened.
+        """
+        if not (self._found and self.looks_ahead and self.in_full and self.offers_routes):
+            return usual
+        app_map = self.memory.map
+        found = findings(
+            app_map, Place.of(screen), NameScorer(name, self.scorer), self.memory.shown
+        )
+        known = [each for each in found if screen.find(each.path[0].control.key)]
+        fits = [each for each in known if each.control.label in fitting]
+        unopened = [
+            each
+            for each in known
+            if each.control.role in ("button", "tab")
+            and not app_map.link(each.path[-1].target, each.control.key)
+        ]
+        likely = [
+            *known[:_MOST_ONCE_FOUND],
+            *self._doors(screen, known),
+            *unopened[:_MOST_UNOPENED],
+        ]
+        shown = fits if len(fits) > 1 else [*dict.fromkeys([*fits, *likely])]
+        return replace(usual, hints=self._ahead(screen, shown), routes=self._offered(screen))
+
+    def _offered(self, screen: Screen) -> tuple[Route, ...]:
+        return tuple(
+            route_to(each, first.index, self.memory.map)
             for each in self.routes
             if (first := screen.find(each.path[0].control.key))
         )
-        return Outline(hints, tuple(routes), alignment)
 
     def way_on(self, key: str) -> tuple[Link, ...]:
         """The navigating hops of the clearly best known way, if it starts with this control."""
@@ -101,10 +133,13 @@ class Outliner:
                 return way[:hops]
         return way
 
-    def _ahead(self, screen: Screen) -> tuple[WeighedHint, ...]:
+    @property
+    def _least(self) -> float:
+        """The score that a finding needs."""
         least = _LEAST_ROUTE if self.offers_routes and self.in_full else _LEAST_HINT
-        least = max([least, *(each.score - _SPREAD for each in self._found[:1])])
-        found = self._worth_showing(screen, least)
+        return max([least, *(each.score - _SPREAD for each in self._found[:1])])
+
+    def _ahead(self, screen: Screen, found: Sequence[Finding]) -> tuple[WeighedHint, ...]:
         reminders = self._reminders(screen)
         tokens = self.tokens - sum(tokens_of(each.hint.text) for each in reminders)
         # A model that cannot take routes saves no call by reading on.
@@ -132,7 +167,7 @@ class Outliner:
             WeighedHint(
                 Hint(" > ".join(map(clipped, each.names))),
                 each.score,
-                rejected=_OVER_BUDGET if each.score >= least else _UNRELATED,
+                rejected=_OVER_BUDGET if each.score >= self._least else _UNRELATED,
             )
             for each in self._found
             if each.path[-1].target not in shown

@@ -14,6 +14,7 @@ from mobile_explorer_core._exploration.rollback import Result
 from mobile_explorer_core._exploration.route_walk import Hop, Walk
 from mobile_explorer_core._language.names import Fit
 from mobile_explorer_core._language.words import stems
+from mobile_explorer_core._record.details import Outline
 from mobile_explorer_core._safety.surroundings import is_content, is_settings_page, preference_rows
 from mobile_explorer_core._safety.wording import closes_screen, names_a_place, plainly_commits
 from mobile_explorer_core._screens.actions import Action
@@ -47,6 +48,8 @@ class Search:
         """Several controls have that very name, so no probe can settle it."""
         self._explorer = explorer
         self._start = start
+        self._names = Names(explorer)
+        self._fitting: set[str] = set()
 
     @classmethod
     def begun(cls, explorer: Explorer, wanted: Wanted, start: Screen) -> "Search | None":
@@ -56,7 +59,8 @@ class Search:
     def way(self, settled: bool = True) -> Way | None:
         """To the one control that fits. Not `settled`: a probe is out, so more may yet be found."""
         name, self.doubt = self.wanted.name, ""
-        matches = Names(self._explorer).known(self.wanted, self._start.package)
+        matches = self._names.known(self.wanted, self._start.package)
+        self._fitting = {each.control.label for each in matches}
         if not matches:
             return None
         ways = self._ways_to(matches)
@@ -73,6 +77,11 @@ class Search:
             self.doubt = f"'{name}' was not there, and '{label}' may be something else"
             return None
         return way
+
+    def outline(self, usual: Outline) -> Outline:
+        """What helps a model most that has named this control. Call after `way`."""
+        outliner = self._explorer.outliner
+        return outliner.for_search(self._start, usual, self.wanted.name, self._fitting)
 
     def probe_during(self, call: Until) -> Result:
         """Aim the probes at the control, until it is found or the call is over."""
