@@ -43,7 +43,11 @@ class TerminalWatcher(Watcher):
                 self._say(f"Step {event.step}" + (f", on '{title}'" if title else ""))
             case ev.ProbeStarted():
                 self._say(f"  probing '{event.label}'")
-            case ev.ModelAnswered() if event.action:
+            case ev.ModelAsked() if event.sought:
+                self._say(f"  searching for '{event.sought}'")
+            case ev.ModelAnswered(cancelled=True):
+                self._say(f"  found it, and cancelled the call after {event.seconds:.0f} s")
+            case ev.ModelAnswered() | ev.ActionPlanned() if event.action:
                 self._say_action(event.action)
             case ev.InputStarted(role="action") if self._attached:
                 self._say_action(event.action)

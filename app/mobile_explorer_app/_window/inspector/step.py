@@ -12,6 +12,7 @@ from mobile_explorer_app._window.presenters.event_text import (
 from mobile_explorer_app._window.presenters.probe_tree import path_name
 from mobile_explorer_app._window.presenters.reply_facts import action_facts, usage_facts
 from mobile_explorer_app._window.widgets.page import Page
+from mobile_explorer_core._analysis.searches import describe_search
 from mobile_explorer_core._analysis.step_actions import events_of
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import OUTLINE
@@ -47,6 +48,9 @@ class StepTab(PageTab):
             for position, route in enumerate(outline.routes):
                 if position not in shown:
                     page.text(f"Route: {route.describe()}")
+        if search := describe_search(step):
+            page.heading("Search")
+            page.text(search[0].upper() + search[1:])
         if step.planned:
             _write_plan(page, self.model.state, step)
         for call in step.calls:
@@ -73,6 +77,9 @@ def write_reply(page: Page, model: SessionModel, call: ModelCall) -> None:
         if model.reply:
             page.code(model.reply)
         return
+    if answer.cancelled:
+        page.aside(narrate(answer) + ".")
+        return
     if answer.thought not in answer.raw:
         page.text(answer.thought)
     page.code(answer.raw or "(empty)")
@@ -92,12 +99,21 @@ def write_reply(page: Page, model: SessionModel, call: ModelCall) -> None:
 
 def _write_plan(page: Page, state: RunState, step: Step) -> None:
     """The plan that a step's action comes from, with that action in bold."""
-    asked = next((each for each in reversed(state.steps[: step.number]) if not each.planned), step)
-    answers = (call.answered for call in asked.calls if call.answered)
-    if plan := next((each for each in answers if each.then), None):
-        page.heading(f"Planned in step {asked.number}, so the model was not asked")
-        for number, action in enumerate((plan.action, *plan.then), asked.number):
-            page.text(f"{number}. {in_order(action)}", strong=number == step.number)
+    taken = 0
+    for asked in reversed(state.steps[: step.number]):
+        # The way to a control is a step, but no action of the plan.
+        taken += asked is step or not _only_led_there(asked)
+        answers = (call.answered for call in asked.calls if call.answered)
+        if plan := next((each for each in answers if each.action), None):
+            unasked = ", so the model was not asked" * (not step.calls)
+            page.heading(f"Planned in step {asked.number}{unasked}")
+            for number, action in enumerate((plan.action, *plan.then), 1):
+                page.text(f"{number}. {in_order(action)}", strong=number == taken)
+            return
+
+
+def _only_led_there(step: Step) -> bool:
+    return bool(step.planned and step.planned.sought)
 
 
 def _remarkable(event: ev.Event) -> bool:

@@ -94,14 +94,20 @@ def narrate(event: ev.Event) -> str:
             return f"Step {event.step} on '{title}'" if title else f"Step {event.step} begins"
         case ev.HintsChosen():
             return f"Chose {counted(event.hints, 'hint')} and {counted(event.routes, 'route')}"
+        case ev.ModelAsked() if event.sought:
+            return f"Asked the model, and began to search for '{event.sought}'"
         case ev.ModelAsked():
             return "Asked the model" + (" for a summary" if event.purpose == "summarise" else "")
+        case ev.ModelAnswered(cancelled=True):
+            return f"Cancelled the call after {event.seconds:.1f} s, as the search was quicker"
         case ev.ModelAnswered() if event.problem:
             return f"Unusable reply: {event.problem}"
         case ev.ModelAnswered(action=None):
             return "The model answered, and chose no action"
         case ev.ModelAnswered():
             return f"The model chose: {in_order(event.action, *event.then)}"
+        case ev.ActionPlanned() if event.sought:
+            return f"The way to '{event.sought}': {event.action.label}"
         case ev.ActionPlanned():
             return f"Next in the plan: {event.action.describe()}"
         case ev.PhoneAnswered():
