@@ -2,8 +2,10 @@
 
 import pytest
 
+from mobile_explorer_core import Action, Reply
 from mobile_explorer_core._record import events as ev
-from tests.support.scripted_run import record, record_plan
+from tests.support.engine_run import Phone
+from tests.support.scripted_run import SETTINGS, record, record_plan
 from tests.support.window_user import BY_TAPS
 
 
@@ -87,3 +89,16 @@ def test_a_probe_that_branches_off_hangs_below_its_stem(user, branched):
         assert tree.locate(probe.hops[-1].finished.seq)[1].depth == len(probe.path)
     user.click_row("Steps", 0)
     assert "Settings › swipe up" in user.read("Step")
+
+
+def test_a_search_and_the_call_that_it_cancelled_show_everywhere(user, tmp_path):
+    reply = Reply(SETTINGS, "…", seconds=30.0, then=(Action("tap", label="Dark theme"),))
+    unanswered = Reply(Action("back"), seconds=30.0)
+    phone, moves = Phone("Notes"), [reply, unanswered]
+    record(tmp_path / "search.mxs", moves, "Spare my eyes", phone, phone.clock, agent="explorer")
+    user.open(tmp_path / "search.mxs").tab("Steps")
+    assert "found 'Dark theme', call cancelled after" in user.rows("Steps")[1][1]
+    assert bars(user, "model")[1:3] == ["cancelled: found 'Dark theme'", "the way to 'Dark theme'"]
+    user.click_row("Steps", 1)
+    assert "Cancelled the call after" in user.read("Step")
+    assert user.rows("Problems") == []
