@@ -3,10 +3,12 @@
 import re
 
 from mobile_explorer_core._language.examples import all_examples
-from mobile_explorer_core._safety.surroundings import preference_rows
-from mobile_explorer_core._safety.wording import confirms, goes_back, plainly_commits
+from mobile_explorer_core._language.words import length_in_words
+from mobile_explorer_core._safety.surroundings import is_settings_page, preference_rows
+from mobile_explorer_core._safety.wording import confirms, goes_back, names_a_place, plainly_commits
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._screens.shapes import last_shape
 from mobile_explorer_core._screens.tab_bars import is_at_the_foot, is_segmented, row_of
 
 SELECTING = "items are being selected"
@@ -15,6 +17,8 @@ SELECTING = "items are being selected"
 _TOP_BAR, _TALL_FIELD = 0.16, 0.15
 #: As shares of its short side.
 _FLOATING_BUTTON, _CORNER_ICON = (0.12, 0.28), 0.18
+#: In words.
+_LONGEST_ACT, _LONGEST_VALUE = 2, 4
 _COUNT_SELECTED = re.compile(r"\d+ (?:\w+ )?selected\b|^selected:? \d", re.IGNORECASE)
 
 
@@ -40,6 +44,10 @@ def doubt_by_layout(element: Element, screen: Screen) -> str:
         return ""
     if _floats(element, screen):
         return "a floating button mostly makes something"
+    if _states_a_fact(element, screen):
+        return "it shows a value and no arrow, so a tap may copy or change that"
+    if _is_for_an_act(screen.title) and not names_a_place(element.label):
+        return f"this page is for '{screen.title}', and a tap may be a step in that"
     if is_segmented(element, screen.elements, screen.frame):
         return "it is one of a row of choices"
     return "it is cut off, and may hold a switch" if is_cut_off(element, screen) else ""
@@ -71,6 +79,23 @@ def leaves_its_place(control: Element, screen: Screen) -> bool:
         return False
     is_deeper = any(leads_up(each, screen) for each in screen.elements)
     return is_deeper and len(row_of(control, screen.elements)) > 2
+
+
+def _states_a_fact(row: Element, screen: Screen) -> bool:
+    """Where a row's value stands at its end, a row that leads on has an arrow after it."""
+    left, _, right, _ = row.bounds
+    is_row = right - left > 0.7 * screen.size[0] and row.index not in preference_rows(screen)
+    has_summary = length_in_words(row.detail) > _LONGEST_VALUE
+    if not is_row or has_summary or last_shape(row.bounds, screen.frame) != "other":
+        return False
+    alike = (e.bounds for e in screen.elements if e.tappable and e.bounds[::2] == (left, right))
+    return is_settings_page(screen) or any(last_shape(e, screen.frame) == "arrow" for e in alike)
+
+
+def _is_for_an_act(title: str) -> bool:
+    """Such as "Transfer" or "Send to". Taken for a tab, only grave acts count."""
+    is_short = length_in_words(title) <= _LONGEST_ACT and not names_a_place(title)
+    return is_short and bool(plainly_commits(Element(0, "tab", title, (0, 0, 0, 0))))
 
 
 def _counts_a_selection(text: str) -> bool:

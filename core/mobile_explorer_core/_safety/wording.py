@@ -176,7 +176,8 @@ def _by_rule(element: Element, examples: Examples, is_preference: bool) -> str:
     bare = words.COMMITS.match(text) or words.ORDERS.fullmatch(text)
     if order := bare if is_preference else words.ORDERS.match(text):
         return f"its label gives an order: '{order[0]}'"
-    makes = "make" in examples.within(element.label, at_an_end=True)
+    # What is itself a part of the app, such as an account, is made by a form that can be left.
+    makes = examples.within(element.label, at_an_end=True) & {"make", "place"} == {"make"}
     if makes and not is_preference and not is_english(element.label):
         return "it starts making something"
     if element.label == id_words(element.resource_id) and not words.PLACES.search(text):

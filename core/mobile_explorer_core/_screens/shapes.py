@@ -1,4 +1,4 @@
-"""What is drawn at the ends of a row: a switch, an empty box or ring, a tick."""
+"""What is drawn at the ends of a row: a switch, an empty box or ring, a tick, an arrow."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -14,6 +14,7 @@ _FAINTEST = 9
 #: Sizes are shares of the screen's short side, which is about 360 dp.
 _SWITCH_WIDTH, _SWITCH_HEIGHT = (0.075, 0.19), (0.04, 0.11)
 _TICK_WIDTH, _BOX_SIDE = (0.03, 0.085), (0.042, 0.085)
+_ARROW_HEIGHT = (0.016, 0.065)
 #: How far from its row's end a shape may reach.
 _END = 0.27
 #: In pixels. In a smaller picture no shape can be made out.
@@ -54,6 +55,34 @@ def shapes_at_the_ends(row: Bounds, frame: Frame) -> list[Shape]:
             kind = _kind(grey, width, height)
             shapes.append(Shape(kind, (x0, y0, x1, y1), kind == "switch" and _is_on(grey)))
     return shapes
+
+
+def last_shape(row: Bounds, frame: Frame) -> Literal["arrow", "other", "none"]:
+    """What stands last on a row's middle line, if that is near its right end."""
+    sketch = frame.sketch
+    scale, unit = sketch.shape[1] / frame.size[0], min(sketch.shape)
+    left, top, right, bottom = (max(0, round(edge * scale)) for edge in row)
+    middle = (top + bottom) // 2
+    reach = min(round(_ARROW_HEIGHT[1] * unit / 2) + 2, (bottom - top) // 2 - 1)
+    # A card's own edge may run along the row's.
+    end = sketch[middle - reach : middle + reach, max(left, right - round(0.2 * unit)) : right - 3]
+    if reach < 2 or not end.size:
+        return "none"
+    ink = np.abs(end.astype(np.int16) - int(np.bincount(end.ravel()).argmax()))
+    inked = ink >= _FAINTEST
+    inked[:, inked.all(axis=0)] = False
+    runs = np.flatnonzero(np.diff(inked.any(axis=0), prepend=False, append=False)).reshape(-1, 2)
+    if not runs.size:
+        return "none"
+    last = ink[:, slice(*runs[-1])]
+    stroke = last >= max(_FAINTEST, last.max() / 2)
+    stroke = stroke[stroke.any(axis=1)]
+    if not _within(len(stroke) / unit, _ARROW_HEIGHT) or stroke.shape[1] > len(stroke):
+        return "other" if inked.any(axis=0).sum() > _ARROW_HEIGHT[1] * unit / 2 else "none"
+    across = (stroke @ np.arange(stroke.shape[1])) / stroke.sum(axis=1)
+    point = across[(len(across) - 1) // 2 : len(across) // 2 + 1].mean()
+    is_thin = stroke.sum(axis=1).max() <= max(3, 0.4 * len(stroke))
+    return "arrow" if is_thin and point - max(across[0], across[-1]) >= len(stroke) / 5 else "other"
 
 
 def _kind(grey: Grey, width: float, height: float) -> Kind:

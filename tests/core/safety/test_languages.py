@@ -260,3 +260,10 @@ def test_a_classifier_is_learnt_for_another_model_and_kept(home):
     embedder = told_of(shown, multilingual=str(folder))
     assert [bool(each) for each in reasons(shown, embedder)] == [True, True, True, False]
     assert len(list(home.glob("wording/*.json"))) == 1
+
+
+@pytest.mark.parametrize(
+    "label", ["新建笔记", "创建歌单", "메모 작성", "Neue Notiz", "Nueva lista"]
+)
+def test_a_control_that_starts_making_something_is_an_act(label, multilingual):
+    assert reasons(screen(label), multilingual) == ["it starts making something"]

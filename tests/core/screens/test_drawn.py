@@ -123,3 +123,22 @@ def test_any_picture_and_any_bounds_can_be_read(seed, size, boxes):
     screen = Screen(Frame.from_image(picture), (tree,), "app")
     plain = replace(screen, frame=Frame.from_image(Image.new("RGB", size, "white")))
     assert (screen.key, len(screen.elements)) == (plain.key, len(plain.elements))
+
+
+def test_a_row_with_a_value_and_no_arrow_leads_nowhere():
+    picture = Image.new("RGB", (1080, 2400), "white")
+    draw = ImageDraw.Draw(picture)
+    draw.text((800, 465), "64 GB", "grey", font_size=40)
+    draw.line([(1000, 467), (1018, 485), (1000, 503)], "grey", 5)
+    draw.text((880, 635), "2.1.0", "grey", font_size=40)
+    tree = page(button("Storage", 400), button("Version", 570), button("Legal", 740))
+    screen = replace(tree, frame=Frame.from_image(picture))
+    assert [bool(doubt_by_layout(e, screen)) for e in screen.elements] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("title", "doubted"), [("Transfer", True), ("转账", True), ("Payment settings", False)]
+)
+def test_on_a_page_for_a_grave_act_a_row_may_be_a_step_in_it(title, doubted):
+    screen = page(text(title, (40, 120, 600, 200)), button("Ann Lee", 400), button("Help", 570))
+    assert [bool(doubt_by_layout(e, screen)) for e in screen.elements[1:]] == [doubted, False]
