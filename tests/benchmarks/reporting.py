@@ -2,7 +2,10 @@
 
 import argparse
 import json
+import os
 from pathlib import Path
+
+DATA_VARIABLE = "MOBILE_EXPLORER_TEST_DATA"
 
 
 def share(count, total):
@@ -25,9 +28,17 @@ def report(figures, as_json):
 
 def run_on_folder(measure, description):
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("folder", type=Path, help="laid out like ../shared/data")
+    parser.add_argument(
+        "folder",
+        type=Path,
+        nargs="?",
+        default=os.environ.get(DATA_VARIABLE) or None,
+        help=f"laid out as docs/reference/test-data.md describes; by default ${DATA_VARIABLE}",
+    )
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()
+    if arguments.folder is None:
+        parser.error(f"give the folder of outside data, or set {DATA_VARIABLE}")
     try:
         figures = measure(arguments.folder)
     except FileNotFoundError as error:

@@ -1,10 +1,14 @@
-"""Real-world data, which lies beside the checkout and is not part of the project."""
+"""Outside data, which is not part of the project. docs/reference/test-data.md describes it."""
 
+import os
 from pathlib import Path
 
 import pytest
 
-DATA = Path(__file__).parents[3] / "shared" / "data"
-RECORDINGS = sorted((DATA / "recordings").glob("*"))
+from tests.benchmarks.reporting import DATA_VARIABLE
 
-needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
+_NAMED = os.environ.get(DATA_VARIABLE, "")
+DATA = Path(_NAMED).expanduser().resolve()
+RECORDINGS = sorted((DATA / "recordings").glob("*")) if _NAMED else []
+
+needs_data = pytest.mark.skipif(not _NAMED, reason=f"{DATA_VARIABLE} names no outside data")

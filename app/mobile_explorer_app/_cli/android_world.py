@@ -41,8 +41,12 @@ def android_world_command(
     set_up: Annotated[
         bool, typer.Option("--set-up", help="Install AndroidWorld's apps: once for an emulator.")
     ] = False,
-    console_port: Annotated[int, typer.Option(min=1, max=65_535, metavar="PORT")] = 5554,
-    grpc_port: Annotated[int, typer.Option(min=1, max=65_535, metavar="PORT")] = 8554,
+    console_port: Annotated[
+        int, typer.Option(min=1, max=65_535, metavar="PORT", help="The emulator's console port.")
+    ] = 5554,
+    grpc_port: Annotated[
+        int, typer.Option(min=1, max=65_535, metavar="PORT", help="The emulator's gRPC port.")
+    ] = 8554,
     adb: Annotated[Path | None, typer.Option(metavar="PATH", help="The adb program.")] = None,
 ) -> None:
     """Compare agents on AndroidWorld's tasks. Run it again to resume after an interruption."""

@@ -80,7 +80,7 @@ def attach_command(
     probe: options.Probe = None,
     as_json: options.Json = False,
 ) -> None:
-    """Run anybody's agent, unchanged, behind proxies for adb and its model, and record it."""
+    """Run your own agent, unchanged, behind proxies for adb and its model, and record it."""
     from mobile_explorer_app._cli.own_terminal import is_piped_to, terminal
     from mobile_explorer_app._cli.terminal_watcher import TerminalWatcher
     from mobile_explorer_app._common.recorded_run import open_run

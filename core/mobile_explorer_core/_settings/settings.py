@@ -60,38 +60,61 @@ class Settings(_Table):
     """The keys of a `--config` file."""
 
     agent: AgentName = "explorer"
+    """Which of our agents runs."""
     depth: int = Field(default=2, ge=0, le=5)
+    """d: how many taps deep a probe goes. 0 turns probing off."""
     revisit_penalty: float = Field(default=0.3, ge=0, le=2)
+    """λ: how much a control's score drops once it has been probed."""
     delta: int = Field(default=8, ge=0, le=64)
+    """δ: the most bits, of 64, by which two pHashes of the same screen may differ."""
     alignment_delta: int = Field(default=8, ge=0, le=64)
+    """The same, when `paper` chooses which screens that it saw give hints."""
     budget: float | None = Field(default=None, ge=0, le=3600)
-    """τ in seconds; None for the model's expected latency."""
+    """τ: the seconds for probing in a step. By default, as long as the model takes."""
     hint_tokens: int = Field(default=400, ge=0, le=2000)
+    """The most tokens that the outline may take in a prompt."""
     max_steps: int = Field(default=30, ge=1, le=10_000)
+    """The step limit."""
     seed: int = Field(default=0, ge=0, lt=2**63)
+    """Seeds the virtual phone, random probing and the navigator's timing."""
     switches: dict[Switch, bool] = {}
     """Parts of the agent turned on or off."""
     allow: tuple[Rule, ...] = ()
+    """Rules for controls that may be probed though the safety gate would skip them."""
     deny: tuple[Rule, ...] = ()
+    """Rules for controls that are never probed. They win over `allow`."""
 
     device: str = "virtual"
+    """The phone, as for `--device`."""
 
     model: str = "navigator"
+    """The model, as for `--model`."""
     mmproj: str | None = None
+    """The vision projector of a GGUF model."""
     model_name: str | None = None
+    """Which of a server's models to ask. Not needed if it lists only one."""
     dialect: str | None = None
+    """The prompt and reply format. By default it follows the model's name."""
     prompt_file: str | None = None
+    """A UTF-8 file of up to 200 kB that replaces the system message."""
     resolution: str = Field(default="540x1200", pattern=r"^[1-9]\d{1,3}[x×X][1-9]\d{1,3}$")
+    """Screenshots are shrunk to fit this size, either way up."""
     gpu_layers: int = Field(default=0, ge=-1, le=1000)
+    """For a local model: how many layers run on the GPU, or -1 for all."""
     threads: int | None = Field(default=None, ge=1, le=512)
+    """For a local model. By default the physical cores, less one if there are over four."""
     context_size: int = Field(default=8192, ge=1024, le=1_048_576)
+    """Tokens for the prompt and the reply together."""
     image_tokens: int = Field(default=1024, ge=16, le=16_384)
+    """For a local model: the most tokens for a picture. SmolVLM's fixed tiles ignore it."""
     model_timeout: float = Field(default=300, gt=0, le=86_400)
+    """Seconds to wait for one answer."""
     think_time: float = Field(default=6, ge=0, le=3600)
+    """Seconds that the navigator pretends to think. In `eval` and `tune` the default is 30."""
     think_jitter: float = Field(default=0, ge=0, le=1)
     """The fraction by which the navigator's thinking time varies either way."""
     reply_tokens: int = Field(default=4096, ge=64, le=32_768)
-    """The most for one reply, its thinking included."""
+    """The most tokens for one reply, its thinking included."""
     outage_timeout: float = Field(default=120, ge=0, le=86_400)
     """Seconds to wait for a server that is away or overloaded."""
     multilingual_model: str | None = None

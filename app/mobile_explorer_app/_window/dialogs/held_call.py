@@ -77,7 +77,10 @@ class PromptDialog(_HeldCallDialog):
             layout.addWidget(box, min(box.blockCount(), 20))
         area = QScrollArea(widgetResizable=True)
         area.setWidget(holding(layout))
-        about = "The model is asked again, and the run stays paused. The agent keeps its own words."
+        about = (
+            "The model is asked again with your text, and the run stays paused. "
+            "The edit is for this call only: the agent's later prompts do not have it."
+        )
         self._arrange(about, area, "Ask the model")
 
 

@@ -73,7 +73,7 @@ class CausePanel(QWidget):
         self.first_wrong.setText(f"First wrong step: {cause.step if cause else ''}")
         self.divergence.setVisible(parted is not None and (self._roomy or not self._waiting))
         if parted:
-            self.divergence.setText(f"Parts from a pass at step {parted.step}")
+            self.divergence.setText(f"A passing run differs at step {parted.step}")
             self.divergence.setToolTip(tip(f"Compare with a run that passed: {parted.reason}."))
         self.setVisible(bool(page.parts or parted))
 

@@ -29,8 +29,8 @@ def seconds_left(paused: ev.Paused, now: float) -> float | None:
 def hold_text(paused: ev.Paused, now: float) -> str:
     if paused.hold is None:
         return ""
-    held, left = f"{paused.hold.kind.capitalize()} held", seconds_left(paused, now)
+    left = seconds_left(paused, now)
     if left is None:
-        return f"{held}: no limit is known"
+        return "The agent is waiting"
     minutes, seconds = divmod(math.ceil(left), 60)
-    return f"{held}: {minutes}:{seconds:02} left" if left else f"{held}: its time is up"
+    return f"The agent times out in {minutes}:{seconds:02}" if left else "The agent has timed out"

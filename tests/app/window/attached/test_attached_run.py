@@ -44,7 +44,7 @@ def test_its_action_is_changed_skipped_and_taken_over(user, model):
     model.replies = replies(OPEN_SETTINGS, OPEN_DISPLAY, OPEN_DISPLAY, "done")
     attach(user, [*SMALL_AGENT, "Look around"], model, stepping=True, Preset="Midscene")
     assert user.wait_for_pause().pending.label == "Settings"
-    assert user.find("Hold").text()[:13] in ("Input held: 0", "Input held: 1")
+    assert user.find("Hold").text()[:-3] in ("The agent times out in 0", "The agent times out in 1")
     edit = user.window.bench.commands.edit_reply
     assert not edit.isEnabled() and "not waiting for its model" in edit.toolTip()
     user.press("Pick target")
@@ -172,8 +172,8 @@ def test_a_phone_that_is_not_there_is_reported(user):
 
 @pytest.mark.parametrize(
     ("limit", "text"),
-    [(100, "1:10 left"), (30, "its time is up"), (None, "no limit is known")],
+    [(100, "times out in 1:10"), (30, "has timed out"), (None, "is waiting")],
 )
 def test_the_hold_is_counted_down(limit, text):
     paused = ev.Paused(reason="", pending=Action("back"), hold=ev.Hold("input", limit), wall=70)
-    assert hold_text(paused, now=100) == f"Input held: {text}"
+    assert hold_text(paused, now=100) == f"The agent {text}"

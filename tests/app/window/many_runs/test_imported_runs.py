@@ -42,7 +42,7 @@ def test_a_long_goal_leaves_the_totals_in_sight(user, imported):
 
 def test_a_comparison_shows_both_verdicts_and_both_replies(user, imported):
     user.open(imported[0]).wait(lambda: user.window.bench.review.divergence)
-    user.press("Parts from a pass at step 2")
+    user.press("A passing run differs at step 2")
     user.wait(lambda: user.rows("Aligned steps"))
     assert user.rows("Aligned steps")[0][0] == "Step 1\nI know the way.\n▸ tap (50, 100)"
     assert "Verdict\npassed\nfailed" in user.read("Totals and settings")

@@ -98,7 +98,7 @@ def test_a_failed_run_opens_at_its_first_wrong_step_and_is_set_beside_a_pass(tab
     table.key("Alt+End")
     table.press("First wrong step: 2")
     assert table.session.step.number == 2
-    table.press("Parts from a pass at step 2")
+    table.press("A passing run differs at step 2")
     table.wait(lambda: "part at step 2" in table.find("First divergence").text())
 
 
