@@ -13,6 +13,8 @@ from tests.support.engine_run import play
 from tests.support.models.chat_server import answers, ask, connect, delta, fails, says, streams
 from tests.support.models.model_requests import a_request, frame
 
+pytestmark = pytest.mark.slow
+
 GOAL = "Open Wi-Fi"
 
 

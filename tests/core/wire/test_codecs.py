@@ -58,6 +58,7 @@ def test_a_stream_says_what_the_whole_reply_does_however_it_is_cut(api, size):
     assert again.reply() == streamed.reply()
 
 
+@pytest.mark.slow
 @every_codec
 @given(data=st.data())
 def test_any_request_can_be_read_and_changed(api, data):
@@ -76,6 +77,7 @@ def test_any_request_can_be_read_and_changed(api, data):
     assert json.dumps(request) == before
 
 
+@pytest.mark.slow
 @every_codec
 @given(data=st.data())
 def test_any_reply_can_be_read_and_rewritten(api, data):

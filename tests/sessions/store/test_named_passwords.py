@@ -6,11 +6,13 @@ import pytest
 from PIL import Image
 
 from mobile_explorer_core._basics.credentials import MASK
+from mobile_explorer_core._basics.password_words import passwords_in
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_sessions import Recorder, import_runs
+from mobile_explorer_sessions._secrets.masking import Masker
 from tests.support.scripted_run import record
-from tests.support.sessions.session_files import contents, state_of
+from tests.support.sessions.session_files import contents
 
 PASSWORD = "Tr0ub4dor-x9"
 GOAL = f"Log in as ann with password {PASSWORD}"
@@ -21,10 +23,8 @@ def on_disk(folder):
     return b"".join(contents(folder).values())
 
 
-def stored_goal(path, goal):
-    with Recorder(goal, path):
-        pass
-    return state_of(path).started.goal
+def as_stored(goal):
+    return Masker(passwords_in(goal)).text(goal)
 
 
 @pytest.mark.parametrize(
@@ -79,9 +79,9 @@ def stored_goal(path, goal):
         "Войди с паролем «qwerty123»",
     ],
 )
-def test_a_password_is_known_by_the_words_around_it(path, goal):
+def test_a_password_is_known_by_the_words_around_it(goal):
     masked = "".join(MASK if n % 2 else x for n, x in enumerate(goal.replace("»", "«").split("«")))
-    assert stored_goal(path, goal.replace("«", "").replace("»", "")) == masked
+    assert as_stored(goal.replace("«", "").replace("»", "")) == masked
 
 
 @pytest.mark.parametrize(
@@ -119,8 +119,8 @@ def test_a_password_is_known_by_the_words_around_it(path, goal):
         "密码为6-20位",
     ],
 )
-def test_other_words_near_such_a_word_are_left_alone(path, goal):
-    assert stored_goal(path, goal) == goal
+def test_other_words_near_such_a_word_are_left_alone(goal):
+    assert as_stored(goal) == goal
 
 
 def test_a_run_that_ends_before_typing_never_wrote_its_password(path, folder):

@@ -57,6 +57,7 @@ _JSON = st.recursive(
 )
 
 
+@pytest.mark.slow
 @given(body=_JSON)
 def test_any_body_comes_back_as_it_was_sent(body):
     sink = MemorySink()
@@ -73,6 +74,7 @@ def test_a_picture_in_a_body_is_stored_as_a_picture(encode, prefix):
     assert sink.blob(picture[tape.PICTURE]) == SCREEN.frame.data
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "chat",
     [
