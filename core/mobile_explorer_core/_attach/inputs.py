@@ -65,7 +65,7 @@ class Inputs:
         """`seen` is the latest screen of the agent's that has a tree, if any has."""
         phone = self._phone
         screen = self._screen_to_judge_by(offer, seen)
-        reading = judge.aimed(offer.reading, screen)
+        reading = offer.reading if phone.outdated else judge.aimed(offer.reading, screen)
         offer.actions = reading.actions
         # Until the finger lifts, all that is known is where it lands.
         sent = [*reading.actions, *([Action("tap", reading.lands)] if reading.lands else [])]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mobile_explorer_core._devices.adb_server.meaning import FocusUse
+from mobile_explorer_core._devices.adb_server.keys import FocusUse
 from mobile_explorer_core._screens.actions import Action, Point
 
 

@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import dropwhile
 
+from mobile_explorer_core._attach.adb.command_names import described, name_of
 from mobile_explorer_core._attach.adb.own_files import OwnFiles
 from mobile_explorer_core._attach.adb.reading import Reading, depends_on_screen, is_plain_typing
 from mobile_explorer_core._devices.adb_server.finger import Finger
@@ -14,7 +14,6 @@ from mobile_explorer_core._devices.adb_server.meaning import (
     DISPENSABLE_SERVER,
     UNKNOWN,
     Meaning,
-    java_class,
     meaning_of_command,
     plain_words,
 )
@@ -26,21 +25,10 @@ from mobile_explorer_core._devices.adb_server.shell_line import (
 )
 from mobile_explorer_core._screens.actions import Action
 
-#: Programs whose second word says what they do, and is never text that somebody typed.
-_WITH_VERBS = {"am", "pm", "cmd", "input", "settings", "content", "svc", "wm", "ime", "appops"}
-_WITH_VERBS |= {"service", "dumpsys"}
-_WITH_PATHS = ("rm", "rmdir", "mv", "cp", "touch", "chmod", "find", "screencap", "uiautomator")
-#: Options, paths, packages, intents and key names. Any other argument may be a password.
-_TELLING = re.compile(
-    r"--?[a-zA-Z-]{1,20}|/.*|[a-z]+(\.\w+)+(/[\w.$]+)?|KEYCODE_\w+"
-    r"|(content://|https?://|tel:|smsto:|sms:|mailto:)[^?#]*"
-)
-_MOST_SHOWN = 200
 #: ADB Keyboard's clients send a broadcast again unless they hear this.
 _BROADCAST_DONE = "echo 'Broadcast completed: result=-1'"
 _TOUCH = re.compile(r"\b(?:tap|motionevent DOWN) (\d{1,5})(?:\.\d*)? (\d{1,5})")
 _TEXT = re.compile(r"(?:\binput text|--es msg) (.+)")
-_PROGRAM = re.compile(r"[\w./-]+")
 
 
 def read_line(line: str, files: OwnFiles | None = None, finger: Finger | None = None) -> Reading:
@@ -48,7 +36,7 @@ def read_line(line: str, files: OwnFiles | None = None, finger: Finger | None = 
     try:
         commands = split_line(line)
     except ShellSyntaxError:
-        name = _name(line.split())
+        name = name_of(line.split())
         risk = f"run a script that begins with `{name}`"
         return Reading(acts=True, unknown=(name,), guesses=_guesses(line), risk=risk)
     reader = _LineReader(files or OwnFiles(), finger or Finger())
@@ -82,7 +70,7 @@ class _LineReader:
             so_far,
             actions=so_far.actions + meaning.actions,
             kinds=so_far.kinds | {meaning.kind},
-            unrecorded=so_far.unrecorded + (_shown(command),) * unrecorded,
+            unrecorded=so_far.unrecorded + (described(command),) * unrecorded,
             focus_use=meaning.focus_use or so_far.focus_use,
             lifts=so_far.lifts or bool(meaning.actions and was_down and self._is_earlier(was_down)),
             unseen=so_far.unseen or (begins and self._moved_on),
@@ -94,11 +82,11 @@ class _LineReader:
     def reading(self) -> Reading:
         so_far, unknown, start = self._so_far, self._unknown, self._finger.start
         lands = None if self._is_earlier(start) else start
-        shown = " and ".join(f"`{each}`" for each in dict.fromkeys(map(_shown, unknown)))
+        shown = " and ".join(f"`{each}`" for each in dict.fromkeys(map(described, unknown)))
         return replace(
             so_far,
             acts=bool(so_far.actions or so_far.unrecorded or unknown or lands),
-            unknown=tuple(_name(each.words) for each in unknown),
+            unknown=tuple(name_of(each.words) for each in unknown),
             guesses=_guesses("\n".join(" ".join(each.words) for each in unknown)),
             risk=shown and f"run {shown}",
             lands=lands,
@@ -201,31 +189,6 @@ def _guesses(text: str) -> tuple[Action, ...]:
     taps = (Action("tap", (int(x), int(y))) for x, y in _TOUCH.findall(plain))
     typed = (Action("type", text=x.replace("%s", " ").rstrip(" &")) for x in _TEXT.findall(plain))
     return (*taps, *typed)
-
-
-def _name(words: Sequence[str]) -> str:
-    plain = plain_words(list(dropwhile(lambda word: "=" in word, words)))
-    if plain[:1] == ["app_process"]:
-        return f"app_process {java_class(plain[1:])[0]}"[:80]
-    program = "".join(_PROGRAM.findall("".join(plain[:1]))[:1]) or "?"
-    return " ".join([program, *plain[1 : 2 if program in _WITH_VERBS else 1]])[:60]
-
-
-def _shown(command: Command) -> str:
-    """Enough for a person to decide by, and fit to be stored."""
-    plain, name = plain_words(command.words), _name(command.words)
-    program = name.partition(" ")[0]
-    shown = [name]
-    rest = plain[len(name.split()) :] if program in (*_WITH_VERBS, *_WITH_PATHS) else []
-    is_key = plain[:2] in (["input", "keyevent"], ["input", "keycombination"]) and len(rest) < 3
-    # What is set is told, but not its value.
-    naming = {"settings": 2, "cmd": 1, "svc": 1, "dumpsys": 1, "service": 1}.get(program, 0)
-    for at, word in enumerate(rest):
-        is_value = at > 1 and rest[at - 2].startswith(("-e", "--e"))
-        tells = is_key or at < naming or (_TELLING.fullmatch(word) and not is_value and not naming)
-        shown += [word] if tells and name != "input text" else ["…"] * (shown[-1] != "…")
-    shown += [f"> {path}" for sign, path in command.redirects if path and sign != "<"]
-    return " ".join(shown).encode(errors="replace").decode()[:_MOST_SHOWN]
 
 
 def _quoted(word: str) -> str:

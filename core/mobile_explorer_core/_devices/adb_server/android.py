@@ -15,9 +15,9 @@ from mobile_explorer_core._basics.errors import ExplorerError, InputRefusedError
 from mobile_explorer_core._devices.adb import service
 from mobile_explorer_core._devices.adb_server import reports, selectors
 from mobile_explorer_core._devices.adb_server.finger import Finger
+from mobile_explorer_core._devices.adb_server.keys import key_code
 from mobile_explorer_core._devices.adb_server.meaning import (
     Meaning,
-    key_code,
     meaning_of_call,
     meaning_of_command,
     option,

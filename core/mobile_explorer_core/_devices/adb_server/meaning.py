@@ -7,41 +7,27 @@ from dataclasses import dataclass, replace
 from itertools import dropwhile, pairwise
 from typing import Literal
 
-from mobile_explorer_core._devices.adb.key_codes import KEYS
 from mobile_explorer_core._devices.adb_server import harmless
 from mobile_explorer_core._devices.adb_server.finger import Motion, RawEvent, stroke
 from mobile_explorer_core._devices.adb_server.intents import read_intent
-from mobile_explorer_core._screens.actions import Action, ActionKind, Point
+from mobile_explorer_core._devices.adb_server.keys import (
+    CTRL_KEY,
+    CTRL_META,
+    DELETES,
+    SERVICE_KEYS,
+    SHORTCUTS,
+    FocusUse,
+    key_code,
+    read_keys,
+)
+from mobile_explorer_core._screens.actions import Action, Point
 
 Kind = Literal["read", "chore", "tree", "screenshot", "input", "touch", "unknown"]
-#: What keys do to whatever has the focus.
-FocusUse = Literal["", "press", "edit"]
 
-#: Agents empty a field with dozens of deletes in one command. A few are a correction.
-_DELETES_THAT_CLEAR = 20
 _STEPS_A_SECOND = 200
 #: Far off any screen, and short of overflowing Android's integers.
 _LARGEST_NUMBER = 1e9
 
-_NAMED_KEYS = {"HOME": 3, "BACK": 4, "SPACE": 62, "ENTER": 66, "DEL": 67, "FORWARD_DEL": 112}
-_NAMED_KEYS |= {"CTRL_LEFT": 113, "MOVE_HOME": 122, "MOVE_END": 123, "NUMPAD_ENTER": 160}
-_NAMED_KEYS |= {"DPAD_UP": 19, "DPAD_DOWN": 20, "DPAD_LEFT": 21, "DPAD_RIGHT": 22, "TAB": 61}
-_NAMED_KEYS |= {"DPAD_CENTER": 23, "VOLUME_UP": 24, "VOLUME_DOWN": 25, "CLEAR": 28, "MENU": 82}
-_NAMED_KEYS |= {"NOTIFICATION": 83, "SEARCH": 84, "PAGE_UP": 92, "PAGE_DOWN": 93, "ESCAPE": 111}
-_NAMED_KEYS |= {"VOLUME_MUTE": 164, "APP_SWITCH": 187, "SLEEP": 223, "WAKEUP": 224}
-_NAMED_KEYS |= {"CUT": 277, "COPY": 278, "PASTE": 279}
-#: uiautomator2's names, where they are not Android's.
-_SERVICE_KEYS = {"DELETE": "DEL", "RECENT": "APP_SWITCH"}
-_SERVICE_KEYS |= {way: f"DPAD_{way}" for way in ("UP", "DOWN", "LEFT", "RIGHT", "CENTER")}
-_KEY_ACTIONS: dict[int | None, ActionKind] = {3: "home", 4: "back", 66: "enter", 160: "enter"}
-_DELETES, _CURSOR_JUMPS, _CENTRE = {67, 112}, {122, 123}, 23
-_EDITING = _DELETES | {28, 277, 279}
-#: After one of these, the focus may be anywhere.
-_MOVING = {3, 4, 19, 20, 21, 22, 23, 61, 66, 82, 83, 84, 92, 93, 111, 160, 187}
-_CHARACTERS = {(code, bool(meta)): character for character, (code, meta) in KEYS.items()}
-#: With Ctrl: A and C, and V and X.
-_SHORTCUTS: dict[int | None, FocusUse] = {29: "", 31: "", 50: "edit", 52: "edit"}
-_CTRL_KEY, _CTRL_META = 113, 0x3000
 _INPUT_SOURCES = {"touchscreen", "keyboard", "mouse", "stylus", "touchpad", "dpad", "gamepad"}
 _MOTIONS: dict[object, Literal["down", "move", "up", "cancel"]] = {
     **{"DOWN": "down", "UP": "up", "MOVE": "move", "CANCEL": "cancel"},
@@ -144,12 +130,12 @@ def meaning_of_call(method: str, params: object, clipboard: str | None = None) -
             case "injectInputEvent", [int(kind), x, y, *_] if kind in _MOTIONS:
                 return Meaning("touch", touch=Motion(_MOTIONS[kind], _point(x, y)))
             case "pressKey", [str(name)]:
-                return _keys([_SERVICE_KEYS.get(name.upper(), name.upper())])
+                return _keys([SERVICE_KEYS.get(name.upper(), name.upper())])
             case "pressKeyCode", [int(code)]:
                 return _keys([str(code)])
             case "pressKeyCode", [int(code), int(meta)] if not meta & ~0xC1:
                 return _keys([str(code)], shift=bool(meta))
-            case "pressKeyCode", [int(code), int(meta)] if not meta & ~_CTRL_META:
+            case "pressKeyCode", [int(code), int(meta)] if not meta & ~CTRL_META:
                 return _shortcut(code)
             case "pasteClipboard", _:
                 return _input() if clipboard is None else _input(Action("type", text=clipboard))
@@ -217,46 +203,22 @@ def _input_command(words: Sequence[str]) -> Meaning:
             return Meaning("touch", touch=Motion("cancel"))
         case ["text", text, *_]:
             return _input(Action("type", text=text.replace("%s", " ")))
-        case ["keyevent", "--longpress", *keys] if set(map(key_code, keys)) <= _DELETES:
+        case ["keyevent", "--longpress", *keys] if set(map(key_code, keys)) <= DELETES:
             return _keys(keys)
         case ["keyevent", "--delay", _, *keys] | ["keyevent", *keys] if keys:
             return _keys(keys)
-        case ["keycombination", held, key] if key_code(held) == _CTRL_KEY:
+        case ["keycombination", held, key] if key_code(held) == CTRL_KEY:
             return _shortcut(key_code(key))
     return UNKNOWN
 
 
-def key_code(key: str) -> int | None:
-    """The number of a key that is given as `4`, `BACK` or `KEYCODE_BACK`."""
-    if key.isascii() and key.isdigit() and len(key) < 4:
-        return int(key)
-    name = key.removeprefix("KEYCODE_")
-    return KEYS[name.lower()][0] if name.lower() in KEYS else _NAMED_KEYS.get(name)
-
-
 def _keys(keys: Sequence[str], shift: bool = False) -> Meaning:
-    codes = [key_code(key) for key in keys]
-    deletes = sum(code in _DELETES for code in codes)
-    if deletes >= _DELETES_THAT_CLEAR and set(codes) <= _DELETES | _CURSOR_JUMPS:
-        return _input(_CLEAR, focus_use="edit")
-    actions, moved = [], False
-    for code in codes:
-        character = _CHARACTERS.get((code or 0, shift))
-        uses_focus = character or code in (*_EDITING, _CENTRE) or _KEY_ACTIONS.get(code) == "enter"
-        if (moved and uses_focus) or not (character or code in _NAMED_KEYS.values()):
-            return UNKNOWN
-        moved |= code in _MOVING
-        if character:
-            actions.append(Action("type", text=character))
-        elif code in _KEY_ACTIONS:
-            actions.append(Action(_KEY_ACTIONS[code]))
-    if _EDITING.intersection(codes):
-        return UNKNOWN if _CENTRE in codes else _input(*actions, focus_use="edit")
-    return _input(*actions, focus_use="press" if _CENTRE in codes else "")
+    read = read_keys(keys, shift)
+    return _input(*read[0], focus_use=read[1]) if read else UNKNOWN
 
 
 def _shortcut(code: int | None) -> Meaning:
-    return _input(focus_use=_SHORTCUTS[code]) if code in _SHORTCUTS else UNKNOWN
+    return _input(focus_use=SHORTCUTS[code]) if code in SHORTCUTS else UNKNOWN
 
 
 def _broadcast(words: Sequence[str]) -> Meaning:
