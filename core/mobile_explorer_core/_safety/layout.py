@@ -85,7 +85,7 @@ def _states_a_fact(row: Element, screen: Screen) -> bool:
     """Where a row's value stands at its end, a row that leads on has an arrow after it."""
     left, _, right, _ = row.bounds
     is_row = right - left > 0.7 * screen.size[0] and row.index not in preference_rows(screen)
-    has_summary = length_in_words(row.detail) > _LONGEST_VALUE
+    has_summary = len(row.detail.split()) > _LONGEST_VALUE
     if not is_row or has_summary or last_shape(row.bounds, screen.frame) != "other":
         return False
     alike = (e.bounds for e in screen.elements if e.tappable and e.bounds[::2] == (left, right))
