@@ -55,6 +55,7 @@ CASES = {
     "late": ([*map(click, range(22)), *[click(30)] * 20], "Nothing", ("stuck", None)),
     "signed off": (LETTER, "No mail with the correct answer", None),
     "hasty": ([click(1), ANSWER], "Nothing", ("stopped_early", 2)),
+    "never began": ([], "Nothing", ("harness", None)),
     "no reply": ([click(1), NO_REPLY], "Nothing", ("harness", 2)),
     "garbled": ([click(1), GARBLED], "Nothing", ("bad_reply", 2)),
     "quit": ([click(1), answer("task failed")], "Nothing", ("gave_up", 2)),

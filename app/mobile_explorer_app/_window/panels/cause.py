@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -64,6 +65,7 @@ class CausePanel(QWidget):
                 page.aside(f"{said.verdict.word.title()}. {said.verdict.reason}")
         write_cause(page, cause, said.opinions, failed)
         self._words.display(page)
+        self._words.setVisible(bool(page.parts))
         self._fit()
         for each in self._answers:
             each.setVisible(self._waiting is not None)
@@ -76,6 +78,10 @@ class CausePanel(QWidget):
             self.divergence.setText(f"A passing run differs at step {parted.step}")
             self.divergence.setToolTip(tip(f"Compare with a run that passed: {parted.reason}."))
         self.setVisible(bool(page.parts or parted))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.isVisible():
+            self.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()

@@ -91,6 +91,8 @@ def _own_cause(
     loops: Sequence[Cycle],
 ) -> Cause | None:
     steps, values = state.steps, conduct.values
+    if conduct.failed and not steps and state.finished is None:
+        return Cause("harness", None, "It was judged without having taken a step.")
     broke, quitting = endings.broke_down(state), endings.gave_up(state, problems)
     missed = endings.missed(state, problems, conduct.failed)
     stuck = wandering.stuck(steps, loops)
