@@ -97,7 +97,7 @@ def test_three_taps_to_no_effect_are_a_loop(open_window):
     user = open_window([NOWHERE] * 3, agent="sequential")
     assert break_on(user, "On a loop").reason.startswith("A loop")
     assert len(user.events(ev.InputStarted)) == 3
-    assert "A loop" in user.rows("Problems")[0][0]
+    assert "loop: steps 1 to 3" in user.rows("Problems")[0][0].lower()
 
 
 def test_scrolling_that_makes_progress_is_no_loop(open_window):

@@ -110,7 +110,7 @@ def test_settings_are_saved_and_loaded_as_the_file_that_config_reads(user, tmp_p
     path.write_bytes(b"\xef\xbb\xbfdelta = 3\r\nagent = 'paper'\r\n")
     user.menu("Load settings…")
     user.pick_file(path)
-    assert (user.find("pHash threshold δ").value(), user.find("Agent").currentText()) == (
+    assert (user.find("pHash threshold δ").value(), user.find("Agent").currentData()) == (
         3,
         "paper",
     )

@@ -94,8 +94,8 @@ def _own_cause(
     if conduct.failed and not steps and state.finished is None:
         return Cause("harness", None, "It was judged without having taken a step.")
     broke, quitting = endings.broke_down(state), endings.gave_up(state, problems)
-    missed = endings.missed(state, problems, conduct.failed)
     stuck = wandering.stuck(steps, loops)
+    missed = endings.missed(state, problems, conduct.failed or stuck is not None)
     if broke:
         # An agent's program may end a loop by failing.
         return _earliest(missed, stuck) if stuck else broke

@@ -33,7 +33,7 @@ def arguments(monkeypatch):
 
 
 def test_the_tutorial_goes_from_a_loop_to_a_fixed_agent(arguments, user, monkeypatch, capfd):
-    def show(begin):
+    def show(begin, *_):
         begin(user.window)
         walk(user)
         return user.window, 0
