@@ -11,16 +11,24 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
 from mobile_explorer_core._devices.adb_server.server import serve_device
+from mobile_explorer_core._evaluation.suite import load_suite
+from mobile_explorer_core._reasoners.navigator import Navigator
+from mobile_explorer_core._screens.actions import Action
 from tests.benchmarks.reporting import report
+from tests.support import scripted_run
 from tests.support.attached_run import replies
+from tests.support.engine_run import Phone
 from tests.support.models.chat_server import ChatServer
 from tests.support.replaying import GOAL, Settled, agent, record
+from tests.support.sessions.session_files import state_of
 
 TARGETS = {"text_answer_ms": 5, "picture_answer_ms": 5, "time_ratio": 12, "memory_ratio": 2}
+TARGETS |= {"own_share": 1 / 50, "own_probing_share": 1 / 50}
 ROUND = ("tap Display", "tap Night Light", "input keyevent 4")
 #: It prints how long each call took. Agents rest after an input, as the screen takes time.
 TIMED = """
@@ -74,6 +82,35 @@ def answers(folder, name, steps):
     return {f"{name}_instant_ms": round(instant, 1), f"{name}_answer_ms": round(taped - instant, 1)}
 
 
+def own_agent(folder, task, name):
+    """Thirty steps at 30 s a call. The share is of the whole command's processor time."""
+    (chosen,) = (each for each in load_suite("builtin").tasks if each.id == task)
+    phone, instance = Phone(), chosen.instantiate(0)
+    instance.prepare(phone)
+    session, model = folder / f"{task}.mxs", Unfinishing(30)
+    scripted_run.record(session, model, instance.goal, phone, phone.clock, agent="explorer")
+    state = state_of(session)
+    assert len(state.steps) == 30
+    seconds = replay(session)[1]
+    return {
+        f"{name}_inputs": sum(event.type == "input_started" for event in state.events),
+        f"{name}_seconds": [round(state.time), round(seconds, 1)],
+        f"{name}_share": round(seconds / state.time, 4),
+    }
+
+
+class Unfinishing(Navigator):
+    """Where the navigator would end the run, it goes back and looks on."""
+
+    def decide(self, request, prompt, call):
+        reply = super().decide(request, prompt, call)
+        return (
+            replace(reply, action=Action("back"))
+            if reply.action.kind in ("finish", "answer")
+            else reply
+        )
+
+
 def growth(folder, steps):
     figures = {}
     for count in (steps // 10, steps):
@@ -100,6 +137,8 @@ if __name__ == "__main__":
         os.environ["MOBILE_EXPLORER_HOME"] = str(folder / "home")
         figures = answers(folder, "text", arguments.calls)
         figures |= answers(folder, "picture", arguments.calls)
+        figures |= own_agent(folder, "product-warranty", "own")
+        figures |= own_agent(folder, "trip-cheapest-hotel", "own_probing")
         figures |= growth(folder, arguments.steps)
     missed = [name for name, most in TARGETS.items() if figures[name] > most]
     report(figures | {"missed": missed}, arguments.json)

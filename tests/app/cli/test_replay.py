@@ -11,8 +11,9 @@ from PIL import Image
 from mobile_explorer_app import main
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_sessions import Library
+from tests.support import scripted_run
 from tests.support.replaying import Settled, agent, record
-from tests.support.sessions.session_files import MARKUP
+from tests.support.sessions.session_files import MARKUP, state_of
 
 
 @pytest.fixture(scope="module")
@@ -112,3 +113,19 @@ def test_a_password_for_a_live_phone_must_be_given(command, tmp_path):
     path = record(tmp_path / "wifi.mxs", ["input text hunter2", "done"], phone=phone)
     refusal = command.refusal("replay", path, "--device", "virtual", "--", *agent())
     assert "password at step 1" in refusal
+
+
+def test_with_no_command_our_own_agent_is_replayed(tmp_path, capfd):
+    ours, config = tmp_path / "ours.mxs", tmp_path / "changed.toml"
+    scripted_run.record(ours)
+    assert main(["replay", str(ours), "--json"]) == 0
+    (run,) = json.loads(capfd.readouterr().out)["runs"]
+    assert (run["result"], state_of(run["replay"]).started.replay_of) == ("same", "ours.mxs")
+    config.write_text("[switches]\nnotes = true")
+    assert main(["replay", str(ours), "--config", str(config)]) == 1
+    assert "differs at step 1" in capfd.readouterr().out
+
+
+def test_another_agents_run_needs_its_command(recorded, capfd):
+    assert main(["replay", str(recorded)]) == 2
+    assert "Give its command" in capfd.readouterr().err
