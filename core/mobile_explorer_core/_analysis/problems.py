@@ -73,8 +73,6 @@ def _problem(event: ev.Event) -> tuple[str, str] | None:
             return "unusable_reply", event.problem
         case ev.InputFinished(status="refused"):
             return "refused", event.message
-        case ev.Noted(kind="dropped") if event.message.startswith(("The phone was mo", "A person")):
-            return None
         case ev.Noted() if event.kind in TITLES and not event.intended:
             return event.kind, event.message
         case ev.RunFinished(outcome="step_limit"):

@@ -41,6 +41,8 @@ class Views:
         self._state = state
         # A loop comes back to a picture within a few steps.
         self._screen = lru_cache(16)(lambda sha: Screen(Frame(blobs.blob(sha))))
+        # A run that is watched for loops asks of the same pairs at each step.
+        self._same_pixels = lru_cache(2048)(self._compare_pixels)
 
     def same(self, one: ScreenRef, other: ScreenRef) -> bool | None:
         """None if the record cannot tell."""
@@ -57,7 +59,7 @@ class Views:
             return distance <= SAME_PICTURE_BITS
         return distance <= UNRELATED_BITS and self._same_pixels(one.frame, other.frame)
 
-    def _same_pixels(self, one: str, other: str) -> bool | None:
+    def _compare_pixels(self, one: str, other: str) -> bool | None:
         """pHash misses a ticked box or another digit."""
         first, second = self._screen(one), self._screen(other)
         try:

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from mobile_explorer_core._analysis.causes.kinds import cause_title
+from mobile_explorer_core._language.words import unaccented
 from mobile_explorer_core._record.annotations import Cause
 from mobile_explorer_core._record.events import Outcome
-from mobile_explorer_sessions._library.words import folded, terms
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,15 +58,10 @@ class LibraryEntry:
     def name(self) -> str:
         return self.title or self.goal or self.path.stem
 
-    def matches(self, search: str) -> bool:
-        """Whether every word is somewhere in what describes it, in any letter case."""
-        text = description(self)
-        return all(word in text for word in terms(search))
-
 
 def description(entry: LibraryEntry) -> str:
     """Folded, as the terms of a search are."""
     said = (entry.title, entry.notes, entry.goal, entry.task, entry.path.name, *entry.tags)
     ending = (entry.outcome, entry.verdict or "", entry.reason, entry.error, *entry.problems)
     cause = (entry.cause.kind, cause_title(entry.cause.kind)) if entry.cause else ()
-    return folded(" ".join((*said, *ending, *cause, entry.agent, entry.model, entry.device)))
+    return unaccented(" ".join((*said, *ending, *cause, entry.agent, entry.model, entry.device)))

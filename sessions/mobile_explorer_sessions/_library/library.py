@@ -13,6 +13,7 @@ from mobile_explorer_core._analysis.causes.kinds import cause_kind
 from mobile_explorer_core._analysis.same_action import control_at
 from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._language.words import folded, unaccented
 from mobile_explorer_core._record.annotations import Cause, RunVerdict, Suggestion
 from mobile_explorer_core._record.details import ELEMENTS
 from mobile_explorer_core._screens.actions import Action
@@ -22,7 +23,6 @@ from mobile_explorer_sessions._importers.transcript import check_points
 from mobile_explorer_sessions._library.entry import LibraryEntry
 from mobile_explorer_sessions._library.index import Index
 from mobile_explorer_sessions._library.scan import Progress, Scan
-from mobile_explorer_sessions._library.words import folded
 from mobile_explorer_sessions._store import annotations, schema, side_files
 from mobile_explorer_sessions._store.creation import library_folder
 from mobile_explorer_sessions._store.database import refusing
@@ -64,17 +64,17 @@ class Library:
         with self._scanning:
             self._scan.refresh(progress)
             matching = self._scan.found(search)
-        kind = cause and cause_kind(cause).casefold()
+        kind = cause and folded(cause_kind(cause))
         found = [
             entry
             for entry in matching
             if (not outcome or entry.outcome == outcome)
-            and (not agent or entry.agent.casefold() == agent.casefold())
-            and (not model or model.casefold() in entry.model.casefold())
+            and (not agent or folded(entry.agent) == folded(agent))
+            and (not model or folded(model) in folded(entry.model))
             and (not verdict or (entry.verdict or "none") == verdict)
             and (not problem or problem in entry.problems)
-            and (not tag or folded(tag) in map(folded, entry.tags))
-            and (not kind or (entry.cause and entry.cause.kind.casefold() == kind))
+            and (not tag or unaccented(tag) in map(unaccented, entry.tags))
+            and (not kind or (entry.cause and folded(entry.cause.kind) == kind))
         ]
         return _newest_first(found)
 
@@ -209,8 +209,8 @@ def _checked(
 def _on_screen(action: Action, size: tuple[int, int], elements: tuple[Element, ...]) -> Action:
     """With the control that it means filled in, and a password masked."""
     if action.point is None and action.label and action.kind in ("tap", "long_press"):
-        wanted = action.label.casefold()
-        named = [each for each in elements if each.tappable and each.label.casefold() == wanted]
+        wanted = folded(action.label)
+        named = [each for each in elements if each.tappable and folded(each.label) == wanted]
         if len(named) != 1:
             found = f"{len(named) or 'no'} controls called {action.label!r}"
             raise UsageError(f"That screen has {found}. Give a point.")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._language.words import folded, unaccented
 from mobile_explorer_sessions._library.entry import LibraryEntry
-from mobile_explorer_sessions._library.words import folded
 
 Change = Literal[
     "broken", "fixed", "failing", "passing", "not_tried", "unjudged", "only_before", "only_after"
@@ -16,17 +16,17 @@ Change = Literal[
 #: What each column is sorted by.
 SORT_KEYS: dict[str, Callable[[LibraryEntry], Any]] = {
     "started": lambda entry: entry.started,
-    "name": lambda entry: entry.name.casefold(),
+    "name": lambda entry: folded(entry.name),
     "verdict": lambda entry: entry.verdict or "unjudged",
     "outcome": lambda entry: entry.outcome,
-    "cause": lambda entry: entry.cause.kind.casefold() if entry.cause else "",
+    "cause": lambda entry: folded(entry.cause.kind) if entry.cause else "",
     "problems": lambda entry: (len(entry.problems), entry.problems),
     "steps": lambda entry: entry.steps,
     "calls": lambda entry: entry.model_calls,
     "time": lambda entry: entry.seconds,
-    "agent": lambda entry: entry.agent.casefold(),
-    "model": lambda entry: entry.model.casefold(),
-    "tags": lambda entry: [tag.casefold() for tag in entry.tags],
+    "agent": lambda entry: folded(entry.agent),
+    "model": lambda entry: folded(entry.model),
+    "tags": lambda entry: [folded(tag) for tag in entry.tags],
     "size": lambda entry: entry.size,
 }
 
@@ -97,16 +97,16 @@ def grouped(entries: Iterable[LibraryEntry], by: str) -> list[Group]:
         if by == "cause" and entry.verdict == "passed" and not entry.cause:
             continue
         for name in GROUP_KEYS[by](entry) or [""]:
-            members[spelt.setdefault((name or "").casefold(), name or "")].append(entry)
+            members[spelt.setdefault(folded(name or ""), name or "")].append(entry)
     groups = (Group(name, tuple(found)) for name, found in members.items())
     return sorted(groups, key=lambda group: (not group.name, -len(group.entries), group.name))
 
 
 def batch(entries: Iterable[LibraryEntry], name: str) -> list[LibraryEntry]:
     """The runs with this tag, or failing any, those of this model or agent."""
-    entries, wanted = list(entries), folded(name)
-    tagged = [each for each in entries if wanted in map(folded, each.tags)]
-    return tagged or [x for x in entries if wanted in (folded(x.model), folded(x.agent))]
+    entries, wanted = list(entries), unaccented(name)
+    tagged = [each for each in entries if wanted in map(unaccented, each.tags)]
+    return tagged or [x for x in entries if wanted in (unaccented(x.model), unaccented(x.agent))]
 
 
 def known_batch(entries: Iterable[LibraryEntry], name: str) -> list[LibraryEntry]:
@@ -140,7 +140,7 @@ def compared(before: Sequence[LibraryEntry], after: Sequence[LibraryEntry]) -> l
 
 def same_goal(goal: str) -> str:
     """Equal for goals that differ only in case or spacing."""
-    return " ".join(goal.casefold().split())
+    return folded(goal)
 
 
 def not_tried(entry: LibraryEntry) -> bool:

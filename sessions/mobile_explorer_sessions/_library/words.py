@@ -11,9 +11,6 @@ _TERM = re.compile(rf"[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]|([^\s{_QUOTES}]+)")
 _SHORTEST_PREFIX = 3
 
 
-folded = unaccented
-
-
 def indexed(text: str) -> str:
     """`ReadTimeout` is there both whole and in its parts, so that `timeout` finds it."""
     humped = {word for word in set(re.findall("[A-Za-z]+", text)) if _HUMP.search(word)}

@@ -2,17 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from mobile_explorer_app._window.models.library_model import LibraryModel, RunSearch
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.widgets.basic import button, column, label, named, row
 from mobile_explorer_app._window.widgets.dialogs import Dialog, choose_path
 from mobile_explorer_app._window.widgets.session_list import SESSION_FILES, SessionList
-
-if TYPE_CHECKING:
-    from mobile_explorer_sessions import LibraryEntry
 
 
 class ChooseSessionDialog(Dialog):
@@ -20,36 +17,39 @@ class ChooseSessionDialog(Dialog):
         self,
         parent: QWidget,
         shown: SessionModel,
-        entries: "list[LibraryEntry]",
+        library: LibraryModel,
         then: Callable[[Path], None],
     ) -> None:
         super().__init__(parent, "Compare")
         self._then = then
-        started = shown.state.started
-        origin, goal = (started.forked_from, started.goal) if started else ("", "")
-        others = [each for each in entries if each.path != shown.path and not each.problem]
-        others.sort(key=lambda each: (each.path.name != origin, each.goal != goal))
-        self._list = SessionList("There is no other session in the library.")
-        self._others = others
+        self._shown, self._list = shown, SessionList("")
         query = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
-        query.textChanged.connect(self._filter)
+        self._query, self._search = query, RunSearch(library, query)
+        self._search.changed.connect(self._filter)
         self._list.doubleClicked.connect(self.submit)
         browse = button(
             "Another file…", lambda: choose_path(self, "Open", self._take, SESSION_FILES)
         )
         buttons = row(browse, self.footer("Compare"))
-        self._filter("")
+        self._filter()
         self.setLayout(
             column(label("Compare the open session with:"), query, self._list, buttons, margin=12)
         )
         self.resize(480, 480)
 
-    def _filter(self, search: str) -> None:
-        found = [each for each in self._others if each.matches(search)]
-        if self._others:
-            self._list.empty = "No session matches."
+    def _filter(self) -> None:
+        started = self._shown.state.started
+        origin, goal = (
+            (started.forked_from or started.replay_of, started.goal) if started else ("", "")
+        )
+        found = [x for x in self._search.found if x.path != self._shown.path and not x.problem]
+        found.sort(key=lambda each: (each.path.name != origin, each.goal != goal))
+        none = "No session matches." if self._query.text() else "The library has no other session."
+        self._list.empty, chosen = none, self._list.chosen
         self._list.display(found)
-        self._list.select(found[0].path if found else None)
+        self._list.select(
+            chosen.path if chosen and chosen in found else found[0].path if found else None
+        )
         self.go.setEnabled(bool(found))
 
     def submit(self) -> None:

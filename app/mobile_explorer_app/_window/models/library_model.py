@@ -1,11 +1,13 @@
 """The sessions in a folder, kept up to date."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QLineEdit
 
 from mobile_explorer_app._window.background.jobs import run_job
 
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     from mobile_explorer_sessions import Library, LibraryEntry
 
 _RESCAN_MS = 3000
+_TYPING_MS = 150  # So that a word is searched for once, and not at each letter.
 
 
 class LibraryModel(QObject):
@@ -45,9 +48,9 @@ class LibraryModel(QObject):
             self._scanning = True
             run_job(self, self._read, self._take, self._take)
 
-    def search(self, words: str, then: "Callable[[list[LibraryEntry]], object]") -> None:
-        """Also through errors, prompts and replies."""
-        run_job(self, lambda: self._library().known(words), then, self.failed.emit)
+    def search(self, words: str) -> "list[LibraryEntry]":
+        """Also through errors, prompts and replies. For another thread."""
+        return self._library().known(words)
 
     def edit(
         self, change: "Callable[[Library], object]", then: Callable[[], object] = lambda: None
@@ -78,3 +81,32 @@ class LibraryModel(QObject):
             (self.waiting, self.entries, self.trouble), self.scanned = news, True
             self.changed.emit()
         self._timer.start(0 if again or self.waiting else _RESCAN_MS)
+
+
+class RunSearch(QObject):
+    """The entries that the words in a field find. Call `look` when the library has changed."""
+
+    changed = Signal()
+
+    def __init__(self, library: LibraryModel, field: QLineEdit) -> None:
+        super().__init__(field)
+        self.found = library.entries
+        self._library, self._field = library, field
+        self._latest = object()
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
+        self._typing.timeout.connect(self.look)
+        field.textChanged.connect(lambda words: self._typing.start() if words else self.look())
+
+    def look(self) -> None:
+        self._typing.stop()
+        library, this = self._library, object()
+        self._latest, take = this, partial(self._take, this)
+        if words := self._field.text().strip():
+            run_job(self, partial(library.search, words), take, library.failed.emit)
+        else:
+            take(library.entries)
+
+    def _take(self, which: object, found: "list[LibraryEntry]") -> None:
+        if which is self._latest:
+            self.found = found
+            self.changed.emit()

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from mobile_explorer_app._window.models.library_model import LibraryModel
+from mobile_explorer_app._window.models.library_model import LibraryModel, RunSearch
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.widgets.basic import column, named, row, tool_button
 from mobile_explorer_app._window.widgets.dialogs import ask_text, confirm
@@ -32,7 +32,7 @@ class LibraryPanel(QWidget):
         self.query = named(
             QLineEdit(placeholderText="Search", clearButtonEnabled=True),
             "Search sessions",
-            "Search goals, names, notes, agents and models",
+            "Search goals, notes, errors, prompts and replies",
         )
         self.outcome = named(QComboBox(), "Filter by outcome", "Show only runs that ended so")
         for outcome, name in {"": "All", "passed": "Passed", "failed": "Failed", **STATES}.items():
@@ -57,17 +57,16 @@ class LibraryPanel(QWidget):
                 spacing=3,
             )
         )
-        self.query.textChanged.connect(self._filter)
+        self._search = RunSearch(library, self.query)
+        self._search.changed.connect(self._filter)
+        library.changed.connect(self._search.look)
         self.outcome.currentIndexChanged.connect(self._filter)
         model.replaced.connect(lambda: self.list.select(model.path))
-        library.changed.connect(self._filter)
 
     def _filter(self) -> None:
-        query, outcome = self.query.text(), self.outcome.currentData()
-        entries = self._library.entries
+        outcome, entries = self.outcome.currentData(), self._library.entries
         self.list.empty = self._library.trouble or ("No session matches." if entries else _NONE_YET)
-        wanted = (each for each in entries if outcome in ("", each.outcome, each.verdict))
-        self.list.display([each for each in wanted if not query or each.matches(query)])
+        self.list.display([x for x in self._search.found if outcome in ("", x.outcome, x.verdict)])
         if self.list.chosen is None:
             self.list.select(self._model.path)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QWidget
 
@@ -14,7 +14,7 @@ from mobile_explorer_app._window.dialogs.runs.columns import COLUMNS, problem_ti
 from mobile_explorer_app._window.dialogs.runs.explain import ExplainDialog
 from mobile_explorer_app._window.dialogs.runs.preview import Preview
 from mobile_explorer_app._window.dialogs.runs.recheck import RecheckDialog
-from mobile_explorer_app._window.models.library_model import LibraryModel
+from mobile_explorer_app._window.models.library_model import LibraryModel, RunSearch
 from mobile_explorer_app._window.presenters.event_text import counted
 from mobile_explorer_app._window.widgets.basic import (
     Line,
@@ -41,7 +41,6 @@ from mobile_explorer_sessions._library.table import GROUP_KEYS, Group, grouped, 
 _VERDICTS = {"Any verdict": "", "Failed": "failed", "Passed": "passed", "No verdict": "none"}
 #: No tag has a line break.
 _IMPORTED = "\nimported"
-_TYPING_MS = 150  # So that a word is searched for once, and not at each letter.
 
 
 class RunsView(QWidget):
@@ -53,9 +52,7 @@ class RunsView(QWidget):
         super().__init__(bench.window, Qt.WindowType.Window)
         self.resize(bench.window.size() * 0.94)
         self._bench, self._library = bench, bench.library
-        self._found: list[LibraryEntry] = []
         self._all = Group("All runs", ())
-        self._search = object()
         self._imported: set[str] = set()
         """The names of the files that the latest import brought."""
         self._contrasts = PageView("What sets them apart")
@@ -87,10 +84,9 @@ class RunsView(QWidget):
         self._lay_out()
         self._contrasts.hide()
 
-        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
-        self._typing.timeout.connect(self._look)
-        self.query.returnPressed.connect(self._look)
-        self.query.textChanged.connect(lambda: self._typing.start())
+        self._search = RunSearch(self._library, self.query)
+        self._search.changed.connect(self._group)
+        self.query.returnPressed.connect(self._search.look)
         for box in (self._verdict, self._tag, self.group_by):
             box.currentIndexChanged.connect(self._group)
         self.groups.picked.connect(self._list)
@@ -156,7 +152,7 @@ class RunsView(QWidget):
     def _take_entries(self) -> None:
         if self.isVisible():
             self._list_batches(self._tag.currentData())
-            self._look()
+            self._search.look()
 
     def _list_batches(self, chosen: str) -> None:
         with QSignalBlocker(self._tag):
@@ -168,24 +164,11 @@ class RunsView(QWidget):
                 self._tag.addItem(flattened(tag, 60), tag)
             self._tag.setCurrentIndex(max(self._tag.findData(chosen), 0))
 
-    def _look(self) -> None:
-        self._typing.stop()
-        this = self._search = object()
-        if words := self.query.text().strip():
-            self._library.search(words, partial(self._take_found, this))
-        else:
-            self._take_found(this, self._library.entries)
-
-    def _take_found(self, which: object, found: list[LibraryEntry]) -> None:
-        if which is self._search:
-            self._found = found
-            self._group()
-
     def _group(self) -> None:
         verdict, tag = self._verdict.currentData(), self._tag.currentData()
         wanted = tuple(
             each
-            for each in self._found
+            for each in self._search.found
             if verdict in ("", each.verdict or "none")
             and (
                 each.path.name in self._imported
