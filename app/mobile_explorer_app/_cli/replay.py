@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from mobile_explorer_core._replay.tape import Tape
 
 PASSWORD_VARIABLE = "MOBILE_EXPLORER_PASSWORD"
+_STANDARD_OUTPUT, _STANDARD_ERROR = 1, 2
 _COMMAND = "mobile_explorer.command"
 
 
@@ -81,6 +82,9 @@ def replay_command(
         Path | None,
         typer.Option(help="Put the replays' own sessions here, not in the library.", metavar="DIR"),
     ] = None,
+    window: Annotated[
+        bool, typer.Option("--window", help="Step through one replay in the window.")
+    ] = False,
     config: options.Config = None,
     yes: options.Yes = False,
     as_json: options.Json = False,
@@ -102,6 +106,8 @@ def replay_command(
     from mobile_explorer_sessions._store.tapes import open_tape
 
     paths = _sessions(files)
+    if window and len(paths) > 1:
+        raise UsageError(f"--window shows one replay, not {len(paths)}. Name one session.")
     for name, value in (("--model", model), ("--device", device)):
         if value is not None and not value.strip():
             raise UsageError(f"{name} is empty. Leave it out to use the tape.")
@@ -128,7 +134,12 @@ def replay_command(
         replays.append(Replay(path, own_plan, settings, own_agent, yes, new_path))
     shares_port = model_port or any(each.agent.preset.address_file for each in replays)
     in_turn = shares_port or (device and not is_simulated(device))
-    results = run_suite(replays, 1 if in_turn else jobs or os.cpu_count() or 1, as_json)
+    if window:
+        from mobile_explorer_app._window.launch import replay_in_window
+
+        results = [replay_in_window(replays[0], _STANDARD_ERROR if as_json else _STANDARD_OUTPUT)]
+    else:
+        results = run_suite(replays, 1 if in_turn else jobs or os.cpu_count() or 1, as_json)
     report(results, as_json, junit)
     raise typer.Exit(0 if all(each.judgement.passes for each in results) else 1)
 

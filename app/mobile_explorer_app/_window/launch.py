@@ -13,9 +13,12 @@ from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._settings.settings import Settings
 
 if TYPE_CHECKING:
+    from mobile_explorer_app._common.replays import Replay, Replayed
     from mobile_explorer_app._window.background.attachment import Attachment
     from mobile_explorer_app._window.main_window import MainWindow
     from mobile_explorer_core._analysis.summary import Summary
+
+_CLOSED_EARLY = "The window was closed before the run had ended."
 
 
 def open_window(
@@ -47,8 +50,23 @@ def attach_in_window(
 
     result = _show(begin, settings)[0].bench.runner.attached_result
     if not isinstance(result, tuple):
-        raise result or ExplorerError("The window was closed before the run had ended.")
+        raise result or ExplorerError(_CLOSED_EARLY)
     return result
+
+
+def replay_in_window(replay: "Replay", echo: int) -> "Replayed":
+    """It waits before the first action. Returns the last result once the window is closed."""
+    from mobile_explorer_app._window.background.attachment import Attachment
+
+    def begin(window: "MainWindow") -> None:
+        window.bench.runner.output.echo = echo
+        window.attach(Attachment.of_replay(replay), stepping=True)
+
+    runner = _show(begin)[0].bench.runner
+    if runner.replayed is None:
+        failure = runner.attached_result
+        raise failure if isinstance(failure, ExplorerError) else ExplorerError(_CLOSED_EARLY)
+    return runner.replayed
 
 
 def _show(

@@ -85,11 +85,12 @@ class MainWindow(QMainWindow):
         self._files = FileCommands(bench, panels)
         RunCommands(bench, panels)
         PauseCommands(bench, panels.mirror)
-        ToolCommands(bench, panels, self._files, self.closing)
+        tools = ToolCommands(bench, panels, self._files, self.closing)
         ReviewCommands(bench, panels)
         self._attaching = AttachCommands(
             bench, panels, self._preferences, self.arrangement.show_output, self.closing
         )
+        tools.fork_of_theirs_wanted.connect(self._attaching.fork)
 
         for choice in bench.commands.themes.actions():
             choice.setChecked(choice.data() == self._preferences.theme())

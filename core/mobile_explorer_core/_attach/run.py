@@ -24,15 +24,11 @@ from mobile_explorer_core._attach.steps import Steps
 from mobile_explorer_core._basics.clock import Clock
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._reasoners.served.address import remote_host
-from mobile_explorer_core._record.events import NEED_EXPLORING, RunFinished, RunStarted, Unavailable
+from mobile_explorer_core._record.events import NEED_EXPLORING, RunFinished, RunStarted
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.request import ModelInfo
 from mobile_explorer_core._run.run import Driver, Driving, Run
 from mobile_explorer_core._settings.settings import TUNABLE, Settings
-
-_NEVER: Unavailable = {
-    "fork": "An outside agent keeps its own state, so its run cannot begin again from a step.",
-}
 
 
 class AttachedCommand(Driver):
@@ -77,7 +73,7 @@ class AttachedCommand(Driver):
             model=ModelInfo(url or "none", "", False, remote_host(url), takes_routes=False),
             versions={},
             driver="command",
-            unavailable=_NEVER | unprobed,
+            unavailable=unprobed,
         )
 
     def drive(self, run: Run) -> Driving:

@@ -1,5 +1,7 @@
 """Our own agent, run again against its own session."""
 
+import random
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -25,7 +27,7 @@ from tests.support.attached_run import replies
 from tests.support.engine_run import Model, Phone, play
 from tests.support.models.chat_server import ChatServer
 from tests.support.replayed_run import inputs, replay
-from tests.support.scripted_run import TO_PASSWORD, record
+from tests.support.scripted_run import TO_PASSWORD, HurriedClock, record
 
 GOAL = "Turn on dark theme"
 MOVES = ["Settings", "Battery", Action("back"), "Display", "Dark theme"]
@@ -60,6 +62,29 @@ def test_every_task_of_the_suite_repeats_with_its_probes(task, tmp_path):
 @pytest.mark.parametrize("agent", ["paper", "m3a", "offline"])
 def test_so_does_a_baseline(agent):
     assert_repeats(play(GOAL, MOVES[1:], Phone("Settings"), agent=agent, budget=4))
+
+
+class BusyClock(HurriedClock):
+    """Time passes whenever it is read, as it does on a computer that has other work too."""
+
+    def __init__(self, seed):
+        super().__init__()
+        self._chance = random.Random(seed)
+
+    def now(self):
+        self.sleep(self._chance.expovariate(1 / 0.03))
+        return super().now()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
+def test_a_run_on_the_wall_clock_repeats_though_computing_took_time(seed):
+    chance, model = random.Random(seed), Model(["Trips", *[Action("wait")] * 4])
+    decide = model.decide
+    model.decide = lambda *asked: replace(decide(*asked), seconds=chance.uniform(4, 14))
+    recorded = play("Find a hotel", model, Phone(clock=BusyClock(seed), seed=seed))
+    assert len(list(recorded.state.probes())) > 3
+    assert_repeats(recorded)
 
 
 def test_it_goes_by_the_map_that_the_run_began_with_and_leaves_ours_alone(tmp_path, home):

@@ -60,7 +60,7 @@ class PhoneThread:
             return device
         if device and settings.device == self._spec and (device.info.real or not for_run):
             return device
-        self._release()
+        self.release()
         self.clock, self._spec = self._new_clock(), settings.device
         self.device = open_device(settings.device, self.clock, settings.seed)
         return self.device
@@ -71,14 +71,14 @@ class PhoneThread:
         if self.device and self._plugged:
             yield self.device
             return
-        self._release()
+        self.release()
         self.clock = self._new_clock()
         with closing(open_other(self.clock)) as device:
             yield device
 
-    def _release(self) -> None:
-        device, self.device = self.device, None
-        if device and not self._plugged:
+    def release(self) -> None:
+        if (device := self.device) and not self._plugged:
+            self.device = None
             with suppress(DeviceError):
                 device.close()
 
@@ -91,7 +91,7 @@ class PhoneThread:
             except queue.Empty:
                 task = self._poll
             if task is None:
-                self._release()
+                self.release()
                 return
             try:
                 task()

@@ -1,7 +1,8 @@
 """Attaching an outside agent, editing its calls, and telling what goes wrong with it."""
 
 from collections.abc import Callable
-from typing import get_args
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
 
 from PySide6.QtCore import QObject, SignalInstance
 from PySide6.QtWidgets import QApplication
@@ -11,13 +12,18 @@ from mobile_explorer_app._window.dialogs.attach import AttachDialog
 from mobile_explorer_app._window.dialogs.held_call import PromptDialog, ReplyDialog
 from mobile_explorer_app._window.panels.all_panels import Panels
 from mobile_explorer_app._window.preferences import Preferences
+from mobile_explorer_app._window.presenters.attach_form import AttachForm
 from mobile_explorer_app._window.presenters.event_text import narrate
 from mobile_explorer_app._window.presenters.held_call import latest_question, latest_reply
 from mobile_explorer_app._window.workbench.commands import allow
 from mobile_explorer_app._window.workbench.parts import Workbench
+from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._record.details import PROMPT
 from mobile_explorer_core._record.events import Silence
+
+if TYPE_CHECKING:
+    from mobile_explorer_core._replay.plan import ReplayPlan
 
 
 class AttachCommands(QObject):
@@ -67,20 +73,46 @@ class AttachCommands(QObject):
         allow(commands.edit_prompt, held, why.get("edit_prompt"))
         allow(commands.edit_reply, held, why.get("edit_reply"))
 
+    def fork(self, original: Path, plan: "ReplayPlan", stepping: bool) -> None:
+        """Ask for the agent's command, which no session is trusted with, and replay it there."""
+        from mobile_explorer_app._common.replays import Replay
+
+        def start(attachment: Attachment, at_first_action: bool) -> None:
+            settings = self._bench.settings.value.changed(device=attachment.form.device)
+            attachment.replay = Replay(original, plan, settings, attachment.agent)
+            attachment.forks, control = True, RunControl()
+            if at_first_action:
+                control.step()
+            elif stepping and plan.until:
+                control.run_to(plan.until)
+            self._bench.runner.start_attached(attachment, control)
+
+        started, form = self._bench.session.state.started, self._form()
+        goal = started.goal if started and MASK not in started.goal else form.goal
+        dialog = AttachDialog(self._bench.window, form.model_copy(update={"goal": goal}), start)
+        dialog.setWindowTitle(f"Fork from step {plan.until} with your agent")
+        dialog.open()
+
     def _ask(self) -> None:
+        AttachDialog(self._bench.window, self._form(), self.start).open()
+
+    def _form(self) -> AttachForm:
         form = self._latest.form if self._latest else self._preferences.attach_form()
-        device = form.device or self._bench.settings.value.device
-        AttachDialog(
-            self._bench.window, form.model_copy(update={"device": device}), self.start
-        ).open()
+        return form.model_copy(update={"device": form.device or self._bench.settings.value.device})
+
+    @property
+    def _typed_in(self) -> Attachment | None:
+        """The one that is attached, unless it is there only to be replayed."""
+        attachment = self._bench.runner.attachment
+        return attachment if attachment and (attachment.forks or not attachment.replay) else None
 
     def _begin(self) -> None:
-        self._latest = self._bench.runner.attachment or self._latest
+        self._latest = self._typed_in or self._latest
         self._notes_seen = 0
 
     def _remember(self) -> None:
         """Not before the run, which shows what else in the command is a key or a password."""
-        if attachment := self._bench.runner.attachment:
+        if attachment := self._typed_in:
             self._preferences.keep(attach=attachment.safe_form().model_dump_json())
 
     def _warn(self) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, SignalInstance
+from PySide6.QtCore import QObject, Signal, SignalInstance
 from PySide6.QtWidgets import QWidget
 
 from mobile_explorer_app._window.background.jobs import run_job
@@ -18,13 +19,19 @@ from mobile_explorer_app._window.dialogs.consent import ConsentDialog
 from mobile_explorer_app._window.dialogs.fork import ForkDialog
 from mobile_explorer_app._window.dialogs.reader import Reader
 from mobile_explorer_app._window.panels.all_panels import Panels
+from mobile_explorer_app._window.presenters.event_categories import Category
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._basics.errors import ExplorerError
 
 _RUNS_VIEW = "mobile_explorer_app._window.dialogs.runs.view"
 
+if TYPE_CHECKING:
+    from mobile_explorer_app._common.replays import Replayed
+
 
 class ToolCommands(QObject):
+    fork_of_theirs_wanted = Signal(object, object, bool)
+
     def __init__(
         self, bench: Workbench, panels: Panels, files: FileCommands, closing: SignalInstance
     ) -> None:
@@ -73,6 +80,7 @@ class ToolCommands(QObject):
         if self._bench.commands.fork.isEnabled():
             dialog = ForkDialog(self._bench, step)
             dialog.forked.connect(partial(self._forked, self._bench.session.path))
+            dialog.theirs_wanted.connect(self.fork_of_theirs_wanted)
             dialog.open()
 
     def _forked(self, original: Path | None, goal: str) -> None:
@@ -82,13 +90,24 @@ class ToolCommands(QObject):
     def _offer_comparison(self) -> None:
         original, self._forked_from = self._forked_from, None
         started = self._bench.session.state.started
-        if original and started and started.forked_from:
+        if replayed := self._bench.runner.replayed:
+            self._tell_of_replay(replayed)
+        elif original and started and started.forked_from:
             choice = "Compare with the original", partial(self._compare, original)
             self._bench.notices.tell("outcome", "The fork has ended.", "note", [choice])
 
+    def _tell_of_replay(self, replayed: "Replayed") -> None:
+        judgement, attachment = replayed.judgement, self._bench.runner.attachment
+        text = judgement.describe(replayed.session.name).partition("\n")[0]
+        category: Category = "success" if judgement.passes else "failure"
+        if attachment and attachment.forks:
+            text, category = _fork_ending(replayed), "note"
+        choice = "Compare with the original", partial(self._compare, replayed.session)
+        self._bench.notices.tell("outcome", text, category, [choice])
+
     def _choose_other(self) -> None:
-        entries = self._bench.library.entries
-        ChooseSessionDialog(self._bench.window, self._bench.session, entries, self._compare).open()
+        bench = self._bench
+        ChooseSessionDialog(bench.window, bench.session, bench.library, self._compare).open()
 
     def _compare(self, other: Path) -> None:
         if shown := self._bench.session.path:
@@ -137,3 +156,11 @@ class ToolCommands(QObject):
         from mobile_explorer_app._window.dialogs.app_maps import AppMapView
 
         return AppMapView(self._bench)
+
+
+def _fork_ending(replayed: "Replayed") -> str:
+    judgement = replayed.judgement
+    if judgement.result != "differs":
+        return "The fork has ended."
+    why = judgement.difference.partition("\n")[0]
+    return f"The fork has ended. It left the original at step {judgement.step}. {why}"

@@ -17,6 +17,7 @@ from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._agent.fork import Fork
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._devices.registry import is_simulated
+from mobile_explorer_core._replay.plan import ReplayPlan
 from mobile_explorer_core._settings.parts import recorded_settings
 from mobile_explorer_core._settings.settings import Settings
 
@@ -29,18 +30,24 @@ _FOREIGN = (
     "This run was made by {theirs}, which cannot be started from here. The fork goes on with this "
     "window's agent, {agent}, and its model, {model}."
 )
+_THEIRS = (
+    "Your agent is started again, and is given the recorded replies until that step, as long as "
+    "the phone shows the recorded screens. From there on its model is asked."
+)
 _WRONG_PHONE = "It ran on a real phone ({device}). Choose that phone in the window to fork it."
 
 
 class ForkDialog(Dialog):
     forked = Signal(str)
     """With the goal."""
+    theirs_wanted = Signal(object, object, bool)
+    """With the session, the plan of its replay, and whether to pause at the step."""
 
     def __init__(self, bench: Workbench, step: int) -> None:
         super().__init__(bench.window, "Fork")
         self._bench = bench
         state, chosen = bench.session.state, bench.settings.value
-        self._foreign = "fork" in state.unavailable
+        self._foreign = state.driver != "engine"
         self._recorded = recorded_settings({} if self._foreign else bench.session.settings, chosen)
         self._view = FrameView("The step's screen")
         self._view.setMinimumSize(160, 340)
@@ -59,11 +66,15 @@ class ForkDialog(Dialog):
         if self._foreign:
             theirs = flattened(str(bench.session.settings.get("agent") or "another agent"), 60)
             heading = _FOREIGN.format(theirs=theirs, agent=chosen.agent, model=chosen.model)
+        self._theirs = named(QCheckBox("Go on with your agent"), "Go on with your agent")
+        self._theirs.setChecked(self._foreign and "fork" not in state.unavailable)
+        self._heading = label(heading, "strong", wrap=True)
         self._paused = named(QCheckBox("Pause before its first action"), "Start paused")
         self._how = label(tone="muted", wrap=True)
         options = column(
             self._form,
-            label(heading, "strong", wrap=True),
+            *([self._theirs] if self._theirs.isChecked() else []),
+            self._heading,
             *(box for _, box in self._changes),
             None,
             self._how,
@@ -74,7 +85,12 @@ class ForkDialog(Dialog):
         self.setLayout(row(self._view, options, margin=14, spacing=14, shares=(0, 1)))
         self.setMinimumWidth(620)
         toggles = (box.toggled for _, box in self._changes)
-        for signal in (self._step.valueChanged, self._secret.textChanged, *toggles):
+        for signal in (
+            self._step.valueChanged,
+            self._secret.textChanged,
+            self._theirs.toggled,
+            *toggles,
+        ):
             signal.connect(self._refresh)
         self._refresh()
 
@@ -99,7 +115,12 @@ class ForkDialog(Dialog):
         else:
             real = not is_simulated(device)
         started = fork.state.started
-        if self._foreign and started and started.device.real and not real:
+        theirs = self._theirs.isChecked()
+        self._heading.setVisible(not theirs)
+        self._goal.setEnabled(not theirs)
+        if theirs:
+            self._how.setText(_THEIRS)
+        elif self._foreign and started and started.device.real and not real:
             self._how.setText(_WRONG_PHONE.format(device=started.device.name[:80]))
             self.go.setEnabled(False)
         elif real or self._foreign:
@@ -108,6 +129,12 @@ class ForkDialog(Dialog):
             self._how.setText(_SIMULATED)
 
     def submit(self) -> None:
+        if self._theirs.isChecked():
+            passwords = {1: self._secret.text()} if self._secret.text() else {}
+            plan = ReplayPlan(True, True, self._step.value(), passwords=passwords)
+            self.accept()
+            self.theirs_wanted.emit(self._bench.session.path, plan, self._paused.isChecked())
+            return
         control = RunControl()
         if self._paused.isChecked():
             control.step()

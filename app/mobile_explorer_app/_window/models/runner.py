@@ -1,9 +1,10 @@
 """Starts runs, and brings what they do to the session model."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -32,9 +33,11 @@ from mobile_explorer_core._settings.settings import Settings
 
 if TYPE_CHECKING:
     from mobile_explorer_app._common.recorded_run import RecordedRun
+    from mobile_explorer_app._common.replays import Replayed
     from mobile_explorer_core._agent.fork import Fork
     from mobile_explorer_core._analysis.summary import Summary
     from mobile_explorer_core._app_map.storage import MapStore
+    from mobile_explorer_core._attach.run import AttachedCommand
     from mobile_explorer_core._run.run import Driver
 
 Order = Callable[[RunControl], None]
@@ -75,6 +78,8 @@ class Runner(QObject):
         """The outside agent that takes the place of ours, from its first run until `detach`."""
         self.attached_result: tuple[Summary, Path] | ExplorerError | None = None
         """Of the latest such run."""
+        self.replayed: Replayed | None = None
+        """Set once the latest run has ended, if it was a replay."""
         self.output = CommandOutput()
         self.script = ScriptLink(self)
         self.device_info: DeviceInfo | None = None
@@ -160,8 +165,8 @@ class Runner(QObject):
     def start_attached(self, attachment: Attachment, control: RunControl) -> None:
         if not self.control:
             self.attachment, self._spec, self.device_info = attachment, None, None
-            run = partial(self._run_attached, attachment, self._settings.value, control)
-            self._request(control, run)
+            run = self._run_replay if attachment.replay else self._run_attached
+            self._request(control, partial(run, attachment, self._settings.value, control))
 
     def detach(self) -> None:
         if self.attachment and not self.control:
@@ -193,7 +198,7 @@ class Runner(QObject):
 
     def _request(self, control: RunControl, run: Callable[[], None]) -> None:
         self.script.follow(None)
-        self.control = control
+        self.control, self.replayed = control, None
         self._feed.progress("Starting", None)
         self._settings.mark()
         self.requested.emit()
@@ -311,6 +316,30 @@ class Runner(QObject):
                         driver, settings, device, control, session, attachment.approve_all
                     )
             self.attached_result = run.summary(), run.sink.path
+        except ExplorerError as error:
+            self.attached_result = error
+            raise
+        finally:
+            self._post(self._end)
+
+    def _run_replay(self, attachment: Attachment, settings: Settings, control: RunControl) -> None:
+        def begin(run: "RecordedRun") -> None:
+            attachment.driver = cast("AttachedCommand", run.driver)
+            self._post(partial(self._opened, None, run.phone.device.info))
+            self._post(partial(self._begin, run.sink, run.sink.path))
+
+        try:
+            from mobile_explorer_app._common.replays import run_replay
+
+            replay = attachment.replay
+            assert replay
+            # A file that was named is for the first run alone.
+            attachment.replay = None if attachment.forks else replace(replay, record_to=None)
+            self._feed.show(None, "")
+            self._phone.release()
+            with self.output.piped() as pipe:
+                replay = replace(replay, agent=attachment.agent_writing_to(pipe))
+                self.replayed = run_replay(replay, control, self._feed, begin)
         except ExplorerError as error:
             self.attached_result = error
             raise

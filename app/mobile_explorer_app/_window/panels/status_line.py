@@ -79,7 +79,7 @@ class StatusLine(Panel):
         self.progress.setVisible(loading or self._loader.opening is not None)
         self.progress.setRange(0, 0 if fraction is None else 1000)
         self.progress.setValue(round((fraction or 0) * 1000))
-        offered = self._at_pause + (self._theirs if runner.attachment else self._ours)
+        offered = self._at_pause + (self._theirs if model.state.driver == "command" else self._ours)
         for each in (*self._at_pause, *self._ours, *self._theirs):
             each.setVisible(each in offered and runner.pause is not None and not loading)
         for each in self._afterwards:
