@@ -33,7 +33,7 @@ def run_on_folder(measure, description):
         type=Path,
         nargs="?",
         default=os.environ.get(DATA_VARIABLE) or None,
-        help=f"laid out as docs/reference/test-data.md describes; by default ${DATA_VARIABLE}",
+        help=f"laid out as docs/reference/tests.md describes; by default ${DATA_VARIABLE}",
     )
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()

@@ -1,4 +1,4 @@
-"""Published agents, unchanged, with a scripted model. docs/attach.md shows how to run these."""
+"""Published agents, unchanged, with a scripted model. docs/reference/tests.md says how to run them."""
 
 import json
 import os

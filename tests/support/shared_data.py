@@ -1,4 +1,4 @@
-"""Outside data, which is not part of the project. docs/reference/test-data.md describes it."""
+"""Outside data, which is not part of the project. docs/reference/tests.md describes it."""
 
 import os
 from pathlib import Path

@@ -11,5 +11,5 @@ def require_android_world() -> None:
     except ImportError as error:
         raise UsageError(
             f"AndroidWorld cannot be imported ({error}). Install it from its source into this "
-            "environment, as docs/android-world.md describes."
+            "environment, as docs/how-to/android-world.md describes."
         ) from error

@@ -1,4 +1,4 @@
-"""The walks in docs/tutorial.md and docs/many-runs.md."""
+"""The walks in docs/tutorials/first-run.md and docs/tutorials/many-runs.md."""
 
 import runpy
 from pathlib import Path

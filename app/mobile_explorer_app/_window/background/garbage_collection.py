@@ -1,7 +1,7 @@
 """Collects garbage on the window's thread, in short pieces.
 
 Python's own collector runs on any thread, where deleting a Qt object is unsafe, and stalls the
-window while it walks a long session. docs/benchmarks.md has the figures.
+window while it walks a long session. tests/benchmarks/garbage.py measures it.
 """
 
 import gc

@@ -1,4 +1,4 @@
-"""The walk in docs/tutorial-attach.md, with the command that it shows."""
+"""The walk in docs/tutorials/attach.md, with the command that it shows."""
 
 import os
 import re
@@ -22,7 +22,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def arguments(monkeypatch):
     example = runpy.run_path(ROOT / "docs/examples/model.py")
-    page = (ROOT / "docs/tutorial-attach.md").read_text("utf-8").replace("\\\n", "")
+    page = (ROOT / "docs/tutorials/attach.md").read_text("utf-8").replace("\\\n", "")
     line = re.search(r"^mobile-explorer (.*)", page, re.M)[1]
     monkeypatch.chdir(ROOT)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
