@@ -1,4 +1,4 @@
-"""Published agents, unchanged, with a scripted model. docs/reference/tests.md says how to run them."""
+"""Published agents, unchanged, with a scripted model. See docs/reference/tests.md."""
 
 import json
 import os
