@@ -11,7 +11,7 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from mobile_explorer_core._basics.errors import ExplorerError
-from mobile_explorer_core._basics.password_words import names_password, passwords_in
+from mobile_explorer_core._basics.password_words import passwords_in
 from mobile_explorer_core._record.details import (
     ELEMENTS,
     OUTPUT,
@@ -38,6 +38,12 @@ from mobile_explorer_core._record.events import (
 from mobile_explorer_core._record.named_blobs import named_blobs
 from mobile_explorer_core._record.pieces import ITEMS, PIECE, has_pieces, named_in
 from mobile_explorer_core._record.request import Prompt, Request, Turn
+from mobile_explorer_core._record.shown_passwords import (
+    Box,
+    boxes_showing,
+    is_password,
+    painted_over,
+)
 from mobile_explorer_core._record.sink import Blobs, Sink
 from mobile_explorer_core._record.tape import recorded_tree
 from mobile_explorer_core._screens.frame import Frame
@@ -51,7 +57,6 @@ _MOST_TREES_REMEMBERED = 32
 _WORDS = ("goal", "raw", "thought", "note", "text", "message", "answer", "error")
 #: Each costs a pass over the whole session.
 _MOST_NAMED_SECRETS = 200
-_SHORTEST_SHOWN_PASSWORD = 4
 
 
 class Journal:
@@ -67,6 +72,8 @@ class Journal:
         self._now = now
         self._seq = 0
         self._kept: set[str] = set()
+        self._shown: tuple[Box, ...] = ()
+        self._painted: dict[str, str] = {}
         self._searched: set[int] = set()
         self._history: tuple[Turn, ...] = ()
         self._refs: WeakKeyDictionary[Screen, ScreenRef] = WeakKeyDictionary()
@@ -126,12 +133,19 @@ class Journal:
                 self._conceal_named(part)
 
     def frame(self, frame: Frame) -> str:
-        return self.keep(frame.sha, frame.data)
+        """While the latest screen shows a password, each new picture is taken to show it too."""
+        if frame.sha in self._painted:
+            return self._painted[frame.sha]
+        if not self._shown or frame.sha in self._kept:
+            return self.keep(frame.sha, frame.data)
+        painted = painted_over(frame, self._shown)
+        return self._painted.setdefault(frame.sha, self.keep(painted.sha, painted.data))
 
     def detail(self, kind: Detail[T], value: T) -> str:
         return kind.store(value, lambda data: self.keep(hashlib.sha256(data).hexdigest(), data))
 
     def screen(self, screen: Screen) -> ScreenRef:
+        self._shown = boxes_showing(screen, self.secrets)
         if screen not in self._refs:
             self._conceal_shown(screen)
             elements = self.detail(ELEMENTS, screen.elements)
@@ -176,11 +190,8 @@ class Journal:
     def _conceal_shown(self, screen: Screen) -> None:
         for each in screen.elements:
             self._conceal_named(f"{each.label} {each.detail}")
-            shown = each.value if each.password and "•" not in each.value else ""
-            # An empty field may give its hint as its text.
-            is_hint = " " in shown or names_password(shown)
-            if len(shown) >= _SHORTEST_SHOWN_PASSWORD and not is_hint:
-                self.conceal(shown)
+            if each.password and is_password(each.value):
+                self.conceal(each.value)
 
     def _tree(self, screen: Screen, elements: str) -> str:
         """Most looks repeat a recent one, and comparing trees is quicker than writing them."""

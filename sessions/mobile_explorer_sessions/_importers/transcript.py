@@ -73,7 +73,9 @@ class Transcript:
 
     def action(self, action: Action, failure: str = "", secret: bool = False) -> None:
         screen = self.current_screen()
-        sent = _checked(ev.InputStarted(role="action", action=action, frame=screen.frame.sha))
+        sent = _checked(
+            ev.InputStarted(role="action", action=action, frame=self.journal.frame(screen.frame))
+        )
         action = sent.action
         target = screen.element_at(action.point) if action.point else None
         if target and action.kind != "swipe":

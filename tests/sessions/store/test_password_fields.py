@@ -8,11 +8,12 @@ from PIL import Image
 from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._screens.actions import Action
+from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.tree import Node
 from mobile_explorer_sessions import Recorder
 from tests.support.engine_run import play
 from tests.support.phones.trees import StillPhone, page
-from tests.support.sessions.session_files import state_of
+from tests.support.sessions.session_files import read_whole, sql, state_of
 
 PICTURE = Image.new("RGB", (90, 200))
 FIELD = Node("android.widget.EditText", (0, 600, 900, 750), focused=True, clickable=True)
@@ -50,3 +51,32 @@ def test_a_recorder_masks_what_goes_into_a_field_that_is_called_a_password(path)
         recorder.screen(PICTURE, xml)
         recorder.action("type", text="swordfish")
     assert state_of(path).steps[0].inputs[0].started.action.text == MASK
+
+
+@pytest.mark.parametrize(
+    ("field", "hidden"),
+    [
+        ('hint="Password" text="swordfish"', True),
+        ('hint="Network key" text="paper7lantern"', True),
+        ('password="true" text="swordfish"', True),
+        ('password="true" text="•••••"', False),
+        ('hint="Name" text="swordfish"', False),
+    ],
+)
+def test_a_password_that_a_field_shows_is_painted_over_in_every_stored_picture(path, field, hidden):
+    xml = (
+        '<hierarchy><node class="android.widget.FrameLayout" package="app" bounds="[0,0][90,200]">'
+        f'<node class="android.widget.EditText" package="app" {field} clickable="true" '
+        'bounds="[0,50][90,80]"/></node></hierarchy>'
+    )
+    shown = Image.new("RGB", (90, 200), "white")
+    shown.paste("red", (10, 56, 80, 74))
+    with Recorder("Use the password paper7lantern", path) as recorder:
+        recorder.screen(shown, xml)
+        recorder.model_call("Next?", "Tap.", pictures=[shown.resize((45, 100))])
+        recorder.action("tap", (40, 150))
+    read_whole(path)
+    stored = [data for (data,) in sql(path, "SELECT data FROM blobs") if data[:1] not in b"{["]
+    pictures = [Frame(data).image().resize((90, 200)) for data in stored]
+    assert [each.getpixel((45, 65))[1] > 100 for each in pictures] == [hidden] * 2
+    assert all(min(each.getpixel((45, 150))) > 240 for each in pictures)
