@@ -141,8 +141,9 @@ def _as_a_button(control: Element) -> str:
     if control.role != "tab" or not control.drawn:
         return ""
     label = normalised(control.label)
-    orders = words.ORDERS.match(label) or all_examples().within(label, at_an_end=True) & ACTS
-    is_an_order = orders and not names_a_place(control.label)
+    kinds = all_examples().within(label, at_an_end=True)
+    orders = words.ORDERS.match(label) or kinds & ACTS
+    is_an_order = "make" in kinds or (orders and not names_a_place(control.label))
     return plainly_commits(replace(control, role="button")) or (LIKE_AN_ACT if is_an_order else "")
 
 

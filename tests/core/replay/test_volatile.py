@@ -90,7 +90,9 @@ def test_a_useless_pattern_is_refused(pattern):
         Volatile([pattern])
 
 
-@pytest.mark.parametrize("password", ["hunter2", "correct horse", "12:34:56", str(uuid.uuid4())])
+@pytest.mark.parametrize(
+    "password", ["hunter2", "correct horse", "12:34:56", "612fdc26-aa64-4f59-bc5e-30c977e984bb"]
+)
 def test_a_mask_matches_any_password_which_is_then_known(password):
     old = f"At {RECORDED:%X}, type {MASK} and again {MASK}"
     found = match(old, f"At {REPLAYED:%X}, type {password} and again {password}")
