@@ -82,8 +82,9 @@ def test_two_sessions_of_the_library_are_compared_with_their_prompts(open_window
     user.wait(lambda: len(user.window.bench.library.entries) == 2)
     user.press("Compare…")
     user.fill("Search", "purple")
-    assert not user.find("Compare").isEnabled()
+    user.wait(lambda: not user.find("Compare").isEnabled())
     user.fill("Search", "DARK")
+    user.wait(user.find("Compare").isEnabled)
     user.press("Compare")
     user.wait(lambda: "same screens and actions" in user.find("First divergence").text())
     assert user.find("Name of A").text() == "A · Script · sequential · Make it dark"

@@ -44,7 +44,7 @@ def drop(user, path):
 
 def test_sessions_are_searched_filtered_and_opened(reader):
     reader.fill("Search sessions", "CAFÉ")
-    assert names(reader) == ["Open the café menu"]
+    reader.wait(lambda: names(reader) == ["Open the café menu"])
     reader.fill("Search sessions", "")
     reader.choose("Filter by outcome", "Done")
     assert names(reader) == ["Turn on dark theme"]
