@@ -91,7 +91,7 @@ class RunSearch(QObject):
     def __init__(self, library: LibraryModel, field: QLineEdit) -> None:
         super().__init__(field)
         self.found = library.entries
-        self._library, self._field = library, field
+        self.library, self._field = library, field
         self._latest = object()
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._typing.timeout.connect(self.look)
@@ -99,7 +99,7 @@ class RunSearch(QObject):
 
     def look(self) -> None:
         self._typing.stop()
-        library, this = self._library, object()
+        library, this = self.library, object()
         self._latest, take = this, partial(self._take, this)
         if words := self._field.text().strip():
             run_job(self, partial(library.search, words), take, library.failed.emit)

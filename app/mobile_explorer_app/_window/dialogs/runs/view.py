@@ -142,7 +142,7 @@ class RunsView(QWidget):
         self._take_entries()
 
     def _watch(self, library: LibraryModel) -> None:
-        self._library = library
+        self._library = self._search.library = library
         self.setWindowTitle(f"Runs in {library.folder}" if library.folder else "Runs")
         self._connections = (
             library.changed.connect(self._take_entries),
