@@ -16,7 +16,7 @@ SELECTING = "items are being selected"
 #: As shares of the screen's height: where its top bar ends, and a field that takes a whole text.
 _TOP_BAR, _TALL_FIELD = 0.16, 0.15
 #: As shares of its short side.
-_FLOATING_BUTTON, _CORNER_ICON = (0.12, 0.28), 0.18
+_FLOATING_BUTTON, _CORNER = (0.12, 0.28), 0.16
 #: In words.
 _LONGEST_ACT, _LONGEST_VALUE = 2, 4
 _COUNT_SELECTED = re.compile(r"\d+ (?:\w+ )?selected\b|^selected:? \d", re.IGNORECASE)
@@ -78,7 +78,9 @@ def leaves_its_place(control: Element, screen: Screen) -> bool:
     if not is_unsure or not is_at_the_foot(control, screen.size):
         return False
     is_deeper = any(leads_up(each, screen) for each in screen.elements)
-    return is_deeper and len(row_of(control, screen.elements)) > 2
+    members = len(row_of(control, screen.elements))
+    # Three plain buttons are often a camera's or a player's. More are a bar with no tab chosen.
+    return (is_deeper and members > 2) or (control.role == "button" and members > 3)
 
 
 def _states_a_fact(row: Element, screen: Screen) -> bool:
@@ -114,8 +116,8 @@ def _floats(button: Element, screen: Screen) -> bool:
 
 
 def leads_up(control: Element, screen: Screen) -> bool:
-    corner = _CORNER_ICON * min(screen.size)
-    in_the_corner = control.bounds[2] < corner and control.bounds[3] < _TOP_BAR * screen.size[1]
+    x, y = control.centre
+    in_the_corner = x < _CORNER * min(screen.size) and y < _TOP_BAR * screen.size[1]
     return control.role == "button" and (
         goes_back(control.label) or (in_the_corner and not control.label)
     )

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 from mobile_explorer_core import Frame, Screen
-from mobile_explorer_core._safety.layout import doubt_by_layout
+from mobile_explorer_core._safety.layout import doubt_by_layout, leaves_its_place
 from mobile_explorer_core._screens.comparison import compare
 from tests.support.engine_run import Phone
 from tests.support.phones.trees import button, group, page, text, window
@@ -142,3 +142,12 @@ def test_a_row_with_a_value_and_no_arrow_leads_nowhere():
 def test_on_a_page_for_a_grave_act_a_row_may_be_a_step_in_it(title, doubted):
     screen = page(text(title, (40, 120, 600, 200)), button("Ann Lee", 400), button("Help", 570))
     assert [bool(doubt_by_layout(e, screen)) for e in screen.elements[1:]] == [doubted, False]
+
+
+@pytest.mark.parametrize(
+    ("labels", "has_arrow", "leaves"), [(3, False, False), (3, True, True), (4, False, True)]
+)
+def test_a_bar_with_no_tab_chosen_does_not_lead_back(labels, has_arrow, leaves):
+    bar = [button(f"Tab {at}", (270 * at, 2200, 270 * at + 270, 2350)) for at in range(labels)]
+    screen = page(*bar, *[button("", (60, 100, 220, 260))] * has_arrow)
+    assert leaves_its_place(screen.elements[0], screen) == leaves
