@@ -9,7 +9,14 @@ from typing import Any
 
 from mobile_explorer_core._analysis.alignment import aligned
 from mobile_explorer_core._analysis.purpose import Purpose, purposes
-from mobile_explorer_core._analysis.same_action import SAME_SPOT, intent, steady, target
+from mobile_explorer_core._analysis.same_action import (
+    SAME_SPOT,
+    control_at,
+    intent,
+    other_figures,
+    steady,
+    target,
+)
 from mobile_explorer_core._analysis.step_actions import actions_of, describe_step, interventions
 from mobile_explorer_core._analysis.summary import Summary, summarise
 from mobile_explorer_core._analysis.views import SAME_PICTURE_BITS, is_blank
@@ -143,13 +150,18 @@ class _Seen:
         theirs_here = self._scaled(theirs, other)
         if self.by_elements and other.by_elements:
             readings = [(target(ours, here), target(theirs, there))]
+            one, another = control_at(ours, here), control_at(theirs, there)
+            # A home screen's figures are its clock and its badges.
+            at_home = "launcher" in self.screen.package
+            if one and another and not at_home and other_figures(one.label, another.label):
+                return False
         else:
             # Either screen's controls may tell that the two points mean the same.
             readings = [
                 (target(ours, here), target(theirs_here, here)),
                 (target(other._scaled(ours, self), there), target(theirs, there)),
             ]
-        if verdicts := [one == another for one, another in readings if one and another]:
+        if verdicts := [mine == yours for mine, yours in readings if mine and yours]:
             return all(verdicts)
         return self._near(ours, theirs_here) or self._same_effect(ours, other, theirs_here)
 

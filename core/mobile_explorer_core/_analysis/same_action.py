@@ -14,6 +14,10 @@ SAME_SPOT = 0.05
 _DAY = r"(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?"
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
 _CLOCK_WORDS = re.compile(rf"(?<=#)\s?[AaPp][Mm]\b|\b{_DAY},? (?:{_MONTH} #|# {_MONTH})")
+#: A charge, an age, a running timer, a count in brackets, or today's date.
+_TICKING = re.compile(
+    rf"\d ?%|\bago\b|\d:\d\d:\d\d|\(\d+\)|\b{_DAY},? (?:{_MONTH} \d|\d+ {_MONTH})"
+)
 
 
 def same_action(one: Action, other: Action, width: int, elements: tuple[Element, ...] = ()) -> bool:
@@ -49,6 +53,13 @@ def target(point: Point, elements: tuple[Element, ...]) -> tuple[str, int] | Non
 def control_at(point: Point, elements: tuple[Element, ...]) -> Element | None:
     under = (each for each in elements if each.tappable and each.contains(point))
     return min(under, key=lambda each: area(each.bounds), default=None)
+
+
+def other_figures(one: str, other: str) -> bool:
+    """Whether two labels differ in a figure that does not change by itself, as alarms do."""
+    if _TICKING.search(one) and _TICKING.search(other):
+        return False
+    return re.findall(r"\d+", one) != re.findall(r"\d+", other)
 
 
 def steady(text: str) -> str:

@@ -221,3 +221,18 @@ def test_a_value_that_a_swipe_set_counts_though_other_digits_do_not(run, usual):
     )
     diff = diff_runs(*near, *far)
     assert diff.first_divergence == 4 and "Brightness" in diff.reason
+
+
+@pytest.mark.parametrize(
+    ("labels", "divergence"),
+    [(("Alarm 7:00", "Alarm 8:00"), 1), (("Battery 84%", "Battery 61%"), None)],
+)
+def test_the_figures_on_a_tapped_control_count_unless_they_tick(tmp_path, labels, divergence):
+    for number, label in enumerate(labels):
+        row = f'<node text="{label}" clickable="true" package="a.b" bounds="[0,200][540,300]"/>'
+        tree = f'<hierarchy><node package="a.b" bounds="[0,0][540,1200]">{row}</node></hierarchy>'
+        with Recorder("Go", tmp_path / f"{number}.mxs") as recorder:
+            recorder.screen(Image.linear_gradient("L").resize((540, 1200)).convert("RGB"), tree)
+            recorder.action("tap", (200, 250))
+    diff = diff_runs(*opened(tmp_path / "0.mxs"), *opened(tmp_path / "1.mxs"))
+    assert diff.first_divergence == divergence
