@@ -18,9 +18,8 @@ from mobile_explorer_core._safety.wording import closes_screen
 _LONGEST_LINE = 290
 #: What a dialect puts around each line.
 _TOKENS_A_LINE = 4
-#: The words under a row are its value if they are few. More describe it, which only the first few
-#: findings are worth.
-_LONGEST_VALUE, _MOST_DESCRIBED = 2, 4
+#: The words under a row are its value if they are few. More only describe it.
+_LONGEST_VALUE = 2
 
 
 @dataclass(slots=True)
@@ -37,11 +36,11 @@ def write_lines(
     lines: list[Line] = []
     by_page: dict[tuple[Link, ...], Line] = {}
     routes: list[Finding] = []
-    for rank, finding in enumerate(found):
+    for finding in found:
         is_route = numbered and can_take(finding)
         # A route does its own scrolling, so a page is one line however long it is.
         page = _without_scrolls(finding.path) if numbered else finding.path
-        if not (entry := _entry(finding, app_map, described=rank < _MOST_DESCRIBED)):
+        if not (entry := _entry(finding, app_map)):
             continue
         entry = f"[{len(routes) + 1}] {entry}" if is_route else entry
         line = by_page.get(page)
@@ -88,7 +87,7 @@ def _heading(path: Sequence[Link]) -> str:
     return " > ".join("scroll" if each.role == "list" else clipped(each.label) for each in controls)
 
 
-def _entry(finding: Finding, app_map: AppMap, described: bool) -> str:
+def _entry(finding: Finding, app_map: AppMap) -> str:
     """A value that may be out of date is left out, since a model would repeat it as true."""
     control, node = finding.control, finding.path[-1].target
     label, state = clipped(control.label), "on" if control.checked else "off"
@@ -109,4 +108,4 @@ def _entry(finding: Finding, app_map: AppMap, described: bool) -> str:
         following = controls[controls.index(control) + 1 :][:1]
         return " / ".join([label, *(clipped(e.label) for e in following if e.role == "text")])
     is_value = length_in_words(value) <= _LONGEST_VALUE or any(map(str.isdigit, value))
-    return f"{label} = {clipped(value)}" if value and (described or is_value) else label
+    return f"{label} = {clipped(value)}" if value and is_value else label

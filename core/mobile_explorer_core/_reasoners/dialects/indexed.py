@@ -73,7 +73,7 @@ it should stand: tap "name" on, or off. End with Then: finish if that will reach
 action fails, the rest is dropped and you are asked again."""
 _ON_A_LATER_SCREEN = "that is yet to appear"
 _ANYWHERE = "anywhere in the open app, and the way to it is found for you"
-_TAKING_ROUTES = "route R makes all the taps to [R]; add short to leave out the last"
+_TAKING_ROUTES = "route R taps through to [R]; add short to skip its last tap"
 _GRAMMAR = r"""text ::= "\"" ([^"\\\x00-\x1f] | "\\" ["\\n]){1,400} "\""
 direction ::= "up" | "down" | "left" | "right"
 """
@@ -101,7 +101,7 @@ finish, once the goal is reached, or give_up
     def compose(self, request: Request, steps: Steps) -> Iterable[Message]:
         # What changes least comes first, so that the model's cache of it lasts.
         history = (
-            f"{number}. On {quoted(turn.screen_title, 40)}: "
+            f"{number}. {f'On {quoted(turn.screen_title, 40)}: ' if turn.screen_title else ''}"
             f"{describe_turn(turn)}{describe_result(turn)}"
             for number, turn in steps
         )
