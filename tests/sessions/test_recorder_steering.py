@@ -125,3 +125,11 @@ def test_a_script_can_have_a_payment_wait_for_approval(path, yes):
     tell(window, RemoteControl.decide, yes)
     thread.join(30)
     assert (len(state_of(path).steps[0].inputs), len(errors)) == ((1, 0) if yes else (0, 1))
+
+
+def test_a_script_that_only_records_loads_no_model(path):
+    code = (
+        "import sys; from mobile_explorer_sessions import Recorder;"
+        "Recorder('Shop', sys.argv[1]).finish(); assert 'torch' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code, path], check=True)

@@ -40,6 +40,11 @@ class ScriptDoor(Phone):
 
     on_idle: Callable[[], object]
 
+    @property
+    def asks(self) -> bool:
+        """Most scripts want no approvals, so no model is loaded until one does."""
+        return False
+
     def _attended(self, command: Command | None) -> bool:
         if command is None:
             self.on_idle()
