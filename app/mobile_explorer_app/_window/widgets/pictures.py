@@ -108,7 +108,11 @@ class Thumbnails(QObject):
             wanted = takewhile(lambda _: self._requested == requested, batch.items())
             return {sha: decode(read_frame(blobs, sha), _THUMBNAIL) for sha, blobs in wanted}
 
-        run_job(self, work, self._keep, lambda _: self._keep(dict.fromkeys(batch, QImage())))
+        def failed(_message: str) -> None:
+            self._keep(dict.fromkeys(batch, QImage()))
+
+        # Qt scales on threads of its own, and aborts if the program ends in the middle of that.
+        run_job(self, work, self._keep, failed, must_finish=True)
 
     def _keep(self, images: dict[str, QImage]) -> None:
         self._images |= images
