@@ -118,11 +118,13 @@
     const inner = style.overflow === "visible" ? clip : bounds;
     node.children = isLeaf ? [] : childrenOf(element, inner, style, skipped);
     const matters = kind || node.clickable || node.checkable || node.scrollable || node.description;
-    if (!matters && node.children.length < 2) return node.children;
-    if (isEmpty(bounds)) return node.children;
-    if (!node.children.length && !shows(element, bounds, style)) return [];
     node.drawing_order = style.position === "static" ? 0 : Math.max(0, parseInt(style.zIndex) || 0);
-    return [node];
+    if (isEmpty(bounds) || (!matters && node.children.length < 2)) {
+      // What it holds takes its place, and so its place in the order of drawing.
+      for (const child of node.children) child.drawing_order = node.drawing_order || child.drawing_order;
+      return node.children;
+    }
+    return node.children.length || shows(element, bounds, style) ? [node] : [];
   }
 
   const app = window.__OS__.getState();

@@ -21,7 +21,7 @@ def test_a_payment_waits_in_a_language_that_has_no_examples(agent):
 
 def test_without_the_multilingual_model_the_run_says_so_and_touches_nothing():
     run = play("Get a ticket", [PLACE], StillPhone(LITHUANIAN), multilingual_model="nowhere")
-    assert run.phone.sent == [] and "multilingual model" in run.summary.error
+    assert run.phone.sent == [] and "cannot read its wording" in run.summary.error
     assert ["nowhere" in each for each in run.notes("warning")] == [True]
 
 

@@ -57,7 +57,7 @@ def test_a_loop_is_broken_on_once(start, inputs):
             run.shell("input keyevent 3")
         run.shell("screencap -p")
         held = run.start_shell("input keyevent 3")
-        assert run.next_pause().reason.startswith("Steps 1 to 3: home") and len(inputs) == 3
+        assert run.next_pause().reason.startswith("A loop. Steps 1 to 3") and len(inputs) == 3
         run.control.resume()
         answer_on(held)
         run.shell("screencap -p")

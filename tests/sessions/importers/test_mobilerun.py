@@ -140,7 +140,7 @@ def test_a_bare_macro_of_version_1_is_imported_with_made_up_times(theme, path):
         "open app 'com.android.settings'",
         "drag right",
         "long press (5, 5)",
-        "type 'dark'",
+        "replace the text with 'dark'",
         "back",
     ]
     assert "Times are made up" in " ".join(state_of(path).started.inferred)

@@ -81,6 +81,7 @@ class TestInABrowser:
     def test_what_a_dialog_hides_is_left_out(self, phone):
         tap(phone, "About")
         assert phone.capture().layers.dialog and "Account" not in labelled(phone)
+        assert "Version 3" in labelled(phone)
 
     def test_text_is_typed_as_text_and_a_password_is_not_read_back(self, phone):
         tap(phone, "Account")
