@@ -96,8 +96,8 @@ def test_a_search_and_the_call_that_it_cancelled_show_everywhere(user, tmp_path)
     unanswered = Reply(Action("back"), seconds=30.0)
     phone, moves = Phone("Notes"), [reply, unanswered]
     record(tmp_path / "search.mxs", moves, "Spare my eyes", phone, phone.clock, agent="explorer")
-    user.open(tmp_path / "search.mxs").tab("Steps")
-    assert "found 'Dark theme', call cancelled after" in user.rows("Steps")[1][1]
+    user.open(tmp_path / "search.mxs")
+    assert "found 'Dark theme', call cancelled after" in user.rows("Steps")[1][0]
     assert bars(user, "model")[1:3] == ["cancelled: found 'Dark theme'", "the way to 'Dark theme'"]
     user.click_row("Steps", 1)
     assert "Cancelled the call after" in user.read("Step")

@@ -68,9 +68,9 @@ _PLAN_INSTRUCTIONS = """
 To save time, follow those two lines with the further actions that you expect, one a line:
 Then: action
 N always means the element of this screen. In its place you may name a control {where}: \
-tap "name", long_press "name", type "name" "text" or replace "name" "text". For a switch, say how \
-it should stand: tap "name" on, or off. End with Then: finish if that will reach the goal. If an \
-action fails, the rest is dropped and you are asked again."""
+tap "name", long_press "name", type "name" "text" or replace "name" "text". A close name will do. \
+For a switch, say how it should stand: tap "name" on, or off. End with Then: finish if that will \
+reach the goal. If an action fails, the rest is dropped and you are asked again."""
 _ON_A_LATER_SCREEN = "that is yet to appear"
 _ANYWHERE = "anywhere in the open app, and the way to it is found for you"
 _TAKING_ROUTES = "route R taps through to [R]; add short to skip its last tap"
@@ -85,7 +85,7 @@ class Indexed(Dialect):
     takes_notes = True
     says_replace = True
     instructions = f"""\
-You operate an Android phone to reach a goal, one action at a time. Reply in two lines:
+You operate an Android phone to reach a goal. Your reply has these two lines:
 Reason: one short sentence
 Action: one of these, where N is an element's number
 tap N, double_tap N or long_press N; add confirm if it pays, deletes or sends
