@@ -61,7 +61,7 @@ def test_every_task_of_the_suite_repeats_with_its_probes(task, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("agent", ["paper", "m3a", "offline"])
 def test_so_does_a_baseline(agent):
-    assert_repeats(play(GOAL, MOVES[1:], Phone("Settings"), agent=agent, budget=4))
+    assert_repeats(play(GOAL, Navigator(8), Phone("Settings"), agent=agent, max_steps=4))
 
 
 class BusyClock(HurriedClock):
