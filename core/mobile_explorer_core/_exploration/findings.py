@@ -17,6 +17,8 @@ from mobile_explorer_core._screens.screen import Screen
 REACH = 9
 #: What is one tap further off counts this much.
 DISCOUNT = 0.9
+#: So does what is on a page that the model has seen and left.
+_LEFT_DISCOUNT = 0.6
 #: Every item's page has a "Delete". The one behind the item that the goal names should win.
 _NAMED_WAY_BONUS = 0.05
 #: More copies of one label than this would only crowd out the rest.
@@ -47,14 +49,16 @@ class Unconfirmed:
     score: float
 
 
-def findings(app_map: AppMap, view: Place, scorer: GoalScorer) -> list[Finding]:
-    """Best first."""
+def findings(
+    app_map: AppMap, view: Place, scorer: GoalScorer, left: Container[str | None] = ()
+) -> list[Finding]:
+    """Best first. The model has been on the places in `left`."""
     ahead = list(_ahead(app_map, view, scorer))
     scores = scorer.scores([control for _, control in ahead])
     found = []
     for (path, control), score in zip(ahead, scores, strict=True):
         taps = [link.control for link in path if link.control.role != "list"]
-        score *= DISCOUNT ** max(1, len(taps))
+        score *= DISCOUNT ** max(1, len(taps)) * (_LEFT_DISCOUNT if path[-1].target in left else 1)
         score += _NAMED_WAY_BONUS * any(scorer.names(each.label) for each in taps)
         found.append(Finding(path, control, round(score, 3)))
     copies: Counter[str] = Counter()

@@ -45,6 +45,8 @@ class Memory:
         """The agent's own moves since it was last on the launcher. Only the last has pictures."""
         self.observations: list[Observation] = []
         """The screens that this step's probes have met."""
+        self.shown: set[str | None] = set()
+        """The places where the model has been asked."""
         self.never_undone: set[tuple[str, str]] = set()
         """The package and key of each control after which both levels of rollback failed."""
         self._launchers: set[str] = set()

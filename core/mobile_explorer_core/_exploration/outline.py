@@ -73,9 +73,9 @@ class Outliner:
             for seen in memory.observations
         )
         if self.looks_ahead or self.offers_routes:
-            memory.visit(screen)
+            memory.shown.add(memory.map.visit(Place.of(screen)))
             about = screen if self.aligns else previous or screen
-            self._found = findings(memory.map, Place.of(about), self.scorer)
+            self._found = findings(memory.map, Place.of(about), self.scorer, memory.shown)
         hints = self._ahead(screen, self._worth_showing(screen, self._least))
         if not self.looks_ahead:
             hints = _best_few(self._observed(screen, alignment), self.tokens)
@@ -91,7 +91,9 @@ class Outliner:
         if not (self._found and self.looks_ahead and self.in_full and self.offers_routes):
             return usual
         app_map = self.memory.map
-        found = findings(app_map, Place.of(screen), NameScorer(name, self.scorer))
+        found = findings(
+            app_map, Place.of(screen), NameScorer(name, self.scorer), self.memory.shown
+        )
         known = [each for each in found if screen.find(each.path[0].control.key)]
         fits = [each for each in known if each.control.label in fitting]
         unopened = [
