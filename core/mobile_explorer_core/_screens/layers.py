@@ -47,7 +47,7 @@ class Layers:
     split: bool = False
     """Two apps stand side by side."""
     panel: Bounds | None = None
-    """A dialog or a sheet that is drawn within the app's page, and so may not take Back."""
+    """A dialog, sheet or drawer that is drawn within the page, and so may not take Back."""
 
     @property
     def package(self) -> str:

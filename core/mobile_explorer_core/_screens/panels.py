@@ -1,4 +1,4 @@
-"""A dialog or a sheet that an app draws within its page, and that only the picture shows."""
+"""A dialog, sheet or drawer that an app draws within its page, and that only the picture shows."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -26,6 +26,8 @@ def with_drawn_panel(layers: Layers, frame: Frame) -> Layers:
         layers.floating or layers.split or not layers.front or LAUNCHER.search(layers.package)
     )
     panel = None if is_known else _bright_part(frame)
+    if not is_known and panel is None and not _has_drawer_layout(layers):
+        panel = _drawer(frame)
     if panel is None:
         return layers
     is_sheet = panel[3] == frame.size[1]
@@ -36,11 +38,36 @@ def beneath_panel(elements: Iterable[Element], layers: Layers) -> list[Element]:
     """The page's elements may stay in the tree. Those that are dimmed are marked as covered."""
     if layers.panel is None:
         return list(elements)
-    _, top, _, bottom = layers.panel
-    return [
-        replace(each, covered=True) if each.bounds[3] <= top or each.bounds[1] >= bottom else each
-        for each in elements
-    ]
+    left, top, right, bottom = layers.panel
+    is_drawer = top == 0
+
+    def is_dimmed(bounds: Bounds) -> bool:
+        is_beside = is_drawer and (bounds[2] <= left or bounds[0] >= right)
+        return is_beside or bounds[3] <= top or bounds[1] >= bottom
+
+    return [replace(each, covered=True) if is_dimmed(each.bounds) else each for each in elements]
+
+
+def _has_drawer_layout(layers: Layers) -> bool:
+    return any(e.class_name.endswith("DrawerLayout") for top in layers.front for e in top.walk())
+
+
+def _drawer(frame: Frame) -> Bounds | None:
+    """The part that is bright, if a strip down one side of it has been dimmed."""
+    height, width = frame.sketch.shape
+    page = frame.sketch[round(height * _STATUS_BAR) : round(height * _NAVIGATION_BAR)]
+    if not page.size or (brightest := int(page.max())) < _LEAST_BRIGHT:
+        return None
+    across, down = frame.size
+    for from_the_left in (True, False):
+        # Turned so that the strip lies on top, as the veil above a sheet does.
+        turned = page.T if from_the_left else page.T[::-1]
+        first = int(np.argmax(turned.max(axis=1) > _VEIL * brightest))
+        edge = _edge_above(turned, first, reach=width)
+        if edge and width / 12 < edge < width / 2 and turned[: edge - 2].max() >= _LEAST_VEILED:
+            strip = round(edge * across / width)
+            return (strip, 0, across, down) if from_the_left else (0, 0, across - strip, down)
+    return None
 
 
 def _bright_part(frame: Frame) -> Bounds | None:
@@ -58,7 +85,7 @@ def _bright_part(frame: Frame) -> Bounds | None:
     is_card = inset and bright[top:bottom, left:right].mean() > 0.7
     # A dark page may simply have nothing up there, and a photograph has no straight edge.
     is_blank = page[: max(1, top - 2)].max() < _LEAST_VEILED
-    edge = _edge_above(page[:, left:right], top)
+    edge = _edge_above(page[:, left:right], top, reach=len(page) // 8)
     if is_blank or edge is None or not (is_card or first + edge >= _TALLEST_APP_BAR * height):
         return None
     top = edge
@@ -67,9 +94,9 @@ def _bright_part(frame: Frame) -> Bounds | None:
     return x0, y0, x1, frame.size[1] if bottom > len(page) - height / 20 else y1
 
 
-def _edge_above(page: Sketch, row: int) -> int | None:
+def _edge_above(page: Sketch, row: int, reach: int) -> int | None:
     """Where it gets lighter right across, not far above this row."""
-    first = max(0, row - len(page) // 8)
+    first = max(0, row - reach)
     band = page[first : row + 3].astype(np.int16)
     steps = np.flatnonzero((band[3:] - band[:-3] >= _LEAST_STEP).mean(axis=1) > 0.7)
     return first + int(steps[0]) + 2 if steps.size else None

@@ -151,3 +151,14 @@ def test_a_bar_with_no_tab_chosen_does_not_lead_back(labels, has_arrow, leaves):
     bar = [button(f"Tab {at}", (270 * at, 2200, 270 * at + 270, 2350)) for at in range(labels)]
     screen = page(*bar, *[button("", (60, 100, 220, 260))] * has_arrow)
     assert leaves_its_place(screen.elements[0], screen) == leaves
+
+
+@pytest.mark.parametrize("strip", [(860, 0, 1080, 2400), (0, 0, 220, 2400)])
+def test_a_drawer_within_the_page_is_seen_on_either_side(strip):
+    picture = Image.new("RGB", (1080, 2400), "white")
+    ImageDraw.Draw(picture).rectangle(strip, "grey")
+    beneath = button("Cart", (strip[0] + 30, 400, strip[2] - 30, 560))
+    tree = page(button("Profile", (300, 400, 800, 560)), beneath)
+    screen = replace(tree, frame=Frame.from_image(picture))
+    assert screen.layers.floating and not screen.layers.dialog
+    assert [each.covered for each in screen.elements] == [False, True]
