@@ -16,6 +16,8 @@ _STATUS_BAR, _NAVIGATION_BAR = 0.06, 0.94
 _TALLEST_APP_BAR = 0.22
 #: The lightest veil leaves this share of the light.
 _VEIL = 0.82
+#: Of its length. In a dark app, a dimmed picture beside it may be as light as the panel.
+_LEAST_EDGE = 0.6
 #: In grey levels.
 _LEAST_BRIGHT, _LEAST_VEILED, _LEAST_STEP = 180, 60, 8
 
@@ -98,5 +100,5 @@ def _edge_above(page: Sketch, row: int, reach: int) -> int | None:
     """Where it gets lighter right across, not far above this row."""
     first = max(0, row - reach)
     band = page[first : row + 3].astype(np.int16)
-    steps = np.flatnonzero((band[3:] - band[:-3] >= _LEAST_STEP).mean(axis=1) > 0.7)
+    steps = np.flatnonzero((band[3:] - band[:-3] >= _LEAST_STEP).mean(axis=1) > _LEAST_EDGE)
     return first + int(steps[0]) + 2 if steps.size else None
