@@ -64,6 +64,14 @@ def test_an_experiment_of_format_1_opens_whole():
     assert [row["steps"] for row in report["agents"].values()] == [3, 4]
 
 
+def test_an_experiment_of_format_2_opens_whole():
+    experiment = Experiment.open(
+        Path(__file__).parents[1] / "fixtures" / "experiments" / "format-2"
+    )
+    results = sorted((each.task, each.seed, each.agent) for each in experiment.results())
+    assert results == [("dark-theme", 0, "sequential"), ("dark-theme", 1, "sequential")]
+
+
 def test_only_an_experiment_that_was_cut_short_counts_as_stopped():
     experiment = made_up_experiment.comparison()
     next(experiment.folder.glob("episodes/*.json")).unlink()

@@ -1,13 +1,14 @@
 """No app on a person's own phone is probed until they have agreed."""
 
 import threading
+from pathlib import Path
 
 import pytest
 
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._devices.identity import identity_of
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._safety.consent_store import kept_answers
+from mobile_explorer_core._safety.consent_store import ConsentStore, kept_answers
 from tests.support.engine_run import Model, Phone, play
 from tests.support.phones.adb_server import serve_phone
 
@@ -119,3 +120,11 @@ def test_a_phone_is_the_same_over_usb_and_wifi_and_an_emulator_is_nobodys():
     assert identity("R58M") != identity("R58N", **{"ro.serialno": "R58N"})
     assert identity("emulator-5554") is None
     assert identity("127.0.0.1:5555", **{"ro.kernel.qemu": "1"}) is None
+
+
+def test_a_record_of_consent_of_format_1_opens_whole():
+    kept = ConsentStore(Path(__file__).parents[2] / "fixtures" / "consent" / "format-1.json").read()
+    assert {each.name: each.agreed for each in kept.apps.values()} == {
+        "Settings": True,
+        "Shop": False,
+    }
