@@ -195,8 +195,8 @@ def _clock_moved_on(was: str, now: str, screen: Screen, is_text: bool) -> bool:
         return _AGE.sub("", was) == _AGE.sub("", now)
     if is_text and (earlier := _MINUTES.search(was)) and (later := _MINUTES.search(now)):
         # A countdown, such as the time left until an alarm. On a control it may be a setting.
-        is_alike = _MINUTES.sub("", was) == _MINUTES.sub("", now)
-        return is_alike and 0 < int(earlier[1]) - int(later[1]) <= 2
+        is_alike = without_digits(was) == without_digits(now)
+        return is_alike and 0 < _minutes_up_to(earlier) - _minutes_up_to(later) <= 2
     before, after = _CLOCK.search(was), _CLOCK.search(now)
     if not before or not after or _CLOCK.sub("", was, 1) != _CLOCK.sub("", now, 1):
         return False
@@ -206,6 +206,12 @@ def _clock_moved_on(was: str, now: str, screen: Screen, is_text: bool) -> bool:
     # A timer that a probe has just started reads like a clock too.
     tells_time = after[2] in shown if shown else int(before[1]) > 0
     return tells_time and minutes % 720 <= 3
+
+
+def _minutes_up_to(minutes: re.Match[str]) -> int:
+    """A number before the minutes is the hours."""
+    *_, hours = 0, *re.findall(r"\d+", minutes.string[: minutes.start()])
+    return 60 * int(hours) + int(minutes[1])
 
 
 def _union(first: Bounds, second: Bounds) -> Bounds:

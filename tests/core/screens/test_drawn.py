@@ -98,6 +98,8 @@ def test_a_row_that_its_list_cuts_off_may_hide_a_switch():
     [
         ("Rings in 38 min", "Rings in 37 min", True),
         ("5分钟后响铃", "4分钟后响铃", True),
+        ("20h 0 min", "19h 59 min", True),
+        ("20h 5 min", "19h 4 min", False),
         ("Snooze: 5 min", "Snooze: 10 min", False),
     ],
 )
