@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame, Sketch
@@ -16,7 +17,7 @@ _STATUS_BAR, _NAVIGATION_BAR = 0.06, 0.94
 _TALLEST_APP_BAR = 0.22
 #: The lightest veil leaves this share of the light.
 _VEIL = 0.82
-#: Of its length. In a dark app, a dimmed picture beside it may be as light as the panel.
+#: Of its length. Elsewhere, what is dimmed may be just as light as the panel.
 _LEAST_EDGE = 0.6
 #: In grey levels.
 _LEAST_BRIGHT, _LEAST_VEILED, _LEAST_STEP = 180, 60, 8
@@ -65,8 +66,10 @@ def _drawer(frame: Frame) -> Bounds | None:
         # Turned so that the strip lies on top, as the veil above a sheet does.
         turned = page.T if from_the_left else page.T[::-1]
         first = int(np.argmax(turned.max(axis=1) > _VEIL * brightest))
-        edge = _edge_above(turned, first, reach=width)
-        if edge and width / 12 < edge < width / 2 and turned[: edge - 2].max() >= _LEAST_VEILED:
+        # In a dark app, what is dimmed may be lighter than the drawer.
+        steps = np.abs(_steps(turned[: first + 3])) >= _LEAST_STEP
+        edge = int(np.flatnonzero(steps.mean(axis=1) > _LEAST_EDGE).max(initial=0))
+        if width / 12 < edge < width / 2 and turned[:edge].max() >= _LEAST_VEILED:
             strip = round(edge * across / width)
             return (strip, 0, across, down) if from_the_left else (0, 0, across - strip, down)
     return None
@@ -87,7 +90,7 @@ def _bright_part(frame: Frame) -> Bounds | None:
     is_card = inset and bright[top:bottom, left:right].mean() > 0.7
     # A dark page may simply have nothing up there, and a photograph has no straight edge.
     is_blank = page[: max(1, top - 2)].max() < _LEAST_VEILED
-    edge = _edge_above(page[:, left:right], top, reach=len(page) // 8)
+    edge = _edge_above(page[:, left:right], top)
     if is_blank or edge is None or not (is_card or first + edge >= _TALLEST_APP_BAR * height):
         return None
     top = edge
@@ -96,9 +99,15 @@ def _bright_part(frame: Frame) -> Bounds | None:
     return x0, y0, x1, frame.size[1] if bottom > len(page) - height / 20 else y1
 
 
-def _edge_above(page: Sketch, row: int, reach: int) -> int | None:
+def _edge_above(page: Sketch, row: int) -> int | None:
     """Where it gets lighter right across, not far above this row."""
-    first = max(0, row - reach)
-    band = page[first : row + 3].astype(np.int16)
-    steps = np.flatnonzero((band[3:] - band[:-3] >= _LEAST_STEP).mean(axis=1) > _LEAST_EDGE)
+    first = max(0, row - len(page) // 8)
+    lighter = _steps(page[first : row + 3]) >= _LEAST_STEP
+    steps = np.flatnonzero(lighter.mean(axis=1) > _LEAST_EDGE)
     return first + int(steps[0]) + 2 if steps.size else None
+
+
+def _steps(band: Sketch) -> NDArray[np.int16]:
+    """How much lighter it is three rows further down. An edge is blurred over two."""
+    levels = band.astype(np.int16)
+    return levels[3:] - levels[:-3]
