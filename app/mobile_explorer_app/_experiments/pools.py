@@ -8,6 +8,7 @@ import tempfile
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -33,6 +34,9 @@ class LocalPool:
         self._pids: dict[int, Future[int]] = {}
         # Ours to remove, since a worker that is killed cannot.
         self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        #: Where workers leave questions for the person.
+        self.questions = Path(self._scratch.name) / "questions"
+        self.questions.mkdir()
         self._lifeline, self._held_end = multiprocessing.Pipe(duplex=False)
 
     def submit(self, slot: int, episode_json: str) -> Played:
@@ -69,6 +73,9 @@ _SCHEDULER_ADDRESS = re.compile(r"(?:[a-z]+://)?(?:[\w.-]+|\[[\w:.%]+\])(?::\d{1
 
 class ClusterPool:
     """Dask itself runs an episode again if its worker dies."""
+
+    #: Its workers are on other computers, and cannot ask.
+    questions = None
 
     def __init__(self, address: str) -> None:
         if not _SCHEDULER_ADDRESS.fullmatch(address):

@@ -2,12 +2,10 @@
 
 import json
 import os
-import tempfile
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import ExitStack, closing, suppress
-from pathlib import Path
 from typing import Any
 
 from mobile_explorer_app._experiments.experiment import Experiment
@@ -83,13 +81,13 @@ def run_experiment(
         # A cluster's workers are on other computers, where each episode takes its own lock.
         for spec in [] if scheduler else phones:
             stack.enter_context(reserve_device(spec))
-        questions = stack.enter_context(tempfile.TemporaryDirectory())
+        pool = stack.enter_context(closing(_pool(plan, len(phones), workers, scheduler)))
+        questions = pool.questions
         allowed = {
             "approve_all": approve_all,
             "may_probe": tuple(may_probe),
-            "questions": "" if scheduler else questions,
+            "questions": str(questions or ""),
         }
-        pool = stack.enter_context(closing(_pool(plan, len(phones), workers, scheduler)))
         free = list(range(len(phones) or pool.slots))
         try:
             while (waiting or running) and not cancelled():
@@ -97,7 +95,8 @@ def run_experiment(
                     slot, (name, episode) = free.pop(), waiting.popleft()
                     sent = _order(episode, phones[slot] if phones else devices[0], allowed)
                     running[pool.submit(slot, sent)] = slot, name, episode
-                put_questions(Path(questions), ask)
+                if questions:
+                    put_questions(questions, ask)
                 ended = wait(running, 0.2, FIRST_COMPLETED).done
                 # A signal to the whole group may have ended an episode by ending its model.
                 for played in () if cancelled() else ended:
