@@ -47,6 +47,8 @@ class SessionWriter:
         self._blobs: dict[str, bytes] = {}
         self._pending_bytes = 0
         self._batching = False
+        #: An import is given its name only once it is whole.
+        self._is_draft = False
         self._failure = ""
         self.secrets: set[str] = set()
         """What has been concealed."""
@@ -89,9 +91,10 @@ class SessionWriter:
             self._events.append((event.seq, event.type, payloads.current_version(), payload))
             if isinstance(event, ev.RunStarted):
                 self._batching = event.virtual_time
+                self._is_draft = event.driver == "import"
             if not self._batching or isinstance(event, _MILESTONES):
                 self._commit()
-            if isinstance(event, _MILESTONES):
+            if isinstance(event, _MILESTONES) and not self._is_draft:
                 # So that the file holds each finished step, should it be copied without its log.
                 side_files.empty_log(self._connection)
 
