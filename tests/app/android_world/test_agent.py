@@ -31,6 +31,7 @@ def recorded(result):
         return summarise(session.state())
 
 
+@pytest.mark.slow
 def test_each_step_is_one_of_ours_and_the_episode_is_a_session(env, emulator, tmp_path):
     folder = tmp_path / "épisodes 1"
     agent = create_agent(env, SEQUENTIAL, reasoner=Script(DARK_THEME), sessions=folder)

@@ -38,6 +38,7 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
+@pytest.mark.slow
 def test_agents_are_compared_in_pairs_and_each_episode_is_a_session(command, tmp_path):
     arguments = "eval", "builtin", *TASKS, "--seeds", 1, "--workers", 1, "--output", tmp_path / "e"
     report = command.json(*arguments)

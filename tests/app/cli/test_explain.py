@@ -76,6 +76,7 @@ def test_a_reply_is_read_as_models_write_it_or_not_kept(command, capsys, server,
     assert [(each["step"], each["kind"]) for each in opinions] == ([read] if read else [])
 
 
+@pytest.mark.slow
 def test_a_long_run_is_fitted_to_the_context(command, server, tmp_path):
     steps = [(typed(f"entry {n}"), "I think at length. " * 40) for n in range(400)]
     (run,) = import_runs(bundle(tmp_path / "b.json.gz", {"Long": task(steps, FAILED)})).sessions

@@ -30,6 +30,7 @@ async def ask(client, tool, **arguments):
     return json.loads(result.content[0].text)
 
 
+@pytest.mark.slow
 def test_an_assistant_goes_from_a_listing_to_a_mark_that_waits_for_the_person(command, runs):
     program = StdioServerParameters(
         command=sys.executable, args=["-m", "mobile_explorer_app", "mcp"], env=dict(os.environ)

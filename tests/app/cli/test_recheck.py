@@ -76,6 +76,7 @@ def test_marks_and_a_pass_tell_fixed_from_broken(command, run, recheck):
     assert changes(recheck(replies, run, "--marked")) == ["fixed"]
 
 
+@pytest.mark.slow
 def test_a_step_that_is_broken_or_still_wrong_fails(command, server, run, recheck, capsys):
     assert recheck(REPLIES, run)["status"] == 0
     command.text("sessions", "mark", run, 1, "back")
@@ -96,6 +97,7 @@ def test_a_marked_step_that_got_no_answer_does_not_pass(command, server, run, ca
     assert main(["recheck", str(run), "--model", server.url]) == 1
 
 
+@pytest.mark.slow
 def test_an_interrupted_recheck_resumes(server, run, recheck, capsys):
     server.replies = [says(DEAD), says(DEAD), fails(401, "Bad key")]
     assert main(["recheck", str(run), "--model", server.url]) != 0
@@ -123,6 +125,7 @@ def test_a_refused_prompt_neither_stops_a_recheck_nor_counts_as_broken(
     assert main(["recheck", str(run), "--model", server.url, "--afresh"]) == 1
 
 
+@pytest.mark.slow
 def test_another_prompt_or_dialect_is_built_from_the_recorded_request(
     server, run, recheck, tmp_path
 ):

@@ -41,6 +41,7 @@ def test_a_long_list_of_problems_is_cut_but_keeps_the_last(command, tmp_path):
     assert "more" in lines[-2] and lines[-1].startswith("Step 20")
 
 
+@pytest.mark.slow
 def test_a_killed_run_shows_as_interrupted(command, tmp_path):
     killed_session(tmp_path / "run.mxs")
     shown = command.json("show", tmp_path / "run.mxs")

@@ -78,6 +78,7 @@ def test_on_a_failed_rollback(open_window):
     assert "not restored" in user.rows("Problems")[0][0]
 
 
+@pytest.mark.slow
 def test_on_a_side_effect(open_window):
     user = open_window((), phone := Touchy())
     Finger(phone, phone.clock).open("Settings").tap("Display")

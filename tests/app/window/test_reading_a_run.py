@@ -92,6 +92,7 @@ window.quit()
 """
 
 
+@pytest.mark.slow
 def test_the_first_launch_fits_the_screen_with_its_title_bar(tmp_path):
     # Qt reads the size of its screen once in a process.
     (tmp_path / "screens.json").write_text(

@@ -137,6 +137,7 @@ def test_the_tree_zooms_and_collapses(viewer):
     assert tree.zoom > zoom
 
 
+@pytest.mark.slow
 def test_a_long_session_reads_only_the_frames_in_sight(user, qtbot, tmp_path, monkeypatch):
     path = write_long_session(tmp_path / "long.mxs", 500, probes=1)
     pictures, blob = set(), Session.blob

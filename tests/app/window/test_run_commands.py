@@ -38,6 +38,7 @@ def decisions(state):
     return [(each.step, each.role, each.action, each.time) for each in inputs]
 
 
+@pytest.mark.slow
 def test_each_example_explores_every_time_and_one_needs_level_2(user):
     level2 = 0
     for goal in (*EXAMPLES, EXAMPLES[0]):

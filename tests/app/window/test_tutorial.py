@@ -3,6 +3,8 @@
 import runpy
 from pathlib import Path
 
+import pytest
+
 
 def test_the_tutorial_finds_the_probe_that_flipped_the_switch_and_forks_past_it(user):
     user.choose("Agent", "paper")
@@ -29,6 +31,7 @@ def test_the_tutorial_finds_the_probe_that_flipped_the_switch_and_forks_past_it(
     assert "Display: [1] Dark theme (off)" in user.read("Prompts")
 
 
+@pytest.mark.slow
 def test_the_second_tutorial_goes_from_a_batch_to_a_fixed_step(user, tmp_path):
     runpy.run_path(Path(__file__).parents[3] / "docs/examples/batch.py")["write_batch"](
         tmp_path / "night"

@@ -4,6 +4,8 @@ import gc
 import weakref
 from dataclasses import replace
 
+import pytest
+
 from mobile_explorer_core._exploration import memory
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._screens.actions import Action
@@ -11,6 +13,7 @@ from mobile_explorer_core._screens.frame import Frame
 from tests.support.engine_run import Phone, play
 
 
+@pytest.mark.slow
 def test_the_screens_that_a_run_has_left_behind_are_let_go():
     alive, counts = weakref.WeakSet(), []
 

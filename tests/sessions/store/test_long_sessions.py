@@ -16,6 +16,7 @@ def long(tmp_path_factory):
     return write_long_session(tmp_path_factory.mktemp("long") / "run.mxs", 500, probes=1)
 
 
+@pytest.mark.slow
 def test_500_steps_open_without_reading_a_frame(long, path):
     path.write_bytes(long.read_bytes())
     sql(path, "DELETE FROM blobs")

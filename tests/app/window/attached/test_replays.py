@@ -1,5 +1,6 @@
 """A replay in the window, and the fork of an attached run."""
 
+import pytest
 from PySide6.QtWidgets import QDialog
 
 from mobile_explorer_app._common.replays import Replay
@@ -50,6 +51,7 @@ def test_a_commands_replay_stops_at_a_breakpoint(user, tmp_path):
 
 
 @needs_adb
+@pytest.mark.slow
 def test_the_fork_of_an_attached_run_goes_on_with_the_same_agent(user):
     with ChatServer() as model:
         model.replies = replies(OPEN_SETTINGS, OPEN_DISPLAY, "done")
