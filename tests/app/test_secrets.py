@@ -76,6 +76,7 @@ class InThisProcess:
     """A pool without the seconds that a worker takes to start."""
 
     slots = 1
+    questions = None
 
     def submit(self, slot, episode_json):
         played = Future()
