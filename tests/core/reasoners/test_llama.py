@@ -72,7 +72,9 @@ def test_only_what_changed_is_evaluated_again(model):
         model.start(each, replace(model.prompt(each), grammar='root ::= "back"')).result().usage
         for each in (first, second, retry)
     )
-    assert 200 < two.cached_tokens < one.prompt_tokens - one.image_tokens
+    words = one.prompt_tokens - one.image_tokens
+    # The instructions and the goal, which are most of the words, come before what changed.
+    assert words * 2 / 3 < two.cached_tokens < words
     assert three.cached_tokens > two.prompt_tokens - 10
     assert three.encode_seconds == 0
 
