@@ -91,8 +91,79 @@
     invoke-direct {v1, v2}, Lcom/wetest/uia2/stub/AutomatorHttpServer;-><init>(I)V
     const-string v2, "/jsonrpc/0"
     invoke-virtual {v1, v2, v0}, Lcom/wetest/uia2/stub/AutomatorHttpServer;->route(Ljava/lang/String;Lcom/googlecode/jsonrpc4j/JsonRpcServer;)V
+    invoke-static {}, Lmobileexplorer/ClosedService;->ownCalls()Lcom/googlecode/jsonrpc4j/JsonRpcServer;
+    move-result-object v0
+    const-string v2, "/jsonrpc/own"
+    invoke-virtual {v1, v2, v0}, Lcom/wetest/uia2/stub/AutomatorHttpServer;->route(Ljava/lang/String;Lcom/googlecode/jsonrpc4j/JsonRpcServer;)V
     sput-object v1, Lmobileexplorer/ClosedService;->server:Lcom/wetest/uia2/stub/AutomatorHttpServer;
     return-void
+.end method
+
+
+# Serves this class's public methods, for what uiautomator2 has no call.
+.method private static ownCalls()Lcom/googlecode/jsonrpc4j/JsonRpcServer;
+    .locals 4
+    new-instance v1, Lcom/fasterxml/jackson/databind/ObjectMapper;
+    invoke-direct {v1}, Lcom/fasterxml/jackson/databind/ObjectMapper;-><init>()V
+    new-instance v2, Lmobileexplorer/ClosedService;
+    invoke-direct {v2}, Lmobileexplorer/ClosedService;-><init>()V
+    const-class v3, Lmobileexplorer/ClosedService;
+    new-instance v0, Lcom/googlecode/jsonrpc4j/JsonRpcServer;
+    invoke-direct {v0, v1, v2, v3}, Lcom/googlecode/jsonrpc4j/JsonRpcServer;-><init>(Lcom/fasterxml/jackson/databind/ObjectMapper;Ljava/lang/Object;Ljava/lang/Class;)V
+    invoke-virtual {v0, v2}, Lcom/googlecode/jsonrpc4j/JsonRpcServer;->setErrorResolver(Lcom/googlecode/jsonrpc4j/ErrorResolver;)V
+    return-object v0
+.end method
+
+
+# Whether the clipboard is empty, or holds nothing that getClipboard and setClipboard would lose.
+.method public clipboardIsPlain()Z
+    .locals 3
+    invoke-static {}, Lcom/wetest/uia2/stub/FakeContext;->get()Lcom/wetest/uia2/stub/FakeContext;
+    move-result-object v0
+    const-string v1, "clipboard"
+    invoke-virtual {v0, v1}, Lcom/wetest/uia2/stub/FakeContext;->getSystemService(Ljava/lang/String;)Ljava/lang/Object;
+    move-result-object v0
+    check-cast v0, Landroid/content/ClipboardManager;
+    invoke-virtual {v0}, Landroid/content/ClipboardManager;->getPrimaryClip()Landroid/content/ClipData;
+    move-result-object v0
+    if-eqz v0, :plain
+
+    invoke-virtual {v0}, Landroid/content/ClipData;->getItemCount()I
+    move-result v1
+    const/4 v2, 1
+    if-ne v1, v2, :more
+
+    # A password manager marks its text as sensitive there, which keeps it out of previews.
+    invoke-virtual {v0}, Landroid/content/ClipData;->getDescription()Landroid/content/ClipDescription;
+    move-result-object v1
+    invoke-virtual {v1}, Landroid/content/ClipDescription;->getExtras()Landroid/os/PersistableBundle;
+    move-result-object v1
+    if-nez v1, :more
+
+    const/4 v1, 0
+    invoke-virtual {v0, v1}, Landroid/content/ClipData;->getItemAt(I)Landroid/content/ClipData$Item;
+    move-result-object v0
+    invoke-virtual {v0}, Landroid/content/ClipData$Item;->getUri()Landroid/net/Uri;
+    move-result-object v1
+    if-nez v1, :more
+    invoke-virtual {v0}, Landroid/content/ClipData$Item;->getIntent()Landroid/content/Intent;
+    move-result-object v1
+    if-nez v1, :more
+    invoke-virtual {v0}, Landroid/content/ClipData$Item;->getHtmlText()Ljava/lang/String;
+    move-result-object v1
+    if-nez v1, :more
+    # Styled text is of another class.
+    invoke-virtual {v0}, Landroid/content/ClipData$Item;->getText()Ljava/lang/CharSequence;
+    move-result-object v1
+    instance-of v1, v1, Ljava/lang/String;
+    if-eqz v1, :more
+
+    :plain
+    const/4 v0, 1
+    return v0
+    :more
+    const/4 v0, 0
+    return v0
 .end method
 
 

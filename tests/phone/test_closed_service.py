@@ -163,6 +163,14 @@ def test_it_serves_adb_alone_opens_no_port_and_logs_no_text(connection, jvm):
     assert [each.name for each in jvm.folder.iterdir()] == [service.SOCKET]
 
 
+def test_it_tells_whether_the_clipboard_could_be_put_back(connection):
+    connection.start()
+    more = ["picture", "picture with words", "intent", "html", "styled", "two texts", "sensitive"]
+    for copied in ["nothing", "text", *more]:
+        connection.call("setText", "field", copied)
+        assert connection.clipboard_is_plain() == (copied not in more)
+
+
 def test_it_ends_if_another_tool_has_the_phone(connection, jvm):
     jvm.line.append("-Dtaken=true")
     with pytest.raises(ConflictError):

@@ -16,6 +16,7 @@ public class AutomatorServiceImpl implements AutomatorService {
         android.util.Log.d("UiObject2", text);
         android.util.Log.d("UiDevice", text);
         Ln.i(text);
+        android.content.ClipboardManager.copied = text;
         return text;
     }
 

@@ -71,6 +71,8 @@ class Android(android.Android):
         self.has_cmd = True
         self.takes_set_text = True
         self.clipboard_works = True
+        self.clipboard_is_plain = True
+        """False for a picture, a file or styled text, which `clipboard` gives only in part."""
         self.max_length = None
         """How much of a text a field keeps."""
         self.paste_lag = 0
@@ -97,6 +99,10 @@ class Android(android.Android):
                 return False
             case "getClipboard" | "setClipboard" if not self.clipboard_works:
                 return None
+            case "clipboardIsPlain":
+                return self.clipboard_is_plain
+            case "setClipboard":
+                self.clipboard_is_plain = True
             case "pasteClipboard":
                 self._paste_in = self.paste_lag
                 return self._paste_when_due()

@@ -20,6 +20,11 @@ class Clipboard:
         self._theirs = ""
         self._ours: set[str] = set()
 
+    def can_be_put_back(self) -> bool:
+        """The service reads and writes plain text alone. And once a picture or a file is replaced,
+        Android takes back our right to it, so nothing could offer it again."""
+        return self._connection.clipboard_is_plain()
+
     def put(self, text: str) -> bool:
         """False if the phone does not let adb use its clipboard."""
         held = self._connection.call("getClipboard")

@@ -81,6 +81,13 @@ class Connection:
             device = self._device.waiting(timeout)
             return core._jsonrpc_call(device, 0, method, params or {}, timeout, False)
 
+    def clipboard_is_plain(self) -> bool:
+        """Whether it is known to be empty, or to hold plain text alone."""
+        call = {"jsonrpc": "2.0", "id": 1, "method": "clipboardIsPlain", "params": []}
+        with _translated():
+            answer = core._http_request(self._device, 0, "POST", service.OWN_CALLS, call).json()
+        return answer.get("result") is True
+
     def shell(self, *words: str, lasts: float = 0.0) -> str:
         """Run a command once. Each word is quoted, so the phone's shell expands nothing."""
         with _translated():

@@ -17,6 +17,8 @@ SOCKET = f"mobile-explorer-{secrets.token_hex(8)}"
 STREAM = f"localabstract:{SOCKET}"
 #: What the service prints once the socket is its own, before its process id.
 LISTENING = "Listening in process "
+#: Where it takes the calls that are our own.
+OWN_CALLS = "/jsonrpc/own"
 LAUNCHER = "/data/local/tmp/mobile-explorer-service.dex"
 #: A copy of our own, since an agent's client puts whichever release it has at `u2.jar`.
 JAR = "/data/local/tmp/mobile-explorer-u2.jar"

@@ -35,6 +35,11 @@ _NO_CLIPBOARD = (
     "The phone does not let adb use its clipboard, so nothing was typed. "
     "Replace the field's whole text, or type on the phone."
 )
+_CLIPBOARD_IN_USE = (
+    "This text must be pasted, and the phone's clipboard holds something that could not be put "
+    "back, such as a picture. So nothing was typed. Replace the field's whole text, or copy some "
+    "plain text on the phone first."
+)
 _LENGTH_UNKNOWN = (
     "With no service on the phone, a field that is not in the tree cannot be emptied, so nothing "
     "was typed. Empty it on the phone."
@@ -132,6 +137,10 @@ class Typist:
         return bool(taken)
 
     def _paste(self, text: str, clear: bool) -> bool:
+        if not self._clipboard.can_be_put_back():
+            if can_type(text):
+                return False
+            raise InputRefusedError(_CLIPBOARD_IN_USE)
         if not self._clipboard.put(text):
             return False
         if clear:

@@ -137,6 +137,8 @@ class Android:
                 return "focused"
             case "getClipboard", _:
                 return self.clipboard
+            case "clipboardIsPlain", _:
+                return True
             case "setClipboard", [_, str(text)]:
                 self.clipboard = text
             case ("pressKey", ["del" | "delete"]) | ("pressKeyCode", [67]):

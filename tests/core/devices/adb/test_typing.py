@@ -92,6 +92,34 @@ def test_what_the_person_copies_meanwhile_is_kept(android, phone, field):
     assert android.clipboard == "newer"
 
 
+@pytest.mark.parametrize("as_text", ["", "content://media/external/images/7", "Bold words"])
+def test_a_clipboard_that_could_not_be_put_back_is_left_alone(android, phone, field, as_text):
+    android.clipboard, android.clipboard_is_plain = as_text, False
+    phone.perform(typing("café"))
+    phone.perform(typing(" au lait"))
+    with pytest.raises(InputRefusedError, match="could not be put back"):
+        phone.perform(typing(" glacé"))
+    phone.close()
+    assert field() == "café au lait"
+    assert (android.clipboard, android.clipboard_is_plain) == (as_text, False)
+
+
+def test_so_is_a_picture_that_the_person_copies_meanwhile(android, phone, field):
+    android.takes_set_text = False
+    phone.perform(typing("one"))
+    android.clipboard, android.clipboard_is_plain = "", False
+    phone.perform(typing(" two"))
+    phone.close()
+    assert (field(), android.clipboard_is_plain) == ("one two", False)
+
+
+def test_and_one_of_which_the_phone_cannot_tell(server, android, phone, field):
+    android.takes_set_text = False
+    server.fail("clipboardIsPlain", "stale")
+    phone.perform(typing("one"))
+    assert field() == "one" and "setClipboard" not in android.calls
+
+
 def test_a_phone_opens_only_once_the_clipboards_preview_has_gone(android):
     android.previews = 2
     with closing(AdbPhone(find_phone())):
