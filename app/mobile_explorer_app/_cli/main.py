@@ -1,5 +1,7 @@
 """The `mobile-explorer` command."""
 
+import atexit
+import gc
 import multiprocessing
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -33,6 +35,9 @@ from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._basics.stopping import interrupt, stopping_on_signals
 
 _TYPER_INTERRUPTED = 130
+#: PyTorch brings a million lasting objects. Walking them over and over, and once more at the
+#: end, took a third of the time that loading it costs.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 cli = typer.Typer(
     name="mobile-explorer",
@@ -99,6 +104,8 @@ cli.add_typer(consent_app, name="consent")
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit status."""
     multiprocessing.freeze_support()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     print_any_text()
     start_logging()
     try:

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from mobile_explorer_core._screens.element import Element, Role
 from mobile_explorer_core._screens.screen import Screen
@@ -46,17 +47,33 @@ class Place:
 
     @classmethod
     def of(cls, screen: Screen) -> "Place":
+        if known := _PLACES.get(screen):
+            return known
         tabs = [each.label for each in screen.open_tabs]
         heading = "|".join([screen.activity, screen.title, str(screen.layers.floating), *tabs])
         controls = tuple(
             Control(each.key, each.role, each.label, each.detail, each.checked)
             for each in screen.elements[:MOST_CONTROLS]
         )
-        return cls(screen.package, screen.key, screen.title, heading, controls)
+        place = _PLACES[screen] = cls(screen.package, screen.key, screen.title, heading, controls)
+        return place
 
     @cached_property
     def by_key(self) -> dict[str, Control]:
         return {control.key: control for control in self.controls}
+
+    @cached_property
+    def worth_naming(self) -> tuple[Control, ...]:
+        """All but its title, its lists and what has no label."""
+        # A tap on a row need not flip its switch, and the two have one name.
+        switches = {each.label for each in self.controls if is_own_switch(each)}
+        return tuple(
+            each
+            for each in self.controls
+            if each.label and each.role != "list"
+            if (each.role, each.label) != ("text", self.title)
+            if is_own_switch(each) or each.label not in switches
+        )
 
     @cached_property
     def wording(self) -> str:
@@ -81,6 +98,9 @@ class Place:
         mine, theirs = self.by_key.keys(), other.by_key.keys()
         shared = len(mine & theirs)
         return shared / (len(mine) + len(theirs) - shared) if mine or theirs else 1.0
+
+
+_PLACES: WeakKeyDictionary[Screen, Place] = WeakKeyDictionary()
 
 
 def is_own_switch(control: Control | Element) -> bool:

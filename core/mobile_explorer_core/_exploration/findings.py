@@ -7,7 +7,7 @@ from heapq import nlargest
 from itertools import chain
 
 from mobile_explorer_core._app_map.app_map import AppMap, Link
-from mobile_explorer_core._app_map.place import Control, Place, is_own_switch
+from mobile_explorer_core._app_map.place import Control, Place
 from mobile_explorer_core._exploration.scoring import GoalScorer, Scorer
 from mobile_explorer_core._safety.wording import closes_screen, confirms
 from mobile_explorer_core._screens.element import Element
@@ -53,26 +53,27 @@ def findings(
     app_map: AppMap, view: Place, scorer: GoalScorer, left: Container[str | None] = ()
 ) -> list[Finding]:
     """Best first. The model has been on the places in `left`."""
-    ahead = list(_ahead(app_map, view, scorer))
-    scores = scorer.scores([control for _, control in ahead])
+    ahead = list(controls_ahead(app_map, view, scorer))
+    scores = iter(scorer.scores([each for _, controls in ahead for each in controls]))
     found = []
-    for (path, control), score in zip(ahead, scores, strict=True):
+    for path, controls in ahead:
         taps = [link.control for link in path if link.control.role != "list"]
-        score *= DISCOUNT ** max(1, len(taps)) * (_LEFT_DISCOUNT if path[-1].target in left else 1)
-        score += _NAMED_WAY_BONUS * any(scorer.names(each.label) for each in taps)
-        found.append(Finding(path, control, round(score, 3)))
+        share = DISCOUNT ** max(1, len(taps)) * (_LEFT_DISCOUNT if path[-1].target in left else 1)
+        bonus = _NAMED_WAY_BONUS * any(scorer.names(each.label) for each in taps)
+        found += [Finding(path, each, round(next(scores) * share + bonus, 3)) for each in controls]
     copies: Counter[str] = Counter()
     best = []
     for each in sorted(found, key=lambda finding: -finding.score):
-        copies[each.control.text] += 1
-        if copies[each.control.text] <= _MOST_ALIKE:
+        copies[text := each.control.text] += 1
+        if copies[text] <= _MOST_ALIKE:
             best.append(each)
     return best
 
 
-def _ahead(
+def controls_ahead(
     app_map: AppMap, view: Place, scorer: Scorer
-) -> Iterator[tuple[tuple[Link, ...], Control]]:
+) -> Iterator[tuple[tuple[Link, ...], list[Control]]]:
+    """The way to each place within reach, and the controls that it adds to those in view."""
     start = app_map.locate(view)
     if start is None:
         return
@@ -83,24 +84,17 @@ def _ahead(
 
     paths = {path[-1].target: path for path in app_map.paths(start, leads_on, REACH)}
     recalled = _recall([app_map.place(node) for node in paths if node not in app_map.seen], scorer)
-    in_view = {(each.role, each.text) for each in view.controls}
+    in_view = {(each.role, each.label, each.detail) for each in view.controls}
     for node, path in paths.items():
-        place, seen = app_map.place(node), node in app_map.seen
-        scrolled = path[-1].control.role == "list"
+        scrolled, seen = path[-1].control.role == "list", node in app_map.seen
         earlier = app_map.place(path[-1].source).by_key if scrolled else {}
-        switches = {each.label for each in place.controls if is_own_switch(each)}
-        for control in place.controls:
-            known = seen or control.detail in recalled.get(control.label, ())
-            is_title = control.role == "text" and control.label == place.title
-            listed = known and control.label and control.role != "list" and not is_title
-            # A tap on a row need not flip its switch, and the two have one name.
-            listed = listed and (is_own_switch(control) or control.label not in switches)
-            if (
-                listed
-                and control.key not in earlier
-                and (control.role, control.text) not in in_view
-            ):
-                yield path, control
+        controls = [
+            each
+            for each in app_map.place(node).worth_naming
+            if seen or each.detail in recalled.get(each.label, ())
+            if each.key not in earlier and (each.role, each.label, each.detail) not in in_view
+        ]
+        yield path, controls
 
 
 def _recall(places: Sequence[Place], scorer: Scorer) -> dict[str, set[str]]:

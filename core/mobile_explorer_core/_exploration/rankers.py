@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from mobile_explorer_core._app_map.place import Control, Place
 from mobile_explorer_core._exploration.app_choice import likely_apps
-from mobile_explorer_core._exploration.findings import findings
+from mobile_explorer_core._exploration.findings import controls_ahead
 from mobile_explorer_core._exploration.gate import Gate
 from mobile_explorer_core._exploration.memory import Memory
 from mobile_explorer_core._exploration.ranking import own_scores, plain_relevance, rank, weigh_ahead
@@ -123,9 +123,9 @@ class LookAheadRanker(Ranker):
         if (flipped := self.memory.just_flipped) and not self.scorer.names(flipped.label):
             # The goal puts it in other words, so words cannot tell whether anything is left.
             return True
-        found = findings(self.memory.map, Place.of(start), self.scorer)
+        ahead = controls_ahead(self.memory.map, Place.of(start), self.scorer)
         in_view = (each for each in start.elements if not self.gate.is_allowed_by_rule(start, each))
-        return self.scorer.is_met_by([*in_view, *(each.control for each in found)])
+        return self.scorer.is_met_by([*in_view, *(each for _, found in ahead for each in found)])
 
     def _frontier(
         self, node: str, used: Control | Element, taps_left: int, met: set[str | None]

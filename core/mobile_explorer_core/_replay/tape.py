@@ -20,7 +20,8 @@ from mobile_explorer_core._replay.screen_check import screen_difference
 from mobile_explorer_core._screens.layers import LAUNCHER
 from mobile_explorer_core._screens.screen import Screen
 
-_SCREENS_KEPT = 16
+#: Probes come back to the same ones for several steps.
+_SCREENS_KEPT = 48
 _STEERING = ("changed_action", "skipped_action", "declined")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,8 @@ _OTHER_COLOUR = 40
 _GROUND_WEIGHT, _PILL_WEIGHT = 1.5, 500
 #: In pixels of `Frame.colours`. A line beneath a label is lower.
 _LOWEST_LABEL = 8
+#: Each member of a row is compared with all the others.
+_MEASURED: WeakKeyDictionary[Frame, dict[Bounds, NDArray[np.float64]]] = WeakKeyDictionary()
 
 
 class Look(Protocol):
@@ -171,6 +174,13 @@ def _oddness(row: Sequence[Element], frame: Frame) -> list[float]:
 
 
 def _colours(bounds: Bounds, frame: Frame) -> NDArray[np.float64]:
+    measured = _MEASURED.setdefault(frame, {})
+    if bounds not in measured:
+        measured[bounds] = _measure_colours(bounds, frame)
+    return measured[bounds]
+
+
+def _measure_colours(bounds: Bounds, frame: Frame) -> NDArray[np.float64]:
     """Of a control's ground and of its label. Icons and badges above it have all sorts."""
     picture = frame.colours
     scale = picture.shape[1] / frame.size[0]
