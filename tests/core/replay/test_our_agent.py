@@ -55,7 +55,7 @@ def episode(task, agent, folder):
 @pytest.mark.slow
 @pytest.mark.parametrize("task", load_suite("builtin").tasks, ids=lambda task: task.id)
 def test_every_task_of_the_suite_repeats_with_its_probes(task, tmp_path):
-    assert_repeats(episode(task.model_copy(update={"max_steps": 5}), "explorer", tmp_path))
+    assert_repeats(episode(task, "explorer", tmp_path))
 
 
 @pytest.mark.slow
