@@ -41,7 +41,7 @@ def run(
     from mobile_explorer_core._control.run_control import RunControl
     from mobile_explorer_core._devices.interface.ownership import using
 
-    control = RunControl(attended=False, may_probe=[probe] if isinstance(probe, str) else probe)
+    control = RunControl(False, [probe] if isinstance(probe, str) else probe, approve_all)
     with (
         stopping_on_signals(control.stop, control.abort, pass_on=True),
         using(device) if device else nullcontext(),
@@ -53,7 +53,6 @@ def run(
             control,
             device=device,
             reasoner=reasoner,
-            approve_all=approve_all,
             clock=clock,
         )
     return Run(summary, path)

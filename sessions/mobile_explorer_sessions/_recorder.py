@@ -1,7 +1,6 @@
 """Lets any Python agent log its own run."""
 
 import os
-import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -12,19 +11,13 @@ from typing import Any, Self
 
 from PIL import Image
 
+from mobile_explorer_core._basics.clock import WallClock
 from mobile_explorer_core._basics.errors import ExplorerError, InputRefusedError, UsageError
 from mobile_explorer_core._control.debugger import PausePoint
 from mobile_explorer_core._control.early_exits import Stop
+from mobile_explorer_core._control.working_time import WorkingTime
 from mobile_explorer_core._record.annotations import RunVerdict
-from mobile_explorer_core._record.events import (
-    DeviceInfo,
-    Event,
-    Outcome,
-    Paused,
-    Resumed,
-    RunFinished,
-    RunStarted,
-)
+from mobile_explorer_core._record.events import DeviceInfo, Outcome, RunFinished, RunStarted
 from mobile_explorer_core._record.request import Message, ModelInfo, Usage
 from mobile_explorer_core._screens.actions import Action, ActionKind, Point
 from mobile_explorer_core._screens.frame import Frame
@@ -83,11 +76,10 @@ class Recorder:
             settings={**(settings or {}), "agent": agent},
             device=DeviceInfo(str(device), real=not simulated),
             model=ModelInfo(str(model), dialect="", takes_routes=False),
-            versions={},
         )
         self._writer = SessionWriter(path or new_session_path(), overwrite)
         self.path = self._writer.path
-        self._origin = self._paused_at = time.monotonic()
+        self._time = WorkingTime(WallClock())
         self._finished = False
         self._approve_all = approve_all
         try:
@@ -100,7 +92,6 @@ class Recorder:
             raise
         self._transcript.before_input = partial(self._hold, "action")
         self._run = self._transcript.run
-        self._run.journal.listeners.append(self._hear)
 
     def screen(self, picture: Picture, xml: str | None = None) -> None:
         """Begin a step, with a screenshot (PNG or JPEG) and perhaps uiautomator's dump of it."""
@@ -163,7 +154,8 @@ class Recorder:
         except UsageError:
             transcript.time = before
             raise
-        self._origin -= extra
+        with self._time.clock.skipping():
+            self._time.clock.sleep(extra)
 
     def action(
         self,
@@ -226,27 +218,20 @@ class Recorder:
         if self._finished:
             raise UsageError("This run has finished. Make a new Recorder for the next.")
         self._steering.listen()
-        self._transcript.time = time.monotonic() - self._origin
+        self._transcript.time = self._time.now()
         return self._transcript
 
     def _hold(self, point: PausePoint, pending: Action | None = None) -> None:
         phone, screen = self._run.phone, self._transcript.current_screen()
         try:
-            phone.hold(point, pending)
-            if pending and not (self._approve_all or phone.allows(pending, screen)):
-                raise InputRefusedError("The person did not allow it, so do not send it.")
+            with self._time.held():
+                phone.hold(point, pending)
+                if pending and not (self._approve_all or phone.allows(pending, screen)):
+                    raise InputRefusedError("The person did not allow it, so do not send it.")
         except Stop:
             self.finish("stopped")
             # An agent's `except Exception` must not take this for a failure, and try again.
             raise SystemExit(_STOPPED) from None
-
-    def _hear(self, event: Event) -> None:
-        if isinstance(event, Paused):
-            self._paused_at = time.monotonic()
-            if not self._steering.joined:
-                print(f"Waiting for the workbench's window to open {self.path}", file=sys.stderr)
-        elif isinstance(event, Resumed):
-            self._origin += time.monotonic() - self._paused_at  # A pause is not working time.
 
 
 def _frame(picture: Picture) -> Frame:

@@ -78,6 +78,7 @@ class Attached:
         self.sink = sink or MemorySink()
         self.control = control or RunControl()
         self.control.may_probe = ("*",)
+        self.control.approve_all = options.pop("approve_all", False)
         self.streamed = []
         watcher = Watcher()
         watcher.text = self.streamed.append

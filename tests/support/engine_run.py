@@ -124,7 +124,7 @@ def play(
     model = model if isinstance(model, Reasoner) else Model(model)
     audit = Audit(phone) if isinstance(phone, VirtualPhone) else Watcher()
     control = control or RunControl(attended=False)
-    control.may_probe = may_probe
+    control.may_probe, control.approve_all = may_probe, approve_all
     with tempfile.TemporaryDirectory() as empty:
         Run(
             Engine(goal, model, fork),
@@ -134,7 +134,6 @@ def play(
             phone.clock,
             control,
             _Listener(audit, hear),
-            approve_all=approve_all,
             maps=MapStore(maps or Path(empty)),
         ).run()
     return Played(fold(sink.events), sink, phone, model, audit)

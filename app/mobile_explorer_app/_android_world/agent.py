@@ -85,18 +85,12 @@ class _Episode:
         self._device = EnvDevice(env)
         self._steps_left = settings.max_steps
         self._summary: Summary | None = None
-        self._control = RunControl(attended=False)
+        # The tasks ask for deletions and messages, and the harness restores the apps.
+        self._control = RunControl(attended=False, approve_all=True)
         with ExitStack() as stack:
-            opening = open_run(
-                Engine(goal, reasoner),
-                settings,
-                path,
-                self._control,
-                device=self._device,
-                # The tasks ask for deletions and messages, and the harness restores the apps.
-                approve_all=True,
-                maps=MapStore(Path(stack.enter_context(tempfile.TemporaryDirectory()))),
-            )
+            maps = MapStore(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+            driver, device = Engine(goal, reasoner), self._device
+            opening = open_run(driver, settings, path, self._control, device=device, maps=maps)
             self._run = stack.enter_context(opening)
             self._steps = stack.enter_context(closing(self._run.steps()))
             self.close = stack.pop_all().close

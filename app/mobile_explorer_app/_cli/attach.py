@@ -98,7 +98,7 @@ def attach_command(
     settings = options.settings_of(context, {"device": "adb"}, model=None)
     output = _STANDARD_ERROR if as_json else None
     serves = is_piped_to() and not as_json
-    server = model or served_model(settings)
+    server = model or served_model(settings.model)
     agent = OutsideAgent(command, server, find_preset(preset), output, model_port=model_port or 0)
     agent.check()
     goal = "" if goal is None else check_goal(goal)
@@ -130,12 +130,12 @@ def attach_command(
         summary, path = attach_in_window(attachment, settings if tuned else None, paused, echo)
     else:
         with terminal() as person:
-            control = RunControl(person is not None, probe or ())
+            control = RunControl(person is not None, probe or (), yes)
             watcher = TerminalWatcher(control, as_json and not errors.is_terminal, person)
             driver = AttachedCommand(goal, agent, explore)
             with (
                 stopping_on_signals(control.stop, control.abort),
-                open_run(driver, settings, session, control, watcher, approve_all=yes) as run,
+                open_run(driver, settings, session, control, watcher) as run,
             ):
                 run.run()
         summary, path = run.result()

@@ -69,10 +69,7 @@ def _in_view(replay: Replay, control: RunControl, as_json: bool) -> Replayed:
 def _out_of_view(replay: Replay, control: RunControl) -> Replayed:
     with tempfile.TemporaryFile() as printed:
         file = printed.fileno()
-        # An agent that is ended at a difference would lose what it had not yet written out.
-        variables = replay.agent.preset.environment | {"PYTHONUNBUFFERED": "1"}
-        preset = replay.agent.preset.model_copy(update={"environment": variables})
-        agent = replace(replay.agent, preset=preset, output=file, errors=file, reads_input=False)
+        agent = replace(replay.agent, output=file, errors=file, reads_input=False)
         result = run_replay(replace(replay, agent=agent), control)
         printed.seek(max(0, printed.seek(0, os.SEEK_END) - _OUTPUT_BYTES_KEPT))
         return replace(result, output=result.hidden(printed.read().decode(errors="replace")))

@@ -42,9 +42,9 @@ def run_command(
     from mobile_explorer_app._common.recorded_run import run_our_agent
     from mobile_explorer_core._control.run_control import RunControl
 
-    control = RunControl(sys.stdin is not None and sys.stdin.isatty(), probe or ())
+    control = RunControl(sys.stdin is not None and sys.stdin.isatty(), probe or (), yes)
     watcher = TerminalWatcher(control, quiet=as_json and not errors.is_terminal)
     with stopping_on_signals(control.stop, control.abort):
-        summary, path = run_our_agent(goal, settings, session, control, watcher, approve_all=yes)
+        summary, path = run_our_agent(goal, settings, session, control, watcher)
     print_summary(summary, path, as_json)
     raise typer.Exit(0 if summary.outcome == "done" else 1)

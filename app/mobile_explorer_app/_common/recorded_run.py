@@ -63,7 +63,6 @@ def open_run(
     *,
     device: Device | None = None,
     clock: Clock | None = None,
-    approve_all: bool = False,
     maps: MapStore | None = None,
 ) -> Iterator[RecordedRun]:
     """To the library, unless `session` names a new file. A `device` that is given is left open."""
@@ -71,8 +70,4 @@ def open_run(
     with ExitStack() as stack:
         device = device or stack.enter_context(closing(driver.open_device(settings, clock)))
         sink = stack.enter_context(SessionWriter(session or new_session_path()))
-        yield RecordedRun(
-            *(driver, settings, device, sink, clock, control, watcher),
-            approve_all=approve_all,
-            maps=maps,
-        )
+        yield RecordedRun(driver, settings, device, sink, clock, control, watcher, maps)

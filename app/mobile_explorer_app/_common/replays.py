@@ -73,12 +73,9 @@ def run_replay(
 ) -> Replayed:
     """Raises UsageError if it cannot begin. `opened` gets the run before it begins."""
     began = time.monotonic()
+    settings, control.approve_all = replay.settings, replay.approve_all
     with open_tape(replay.session) as tape, _driver(replay, tape) as (driver, clock):
-        with open_run(
-            *(driver, replay.settings, replay.record_to, control, watcher),
-            clock=clock,
-            approve_all=replay.approve_all,
-        ) as run:
+        with open_run(driver, settings, replay.record_to, control, watcher, clock=clock) as run:
             opened(run)
             run.run()
         summary, path = run.result()

@@ -62,7 +62,7 @@ def play_locally(episode_json: str, scratch: str) -> Outcome:
 def play(episode_json: str, pool: str, scratch: str | None = None) -> Outcome:
     """Temporary files go into `scratch`."""
     episode, control = Episode.model_validate_json(episode_json), _controls[pool]
-    control.may_probe = episode.may_probe
+    control.may_probe, control.approve_all = episode.may_probe, episode.approve_all
     if episode.questions:
         control.relay = partial(ask_through, Path(episode.questions), control.stop_wanted)
     settings = episode.variant.settings.changed(seed=episode.seed)

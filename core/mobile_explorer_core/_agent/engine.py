@@ -44,7 +44,6 @@ class Engine(Driver):
             settings=run.settings.model_dump(mode="json"),
             device=run.phone.device.info,
             model=self._reasoner.info,
-            versions={},
             unavailable=_UNAVAILABLE,
             forked_from=fork.name if fork else "",
             fork_step=fork.step if fork else 0,

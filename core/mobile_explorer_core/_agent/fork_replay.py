@@ -44,7 +44,7 @@ def reach_fork(run: Run, fork: Fork) -> Request:
             phone.journal.note("warning", _TODAYS_MAP)
         try:
             if phone.device.info.real:
-                _replay_verified(phone, explorer, fork)
+                _replay_verified(run, fork)
                 _recollect_from_tape(phone, explorer, fork)
             else:
                 _replay_exactly(phone, explorer, fork)
@@ -86,9 +86,9 @@ def _replay_exactly(phone: Phone, explorer: Explorer, fork: Fork) -> None:
         phone.look()
 
 
-def _replay_verified(phone: Phone, explorer: Explorer, fork: Fork) -> None:
+def _replay_verified(run: Run, fork: Fork) -> None:
     """The agent's own path, by the identity of each control, asking before any side effect."""
-    first = fork.state.steps[0].started.screen
+    phone, explorer, first = run.phone, run.explorer, fork.state.steps[0].started.screen
     if phone.settle().key == fork.point.screen.key:
         return
     if phone.screen.key != first.key:
@@ -103,7 +103,7 @@ def _replay_verified(phone: Phone, explorer: Explorer, fork: Fork) -> None:
             if (
                 not key
                 or phone.screen.find(key)
-                or not _is_just_opened(phone.screen, explorer.moves)
+                or not _is_just_opened(phone.screen, run.memory.trunk)
             ):
                 break
             phone.send(Action("back"), "fork")

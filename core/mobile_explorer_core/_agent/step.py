@@ -11,13 +11,8 @@ from mobile_explorer_core._exploration.naming import Missing, Names, Surprise, i
 from mobile_explorer_core._exploration.outline import with_own_hints
 from mobile_explorer_core._exploration.search import Search, Way, WayWalk
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
-from mobile_explorer_core._record.details import OUTLINE, Outline
-from mobile_explorer_core._record.events import (
-    ActionPlanned,
-    HintsChosen,
-    RunFinished,
-    StepStarted,
-)
+from mobile_explorer_core._record.details import Outline
+from mobile_explorer_core._record.events import ActionPlanned, RunFinished
 from mobile_explorer_core._record.request import Reply, Request, Turn
 from mobile_explorer_core._run.run import Run
 from mobile_explorer_core._screens.actions import Action
@@ -45,8 +40,7 @@ class Stepper:
         """Look, ask, probe meanwhile, and act. Returns how the run ends, if it does."""
         phone, journal, start = self._phone, self._phone.journal, self._phone.screen
         history = self._history
-        journal.step += 1
-        journal.emit(StepStarted(screen=journal.screen(start)))
+        journal.begin_step(start)
         if start.frame.black:
             journal.note("protected", "The picture is black: this app may forbid screenshots.")
         if problem := start.tree_problem or ("" if start.elements else "it lists nothing"):
@@ -101,11 +95,11 @@ class Stepper:
         self, start: Screen, outline: Outline, search: Search | None = None
     ) -> tuple[Action, Reply] | Way:
         """The action and the reply that it came from, unless the search is the quicker."""
-        self._announce(outline)
+        self._phone.journal.announce(outline)
         decision = self._phone.hold("step")
         while True:
             if decision.hints is not None:
-                self._announce(outline := with_own_hints(outline, decision.hints))
+                self._phone.journal.announce(outline := with_own_hints(outline, decision.hints))
             request = replace(self._request(start), hints=outline.given, routes=outline.routes)
             sought = search.wanted.name if search else ""
             call = ModelCall(self._run, self._reasoner, start, request, sought)
@@ -232,7 +226,7 @@ class Stepper:
         plan.pop()
         self._unfinished = plan if plan.actions else None
         self._remember(turn)
-        earlier = self.explorer.moves[:-1]
+        earlier = self._run.memory.trunk[:-1]
         plan.done = Done(self._history.turns[-1], self._actor.last_move, earlier)
         self._history.plan = self._unfinished
 
@@ -263,13 +257,6 @@ class Stepper:
             notes=tuple(self._history.notes) if self._agent.notes else None,
             searches=self._agent.plans and self._agent.search,
             dropped=self._history.dropped,
-        )
-
-    def _announce(self, outline: Outline) -> None:
-        journal = self._phone.journal
-        blob = journal.detail(OUTLINE, outline)
-        journal.emit(
-            HintsChosen(guidance=blob, hints=len(outline.given), routes=len(outline.routes))
         )
 
 

@@ -145,9 +145,9 @@ class Calls:
             self.open.remove(call)
 
     @property
-    def keys(self) -> set[str]:
-        """Those that the agent has used, or could."""
-        return {key for key in tuple(self._keys) if len(key) >= _SHORTEST_KEY}
+    def secrets(self) -> set[str]:
+        """With the keys that the agent has used, or could."""
+        return self._journal.secrets | {x for x in tuple(self._keys) if len(x) >= _SHORTEST_KEY}
 
     def scrubbed(self, text: str) -> str:
         """Fit to store. A server's error, or even a prompt, may quote the key."""

@@ -219,6 +219,8 @@ def _environment(
     exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
     if exempt != "*":
         environment["no_proxy"] = environment["NO_PROXY"] = f"{exempt},{LOOPBACK}".lstrip(",")
+    if agent.errors is not None:
+        environment["PYTHONUNBUFFERED"] = "1"  # Or what we collect comes late, or never.
     if shim:
         environment["PATH"] = f"{shim.parent}{os.pathsep}{environment.get('PATH', os.defpath)}"
     told = agent.model_variables() | agent.preset.environment

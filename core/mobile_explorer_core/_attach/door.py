@@ -16,11 +16,10 @@ from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._basics.errors import DisconnectedError
 from mobile_explorer_core._control.debugger import Decision
 from mobile_explorer_core._control.phone import Phone
-from mobile_explorer_core._control.run_control import Command
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._language.detection import is_english
 from mobile_explorer_core._language.examples import all_examples
-from mobile_explorer_core._record.events import InputFinished, Paused
+from mobile_explorer_core._record.events import InputFinished
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.comparison import moving_regions
 from mobile_explorer_core._screens.frame import Frame
@@ -44,9 +43,6 @@ _SHORTEST_SECRET = 4
 class AttachedPhone(Phone):
     """An input's record is finished by the next look, so that listening adds no looks."""
 
-    describe_pause: Callable[[Paused], Paused]
-    attend: Callable[[Command | None], bool]
-    """Gets each command during a pause, and None while idle. True if it has dealt with it."""
     on_move: Callable[[Move], None]
     vet: Callable[[Action], None] | None = None
     """For a replay: sees each input last, and raises InputRefusedError to keep it back."""
@@ -210,12 +206,6 @@ class AttachedPhone(Phone):
         if not alone and any(each.password for each in self.screen.elements):
             return True
         return self._may_be_password(action, self.screen)
-
-    def _paused(self, paused: Paused) -> Paused:
-        return self.describe_pause(paused)
-
-    def _attended(self, command: Command | None) -> bool:
-        return self.attend(command)
 
     def _has_left(self, seen: Screen) -> bool:
         if self.listened_to is None:

@@ -2,14 +2,13 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from mobile_explorer_core._attach.calls import Call
 from mobile_explorer_core._attach.heard.inbox import Inbox
 from mobile_explorer_core._control.early_exits import LookAfresh
+from mobile_explorer_core._exploration.pace import Deadline
 from mobile_explorer_core._reasoners.prompting.wording import DATA_NOTICE, quoted, section
-from mobile_explorer_core._record.details import OUTLINE, Outline
-from mobile_explorer_core._record.events import HintsChosen
+from mobile_explorer_core._record.details import Outline
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._run.run import Run
 from mobile_explorer_core._screens.element import Element
@@ -20,15 +19,8 @@ from mobile_explorer_core._screens.screen import Screen
 _GOAL_CHARACTERS = 500
 
 
-@dataclass(frozen=True)
-class _Wait:
-    done: Callable[[], bool]
-    seconds_left: Callable[[], float]
-
-
 class Exploring:
     def __init__(self, run: Run, inbox: Inbox) -> None:
-        self.latencies = run.latencies
         self._run = run
         self._inbox = inbox
 
@@ -56,10 +48,9 @@ class Exploring:
             changed = attempt is not exchange.attempt or exchange.replacement is not None
             return heard or answered or changed or exchange.closed or agent_ended()
 
+        until = Deadline(lambda: deadline - time.monotonic(), done)
         with inbox.probing():
-            result = self._run.explorer.explore(
-                start, _Wait(done, lambda: deadline - time.monotonic())
-            )
+            result = self._run.explorer.explore(start, until)
         if result == "failed":
             raise LookAfresh("The rollback failed.")
 
@@ -74,7 +65,6 @@ class Exploring:
 
 def announced(outline: Outline, journal: Journal) -> str:
     """Record the outline, and give it as text for the agent's prompt."""
-    blob = journal.detail(OUTLINE, outline)
-    journal.emit(HintsChosen(guidance=blob, hints=len(outline.given), routes=0))
+    journal.announce(outline)
     lines = (quoted(hint.text, 300) for hint in outline.given)
     return section(f"Found by looking ahead. {DATA_NOTICE}", lines).strip()

@@ -16,7 +16,6 @@ from mobile_explorer_core._attach.adb.target import (
 from mobile_explorer_core._attach.calls import Call, Calls
 from mobile_explorer_core._attach.command import OutsideAgent, started
 from mobile_explorer_core._attach.door import AttachedPhone
-from mobile_explorer_core._attach.exploring import Exploring
 from mobile_explorer_core._attach.heard.inbox import LOOPBACK, Inbox
 from mobile_explorer_core._attach.model.proxy import ModelProxy
 from mobile_explorer_core._attach.pauses import NOT_EXPLORING
@@ -25,7 +24,6 @@ from mobile_explorer_core._basics.clock import Clock
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._reasoners.served.address import remote_host
 from mobile_explorer_core._record.events import NEED_EXPLORING, RunFinished, RunStarted
-from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.request import ModelInfo
 from mobile_explorer_core._run.run import Driver, Driving, Run
 from mobile_explorer_core._settings.settings import TUNABLE, Settings
@@ -44,13 +42,12 @@ class AttachedCommand(Driver):
         self._agent = agent
         self._explore = explore
         self._model_url = ""
-        self._journal: Journal | None = None
         self._calls: Calls | None = None
 
     @property
     def secrets(self) -> set[str]:
         """The keys and passwords heard so far, which the command itself may hold."""
-        return self._journal.secrets | self._calls.keys if self._journal and self._calls else set()
+        return self._calls.secrets if self._calls else set()
 
     def adopt(self, settings: Settings) -> Settings:
         # The sliders and the safety rules apply. A baseline's way of probing does not.
@@ -71,7 +68,6 @@ class AttachedCommand(Driver):
             settings={**(tuning if self._explore else {}), "agent": name},
             device=run.phone.device.info,
             model=ModelInfo(url or "none", "", False, remote_host(url), takes_routes=False),
-            versions={},
             driver="command",
             unavailable=unprobed,
         )
@@ -83,9 +79,7 @@ class AttachedCommand(Driver):
     def _follow(self, run: Run) -> int:
         """Returns the command's exit status."""
         agent, phone, inbox = self._agent, cast(AttachedPhone, run.phone), self.inbox
-        self._journal = run.journal
         self._calls = calls = Calls(run.journal, self.goal, self.answer)
-        exploring = Exploring(run, inbox) if self._explore else None
         inbox.explores = phone.keeps_own_picture = self._explore
         inbox.asks = phone.asks
         inbox.may_pause = lambda: phone.debugger.may_pause
@@ -114,7 +108,7 @@ class AttachedCommand(Driver):
                 def ended() -> bool:
                     return process.poll() is not None
 
-                steps = Steps(phone, inbox, calls, run.loops, exploring, agent.preset, ended)
+                steps = Steps(run, inbox, calls, agent.preset, ended)
                 try:
                     steps.follow()
                 finally:
@@ -123,10 +117,9 @@ class AttachedCommand(Driver):
                 return process.wait()
 
 
-def served_model(settings: Settings) -> str:
+def served_model(model: str) -> str:
     """An outside agent shares the model of our own if that is a server."""
-    served = settings.model.strip().lower().startswith(("http://", "https://"))
-    return settings.model if served else ""
+    return model if model.strip().lower().startswith(("http://", "https://")) else ""
 
 
 def _ending(status: int) -> RunFinished:

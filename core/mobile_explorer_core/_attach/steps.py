@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
+from typing import cast
 
 from PIL import Image
 
@@ -27,8 +28,8 @@ from mobile_explorer_core._control.debugger import PausePoint
 from mobile_explorer_core._control.early_exits import LookAfresh
 from mobile_explorer_core._exploration.outline import with_own_hints
 from mobile_explorer_core._record.details import Outline
-from mobile_explorer_core._record.events import NoteKind, StepStarted
-from mobile_explorer_core._run.loops import LoopWatch
+from mobile_explorer_core._record.events import NoteKind
+from mobile_explorer_core._run.run import Run
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.gestures import Move
 from mobile_explorer_core._screens.screen import Screen
@@ -60,21 +61,14 @@ class _Step:
 
 class Steps:
     def __init__(
-        self,
-        phone: AttachedPhone,
-        inbox: Inbox,
-        calls: Calls,
-        loops: LoopWatch,
-        exploring: Exploring | None,
-        preset: Preset,
-        agent_ended: Callable[[], bool],
+        self, run: Run, inbox: Inbox, calls: Calls, preset: Preset, agent_ended: Callable[[], bool]
     ) -> None:
-        self._phone = phone
-        self._journal = phone.journal
+        self._run = run
+        self._phone = phone = cast(AttachedPhone, run.phone)
+        self._journal = run.journal
         self._inbox = inbox
         self._calls = calls
-        self._loops = loops
-        self._exploring = exploring
+        self._exploring = Exploring(run, inbox) if inbox.explores else None
         self._agent_ended = agent_ended
         self._inputs = Inputs(phone, inbox.slot)
         self._silence = SilenceWatch(inbox, phone.journal, preset)
@@ -162,9 +156,8 @@ class Steps:
                 self._journal.phone_answered(item.command, item.text(), item.exit_code)
             case Over():
                 call, step = self._calls.record_answer(item), self._step
-                timed = step and call is step.call and not item.attempt.problem
-                if self._exploring and timed:
-                    self._exploring.latencies.add(item.attempt.seconds or 0.0)
+                if step and call is step.call and not item.attempt.problem:
+                    self._run.latencies.add(item.attempt.seconds or 0.0)
 
     def _take_call(self, exchange: Exchange) -> None:
         if exchange.attempt and not self._phone.debugger.may_pause:
@@ -206,13 +199,11 @@ class Steps:
         return not step.acted and bool(first and (call.picture or call.opening == first.opening))
 
     def _begin_step(self, seen_at: float | None, call: Call | None = None) -> _Step:
-        phone, journal = self._phone, self._journal
-        screen = self._catch_up(call.picture if call else None)
+        phone, screen = self._phone, self._catch_up(call.picture if call else None)
         phone.finish_input(screen)
         if phone.control.breakpoints.loop:
-            self._loops.check(screen)
-        journal.step += 1
-        journal.emit(StepStarted(screen=journal.screen(screen)))
+            self._run.loops.check(screen)
+        self._journal.begin_step(screen)
         if phone.control.breakpoints.text and not screen.elements:
             self._inbox.remark("warning", f"The breakpoint on text cannot be hit. {NO_TEXT}")
         self._step, self._looked_at = _Step(screen, seen_at, call), None

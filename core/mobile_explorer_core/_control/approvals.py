@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from mobile_explorer_core._control.debugger import Decision
 from mobile_explorer_core._control.early_exits import Stop
+from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._language.relevance import Embedder
 from mobile_explorer_core._record.events import PersonIntervened
 from mobile_explorer_core._record.journal import Journal
@@ -17,19 +18,13 @@ class Approvals:
         self,
         journal: Journal,
         pause: Callable[[str, Action | None, str], Decision],
-        attended: bool,
-        approve_all: bool,
+        control: RunControl,
     ) -> None:
         self._journal = journal
         self._pause = pause
-        self._attended = attended
-        self._approve_all = approve_all
+        self._control = control
         #: Where the person has agreed to go on with no tree, and so with no approvals.
         self._blind_apps: set[str] = set()
-
-    @property
-    def asks(self) -> bool:
-        return not self._approve_all
 
     def allow(
         self,
@@ -57,10 +52,10 @@ class Approvals:
         return self._ask(None, wish, "Allow it?")
 
     def _ask(self, action: Action | None, wish: str, question: str) -> bool:
-        if self._approve_all:
+        if self._control.approve_all:
             self._journal.note("approval", f"{wish} It was approved beforehand.")
             return True
-        if not self._attended:
+        if not self._control.attended:
             raise Stop(f"{wish} Nobody is there to ask: run in a terminal, or pass --yes.")
         yes = self._pause("Waiting for approval", action, f"{wish} {question}").yes
         self._journal.emit(PersonIntervened(what="approved" if yes else "declined", action=action))

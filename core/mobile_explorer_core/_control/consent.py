@@ -26,12 +26,10 @@ def stray_patterns(patterns: Iterable[str], names_by_package: Mapping[str, str])
 class Consent:
     """One run's. An answer holds until it ends."""
 
-    def __init__(
-        self, phone: Viewer, control: RunControl, pause: Callable[[str], bool], approve_all: bool
-    ) -> None:
+    def __init__(self, phone: Viewer, control: RunControl, pause: Callable[[str], bool]) -> None:
         """`pause` puts a question."""
         self._phone, self._control, self._pause = phone, control, pause
-        self._given = ("*",) if approve_all else control.may_probe
+        self._given = ("*",) if control.approve_all else control.may_probe
         self._answers: dict[str, bool] = {}
 
     @property

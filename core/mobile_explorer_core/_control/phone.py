@@ -69,7 +69,6 @@ class Phone(Viewer):
         journal: Journal,
         control: RunControl,
         watcher: Watcher,
-        approve_all: bool = False,
         multilingual_model: str | None = None,
     ) -> None:
         super().__init__(device, time, journal, watcher, StopCheck(control, journal))
@@ -80,8 +79,12 @@ class Phone(Viewer):
         self.embedder = Embedder(multilingual_model, lambda text: journal.note("warning", text))
         self.verifier = Verifier(self)
         self.debugger = Debugger(control, journal, self.stop)
-        self._approvals = Approvals(journal, self.pause, control.attended, approve_all)
-        self.consent = Consent(self, control, self._asks_for_consent, approve_all)
+        self._approvals = Approvals(journal, self.pause, control)
+        self.consent = Consent(self, control, self._asks_for_consent)
+        #: These two are for a driver that holds more than an input. The second gets each command
+        #: of a pause, or None while idle, and says whether it has dealt with it.
+        self.describe_pause: Callable[[Paused], Paused] = lambda paused: paused
+        self.attend: Callable[[Command | None], bool] = lambda command: False
         self._probes_from: tuple[Screen, Prober] | None = None
         #: Where probes came to rest, by the keys of the screen and the control that they used.
         self._arrivals: dict[tuple[str, str], Screen] = {}
@@ -91,7 +94,7 @@ class Phone(Viewer):
     @property
     def asks(self) -> bool:
         """Whether anything could have to wait for a person's approval."""
-        return self.device.info.real and self._approvals.asks
+        return self.device.info.real and not self.control.approve_all
 
     def allows_risk(self, risk: str) -> bool:
         return not self.device.info.real or self._approvals.allow_risk(risk)
@@ -177,7 +180,7 @@ class Phone(Viewer):
 
         def attend(command: Command | None) -> None:
             nonlocal moved
-            if self._attended(command):
+            if self.attend(command):
                 return
             match command:
                 case None:
@@ -191,7 +194,7 @@ class Phone(Viewer):
                     moves.extend(self.act(command.action, "person", shown=command.shown).moves)
 
         with self.time.held():
-            paused = self._paused(Paused(reason=reason, pending=pending, question=question))
+            paused = self.describe_pause(Paused(reason=reason, pending=pending, question=question))
             decision = self.debugger.pause(paused, attend)
             # The person may also have touched the phone itself.
             could_differ = not (moved or self.clock.virtual or self.control.abort_wanted.is_set())
@@ -245,13 +248,6 @@ class Phone(Viewer):
         # A list of suggestions hides the page, whose field keeps the focus.
         nodes = (node for window in screen.windows for node in window.walk())
         return is_unlisted(screen) or any(node.password for node in nodes)
-
-    def _paused(self, paused: Paused) -> Paused:
-        """This and `_attended` are for a door that holds more than our own agent's inputs."""
-        return paused
-
-    def _attended(self, command: Command | None) -> bool:
-        return False
 
     def _has_left(self, seen: Screen) -> bool:
         return not same_layout(seen, self.settle())

@@ -120,11 +120,15 @@ class ConsentRequest:
 class RunControl:
     """Pause, step, intervene in and stop one run."""
 
-    def __init__(self, attended: bool = True, may_probe: Iterable[str] = ()) -> None:
+    def __init__(
+        self, attended: bool = True, may_probe: Iterable[str] = (), approve_all: bool = False
+    ) -> None:
         self.attended = attended
         """Whether a person is there to answer a question."""
         self.may_probe = tuple(may_probe)
         """The apps that the person agrees to have probed in this run. `*` stands for any text."""
+        self.approve_all = approve_all
+        """They agree beforehand to every action, and to probes of every app."""
         self.relay: Callable[[ConsentRequest], bool | None] | None = None
         """Asks a person who is in another process. None from it means that nobody is there."""
         self.breakpoints = Breakpoints()

@@ -164,18 +164,8 @@ def _play(
     meter = Meter()
     with closing(open_device(settings.device, clock, seed)) as device:
         trial, audit = set_up(episode.task, seed, device)
-        observer = Observer(audit)
-        run = Run(
-            Engine(trial.goal, reasoner),
-            settings,
-            device,
-            sink,
-            clock,
-            control,
-            observer,
-            approve_all=episode.approve_all,
-            maps=maps,
-        )
+        driver, observer = Engine(trial.goal, reasoner), Observer(audit)
+        run = Run(driver, settings, device, sink, clock, control, observer, maps)
         for _ in run.steps():
             if not virtual_time:
                 meter.sample()

@@ -14,7 +14,7 @@ from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._attach.adb.target import open_target
 from mobile_explorer_core._attach.command import OutsideAgent
 from mobile_explorer_core._attach.presets import find_preset
-from mobile_explorer_core._attach.run import AttachedCommand
+from mobile_explorer_core._attach.run import AttachedCommand, served_model
 from mobile_explorer_core._basics.clock import WallClock
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._devices.interface.device import Device
@@ -42,10 +42,8 @@ _LONGEST_ANSWER_BYTES = 4000
 
 
 def outside_agent(command: Command, model: str) -> OutsideAgent:
-    """It shares the model of our own rows if that is a server, and otherwise brings its own."""
-    served = model.strip().lower().startswith(("http://", "https://"))
     preset = find_preset(command.preset)
-    return OutsideAgent(command.words, model if served else "", preset, reads_input=False)
+    return OutsideAgent(command.words, served_model(model), preset, reads_input=False)
 
 
 def run_outside_episode(
@@ -68,21 +66,11 @@ def run_outside_episode(
         # Setting up and judging need our service, which would break the agent's own tree dumps.
         lent = bool(device.info.serial) and not command.explore
         device = in_hand(listening=True) if lent else device
-        limits = _Limits(audit, episode.task.max_steps)
-        limits.control.may_probe, limits.control.relay = control.may_probe, control.relay
+        limits = _Limits(audit, episode.task.max_steps, control)
         agent = outside_agent(command, settings.model)
         agent = replace(agent, output=output.fileno(), goal=trial.goal)
-        run = Run(
-            AttachedCommand(trial.goal, agent, command.explore),
-            settings,
-            device,
-            sink,
-            clock,
-            limits.control,
-            limits,
-            approve_all=episode.approve_all,
-            maps=MapStore(map_folder),
-        )
+        driver, maps = AttachedCommand(trial.goal, agent, command.explore), MapStore(map_folder)
+        run = Run(driver, settings, device, sink, clock, limits.control, limits, maps)
         with limits.kept(command.seconds, control, meter):
             run.run()
         if run.refusal:
@@ -100,9 +88,10 @@ def run_outside_episode(
 class _Limits(Observer):
     """The command knows nothing of the task's limit on steps, so it is stopped there."""
 
-    def __init__(self, audit: "AnyAudit", max_steps: int) -> None:
+    def __init__(self, audit: "AnyAudit", max_steps: int, experiment: RunControl) -> None:
         super().__init__(audit)
-        self.control = RunControl(attended=False)
+        self.control = RunControl(False, experiment.may_probe, experiment.approve_all)
+        self.control.relay = experiment.relay
         self.late = False
         self._max_steps = max_steps
 

@@ -74,11 +74,6 @@ class Explorer:
         self.memory.observations.clear()
         return outline
 
-    @property
-    def moves(self) -> Sequence[Move]:
-        """Those observed since the launcher was last in front. Only the last has pictures."""
-        return self.memory.trunk
-
     def refusal(self, screen: Screen, element: Element) -> str:
         """Why it would not use this control unasked; empty if it would."""
         return self.gate.refusal(screen, element)

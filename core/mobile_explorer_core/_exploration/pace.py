@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from mobile_explorer_core._record.request import Prompt
@@ -24,14 +25,12 @@ class Until(Protocol):
     def seconds_left(self) -> float: ...
 
 
+@dataclass(frozen=True)
 class Deadline:
-    """For probes that no model is waiting on."""
+    """By default, for probes that nothing is waiting on."""
 
-    def __init__(self, seconds_left: Callable[[], float] = lambda: float("inf")) -> None:
-        self.seconds_left = seconds_left
-
-    def done(self) -> bool:
-        return False
+    seconds_left: Callable[[], float] = lambda: float("inf")
+    done: Callable[[], bool] = lambda: False
 
 
 def size_of(prompt: Prompt) -> int:

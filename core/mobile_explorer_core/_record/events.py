@@ -144,7 +144,7 @@ class RunStarted(BaseEvent):
     settings: dict[str, Any]
     device: DeviceInfo
     model: ModelInfo
-    versions: dict[str, str]
+    versions: dict[str, str] = field(default_factory=dict)
     virtual_time: bool = False
     forked_from: str = ""
     """The file name of the session that this one is a fork of."""

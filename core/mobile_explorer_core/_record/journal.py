@@ -14,12 +14,14 @@ from mobile_explorer_core._basics.errors import ExplorerError
 from mobile_explorer_core._basics.password_words import passwords_in
 from mobile_explorer_core._record.details import (
     ELEMENTS,
+    OUTLINE,
     OUTPUT,
     PROMPT,
     RECALLED,
     TREE,
     Detail,
     Known,
+    Outline,
     PhoneOutput,
     PromptPart,
     RecordedPrompt,
@@ -28,12 +30,14 @@ from mobile_explorer_core._record.details import (
 )
 from mobile_explorer_core._record.events import (
     Event,
+    HintsChosen,
     Noted,
     NoteKind,
     PhoneAnswered,
     Recalled,
     RunFinished,
     ScreenRef,
+    StepStarted,
 )
 from mobile_explorer_core._record.named_blobs import named_blobs
 from mobile_explorer_core._record.pieces import ITEMS, PIECE, has_pieces, named_in
@@ -98,6 +102,14 @@ class Journal:
 
     def note(self, kind: NoteKind, message: str, intended: bool = False) -> None:
         self.emit(Noted(kind=kind, message=message, intended=intended))
+
+    def begin_step(self, screen: Screen) -> None:
+        self.step += 1
+        self.emit(StepStarted(screen=self.screen(screen)))
+
+    def announce(self, outline: Outline) -> None:
+        blob = self.detail(OUTLINE, outline)
+        self.emit(HintsChosen(guidance=blob, hints=len(outline.given), routes=len(outline.routes)))
 
     def phone_answered(self, command: str, output: str, exit_code: int = 0) -> None:
         text = output[:_MOST_OUTPUT_CHARACTERS].encode(errors="replace").decode()

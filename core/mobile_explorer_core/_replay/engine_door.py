@@ -60,7 +60,7 @@ class TapedConsent(Consent):
     """Each answer is the recorded one, and comes when it did."""
 
     def __init__(self, phone: Phone, tape: Tape) -> None:
-        super().__init__(phone, phone.control, bool, approve_all=False)
+        super().__init__(phone, phone.control, bool)
         answers = recalled(tape.state.events, tape.blobs, RECALLED_AS, _Answer)
         self._taped = {each.package: each for each in answers}
 

@@ -97,8 +97,6 @@ class Run:
         clock: Clock,
         control: RunControl | None = None,
         watcher: Watcher | None = None,
-        *,
-        approve_all: bool = False,
         maps: MapStore | None = None,
     ) -> None:
         self.refusal: UsageError | None = None
@@ -112,13 +110,13 @@ class Run:
         self.journal = journal = Journal(sink, time.now, outlive_failure=True)
         journal.listeners.append(watcher.event)
         self.phone = driver.door(
-            device, time, journal, control, watcher, approve_all, settings.multilingual_model
+            device, time, journal, control, watcher, settings.multilingual_model
         )
         self.loops = LoopWatch(journal, sink)
         self.latencies = Latencies()
         """Of the model, which tell how long there is to probe."""
         self.maps = MapKeeper(device.info, maps, journal, settings.resolved_agent().app_map)
-        self._memory = Memory(self.maps.map)
+        self.memory = Memory(self.maps.map)
         self._explorer: Explorer | None = None
         self._scored_by = ""
         self._begun = False
@@ -188,7 +186,7 @@ class Run:
         if self._explorer is None or self._scored_by != phone.embedder.name:
             self._scored_by = phone.embedder.name
             self._explorer = build_explorer(
-                driver.goal, self.settings, phone, self._memory, driver.takes_routes
+                driver.goal, self.settings, phone, self.memory, driver.takes_routes
             )
         return self._explorer
 

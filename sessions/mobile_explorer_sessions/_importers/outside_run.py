@@ -70,7 +70,6 @@ def imported_start(
         settings={"agent": tool.lower()},
         device=DeviceInfo("unknown", note=f"imported from {tool}"),
         model=ModelInfo(model or "unknown", dialect="", takes_routes=False),
-        versions={},
         virtual_time=True,
         inferred=(*inferred, _UNTIMED) if untimed else tuple(inferred),
         untimed=untimed,

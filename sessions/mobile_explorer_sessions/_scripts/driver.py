@@ -1,12 +1,11 @@
 """A script that logs its own screens, calls and actions, as the driver of a run."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from mobile_explorer_core._basics.clock import Clock
 from mobile_explorer_core._basics.errors import InputRefusedError
 from mobile_explorer_core._control.phone import Phone
-from mobile_explorer_core._control.run_control import Command, RunControl
+from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._record.events import (
     NEED_EXPLORING,
@@ -38,17 +37,10 @@ _LACKING: dict[str, tuple[Capability, ...]] = {
 class ScriptDoor(Phone):
     """It holds the script's inputs, and has only the script's word for the screen."""
 
-    on_idle: Callable[[], object]
-
     @property
     def asks(self) -> bool:
         """Most scripts want no approvals, so no model is loaded until one does."""
         return False
-
-    def _attended(self, command: Command | None) -> bool:
-        if command is None:
-            self.on_idle()
-        return True
 
     def _has_left(self, seen: Screen) -> bool:
         return False

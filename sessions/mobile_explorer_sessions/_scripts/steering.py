@@ -1,12 +1,12 @@
 """The script's end: it waits inside a call to its recorder, for as long as a window wants."""
 
+import sys
 from collections import deque
 from pathlib import Path
-from typing import cast
 
-from mobile_explorer_core._control.run_control import Breakpoints
+from mobile_explorer_core._control.run_control import Breakpoints, Command
+from mobile_explorer_core._record.events import Paused
 from mobile_explorer_core._run.run import Run
-from mobile_explorer_sessions._scripts.driver import ScriptDoor
 from mobile_explorer_sessions._scripts.orders import Order, OrderFile
 from mobile_explorer_sessions._store import side_files
 from mobile_explorer_sessions._store.database import refusing
@@ -16,12 +16,11 @@ _LEFT = "The window has let go of this script, so it goes on unsteered."
 
 class Steering:
     def __init__(self, session: Path, run: Run, paused: bool) -> None:
-        self._file = OrderFile(session)
+        self._session, self._file = session, OrderFile(session)
         with refusing(self._file.path, "write"):
             self._file.path.touch(0o600)
         self._journal, self._control, self._debugger = run.journal, run.control, run.phone.debugger
-        # One at a time, as an order that follows a resume is meant for after this pause.
-        cast(ScriptDoor, run.phone).on_idle = self._obey_next
+        run.phone.attend, run.phone.describe_pause = self._attend, self._describe_pause
         self._orders: deque[Order] = deque()
         self._window = ""
         self.joined = False
@@ -35,6 +34,16 @@ class Steering:
     def listen(self) -> None:
         while self._obey_next():
             pass
+
+    def _describe_pause(self, paused: Paused) -> Paused:
+        if not self.joined:
+            print(f"Waiting for the workbench's window to open {self._session}", file=sys.stderr)
+        return paused
+
+    def _attend(self, command: Command | None) -> bool:
+        if command is None:
+            self._obey_next()  # Only one, as what follows a resume is meant for after this pause.
+        return True
 
     def _obey_next(self) -> bool:
         if not self._orders:

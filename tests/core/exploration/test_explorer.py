@@ -54,4 +54,4 @@ def test_code_outside_its_folder_uses_nothing_but_its_interface():
         for node in ast.walk(ast.parse(text))
         if isinstance(node, ast.Attribute) and re.search(r"\b_?explorer$", ast.unparse(node.value))
     }
-    assert used == {"explore", "probe", "observe", "outline", "moves", "refusal"}
+    assert used == {"explore", "probe", "observe", "outline", "refusal"}

@@ -39,12 +39,7 @@ class Attachment:
         return cls(form, replay.agent, replay=replay)
 
     def agent_writing_to(self, pipe: int) -> "OutsideAgent":
-        # Python would otherwise hold back what it prints to a pipe until it ends.
-        variables = {"PYTHONUNBUFFERED": "1"} | self.agent.preset.environment
-        preset = self.agent.preset.model_copy(update={"environment": variables})
-        return replace(
-            self.agent, preset=preset, output=pipe if self.shows_output else None, errors=pipe
-        )
+        return replace(self.agent, output=pipe if self.shows_output else None, errors=pipe)
 
     def safe_form(self) -> AttachForm:
         """Fit to be shown and stored."""

@@ -3,8 +3,8 @@
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 
 from mobile_explorer_app._common.error_messages import explain
 from mobile_explorer_core._basics.clock import Clock
@@ -61,26 +61,17 @@ class PhoneThread:
         if device and settings.device == self._spec and (device.info.real or not for_run):
             return device
         self.release()
-        self.clock, self._spec = self._new_clock(), settings.device
+        self._spec = settings.device
         self.device = open_device(settings.device, self.clock, settings.seed)
         return self.device
 
-    @contextmanager
-    def lent(self, open_other: Callable[[Clock], Device]) -> Iterator[Device]:
-        """Another device for this block. Ours is let go, as it may be that very phone."""
-        if self.device and self._plugged:
-            yield self.device
-            return
-        self.release()
-        self.clock = self._new_clock()
-        with closing(open_other(self.clock)) as device:
-            yield device
-
     def release(self) -> None:
-        if (device := self.device) and not self._plugged:
-            self.device = None
-            with suppress(DeviceError):
-                device.close()
+        """Let go of our own phone, so that the next begins on a new clock."""
+        if not self._plugged:
+            device, self.device, self.clock = self.device, None, self._new_clock()
+            if device:
+                with suppress(DeviceError):
+                    device.close()
 
     def _loop(self) -> None:
         while True:

@@ -60,7 +60,7 @@ class AttachCommands(QObject):
         self._enable()
 
     def start(self, attachment: Attachment, stepping: bool = False) -> None:
-        control = RunControl(may_probe=attachment.may_probe)
+        control = RunControl()
         if stepping:
             control.step()
         self._bench.runner.start_attached(attachment, control)

@@ -25,7 +25,6 @@ from mobile_explorer_core._basics.stopping import STOPPING_SECONDS
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._record.events import DeviceInfo, Paused, Unavailable
-from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
@@ -37,10 +36,10 @@ if TYPE_CHECKING:
     from mobile_explorer_core._agent.fork import Fork
     from mobile_explorer_core._analysis.summary import Summary
     from mobile_explorer_core._app_map.storage import MapStore
-    from mobile_explorer_core._attach.run import AttachedCommand
     from mobile_explorer_core._run.run import Driver
 
 Order = Callable[[RunControl], None]
+_Running = Callable[[Settings, RunControl], None]
 
 _EVENTS_PER_TICK = 500  # So that a run on the virtual clock cannot hold up the repaints.
 
@@ -158,15 +157,13 @@ class Runner(QObject):
     ) -> None:
         if not self.control:
             self.attachment, self._spec = None, self._settings.value.device
-            self._request(
-                control, partial(self._run, goal, self._settings.value, control, fork, maps)
-            )
+            self._request(control, partial(self._run_ours, goal, fork, maps))
 
     def start_attached(self, attachment: Attachment, control: RunControl) -> None:
         if not self.control:
             self.attachment, self._spec, self.device_info = attachment, None, None
-            run = self._run_replay if attachment.replay else self._run_attached
-            self._request(control, partial(run, attachment, self._settings.value, control))
+            control.may_probe, control.approve_all = attachment.may_probe, attachment.approve_all
+            self._request(control, partial(self._run_attached, attachment))
 
     def detach(self) -> None:
         if self.attachment and not self.control:
@@ -196,14 +193,14 @@ class Runner(QObject):
         self._phone.submit(self._models.close)
         self._phone.close(STOPPING_SECONDS)
 
-    def _request(self, control: RunControl, run: Callable[[], None]) -> None:
+    def _request(self, control: RunControl, run: _Running) -> None:
         self.script.follow(None)
         self.control, self.replayed = control, None
         self._feed.progress("Starting", None)
         self._settings.mark()
         self.requested.emit()
         self._pass_breakpoints_on()
-        self._phone.submit(run)
+        self._phone.submit(partial(self._run, run, self._settings.value, control))
         self.changed.emit()
 
     def _follow_other_process(self) -> None:
@@ -240,14 +237,14 @@ class Runner(QObject):
             self.loading = feed.loading
             self.progressed.emit()
 
-    def _opened(self, spec: str | None, info: DeviceInfo) -> None:
+    def _opened(self, spec: str, info: DeviceInfo) -> None:
         if spec == self._spec:
             self.device_info = info
             self.changed.emit()
 
-    def _begin(self, blobs: Blobs, path: Path) -> None:
-        self.recording = True
-        self._model.show(RunState(), blobs, path, live=True)
+    def _begin(self, run: "RecordedRun") -> None:
+        self.recording, self.device_info = True, run.phone.device.info
+        self._model.show(RunState(), run.sink, run.sink.path, live=True)
         self.began.emit()
         self.changed.emit()
 
@@ -278,93 +275,73 @@ class Runner(QObject):
         if self._phone.device:
             self._phone.device.perform(action)
 
-    def _run(
-        self,
-        goal: str,
-        settings: Settings,
-        control: RunControl,
-        fork: "Fork | None",
-        maps: "MapStore | None",
-    ) -> None:
+    def _run(self, run: _Running, settings: Settings, control: RunControl) -> None:
         try:
-            from mobile_explorer_core._agent.engine import Engine
-
-            driver = Engine(goal, self._models.reasoner(settings), fork)
-            device = self._phone.open(settings, for_run=True)
-            self._post(partial(self._opened, settings.device, device.info))
-            self._record(driver, settings, device, control, maps=maps)
+            run(settings, control)
+        except ExplorerError as error:
+            if self.attachment:
+                self.attached_result = error
+            raise
         finally:
             self._post(self._end)
+
+    def _run_ours(
+        self,
+        goal: str,
+        fork: "Fork | None",
+        maps: "MapStore | None",
+        settings: Settings,
+        control: RunControl,
+    ) -> None:
+        from mobile_explorer_core._agent.engine import Engine
+
+        driver = Engine(goal, self._models.reasoner(settings), fork)
+        self._phone.open(settings, for_run=True)
+        self._record(driver, settings, None, control, maps)
 
     def _run_attached(
         self, attachment: Attachment, settings: Settings, control: RunControl
     ) -> None:
-        try:
-            from mobile_explorer_core._attach.run import AttachedCommand
+        from mobile_explorer_app._common.replays import run_replay
+        from mobile_explorer_core._attach.run import AttachedCommand
 
-            form = attachment.form
-            settings = settings.changed(device=form.device)
-            self._feed.show(None, "")
-            with self.output.piped() as pipe:
-                agent = attachment.agent_writing_to(pipe)
-                driver = attachment.driver = AttachedCommand(form.goal, agent, form.explore)
-                with self._phone.lent(partial(driver.open_device, settings)) as device:
-                    session, attachment.session = attachment.session, None
-                    self._post(partial(self._opened, None, device.info))
-                    self._feed.progress("Waiting for the agent's first look at the phone", None)
-                    run = self._record(
-                        driver, settings, device, control, session, attachment.approve_all
-                    )
-            self.attached_result = run.summary(), run.sink.path
-        except ExplorerError as error:
-            self.attached_result = error
-            raise
-        finally:
-            self._post(self._end)
-
-    def _run_replay(self, attachment: Attachment, settings: Settings, control: RunControl) -> None:
         def begin(run: "RecordedRun") -> None:
             attachment.driver = cast("AttachedCommand", run.driver)
-            self._post(partial(self._opened, None, run.phone.device.info))
-            self._post(partial(self._begin, run.sink, run.sink.path))
+            self._post(partial(self._begin, run))
 
-        try:
-            from mobile_explorer_app._common.replays import run_replay
-
-            replay = attachment.replay
-            assert replay
-            # A file that was named is for the first run alone.
-            attachment.replay = None if attachment.forks else replace(replay, record_to=None)
-            self._feed.show(None, "")
-            self._phone.release()
-            with self.output.piped() as pipe:
-                replay = replace(replay, agent=attachment.agent_writing_to(pipe))
-                self.replayed = run_replay(replay, control, self._feed, begin)
-        except ExplorerError as error:
-            self.attached_result = error
-            raise
-        finally:
-            self._post(self._end)
+        self._feed.show(None, "")
+        self._phone.release()  # It may be the very phone that the agent is to drive.
+        with self.output.piped() as pipe:
+            form, agent = attachment.form, attachment.agent_writing_to(pipe)
+            if replay := attachment.replay:
+                # A file that was named is for the first run alone.
+                attachment.replay = None if attachment.forks else replace(replay, record_to=None)
+                self.replayed = run_replay(replace(replay, agent=agent), control, self._feed, begin)
+                return
+            driver = attachment.driver = AttachedCommand(form.goal, agent, form.explore)
+            self._feed.progress("Waiting for the agent's first look at the phone", None)
+            settings, session = settings.changed(device=form.device), attachment.session
+            try:
+                run = self._record(driver, settings, session, control)
+            finally:
+                if session and session.exists():
+                    attachment.session = None
+        self.attached_result = run.summary(), run.sink.path
 
     def _record(
         self,
         driver: "Driver",
         settings: Settings,
-        device: Device,
+        session: Path | None,
         control: RunControl,
-        session: Path | None = None,
-        approve_all: bool = False,
         maps: "MapStore | None" = None,
     ) -> "RecordedRun":
         from mobile_explorer_app._common.recorded_run import open_run
 
+        device, clock = self._phone.device, self._phone.clock
         with open_run(
-            *(driver, settings, session, control, self._feed),
-            device=device,
-            clock=self._phone.clock,
-            approve_all=approve_all,
-            maps=maps,
+            driver, settings, session, control, self._feed, device=device, clock=clock, maps=maps
         ) as run:
-            self._post(partial(self._begin, run.sink, run.sink.path))
+            self._post(partial(self._begin, run))
             run.run()
         return run

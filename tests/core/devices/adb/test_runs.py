@@ -65,9 +65,8 @@ class Run(Watcher):
                 phone,
                 self.blobs,
                 clock,
-                RunControl(attended=False, may_probe=["*"]),
+                RunControl(attended=False, may_probe=["*"], approve_all=approve_all),
                 self,
-                approve_all=approve_all,
             ).run()
         self.state = fold(self.blobs.events)
 
