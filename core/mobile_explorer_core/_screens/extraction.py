@@ -9,13 +9,14 @@ from itertools import pairwise
 
 from mobile_explorer_core._basics.password_words import names_password
 from mobile_explorer_core._screens.element import Element, Role
-from mobile_explorer_core._screens.layers import SHEET_BACKDROP, Layers, short_id
+from mobile_explorer_core._screens.layers import LAUNCHER, SHEET_BACKDROP, Layers, short_id
 from mobile_explorer_core._screens.touch import INPUT, SLIDER, Covering, Exposure
 from mobile_explorer_core._screens.tree import Node, area
 
 MAX_LABEL = 200
 #: Of its window's area.
 _WHOLE_PAGE = 0.8
+_FEWEST_ICONS = 3
 
 _DIGITS = re.compile(r"\d+")
 _ID_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -62,6 +63,7 @@ def extract_elements(layers: Layers, covering: Covering) -> dict[int, Element]:
     listed = [each for each, _ in found.values()]
     for caption, each in pairwise(listed):
         _name_slider(each, caption)
+    _name_icons([each for each in listed if LAUNCHER.search(each.node.package)])
     return {
         id(each.node): _element(index, each, key, exposure)
         for index, ((each, exposure), key) in enumerate(
@@ -96,6 +98,19 @@ def _name_slider(slider: _Found, before: _Found) -> None:
     near = top - (bottom - top) <= before.node.bounds[3] and before.role not in ("list", "slider")
     if slider.role == "slider" and not slider.texts and near:
         slider.texts = [text for text in before.texts if any(map(str.isalpha, text))][:1]
+
+
+def _name_icons(found: list[_Found]) -> None:
+    """A launcher may describe every icon in the same words around its caption: "Open Clock"."""
+    icons = [each for each in found if each.role == "button" and each.texts]
+    pairs = (each.texts for each in icons if len(each.texts) == 2)
+    around = Counter(said.partition(name)[::2] for said, name in pairs if name in said)
+    for (before, after), count in around.most_common(1):
+        for each in icons if count >= _FEWEST_ICONS else ():
+            # The dock's icons have no caption.
+            name = each.texts[0].removeprefix(before).removesuffix(after)
+            if name and each.texts[0] == before + name + after and set(each.texts[1:]) <= {name}:
+                each.texts = [name]
 
 
 def _texts(node: Node) -> list[str]:

@@ -173,3 +173,21 @@ def test_what_the_dump_command_prints_around_a_tree_is_ignored():
 def test_a_control_goes_by_words_that_a_person_would_use(shown, label):
     control = Node(bounds=(0, 400, 1080, 570), resource_id="share", clickable=True, **shown)
     assert page(control).elements[0].label == label
+
+
+@pytest.mark.parametrize("said", ["Open {}", "{} öffnen", "打开 {}"])
+@pytest.mark.parametrize("package", ["an.launcher", "a.player"])
+def test_a_launchers_icons_go_by_their_captions_however_it_describes_them(said, package):
+    names = ["Clock", "Notes", "Files"]
+    icons = [
+        node(node(text=name), content_desc=said.format(name), clickable="true", package=package)
+        for name in names
+    ]
+    others = said.format("Phone"), "Stop the timer"
+    icons += [node(content_desc=each, clickable="true", package=package) for each in others]
+    rows = [
+        each.replace("[0,600][1080,800]", f"[0,{400 + 200 * at}][1080,{600 + 200 * at}]")
+        for at, each in enumerate(icons)
+    ]
+    named = [each if "launcher" in package else said.format(each) for each in (*names, "Phone")]
+    assert [each.label for each in screen(*rows).elements] == [*named, "Stop the timer"]

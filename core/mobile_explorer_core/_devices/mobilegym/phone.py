@@ -33,7 +33,11 @@ _IS_READY = "() => Boolean(window.__OS__?.openApp && window.__SIM__ && window.__
 _SEND = "([name, values]) => __SIM_INPUT__[name](...values)"
 _HAS_FIELD = "() => document.activeElement.matches('input, textarea, [contenteditable]')"
 _APPS = "() => __SIM__.getState().os.installedApps"
-_OPEN = "async (id) => { await __SIM__.waitForData?.([id]); __OS__.openApp(id); }"
+_OPEN = """async (id) => {
+    try { await __SIM__.waitForData?.([id]); } catch { return false; }
+    __OS__.openApp(id);
+    return true;
+}"""
 
 
 class MobileGymPhone(Device):
@@ -117,7 +121,9 @@ class MobileGymPhone(Device):
                     raise InputRefusedError("No text field has the focus. Tap one first.")
                 self._send("type", action.text, {"clear": action.clear})
             case "open_app":
-                self.browser.evaluate(_OPEN, self._app_ids[find_package(action.text, self.apps())])
+                app = self._app_ids[find_package(action.text, self.apps())]
+                if not self.browser.evaluate(_OPEN, app):
+                    raise InputRefusedError(f"This copy of MobileGym lacks the data of {app}.")
             case _:
                 self._send(action.kind)
 

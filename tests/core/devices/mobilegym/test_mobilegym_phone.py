@@ -100,6 +100,11 @@ class TestInABrowser:
         assert "Night mode (off)" in run.model.requests[1].hints[0].text
         assert (run.summary.rollbacks.failed, phone.browser.evaluate("() => state")) == (0, before)
 
+    def test_an_app_whose_data_is_missing_is_refused(self, phone):
+        phone.browser.evaluate("() => { __SIM__.waitForData = async () => { throw Error(); }; }")
+        with pytest.raises(InputRefusedError, match="lacks the data of kitchen"):
+            phone.perform(Action("open_app", text="Kitchen"))
+
     def test_no_server_or_another_page_gets_one_line(self, closed_port, tmp_path, monkeypatch):
         with pytest.raises(UsageError, match=r"Nothing answers at http://127\.0\.0\.1"):
             open_device(f"mobilegym:127.0.0.1:{closed_port}", VirtualClock())
