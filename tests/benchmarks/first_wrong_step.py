@@ -1,10 +1,8 @@
 """How often the first wrong step is within one step of a labelled range, with no model.
 
-The first rules were written from the labels of two tasks in three, and measured on the rest. They
-were then revised with all the labels in view, so neither part is held out any longer.
+The rules were written with these labels in view, so the figures are not held out.
 """
 
-import hashlib
 import os
 import tempfile
 from collections import Counter
@@ -12,10 +10,6 @@ from pathlib import Path
 
 from mobile_explorer_sessions import Library, import_runs
 from tests.benchmarks.reporting import read_rows, run_on_folder, share
-
-
-def in_second_part(label):
-    return hashlib.sha256(label["task"].encode()).digest()[0] % 3 == 0
 
 
 def is_right(step, label):
@@ -63,15 +57,13 @@ def measure(folder):
             batch[bundle.name] = next(iter(found))[0]
         runs = rows(together)
 
-    def cases(runs, wanted):
-        return [(x, runs[batch[x["file"]], x["task"]]) for x in labels if wanted(x)]
+    def cases(runs):
+        return [(x, runs[batch[x["file"]], x["task"]]) for x in labels]
 
-    every = cases(runs, bool)
+    every = cases(runs)
     return {
         "all": figures(every),
-        "first_part": figures(cases(runs, lambda label: not in_second_part(label))),
-        "second_part": figures(cases(runs, in_second_part)),
-        "all_with_no_passing_runs": figures(cases(alone, bool)),
+        "all_with_no_passing_runs": figures(cases(alone)),
         "answers": {f"{x['file']}:{x['task']}": run.first_wrong_step for x, run in every},
     }
 

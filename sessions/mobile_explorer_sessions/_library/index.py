@@ -21,7 +21,7 @@ from mobile_explorer_sessions._library.entry import LibraryEntry
 T = TypeVar("T")
 
 #: Raise it when a row or a problem is worked out differently. A new release does the same.
-_REVISION = 8
+_REVISION = 9
 #: Ends the name of the file that says which folder an index is of.
 _FOLDER = ".folder"
 #: After a month, its runs may be gone, and what it holds of them should go too.

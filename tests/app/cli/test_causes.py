@@ -53,6 +53,23 @@ CASES = {
     "long list": ([click(1), *[SCROLL] * 20, click(2), ANSWER], "Nothing", None),
     "stuck": ([click(1), click(2), *[click(3), click(4)] * 6], "Nothing", ("stuck", 5)),
     "late": ([*map(click, range(22)), *[click(30)] * 20], "Nothing", ("stuck", None)),
+    "routine": ([*[click(1), click(2), click(3), click(4)] * 5], "Nothing", ("stuck", None)),
+    "circling": ([*map(click, range(12)), *[click(30)] * 20], "Nothing", ("stuck", None)),
+    "guessed": (
+        [click(1), (click(2), "They didn’t specify a size, so I take M."), click(3), ANSWER],
+        "Nothing",
+        ("did_not_ask", 2),
+    ),
+    "small answer": (
+        [click(1), (click(2), "This is page 17."), answer("17")],
+        "Expected 19, got 17",
+        ("wrong_value", 3),
+    ),
+    "price in a sentence": (
+        [(click(1), "It is 160cm wide."), (click(2), "It costs 349."), typed("160cm, 349"), ANSWER],
+        "Mismatch: 160cm, 349 does not contain 329",
+        ("wrong_value", 2),
+    ),
     "signed off": (LETTER, "No mail with the correct answer", None),
     "hasty": ([click(1), ANSWER], "Nothing", ("stopped_early", 2)),
     "never began": ([], "Nothing", ("harness", None)),
@@ -71,8 +88,24 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_a_cause_is_named_only_on_evidence(command, imported, case):
     actions, reason, expected = CASES[case]
-    (path,) = imported(Task=task(actions, failed(reason)))
+    (path,) = imported(Task=task(actions, failed(reason), "Turn up the volume"))
     assert cause_of(command, path) == expected
+
+
+def test_a_search_that_found_nothing_is_not_where_it_failed_to_ask(command, imported):
+    def each(*actions, result):
+        return {name: task([*actions], result, name) for name in ("Quits", "Guesses")}
+
+    imported("polite", **each(ask("To whom?"), typed("ines@x.org"), ANSWER, result="score: 1"))
+    search = [click(1), typed("Ines"), (click(2), "There are no results.")]
+    guesses, quits = sorted(
+        imported(
+            Quits=task([*search, click(3), answer("task failed")], FAILED, "Quits"),
+            Guesses=task([*search, typed("ines@y.org"), ANSWER], FAILED, "Guesses"),
+        )
+    )
+    assert cause_of(command, quits) == ("did_not_ask", 5)
+    assert cause_of(command, guesses) == ("did_not_ask", 4)
 
 
 @pytest.mark.parametrize("case", ["quit", "apology"])

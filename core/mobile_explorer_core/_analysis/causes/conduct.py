@@ -15,6 +15,8 @@ from mobile_explorer_core._record.state import RunState
 #: A run that loses its way after so many steps has mostly gone wrong before. Without its screens,
 #: nothing shows that it had not.
 _LATE = 20
+#: Scrolling on and going in circles are, more often still, what an earlier mistake leads to.
+_LATE_FOR_A_HABIT = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +29,9 @@ class Conduct:
     own: Cause | None = None
     """What its own record shows."""
     unquoted: Cause | None = None
-    """What a verdict that quotes no value points to. Passing runs tell that better."""
+    """What weaker signs point to, where the verdict quotes no value. Passing runs tell better."""
+    quitting: Cause | None = None
+    """Its giving up, whatever led to that."""
     marked: Cause | None = None
     """What a person said."""
 
@@ -57,9 +61,11 @@ class Conduct:
         own = own or self.unquoted
         if passing_runs.needs_asking(passes) and not self.asked:
             lost = kind in ("stuck", "only_scrolled", "dead_end")
-            unasked = passing_runs.did_not_ask(self.values, passes, None if lost else own)
+            sign = self.quitting or (None if lost else own)
+            unasked = passing_runs.did_not_ask(self.values, passes, sign)
             # It may have lost its way before it came to what it had to ask about.
-            if not (lost and own and _step(own) < _step(unasked)):
+            astray = kind != "dead_end" or not self.quitting
+            if not (lost and astray and own and _step(own) < _step(unasked)):
                 return unasked
         return own or passing_runs.stopped_early(self.values, passes)
 
@@ -79,8 +85,13 @@ def conduct_of(
     own = _own_cause(state, conduct, reason, problems, loops)
     unquoted = None
     if failed and outcome == "done":
-        unquoted = reason.wrong_subject(state.steps, conduct.values) or endings.barely_began(state)
-    return replace(conduct, values=kept, own=own, unquoted=unquoted)
+        unquoted = (
+            reason.wrong_subject(goal, state.steps, conduct.values)
+            or (None if conduct.asked else wandering.admitted_guess(state.steps))
+            or endings.barely_began(state)
+        )
+    quitting = endings.gave_up(state, problems)
+    return replace(conduct, values=kept, own=own, unquoted=unquoted, quitting=quitting)
 
 
 def _own_cause(
@@ -106,7 +117,8 @@ def _own_cause(
     if conduct.failed:
         lost.append(wandering.dead_end(steps, values))
     cause = _earliest(*lost) or quitting
-    if cause and (cause.step or 0) > _LATE and is_blank(steps[-1].started.screen, state):
+    late = _LATE_FOR_A_HABIT if cause and cause.kind in ("stuck", "only_scrolled") else _LATE
+    if cause and (cause.step or 0) > late and is_blank(steps[-1].started.screen, state):
         return replace(cause, step=None)
     return cause or reason.wrong_value(conduct.goal, values)
 

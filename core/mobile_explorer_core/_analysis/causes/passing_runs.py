@@ -8,6 +8,8 @@ from mobile_explorer_core._record.annotations import Cause
 Values = Sequence[Value]
 #: Longer than an amount or a year, as a phone number is.
 _LONG_NUMBER = 7
+#: In tokens. Two right reports that are longer than this seldom hold the same figures.
+_SENTENCE = 30
 
 
 def question(values: Values) -> Value | None:
@@ -26,11 +28,13 @@ def did_not_ask(values: Values, passes: Sequence[Values], sign: Cause | None) ->
     asked = f"{who} asked the user ({quoted(theirs.text if theirs else '', 100)})"
     told = f"{asked}, and this one never did."
     known = {tuple(tokens(value.text)) for each in passes for value in each}
-    guesses = (x for x in values if x.verb == "typed" and tuple(tokens(x.text)) not in known)
-    guess = next(guesses, None)
+    # What led nowhere was a search, and no guess that it went on with.
+    typed = (x for x in values if x.verb == "typed" and not x.setback)
+    guess = next((x for x in typed if tuple(tokens(x.text)) not in known), None)
     answers = {value.step for value in values if value.verb == "answered"}
     # A wrong answer is only the outcome of a guess.
-    if sign and (guess is None or (sign.kind == "wrong_value" and sign.step not in answers)):
+    outcome = sign and sign.kind == "wrong_value" and sign.step in answers
+    if sign and (guess is None or not (outcome or sign.kind == "stopped_early")):
         return Cause("did_not_ask", sign.step, f"{told} {sign.evidence}")
     if guess:
         deed = f"Step {guess.step} {guess.deed}, which no passing run did."
@@ -49,11 +53,12 @@ def other_value(values: Values, goal: str, passes: Sequence[Values]) -> Cause | 
     for value in _written(values):
         own = set(filter(is_figure, tokens(value.text))) - known
         # In a longer text, a lone digit mostly numbers a list.
-        if any(value.short or len(figure) > 1 for figure in own):
+        telling = any(value.short or len(figure) > 1 for figure in own)
+        if telling and len(tokens(value.text)) <= _SENTENCE:
             for right in rights:
                 if right.verb == value.verb and _same_slot(value.text, right.text):
                     why = f"where a run that passed {right.deed}"
-                    return blamed(value, own if value.short else set(), why)
+                    return blamed(value, own, why)
     return None
 
 

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mobile_explorer_core._analysis.causes.values import (
+    TELLING_FIGURE,
     Value,
     blamed,
     holds,
@@ -37,9 +39,11 @@ _FAULTED = re.compile(
     r"(?:not (?:correct|mentioned|the same)|incorrect|wrong)",
     re.IGNORECASE,
 )
+#: As a slider or a picker gives it. A longer number is an identifier.
+_LEVEL = re.compile(r"\d{1,4}(?:\.\d+)?")
 _SIGNING_OFF = frozenset({"finished", "done", "complete", "completed", "success", "successfully"})
-#: A shorter figure, or a shorter word, is in both texts by chance too often.
-_TELLING_FIGURE, _TELLING_WORD = 3, 5
+#: A shorter word is in both texts by chance too often.
+_TELLING_WORD = 5
 
 
 class Reason:
@@ -68,23 +72,28 @@ class Reason:
         for value in given:
             own = tokens(value.text)
             figures = wrong.intersection(own)
-            if self._objects_to(own) or any(len(each) >= _TELLING_FIGURE for each in figures):
-                return blamed(value, figures, self._says)
+            if self._objects_to(own) or any(len(each) >= TELLING_FIGURE for each in figures):
+                return blamed(value, self._like_the_wanted(figures), self._says)
         answer = next(filter(self._faults_answer, given), None)
         return blamed(answer, set(), self._says) if answer else None
 
-    def wrong_subject(self, steps: Sequence[Step], values: Sequence[Value]) -> Cause | None:
+    def wrong_subject(
+        self, goal: str, steps: Sequence[Step], values: Sequence[Value]
+    ) -> Cause | None:
         """It faults something by name, such as the dates, and one step gave that its value."""
         if typed := [value for value in values if value.verb == "typed"]:
             return self._typed_subject(steps, typed)
         # With nothing typed, a figure that the check found can only have been set by touch.
-        measured = any(is_figure(token) for clause in self._found for token in clause)
-        subject = next((word for word in self._words if len(word) >= _TELLING_WORD), None)
-        last = [step for step in steps if step.inputs][-2:]
-        if not (measured and any(subject in _spoken_of(step) for step in last)):
+        if not any(_LEVEL.fullmatch(token) for clause in self._found for token in clause):
             return None
-        deed = f"Step {last[-1].number} ({describe_step(last[-1])}) was its last on '{subject}'"
-        return Cause("wrong_value", last[-1].number, f"{deed}, {self._says}.")
+        subjects = {x for x in tokens(goal) if len(x) >= _TELLING_WORD and x in self._words}
+        for step in reversed(steps):
+            if step.inputs and (
+                subject := min(subjects.intersection(_spoken_of(step)), default="")
+            ):
+                deed = f"Step {step.number} ({describe_step(step)}) was its last on '{subject}'"
+                return Cause("wrong_value", step.number, f"{deed}, {self._says}.")
+        return None
 
     def _typed_subject(self, steps: Sequence[Step], typed: list[Value]) -> Cause | None:
         for value in reversed(typed):
@@ -92,8 +101,15 @@ class Reason:
             about = {*tokens(value.text), *_spoken_of(steps[value.step - 1])}
             composed = figures or not value.short
             if composed and self._faulted & about and not self._is_wanted(tokens(value.text)):
-                return blamed(value, figures if value.short else set(), self._says)
+                cause = blamed(value, figures if value.short else set(), self._says)
+                # Prose may only pass on a figure that was misread earlier, and nothing tells which.
+                return cause if value.short or not value.origins else replace(cause, step=None)
         return None
+
+    def _like_the_wanted(self, figures: set[str]) -> set[str]:
+        """Of the figures in a text, those that could stand where the check wanted another."""
+        lengths = {len(x) for clause in self._wanted for x in clause if x.isdigit()}
+        return {x for x in figures if x.isdigit() and len(x) in lengths} or figures
 
     def _objects_to(self, value: list[str]) -> bool:
         # A word or two may be in a sentence by chance, unless it ends with them.

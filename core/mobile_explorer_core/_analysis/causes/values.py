@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Literal
 
+from mobile_explorer_core._analysis.causes.admissions import setback_of
 from mobile_explorer_core._analysis.reasoning import reasoning_of
 from mobile_explorer_core._analysis.step_actions import actions_of
 from mobile_explorer_core._record.annotations import Cause
@@ -22,6 +24,8 @@ _NUMBER = re.compile(r"0*(\d+?)(?:\.0+|(\.\d*?)0*|st|nd|rd|th)?")
 _MOST_VALUES, _LONGEST_VALUE = 60, 400
 _QUOTED = 60
 _SHORT = 8
+#: A shorter figure is in two texts by chance too often.
+TELLING_FIGURE = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +35,8 @@ class Value:
     text: str
     origins: dict[str, int] = field(default_factory=dict)
     """For each figure in it, the earlier step whose reasoning first had it."""
+    setback: bool = False
+    """The next step says that it was refused, or found nothing."""
 
     @property
     def short(self) -> bool:
@@ -64,8 +70,9 @@ def quoted(text: str, longest: int = _QUOTED) -> str:
 
 def blamed(value: Value, figures: set[str], why: str) -> Cause:
     """A wrong figure is the fault of the step that first read it or worked it out."""
-    # A lone digit is in most reasoning.
-    telling = figures if len(figures) > 1 else {each for each in figures if len(each) > 1}
+    # A small number is in most reasoning, and tells only beside another in a bare value.
+    together = value.short and len(figures) > 1
+    telling = {each for each in figures if together or len(each) >= TELLING_FIGURE}
     step = min((value.origins.get(each, value.step) for each in telling), default=value.step)
     origin = f" Its reasoning first has that at step {step}." if step < value.step else ""
     return Cause("wrong_value", step, f"Step {value.step} {value.deed}, {why}.{origin}")
@@ -75,13 +82,14 @@ def values_of(steps: Sequence[Step]) -> tuple[Value, ...]:
     """Each text once, at the first step that gave it."""
     found: dict[tuple[str, str], Value] = {}
     first_thought: dict[str, int] = {}
-    for step in steps:
+    for step, after in zip_longest(steps, steps[1:]):
         for action in actions_of(step):
             verb = _VERBS.get(action.kind)
             text = (action.label if verb == "chose" else action.text)[:_LONGEST_VALUE].strip()
             if verb and text:
                 origins = {x: first_thought[x] for x in tokens(text) if x in first_thought}
-                found.setdefault((verb, text), Value(step.number, verb, text, origins))
+                lost = verb == "typed" and after is not None and bool(setback_of(after))
+                found.setdefault((verb, text), Value(step.number, verb, text, origins, lost))
         for token in filter(is_figure, tokens(reasoning_of(step))):
             first_thought.setdefault(token, step.number)
     # Where there are too many, what was written matters more than what was tapped.

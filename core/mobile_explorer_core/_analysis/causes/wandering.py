@@ -1,12 +1,11 @@
-"""Where a run stopped getting anywhere: by scrolling, by repeating itself, or at a dead end."""
+"""Where a run lost its way: by scrolling, by repeating itself, at a dead end or on a guess."""
 
-import re
 from collections.abc import Sequence
 from itertools import accumulate, groupby
 
+from mobile_explorer_core._analysis.causes.admissions import lack_of, setback_of, tells_of_refusal
 from mobile_explorer_core._analysis.causes.values import Value, quoted
 from mobile_explorer_core._analysis.cycles import Cycle
-from mobile_explorer_core._analysis.reasoning import sentences_of
 from mobile_explorer_core._analysis.same_action import same_action
 from mobile_explorer_core._analysis.step_actions import actions_of
 from mobile_explorer_core._record.annotations import Cause
@@ -17,20 +16,11 @@ from mobile_explorer_core._screens.actions import Action
 _LONG_SCROLL, _FAIR_LOOK = 15, 2
 #: The share of the steps ahead that a habit must fill to be what ended a run.
 _HABIT = 0.65
-_NEAR_STEPS, _IN_A_ROW = 10, 3
+_NEAR_STEPS, _IN_A_ROW, _SHORT_ROUND = 10, 3, 2
 #: How many different actions a step is held against, so that a long run takes linear time.
 _REMEMBERED = 50
 #: A model tells of an error within so many steps of what caused it.
 _SOON = 3
-_REFUSED = (
-    r"\b(?:refused|error|invalid|no (?:internet|connection)|(?:can't|cannot) be reached"
-    r"|failed to load|404)\b|错误|无法(?:访问|连接)"
-)
-_EMPTY = (
-    r"\b(?:not found|no (?:results?|match(?:es)?)|(?:shows?|found|returned) nothing)\b"
-    r"|没有(?:找到|结果)|未找到"
-)
-_SETBACK = re.compile(f"{_REFUSED}|{_EMPTY}", re.IGNORECASE)
 
 
 def only_scrolled(steps: Sequence[Step], values: Sequence[Value]) -> Cause | None:
@@ -56,9 +46,10 @@ def stuck(steps: Sequence[Step], loops: Sequence[Cycle]) -> Cause | None:
         return before[end] - before[start] >= _HABIT * (end - start)
 
     for at in range(len(again)):
-        # One repeat by itself is a second try.
+        # One repeat by itself is a second try, and a few swipes are how a page is read.
         if (
             all(again[at : at + _IN_A_ROW])
+            and not all(map(_scrolls, steps[at : at + _IN_A_ROW]))
             and habit(at, min(at + _NEAR_STEPS, len(again)))
             and habit(at, len(again))
         ):
@@ -67,13 +58,15 @@ def stuck(steps: Sequence[Step], loops: Sequence[Cycle]) -> Cause | None:
                 return None
             count, rest = before[-1] - before[at], len(again) - at
             told = f"From step {at + 1} on, {count} of its {rest} steps repeat an earlier one."
-            return Cause("stuck", at + 1, f"{told} {loop.message}")
+            # Of a longer routine, nothing tells which step sends it back to the start.
+            step = at + 1 if loop.length <= _SHORT_ROUND else None
+            return Cause("stuck", step, f"{told} {loop.message}")
     return None
 
 
 def dead_end(steps: Sequence[Step], values: Sequence[Value]) -> Cause | None:
     """By its own account, something that it typed led nowhere, and it did not get over that."""
-    setbacks = {step.number: said for step in steps if (said := _setback(step))}
+    setbacks = {step.number: said for step in steps if (said := setback_of(step))}
     last = max(setbacks, default=0)
     for value in (each for each in values if each.verb == "typed"):
         soon = range(value.step + 1, value.step + 1 + _SOON)
@@ -81,14 +74,19 @@ def dead_end(steps: Sequence[Step], values: Sequence[Value]) -> Cause | None:
         if at and (last > at + _SOON or len(steps) <= at + _SOON):
             said = f"At step {at} it says {quoted(setbacks[at], 120)}"
             # A search may find nothing because it was made in the wrong place, steps earlier.
-            sure = len(steps) <= at + _SOON or re.search(_REFUSED, setbacks[at], re.IGNORECASE)
+            sure = len(steps) <= at + _SOON or tells_of_refusal(setbacks[at])
             step = value.step if sure else None
             return Cause("dead_end", step, f"Step {value.step} {value.deed}. {said}")
     return None
 
 
-def _setback(step: Step) -> str:
-    return next(filter(_SETBACK.search, sentences_of(step)), "")
+def admitted_guess(steps: Sequence[Step]) -> Cause | None:
+    """For a run that never asked. It may weigh the gap for a while, and guesses the last time."""
+    for step in reversed(steps):
+        if step.inputs and (said := lack_of(step)):
+            told = f"Step {step.number} says {quoted(said, 160)}, and it went on without asking."
+            return Cause("did_not_ask", step.number, told)
+    return None
 
 
 def _scrolls(step: Step) -> bool:
