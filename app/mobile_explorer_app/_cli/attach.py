@@ -10,10 +10,14 @@ import typer
 
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.output import errors, print_summary
+from mobile_explorer_app._cli.own_terminal import (
+    STANDARD_ERROR,
+    STANDARD_OUTPUT,
+    is_piped_to,
+    terminal,
+)
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._basics.stopping import stopping_on_signals
-
-_STANDARD_OUTPUT, _STANDARD_ERROR = 1, 2
 
 
 def attach_command(
@@ -72,16 +76,12 @@ def attach_command(
     paused: Annotated[
         bool, typer.Option("--paused", help="As --window, and wait at the agent's first action.")
     ] = False,
-    session: Annotated[
-        Path | None,
-        typer.Option(help="A new file to record to, not in the library.", metavar="FILE"),
-    ] = None,
+    session: options.NewSession = None,
     yes: options.Yes = False,
     probe: options.Probe = None,
     as_json: options.Json = False,
 ) -> None:
     """Run your own agent, unchanged, behind proxies for adb and its model, and record it."""
-    from mobile_explorer_app._cli.own_terminal import is_piped_to, terminal
     from mobile_explorer_app._cli.terminal_watcher import TerminalWatcher
     from mobile_explorer_app._common.recorded_run import open_run
     from mobile_explorer_core._attach.command import OutsideAgent
@@ -96,7 +96,7 @@ def attach_command(
             "--depth, --revisit-penalty, --delta and --budget tune probes. Add --explore."
         )
     settings = options.settings_of(context, {"device": "adb"}, model=None)
-    output = _STANDARD_ERROR if as_json else None
+    output = STANDARD_ERROR if as_json else None
     serves = is_piped_to() and not as_json
     server = model or served_model(settings.model)
     agent = OutsideAgent(command, server, find_preset(preset), output, model_port=model_port or 0)
@@ -126,7 +126,7 @@ def attach_command(
             approve_all=yes,
             shows_output=not serves,
         )
-        echo = _STANDARD_ERROR if as_json or serves else _STANDARD_OUTPUT
+        echo = STANDARD_ERROR if as_json or serves else STANDARD_OUTPUT
         summary, path = attach_in_window(attachment, settings if tuned else None, paused, echo)
     else:
         with terminal() as person:

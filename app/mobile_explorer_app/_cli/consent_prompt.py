@@ -2,11 +2,11 @@
 
 import sys
 import threading
-from contextlib import suppress
 
 from rich.progress import Progress
 
 from mobile_explorer_app._cli.output import errors, one_line
+from mobile_explorer_app._cli.own_terminal import Terminal, is_at_terminal
 from mobile_explorer_app._experiments.questions import Reply
 from mobile_explorer_core._control.run_control import ConsentRequest
 
@@ -18,7 +18,7 @@ class ConsentPrompt:
         self._advised: set[ConsentRequest] = set()
 
     def ask(self, request: ConsentRequest, reply: Reply) -> None:
-        if sys.stdin is not None and sys.stdin.isatty():
+        if is_at_terminal():
             threading.Thread(target=lambda: reply(self._answer(request)), daemon=True).start()
             return
         if request not in self._advised:
@@ -27,12 +27,8 @@ class ConsentPrompt:
         reply(None)
 
     def _answer(self, request: ConsentRequest) -> bool | None:
-        answer = ""
         with self._one_at_a_time:
             self._bar.stop()
-            errors.print(one_line(f"{request.question} [y/N] "), end="")
-            # The terminal may have closed.
-            with suppress(OSError, UnicodeDecodeError):
-                answer = sys.stdin.readline()
+            agreed = Terminal(sys.stdin).ask(f"{request.question} [y/N] ")
             self._bar.start()
-        return answer.strip().casefold() in ("y", "yes") if answer else None
+        return agreed

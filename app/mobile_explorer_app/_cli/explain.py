@@ -1,13 +1,12 @@
 """`explain`: the user's own model reads failed runs."""
 
 from contextlib import closing
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from mobile_explorer_app._cli import options
-from mobile_explorer_app._cli.library import sessions_named
+from mobile_explorer_app._cli.library import AlsoTagged, SessionsOrFolders, sessions_to_ask_about
 from mobile_explorer_app._cli.output import console, one_line, print_json, progress_bar
 from mobile_explorer_core._basics.errors import UsageError
 
@@ -17,18 +16,13 @@ if TYPE_CHECKING:
 
 def explain_command(
     context: typer.Context,
-    files: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="FILE...", help="Sessions, their names, or folders of them."),
-    ] = None,
+    files: SessionsOrFolders = None,
     model: options.Model = None,
     mmproj: options.Mmproj = None,
     model_name: options.ModelName = None,
     dialect: options.Dialect = None,
     think_time: options.ThinkTime = None,
-    tag: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Also the library's sessions with this tag.")
-    ] = None,
+    tag: AlsoTagged = None,
     afresh: Annotated[
         bool, typer.Option("--afresh", help="Ask again where this model's opinion is kept.")
     ] = False,
@@ -42,7 +36,7 @@ def explain_command(
     from mobile_explorer_sessions._library.explain import agreement, explain
     from mobile_explorer_sessions._library.reports import explained_report
 
-    settings, paths = options.settings_of(context), sessions_named(files or [], tag)
+    settings, paths = options.settings_of(context), sessions_to_ask_about(files, tag)
     if settings.model == "navigator":
         raise UsageError("Give the --model that is to read the runs. 'show' needs none.")
     results: list[Explained] = []

@@ -15,6 +15,13 @@ sessions_app = typer.Typer(help="List, search, compare, judge and tidy recorded 
 _FILE_HELP = "A session file (.mxs), or a name that 'sessions' lists."
 SessionFile = Annotated[Path, typer.Argument(metavar="FILE", help=_FILE_HELP)]
 SessionFiles = Annotated[list[Path], typer.Argument(metavar="FILE...", help=_FILE_HELP)]
+SessionsOrFolders = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="FILE...", help="Sessions, their names, or folders of them."),
+]
+AlsoTagged = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Also the library's sessions with this tag.")
+]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
 
 
@@ -25,18 +32,31 @@ def locate(file: Path) -> Path:
     return library.locate(file)
 
 
-def sessions_named(files: list[Path], tag: str | None) -> list[Path]:
-    """Each is opened once, before a model is loaded for nothing."""
-    from mobile_explorer_sessions import Library, Session
+def sessions_named(files: list[Path] | None, tag: str | None = None) -> list[Path]:
+    """Each once, however often it is named."""
+    from mobile_explorer_sessions import Library
 
     paths = [entry.path for entry in Library().entries(tag=tag)][::-1] if tag else []
-    for file in map(locate, files):
-        paths += sorted(file.rglob("[!.]*.mxs")) if file.is_dir() else [file]
+    for file in map(locate, files or ()):
+        if not file.is_dir():
+            paths.append(file)
+        elif found := [x for x in file.rglob("[!.]*") if x.suffix.lower() == ".mxs"]:
+            paths += sorted(found)
+        else:
+            raise UsageError(f"{file} holds no session (.mxs). Give a folder of sessions.")
     if not paths:
         raise UsageError("There is no session to read. Give files, a folder or a --tag of some.")
+    return list({path.resolve(): path for path in paths}.values())
+
+
+def sessions_to_ask_about(files: list[Path] | None, tag: str | None) -> list[Path]:
+    """Each is opened once, before a model is loaded for nothing."""
+    from mobile_explorer_sessions import Session
+
+    paths = sessions_named(files, tag)
     for path in paths:
         Session(path).close()
-    return list(dict.fromkeys(path.resolve() for path in paths))
+    return [path.resolve() for path in paths]
 
 
 @sessions_app.callback(invoke_without_command=True)

@@ -68,6 +68,9 @@ Config = Annotated[
     Path | None,
     Option(help="TOML settings. Options override them.", metavar="FILE", show_default=False),
 ]
+NewSession = Annotated[
+    Path | None, Option(help="A new file to record to, not in the library.", metavar="FILE")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Yes = Annotated[
     bool,

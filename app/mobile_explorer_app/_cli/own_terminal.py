@@ -1,4 +1,4 @@
-"""Where a person is asked, when another program talks to the attached command through us."""
+"""Where a person is asked, also when another program talks to an attached command through us."""
 
 import os
 import stat
@@ -8,12 +8,31 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import TextIO
 
+from mobile_explorer_app._cli.output import errors, one_line
+
+STANDARD_OUTPUT, STANDARD_ERROR = 1, 2
+
 
 @dataclass(frozen=True)
 class Terminal:
     answers: TextIO
     questions: TextIO | None = None
     """None for standard error."""
+
+    def ask(self, wording: str) -> bool | None:
+        """Whether the answer is yes. None if the terminal has closed."""
+        answer = ""
+        with suppress(OSError, ValueError):
+            if self.questions:
+                print(one_line(wording), end="", file=self.questions, flush=True)
+            else:
+                errors.print(one_line(wording), end="")
+            answer = self.answers.readline()
+        return answer.strip().casefold() in ("y", "yes") if answer else None
+
+
+def is_at_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
 
 
 def is_piped_to() -> bool:
@@ -28,7 +47,7 @@ def is_piped_to() -> bool:
 @contextmanager
 def terminal() -> Iterator[Terminal | None]:
     """None if there is nobody to ask."""
-    found = Terminal(sys.stdin) if sys.stdin is not None and sys.stdin.isatty() else None
+    found = Terminal(sys.stdin) if is_at_terminal() else None
     with ExitStack() as stack:
         if found is None and is_piped_to():
             keys, screen = ("CONIN$", "CONOUT$") if sys.platform == "win32" else ("/dev/tty",) * 2

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mobile_explorer_app._cli import options
-from mobile_explorer_app._cli.library import sessions_named
+from mobile_explorer_app._cli.library import AlsoTagged, SessionsOrFolders, sessions_to_ask_about
 from mobile_explorer_app._cli.output import console, errors, one_line, print_json, progress_bar
 from mobile_explorer_core._basics.errors import UsageError
 
@@ -19,10 +19,7 @@ if TYPE_CHECKING:
 
 def recheck_command(
     context: typer.Context,
-    files: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="FILE...", help="Sessions, their names, or folders of them."),
-    ] = None,
+    files: SessionsOrFolders = None,
     model: options.Model = None,
     mmproj: options.Mmproj = None,
     model_name: options.ModelName = None,
@@ -31,9 +28,7 @@ def recheck_command(
     prompt_file: Annotated[
         str | None, typer.Option(metavar="FILE", help="Instructions in place of the recorded ones.")
     ] = None,
-    tag: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Also the library's sessions with this tag.")
-    ] = None,
+    tag: AlsoTagged = None,
     marked: Annotated[
         bool, typer.Option("--marked", help="Only steps whose right action is marked.")
     ] = False,
@@ -47,7 +42,7 @@ def recheck_command(
     """Put recorded steps to a model, with no phone. Fails if one is broken or still wrong."""
     from mobile_explorer_sessions._library.recheck import loaded_model, recheck
 
-    settings, paths = options.settings_of(context), sessions_named(files or [], tag)
+    settings, paths = options.settings_of(context), sessions_to_ask_about(files, tag)
     if prompt_file and settings.model == "navigator":
         raise UsageError("The navigator reads no prompt. Give a --model to try --prompt-file on.")
     with ExitStack() as stack, progress_bar("Rechecking") as show:

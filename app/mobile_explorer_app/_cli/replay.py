@@ -2,7 +2,6 @@
 
 import getpass
 import os
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
@@ -13,14 +12,14 @@ import typer
 from typer.core import TyperCommand
 
 from mobile_explorer_app._cli import options
-from mobile_explorer_app._cli.library import locate
+from mobile_explorer_app._cli.library import SessionsOrFolders, sessions_named
+from mobile_explorer_app._cli.own_terminal import STANDARD_ERROR, STANDARD_OUTPUT, is_at_terminal
 from mobile_explorer_core._basics.errors import UsageError
 
 if TYPE_CHECKING:
     from mobile_explorer_core._replay.tape import Tape
 
 PASSWORD_VARIABLE = "MOBILE_EXPLORER_PASSWORD"
-_STANDARD_OUTPUT, _STANDARD_ERROR = 1, 2
 _COMMAND = "mobile_explorer.command"
 
 
@@ -38,10 +37,7 @@ class WithCommand(TyperCommand):
 
 def replay_command(
     context: typer.Context,
-    files: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE...", help="Sessions, their names, or folders of them."),
-    ],
+    files: SessionsOrFolders,
     model: Annotated[
         str | None,
         typer.Option(help="Ask this server, in place of the taped replies.", metavar="URL"),
@@ -105,7 +101,7 @@ def replay_command(
     from mobile_explorer_core._replay.volatile import Volatile
     from mobile_explorer_sessions._store.tapes import open_tape
 
-    paths = _sessions(files)
+    paths = sessions_named(files)
     if window and len(paths) > 1:
         raise UsageError(f"--window shows one replay, not {len(paths)}. Name one session.")
     for name, value in (("--model", model), ("--device", device)):
@@ -137,23 +133,11 @@ def replay_command(
     if window:
         from mobile_explorer_app._window.launch import replay_in_window
 
-        results = [replay_in_window(replays[0], _STANDARD_ERROR if as_json else _STANDARD_OUTPUT)]
+        results = [replay_in_window(replays[0], STANDARD_ERROR if as_json else STANDARD_OUTPUT)]
     else:
         results = run_suite(replays, 1 if in_turn else jobs or os.cpu_count() or 1, as_json)
     report(results, as_json, junit)
     raise typer.Exit(0 if all(each.judgement.passes for each in results) else 1)
-
-
-def _sessions(files: list[Path]) -> list[Path]:
-    paths = []
-    for file in map(locate, files):
-        if not file.is_dir():
-            paths.append(file)
-        elif found := [x for x in file.rglob("[!.]*") if x.suffix.lower() == ".mxs"]:
-            paths += sorted(found)
-        else:
-            raise UsageError(f"{file} holds no session (.mxs), so there is nothing to replay.")
-    return list({path.resolve(): path for path in paths}.values())
 
 
 def _new_paths(paths: list[Path], folder: Path | None) -> Iterator[Path | None]:
@@ -173,7 +157,7 @@ def _passwords(tape: "Tape", until: int | None) -> dict[int, str]:
     passwords = {}
     for step in password_steps(tape, until):
         password = os.environ.get(PASSWORD_VARIABLE, "")
-        if not password and sys.stdin is not None and sys.stdin.isatty():
+        if not password and is_at_terminal():
             password = getpass.getpass(one_line(f"The password for step {step} of {tape.name}: "))
         if not password:
             raise UsageError(

@@ -13,6 +13,7 @@ from mobile_explorer_app._cli.output import console, one_line, print_json
 from mobile_explorer_app._common.replays import Replayed
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._basics.paths import file_error, write_whole
+from mobile_explorer_core._screens.tree import NOT_XML
 
 _OUTPUT_LINES_SHOWN = 12
 _DIFF_STYLES = {"- ": "red", "+ ": "green"}
@@ -147,5 +148,4 @@ def _as_junit(results: list[Replayed], pictures: list[Path | None]) -> bytes:
 
 def _legal(text: str) -> str:
     """Without the characters that XML forbids."""
-    lines = map(one_line, text.split("\n"))
-    return "\n".join(lines).replace("\ufffe", "").replace("\uffff", "")
+    return NOT_XML.sub("", "\n".join(map(one_line, text.split("\n"))))

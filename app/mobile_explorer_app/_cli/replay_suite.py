@@ -1,12 +1,12 @@
 """Runs replays from the terminal: one in full view, or many side by side."""
 
 import os
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 
 from mobile_explorer_app._cli.output import errors, one_line, progress_bar
+from mobile_explorer_app._cli.own_terminal import STANDARD_ERROR, is_at_terminal
 from mobile_explorer_app._cli.terminal_watcher import TerminalWatcher
 from mobile_explorer_app._common.replays import Replay, Replayed, run_replay
 from mobile_explorer_core._basics.errors import UsageError
@@ -14,14 +14,13 @@ from mobile_explorer_core._basics.stopping import stopping_on_signals
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._replay.results import Judgement
 
-_STANDARD_ERROR = 2
 _OUTPUT_BYTES_KEPT = 20_000
 
 
 def run_suite(replays: list[Replay], jobs: int, as_json: bool) -> list[Replayed]:
     """In their own order. Ctrl-C stops them all."""
     in_view = min(jobs, len(replays)) == 1
-    attended = in_view and sys.stdin is not None and sys.stdin.isatty()
+    attended = in_view and is_at_terminal()
     controls = [RunControl(attended) for _ in replays]
 
     def stop() -> None:
@@ -61,7 +60,7 @@ def run_suite(replays: list[Replay], jobs: int, as_json: bool) -> list[Replayed]
 
 def _in_view(replay: Replay, control: RunControl, as_json: bool) -> Replayed:
     """The command has our terminal, so it can be run under a debugger."""
-    agent = replace(replay.agent, output=_STANDARD_ERROR if as_json else None)
+    agent = replace(replay.agent, output=STANDARD_ERROR if as_json else None)
     watcher = TerminalWatcher(control, quiet=as_json and not errors.is_terminal)
     return run_replay(replace(replay, agent=agent), control, watcher)
 

@@ -1,13 +1,12 @@
 """`run`: one run, with no display needed."""
 
-import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from mobile_explorer_app._cli import options
 from mobile_explorer_app._cli.output import errors, print_summary
+from mobile_explorer_app._cli.own_terminal import is_at_terminal
 from mobile_explorer_core._basics.stopping import stopping_on_signals
 
 
@@ -27,10 +26,7 @@ def run_command(
     budget: options.Budget = None,
     max_steps: options.MaxSteps = None,
     config: options.Config = None,
-    session: Annotated[
-        Path | None,
-        typer.Option(help="A new file to record to, not in the library.", metavar="FILE"),
-    ] = None,
+    session: options.NewSession = None,
     seed: options.Seed = None,
     as_json: options.Json = False,
     yes: options.Yes = False,
@@ -42,7 +38,7 @@ def run_command(
     from mobile_explorer_app._common.recorded_run import run_our_agent
     from mobile_explorer_core._control.run_control import RunControl
 
-    control = RunControl(sys.stdin is not None and sys.stdin.isatty(), probe or (), yes)
+    control = RunControl(is_at_terminal(), probe or (), yes)
     watcher = TerminalWatcher(control, quiet=as_json and not errors.is_terminal)
     with stopping_on_signals(control.stop, control.abort):
         summary, path = run_our_agent(goal, settings, session, control, watcher)

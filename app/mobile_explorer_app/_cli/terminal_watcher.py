@@ -2,7 +2,6 @@
 
 import sys
 import threading
-from contextlib import suppress
 
 from mobile_explorer_app._cli.output import errors, one_line
 from mobile_explorer_app._cli.own_terminal import Terminal
@@ -79,17 +78,9 @@ class TerminalWatcher(Watcher):
             if pause.question
             else f"{pause.reason}. Press Enter when done. "
         )
-        terminal, answer = self._terminal or Terminal(sys.stdin), ""
-        # The terminal may have closed.
-        with suppress(OSError, ValueError):
-            if terminal.questions:
-                print(one_line(wording), end="", file=terminal.questions, flush=True)
-            else:
-                errors.print(one_line(wording), end="")
-            answer = terminal.answers.readline()
-        if not answer:
+        if (yes := (self._terminal or Terminal(sys.stdin)).ask(wording)) is None:
             self._control.stop()
         elif pause.question:
-            self._control.decide(answer.strip().casefold() in ("y", "yes"))
+            self._control.decide(yes)
         else:
             self._control.resume()

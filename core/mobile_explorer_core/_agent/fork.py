@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field, replace
 
 from mobile_explorer_core._basics.credentials import MASK
-from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
@@ -21,8 +20,7 @@ class Fork:
     """The password that the recorded run masked."""
 
     def __post_init__(self) -> None:
-        if not 1 <= self.step <= len(self.state.steps):
-            raise UsageError(f"There is no step {self.step}: the run has {len(self.state.steps)}.")
+        self.state.step(self.step)
 
     @property
     def point(self) -> ev.StepStarted:

@@ -14,14 +14,13 @@ from mobile_explorer_core._app_map.masking import masker
 from mobile_explorer_core._app_map.stored_map import StoredMap, masked, merged, trimmed
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._basics.paths import home, write_whole
+from mobile_explorer_core._screens.tree import NOT_XML
 
 MAX_MAP_BYTES = 50_000_000
 #: Earlier releases saved maps of any size, though 2,000 full screens stay below this.
 _MOST_BYTES_READ = 600_000_000
 #: Another run holds the lock for one save, which takes a few seconds at most.
 _LOCK_SECONDS = 30
-
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class UnreadableMapError(UsageError):
@@ -162,16 +161,16 @@ def app_graph(app_map: AppMap, package: str) -> "nx.MultiDiGraph[str]":
         labels = "\n".join(control.label for control in place.controls if control.label)
         graph.add_node(
             node,
-            title=_NOT_XML.sub("", place.title),
+            title=NOT_XML.sub("", place.title),
             package=place.package,
-            elements=_NOT_XML.sub("", labels),
+            elements=NOT_XML.sub("", labels),
             entry=node in notes.entries,
         )
     for link in links:
         graph.add_edge(
             link.source,
             link.target,
-            label=_NOT_XML.sub("", link.control.name),
+            label=NOT_XML.sub("", link.control.name),
             navigates=link.navigates,
             side_effect=notes.bans(link.control.key),
         )

@@ -1,11 +1,11 @@
 """The agent's model calls: recorded, held, changed and let go."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from mobile_explorer_core._attach.model.exchange import Exchange, Over
-from mobile_explorer_core._basics.credentials import KEY_VARIABLES, MASK
+from mobile_explorer_core._basics.credentials import KEY_VARIABLES, MASK, SHORTEST_KEY
 from mobile_explorer_core._record.details import TapedReply, TapedRequest
 from mobile_explorer_core._record.events import ModelAnswered, ModelAsked, PersonIntervened
 from mobile_explorer_core._record.journal import Journal
@@ -15,8 +15,6 @@ from mobile_explorer_core._wire.loose_json import Body
 from mobile_explorer_core._wire.recording import CallRecorder
 
 _MOST_REPLY_CHARACTERS = 500_000
-#: A shorter key is a placeholder such as "EMPTY".
-_SHORTEST_KEY = 8
 #: Enough of a prompt's beginning to tell an agent's main call from its errands.
 _OPENING_CHARACTERS = 60
 
@@ -64,12 +62,12 @@ class Calls:
         self._goal = goal
         self._answer = answer
         self._recorder = CallRecorder(journal, self.scrubbed)
-        self._keys = {os.environ.get(name, "").strip() for name in KEY_VARIABLES}
+        self._keys = _real_keys(os.environ.get(name, "").strip() for name in KEY_VARIABLES)
 
     def read(self, exchange: Exchange) -> Call:
-        for key in set(exchange.keys) - self._keys:
+        for key in _real_keys(exchange.keys) - self._keys:
             self._keys.add(key)
-            if len(key) >= _SHORTEST_KEY and key in self._goal:
+            if key in self._goal:
                 self._journal.conceal(key)
         self._recorder.pictures.next_prompt()
         return Call(exchange, exchange.request, self._recorder.messages(exchange.request))
@@ -147,13 +145,12 @@ class Calls:
     @property
     def secrets(self) -> set[str]:
         """With the keys that the agent has used, or could."""
-        return self._journal.secrets | {x for x in tuple(self._keys) if len(x) >= _SHORTEST_KEY}
+        return self._journal.secrets | self._keys
 
     def scrubbed(self, text: str) -> str:
         """Fit to store. A server's error, or even a prompt, may quote the key."""
         for key in self._keys:
-            if len(key) >= _SHORTEST_KEY:
-                text = text.replace(key, MASK)
+            text = text.replace(key, MASK)
         return text if text.isascii() else text.encode(errors="replace").decode()
 
     def _reply_text(self, text: str) -> str:
@@ -172,3 +169,7 @@ class Calls:
             self._journal.note(
                 "warning", "This prompt went to the model whole, but is recorded in part."
             )
+
+
+def _real_keys(keys: Iterable[str]) -> set[str]:
+    return {key for key in keys if len(key) >= SHORTEST_KEY}

@@ -20,7 +20,7 @@ _ADDRESS = re.compile(r"://|[\w-](:\d+([/?#]|$)|\.\w+/v\d)")
 _QUERY = re.compile(r"([?#]).+", re.S)
 _IN_PROSE = re.compile(r"://\S*[^\s'\".,)]")
 #: A shorter key is a placeholder such as "none", and masking it would only garble the text.
-_SHORTEST_KEY = 8
+SHORTEST_KEY = 8
 
 
 def masked_address(spec: str) -> str:
@@ -38,6 +38,6 @@ def masked_address(spec: str) -> str:
 def without_credentials(text: str) -> str:
     """For the words of a failure, which may quote a request."""
     for variable in KEY_VARIABLES:
-        if len(key := os.environ.get(variable, "").strip()) >= _SHORTEST_KEY:
+        if len(key := os.environ.get(variable, "").strip()) >= SHORTEST_KEY:
             text = text.replace(key, MASK)
     return _IN_PROSE.sub(lambda found: masked_address(found[0]), text)

@@ -16,12 +16,9 @@ from mobile_explorer_core._evaluation.suite_tasks import (
     OutsideTask,
     PlaceholderError,
     Task,
-    TaskInstance,
 )
 from mobile_explorer_core._settings.settings import read_toml
 from mobile_explorer_resources import ROOT
-
-__all__ = ["OutsideSuite", "Suite", "Task", "TaskInstance", "load_suite"]
 
 MAX_TASKS = 2000
 _BUILTIN = ROOT / "suites" / "builtin.toml"

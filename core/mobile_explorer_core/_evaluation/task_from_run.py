@@ -13,13 +13,15 @@ from mobile_explorer_core._analysis.step_actions import actions_of
 from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._basics.paths import file_error, write_whole
-from mobile_explorer_core._evaluation.suite import Task, load_suite
+from mobile_explorer_core._evaluation.suite import load_suite
+from mobile_explorer_core._evaluation.suite_tasks import Task
 from mobile_explorer_core._record.annotations import RunVerdict
 from mobile_explorer_core._record.details import ELEMENTS
 from mobile_explorer_core._record.events import ScreenRef
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
 from mobile_explorer_core._screens.element import Element
+from mobile_explorer_core._screens.layers import LAUNCHER
 from mobile_explorer_core._settings.settings import read_toml
 
 _ID_LENGTH = 40
@@ -27,7 +29,6 @@ _ID_LENGTH = 40
 _LONGEST_ANSWER = 40
 #: More would pin down the way that this run took, and not what it was for.
 _MOST_CHECKS = 6
-_LAUNCHER = re.compile(r"launcher|\.home$")
 
 
 def proposed_task(
@@ -49,7 +50,7 @@ def proposed_task(
     return {
         "id": re.sub(r"[\W_]+", "-", goal.casefold())[:_ID_LENGTH].strip("-") or "task",
         "goal": _literal(goal),
-        **({"start": first} if first and not _LAUNCHER.search(first) else {}),
+        **({"start": first} if first and not LAUNCHER.search(first) else {}),
         "max_steps": max(Task.model_fields["max_steps"].default, 2 * len(state.steps)),
         "checks": [{key: _literal(value) for key, value in each.items()} for each in checks],
     }

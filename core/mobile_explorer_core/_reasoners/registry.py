@@ -6,7 +6,7 @@ from typing import Literal
 
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._basics.plug_ins import open_plug_in, plug_in_names
-from mobile_explorer_core._reasoners.dialects.catalogue import DIALECTS, choose_dialect
+from mobile_explorer_core._reasoners.dialects.catalogue import choose_dialect
 from mobile_explorer_core._reasoners.interface.backend import Backend
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._reasoners.llama.child import LlamaChild
@@ -15,8 +15,6 @@ from mobile_explorer_core._reasoners.served.endpoint import Endpoint, PhoneEndpo
 from mobile_explorer_core._reasoners.vision_model import VisionModel
 from mobile_explorer_core._record.request import ModelInfo
 from mobile_explorer_core._settings.settings import Settings
-
-__all__ = ["DIALECTS", "ENTRY_POINT_GROUP", "model_choices", "open_reasoner", "runs_as"]
 
 #: Its entries are called with the text after the colon, if there is any, and return a Reasoner.
 ENTRY_POINT_GROUP = "mobile_explorer.reasoners"

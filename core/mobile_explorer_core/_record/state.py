@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._screens.actions import Action
 
@@ -101,6 +102,12 @@ class RunState:
         """What its driver cannot do, at all or at this pause."""
         always = self.started.unavailable if self.started else {}
         return (self.paused.unavailable if self.paused else {}) | always
+
+    def step(self, number: int) -> Step:
+        """By a number that somebody gave, from 1."""
+        if not 1 <= number <= len(self.steps):
+            raise UsageError(f"There is no step {number}: the run has {len(self.steps)}.")
+        return self.steps[number - 1]
 
     def probes(self) -> Iterator[Probe]:
         """Those made during steps."""

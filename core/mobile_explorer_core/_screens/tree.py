@@ -20,7 +20,7 @@ TOO_LARGE = (
     f"or {MAX_TREE_BYTES // 10**6} MB."
 )
 
-_NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _CHARACTER_REFERENCES = re.compile(r"(?:&#(?:\d{1,8}|x[\da-fA-F]{1,8});)+")
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d{1,8}|#x[\da-fA-F]{1,8});)")
 _BOUNDS = re.compile(r"\[(-?\d{1,6}),(-?\d{1,6})\]\[(-?\d{1,6}),(-?\d{1,6})\]")
@@ -88,7 +88,7 @@ def read_xml(xml: str) -> etree._Element:
         raise UsageError("The accessibility tree has a DOCTYPE, which uiautomator never writes.")
     # `uiautomator dump /dev/tty` prints a line of its own straight after the tree.
     xml = _BARE_AMPERSAND.sub("&amp;", xml[max(0, xml.find("<")) : xml.rfind(">") + 1])
-    legal = _NOT_XML.sub("", _CHARACTER_REFERENCES.sub(_legal_references, xml))
+    legal = NOT_XML.sub("", _CHARACTER_REFERENCES.sub(_legal_references, xml))
     try:
         return etree.fromstring(
             legal.encode(), etree.XMLParser(resolve_entities=False, encoding="utf-8")
@@ -103,7 +103,7 @@ def _legal_references(run: re.Match[str]) -> str:
     codes = (int(each[1:], 16) if each[0] == "x" else int(each) for each in numbers)
     halves = "".join(chr(code) for code in codes if code <= sys.maxunicode)
     text = halves.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-    return "".join(f"&#{ord(character)};" for character in _NOT_XML.sub("", text))
+    return "".join(f"&#{ord(character)};" for character in NOT_XML.sub("", text))
 
 
 def nodes_in(source: etree._Element, depth: int = 1) -> tuple[Node, ...]:

@@ -13,6 +13,7 @@ from mobile_explorer_core._record.events import RunFinished
 from mobile_explorer_core._record.request import Usage
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._wire.loose_json import written
 from mobile_explorer_sessions._importers.midscene_actions import Parameters, action_of
 from mobile_explorer_sessions._importers.midscene_dump import TOOL, Dump, Execution, Group, Task
 from mobile_explorer_sessions._importers.outside_run import (
@@ -116,7 +117,7 @@ class _Steps:
         problem = _failure(task) if task.type == "Planning" and not _gave_up(task) else ""
         transcript.model_call(
             (),
-            raw if isinstance(raw, str) else json.dumps(raw, ensure_ascii=False),
+            written(raw),
             transcript.time - asked,
             str(_field(output, "thought") or _field(output, "log") or task.thought),
             _usage(task),

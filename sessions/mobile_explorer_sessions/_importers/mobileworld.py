@@ -1,6 +1,5 @@
 """Makes sessions of MobileWorld's task folders, and of its bundles of many tasks."""
 
-import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from mobile_explorer_core._record.events import RunFinished
 from mobile_explorer_core._screens.actions import Action, ActionKind, Point
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._wire.loose_json import written
 from mobile_explorer_sessions._importers import source_files as files
 from mobile_explorer_sessions._importers.outside_run import (
     OPPOSITE,
@@ -249,8 +249,7 @@ def _action(logged: _Logged, size: tuple[int, int]) -> Action | None:
 
 
 def _shown(value: object) -> str:
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return annotations.storable(text[:_LONGEST_NOTE])
+    return annotations.storable(written(value)[:_LONGEST_NOTE])
 
 
 def _point(x: float | None, y: float | None) -> Point | None:

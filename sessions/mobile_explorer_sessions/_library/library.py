@@ -199,10 +199,7 @@ def _checked(
 ) -> Action | None:
     """Raises UsageError unless the run has that step, and the action can be taken there."""
     with Session(path) as session:
-        steps = session.state().steps
-        if not 1 <= step <= len(steps):
-            raise UsageError(f"There is no step {step}: {path} has {len(steps)}.")
-        screen = steps[step - 1].started.screen
+        screen = session.state().step(step).started.screen
         return action and _on_screen(action, screen.size, ELEMENTS.load(session, screen.elements))
 
 

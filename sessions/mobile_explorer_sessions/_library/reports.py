@@ -10,7 +10,6 @@ from mobile_explorer_core._analysis.abridging import Steps, abridged, cut
 from mobile_explorer_core._analysis.causes.kinds import cause_title
 from mobile_explorer_core._analysis.summary import Summary
 from mobile_explorer_core._analysis.transcript import TranscriptStep, by_step, transcript_step
-from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record.annotations import Annotations, Cause, Suggestion
 from mobile_explorer_core._record.details import ELEMENTS, PROMPT
 from mobile_explorer_core._record.state import RunState
@@ -83,7 +82,7 @@ def step_report(step: TranscriptStep) -> Report:
 
 def transcript_page(state: RunState, review: Review, start: int, count: int) -> Report:
     """It holds fewer steps only if even their actions alone would not fit."""
-    _check_step(state, start)
+    state.step(start)
     verdict, cause = review.annotations.verdict, review.cause
     cause = cause and replace(cause, evidence=cut(cause.evidence, _LONGEST_HEADING))
     problems = by_step(review.diagnosis.problems)
@@ -110,8 +109,7 @@ def transcript_page(state: RunState, review: Review, start: int, count: int) -> 
 
 
 def whole_step(session: Session, state: RunState, number: int) -> Report:
-    _check_step(state, number)
-    step, problems = state.steps[number - 1], own_review(session, state).diagnosis.problems
+    step, problems = state.step(number), own_review(session, state).diagnosis.problems
     screen = step.started.screen
     calls = [
         {
@@ -202,8 +200,3 @@ def batches_report(
     ]
     apart = [*contrasts(names[0], before, after), *contrasts(names[1], after, before)]
     return {**{name: tally[name] for name in get_args(Change)}, "contrasts": apart, "tasks": tasks}
-
-
-def _check_step(state: RunState, number: int) -> None:
-    if not 1 <= number <= len(state.steps):
-        raise UsageError(f"There is no step {number}: the run has {len(state.steps)}.")

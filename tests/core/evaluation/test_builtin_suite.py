@@ -5,7 +5,8 @@ import pytest
 
 from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._evaluation.suite import Task, load_suite
+from mobile_explorer_core._evaluation.suite import load_suite
+from mobile_explorer_core._evaluation.suite_tasks import Task
 from tests.support.phones.finger import Finger
 from tests.support.solutions import solve
 

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._devices.registry import open_device
-from mobile_explorer_core._evaluation.suite import MAX_TASKS, Task, load_suite
+from mobile_explorer_core._evaluation.suite import MAX_TASKS, load_suite
+from mobile_explorer_core._evaluation.suite_tasks import Task
 from tests.support.phones.adb_server import serve_phone
 from tests.support.phones.finger import Finger
 

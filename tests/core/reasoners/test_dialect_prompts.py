@@ -4,9 +4,12 @@ from itertools import pairwise
 import pytest
 
 from mobile_explorer_core._basics.errors import UsageError
-from mobile_explorer_core._reasoners.dialects.catalogue import choose_dialect, read_prompt_file
+from mobile_explorer_core._reasoners.dialects.catalogue import (
+    DIALECTS,
+    choose_dialect,
+    read_prompt_file,
+)
 from mobile_explorer_core._reasoners.prompting.pictures import smart_resize
-from mobile_explorer_core._reasoners.registry import DIALECTS
 from mobile_explorer_core._record.request import NO_CHANGE, Hint, Route, Turn
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mobile_explorer_core._reasoners.dialects.catalogue import DIALECTS
 from mobile_explorer_core._reasoners.prompting.reply_text import MAX_REPLY_CHARACTERS
-from mobile_explorer_core._reasoners.registry import DIALECTS
 from mobile_explorer_core._screens.actions import Action
 from tests.support.models.model_requests import a_request, frame
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from mobile_explorer_core._reasoners.registry import DIALECTS
+from mobile_explorer_core._reasoners.dialects.catalogue import DIALECTS
 from mobile_explorer_core._record.request import Turn
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element

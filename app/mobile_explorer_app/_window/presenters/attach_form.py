@@ -9,7 +9,12 @@ from typing import TYPE_CHECKING, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from mobile_explorer_core._basics.credentials import MASK, masked_address, without_credentials
+from mobile_explorer_core._basics.credentials import (
+    MASK,
+    SHORTEST_KEY,
+    masked_address,
+    without_credentials,
+)
 from mobile_explorer_core._basics.errors import UsageError
 
 if TYPE_CHECKING:
@@ -30,8 +35,6 @@ _NAMED_SECRET = re.compile(
 _WORD = re.compile(r"[\w.-]+", re.ASCII)
 #: No word, and no part of a model's name, mixes this many letters and digits.
 _RANDOM = re.compile(r"^sk-|(?<![A-Za-z\d])(?=[A-Za-z]*+\d)(?=\d*+[A-Za-z])[A-Za-z\d]{16}")
-#: A shorter value of a variable is a placeholder such as "EMPTY".
-_SHORTEST_KEY = 8
 
 
 class AttachForm(BaseModel):
@@ -88,7 +91,7 @@ class AttachForm(BaseModel):
             value
             for name, value in os.environ.items()
             if name != "PWD" and re.search(rf"(?<!OLD){_SECRET_NAME}", name, re.I)
-            if len(value) >= _SHORTEST_KEY and not os.path.exists(value)  # noqa: PTH110
+            if len(value) >= SHORTEST_KEY and not os.path.exists(value)  # noqa: PTH110
         }
 
         def masked(text: str) -> str:

@@ -18,6 +18,7 @@ from mobile_explorer_core._basics.errors import DisconnectedError, InputRefusedE
 from mobile_explorer_core._devices.adb_server import wire
 from mobile_explorer_core._devices.adb_server.meaning import READ, Meaning, meaning_of_call
 from mobile_explorer_core._screens.actions import Action
+from mobile_explorer_core._wire.loose_json import parsed
 
 #: A call is a few numbers, or some text to paste.
 _MAX_CALL_BYTES = 4_000_000
@@ -146,11 +147,7 @@ def _read_head(peer: Peer) -> _Head:
 
 def _parsed(body: bytes) -> dict[str, Any]:
     """What cannot be read is refused, since the phone might still find an input in it."""
-    try:
-        call = json.loads(body)
-    except (ValueError, RecursionError):
-        call = None
-    if not isinstance(call, dict):
+    if not isinstance(call := parsed(body), dict):
         raise wire.ProtocolError("it is not one JSON object")
     return call
 

@@ -23,8 +23,6 @@ from mobile_explorer_core._screens.screen import Screen
 
 #: Where a tree waits for its turn in the line, which may first remove the file that it is for.
 _WAITING_TREE = "/data/local/tmp/mobile-explorer-tree.xml"
-#: Android's own spelling, which agents search for.
-_DUMPED = "UI hierchary dumped to: "
 
 
 def open_target(spec: str, clock: Clock, explore: bool, seed: int = 0) -> Device:
@@ -110,12 +108,12 @@ def with_our_tree(line: str, device: Device, upstream: Upstream) -> str:
         except DeviceError:
             xml = ""
         if not xml:
-            return "echo 'ERROR: null root node returned by UiTestAutomationBridge.'"
-        text = xml if meaning.path else f"{xml}{_DUMPED}/dev/tty\n"
+            return f"echo '{reports.NO_ROOT}'"
+        text = xml if meaning.path else f"{xml}{reports.DUMPED}/dev/tty\n"
         upstream.push(_WAITING_TREE, text.encode())
         if not meaning.path:
             return f"cat {_WAITING_TREE}"
-        path, notice = map(shlex.quote, (meaning.path, _DUMPED + meaning.path))
+        path, notice = map(shlex.quote, (meaning.path, reports.DUMPED + meaning.path))
         return f"cat {_WAITING_TREE} > {path} && echo {notice}"
 
     served_line = rewritten(line, served)

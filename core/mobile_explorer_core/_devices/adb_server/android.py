@@ -221,9 +221,8 @@ class Android:
         screen = self.screen()
         xml = _dump_as_read(screen, every_window=False) or reports.active_window_xml(screen)
         if not xml:
-            return complaint("ERROR: null root node returned by UiTestAutomationBridge.", 0)
-        # Android's own spelling, which agents search for.
-        notice = said(f"UI hierchary dumped to: {meaning.path or '/dev/tty'}")
+            return complaint(reports.NO_ROOT, 0)
+        notice = said(reports.DUMPED + (meaning.path or "/dev/tty"))
         if not meaning.path:
             return Output(xml.encode() + notice.data)
         self.files.write(meaning.path, xml.encode())

@@ -23,6 +23,9 @@ PROPERTIES = {
 #: Every app is opened through an activity of this name.
 ACTIVITY = ".MainActivity"
 
+#: What `uiautomator dump` prints. The spelling is Android's own, and agents search for it.
+DUMPED = "UI hierchary dumped to: "
+NO_ROOT = "ERROR: null root node returned by UiTestAutomationBridge."
 #: A usual phone is this wide in Android's own units, which are pixels at a density of 160.
 _WIDTH_DP = 411
 
@@ -44,8 +47,8 @@ def apk(package: str) -> str:
     return f"/data/app/{package}/base.apk"
 
 
-def brief_activity(package: str, name: str = ACTIVITY) -> tuple[str, str]:
-    return "priority=0 preferredOrder=0 match=0x108000 isDefault=true", f"{package}/{name}"
+def brief_activity(package: str) -> tuple[str, str]:
+    return "priority=0 preferredOrder=0 match=0x108000 isDefault=true", f"{package}/{ACTIVITY}"
 
 
 def activity(package: str, label: str, resource: int = 0) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from mobile_explorer_core._devices.recording.crawl import Move
 from mobile_explorer_core._screens.actions import Action, Point
 from mobile_explorer_core._screens.screen import Screen
-from mobile_explorer_core._screens.tree import Bounds, Node, inside
+from mobile_explorer_core._screens.tree import Node, area, centre, inside
 
 #: Their rows take taps without being marked clickable.
 _ADAPTER_VIEWS = ("ListView", "GridView")
@@ -30,7 +30,7 @@ def matching_move(action: Action, moves: Iterable[Move], screen: Screen) -> Move
             for move in same
             if move.bounds
             and action.taps == 1
-            and _receiver(screen, _centre(move.bounds)) is receiver
+            and _receiver(screen, centre(move.bounds)) is receiver
             and (whole or _covers(move, point))
         ]
     return min(same, key=lambda move: (not _covers(move, point), _area(move)), default=None)
@@ -52,14 +52,9 @@ def _covers(move: Move, point: Point | None) -> bool:
     return point is None or move.bounds is None or inside(point, move.bounds)
 
 
-def _centre(bounds: Bounds) -> Point:
-    return (bounds[0] + bounds[2]) // 2, (bounds[1] + bounds[3]) // 2
-
-
 def _height(node: Node) -> int:
     return node.bounds[3] - node.bounds[1]
 
 
 def _area(move: Move) -> int:
-    left, top, right, bottom = move.bounds or (0, 0, 0, 0)
-    return (right - left) * (bottom - top)
+    return area(move.bounds) if move.bounds else 0
