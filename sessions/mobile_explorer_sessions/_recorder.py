@@ -24,9 +24,9 @@ from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import area, parse_hierarchy
 from mobile_explorer_core._wire.apis.chat import chat_message, chat_request
-from mobile_explorer_sessions._importers.transcript import Transcript, check_points, checked_frame
+from mobile_explorer_sessions._importers.run_builder import RunBuilder, check_points, checked_frame
 from mobile_explorer_sessions._scripts.chat_objects import are_messages, read_messages, read_reply
-from mobile_explorer_sessions._scripts.driver import ScriptTranscript
+from mobile_explorer_sessions._scripts.driver import ScriptRunBuilder
 from mobile_explorer_sessions._scripts.steering import Steering
 from mobile_explorer_sessions._secrets.masking import Masker
 from mobile_explorer_sessions._store import annotations
@@ -83,26 +83,26 @@ class Recorder:
         self._finished = False
         self._approve_all = approve_all
         try:
-            self._transcript = ScriptTranscript(self._writer, started, time.time())
+            self._builder = ScriptRunBuilder(self._writer, started, time.time())
             self._writer.annotate(*labels)
-            self._steering = Steering(self.path, self._transcript.run, paused)
+            self._steering = Steering(self.path, self._builder.run, paused)
         except ExplorerError:
             self._writer.close()
             self.path.unlink()
             raise
-        self._transcript.before_input = partial(self._hold, "action")
-        self._run = self._transcript.run
+        self._builder.before_input = partial(self._hold, "action")
+        self._run = self._builder.run
 
     def screen(self, picture: Picture, xml: str | None = None) -> None:
         """Begin a step, with a screenshot (PNG or JPEG) and perhaps uiautomator's dump of it."""
         windows = parse_hierarchy(xml) if xml else ()
         largest = max(windows, key=lambda window: area(window.bounds), default=None)
         package = largest.package if largest else ""
-        screen, transcript = Screen(_frame(picture), windows, package), self._now()
+        screen, builder = Screen(_frame(picture), windows, package), self._now()
         if self._run.control.breakpoints.loop:
-            transcript.screen(screen, starts_step=False)
+            builder.screen(screen, starts_step=False)
             self._run.loops.check(screen)
-        transcript.screen(screen)
+        builder.screen(screen)
         self._run.phone.see(screen)
         self._hold("step")
 
@@ -130,8 +130,8 @@ class Recorder:
             shown = [chat_message(Message("user", frames))] if frames else []
             chat = [*map(chat_message, messages), *read_messages(prompt), *shown]
             conversation = chat_request({"messages": chat})
-            self._transcript.calls.pictures.next_prompt()
-            messages = list(self._transcript.calls.messages(conversation))
+            self._builder.calls.pictures.next_prompt()
+            messages = list(self._builder.calls.messages(conversation))
         else:
             messages.append(Message("user", (str(prompt), *frames)))
         text, usage = (reply, Usage()) if isinstance(reply, str) else read_reply(reply)
@@ -140,19 +140,19 @@ class Recorder:
             prompt_tokens=usage.prompt_tokens if prompt_tokens is None else prompt_tokens,
             reply_tokens=usage.reply_tokens if reply_tokens is None else reply_tokens,
         )
-        before = self._transcript.time
-        transcript = self._now()
-        passed = transcript.time - before
+        before = self._builder.time
+        builder = self._now()
+        passed = builder.time - before
         # A run that is logged afterwards states more time than passes here.
         extra = (
             seconds - passed if isinstance(seconds, Real) and passed < seconds < MAX_SECONDS else 0
         )
-        transcript.time += extra
+        builder.time += extra
         try:
             took = passed if seconds is None else seconds
-            transcript.model_call(messages, text, took, usage=usage, conversation=conversation)
+            builder.model_call(messages, text, took, usage=usage, conversation=conversation)
         except UsageError:
-            transcript.time = before
+            builder.time = before
             raise
         with self._time.clock.skipping():
             self._time.clock.sleep(extra)
@@ -204,7 +204,7 @@ class Recorder:
         with self._writer:
             if self._finished:
                 return
-            last = self._transcript.last_action
+            last = self._builder.last_action
             if isinstance(error, Exception):
                 self.finish("error", error=f"{type(error).__name__}: {error}")
             elif error is None and last and last.kind in ("finish", "answer"):
@@ -212,17 +212,17 @@ class Recorder:
             else:
                 self.finish("stopped")
 
-    def _now(self) -> Transcript:
+    def _now(self) -> RunBuilder:
         if self._finished and self._steering.stopped:
             raise SystemExit(_STOPPED)
         if self._finished:
             raise UsageError("This run has finished. Make a new Recorder for the next.")
         self._steering.listen()
-        self._transcript.time = self._time.now()
-        return self._transcript
+        self._builder.time = self._time.now()
+        return self._builder
 
     def _hold(self, point: PausePoint, pending: Action | None = None) -> None:
-        phone, screen = self._run.phone, self._transcript.current_screen()
+        phone, screen = self._run.phone, self._builder.current_screen()
         try:
             with self._time.held():
                 phone.hold(point, pending)

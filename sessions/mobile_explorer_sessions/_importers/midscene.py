@@ -22,8 +22,8 @@ from mobile_explorer_sessions._importers.outside_run import (
     grey_screen,
     imported_start,
 )
+from mobile_explorer_sessions._importers.run_builder import RunBuilder
 from mobile_explorer_sessions._importers.source_files import shaped
-from mobile_explorer_sessions._importers.transcript import Transcript
 from mobile_explorer_sessions._store import annotations
 from mobile_explorer_sessions._store.writer import SessionWriter
 
@@ -57,22 +57,22 @@ def _write(dump: Dump, group: Group, writer: SessionWriter) -> None:
     model = next((task.usage.model_name for task in tasks if task.usage), "")
     starts = (task.timing.start / 1000 for task in tasks if task.timing and task.timing.start)
     began = min(starts, default=dump.file.stat().st_mtime)
-    transcript = Transcript(writer, imported_start(TOOL, goal, model, _INFERRED), began)
-    steps = _Steps(dump, transcript, began)
+    builder = RunBuilder(writer, imported_start(TOOL, goal, model, _INFERRED), began)
+    steps = _Steps(dump, builder, began)
     for task in tasks:
         steps.add(task)
     last = tasks[-1].recorder if tasks else None
     if last and (frame := dump.frame(last[-1].picture)):
-        transcript.screen(Screen(frame), starts_step=False)
-    transcript.finish(_ending(group))
+        builder.screen(Screen(frame), starts_step=False)
+    builder.finish(_ending(group))
     writer.annotate(annotations.verdict_row(_verdict(dump, group)))
     if title := dump.attributes.get("playwright_test_title"):
         writer.annotate(annotations.task_row(title))
 
 
 class _Steps:
-    def __init__(self, dump: Dump, transcript: Transcript, began: float) -> None:
-        self._dump, self._transcript, self._began = dump, transcript, began
+    def __init__(self, dump: Dump, builder: RunBuilder, began: float) -> None:
+        self._dump, self._builder, self._began = dump, builder, began
         self._size = USUAL_SIZE
         self._scale = 1.0
         self._step_is_over = True
@@ -91,7 +91,7 @@ class _Steps:
         if acts:
             self._act(task)
         elif task.type == "Log" or task.kind == "LoadYaml":
-            self._transcript.note(str(_field(task.param, "content") or task.kind))
+            self._builder.note(str(_field(task.param, "content") or task.kind))
             self._step_is_over = True
         elif task.usage or not locates:
             self._answer(task)
@@ -105,20 +105,20 @@ class _Steps:
         stated = (round(space.width), min(round(space.height), 6000)) if space else self._size
         self._size = frame.size if frame else stated
         self._scale = self._size[0] / space.width if space else self._scale
-        self._transcript.screen(Screen(frame) if frame else grey_screen(self._size))
+        self._builder.screen(Screen(frame) if frame else grey_screen(self._size))
         self._step_is_over = False
 
     def _answer(self, task: Task) -> None:
-        transcript, output = self._transcript, task.output
-        asked = transcript.time
+        builder, output = self._builder, task.output
+        asked = builder.time
         self._move_to(task.timing.end if task.timing else None)
         logs = task.log, _field(task.log, "taskInfo")
         raw = next(filter(None, (_field(log, "rawResponse") for log in logs)), output or "")
         problem = _failure(task) if task.type == "Planning" and not _gave_up(task) else ""
-        transcript.model_call(
+        builder.model_call(
             (),
             written(raw),
-            transcript.time - asked,
+            builder.time - asked,
             str(_field(output, "thought") or _field(output, "log") or task.thought),
             _usage(task),
             problem,
@@ -132,7 +132,7 @@ class _Steps:
                 "shouldContinuePlanning"
             )
             finish = Action("finish", text=_last_words(task), success=not _gave_up(task))
-            transcript.action(Action("wait") if goes_on else finish)
+            builder.action(Action("wait") if goes_on else finish)
         self._step_is_over = task.kind != "Locate" and not _field(output, "actions")
 
     def _act(self, task: Task) -> None:
@@ -144,14 +144,14 @@ class _Steps:
             # A script's own action may use these names for something else.
             parameters = Parameters.model_validate({})
         if action := action_of(task.kind, parameters, self._scale, self._size):
-            self._transcript.action(action, failure=_failure(task))
+            self._builder.action(action, failure=_failure(task))
         else:
-            self._transcript.note(f"{task.kind}: {json.dumps(task.param, ensure_ascii=False)}")
+            self._builder.note(f"{task.kind}: {json.dumps(task.param, ensure_ascii=False)}")
         self._step_is_over, self._located = True, None
 
     def _move_to(self, milliseconds: float | None) -> None:
         if milliseconds:
-            self._transcript.time = max(self._transcript.time, milliseconds / 1000 - self._began)
+            self._builder.time = max(self._builder.time, milliseconds / 1000 - self._began)
 
 
 def _usage(task: Task) -> Usage | None:

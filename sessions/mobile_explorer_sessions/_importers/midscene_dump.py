@@ -14,8 +14,8 @@ from pydantic import AliasChoices, Field, TypeAdapter
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions._importers import source_files as files
+from mobile_explorer_sessions._importers.run_builder import checked_frame
 from mobile_explorer_sessions._importers.source_files import Record, Text
-from mobile_explorer_sessions._importers.transcript import checked_frame
 
 TOOL = "Midscene"
 # Midscene escapes every angle bracket in these tags. That tells them from the same words in the

@@ -25,7 +25,7 @@ from mobile_explorer_sessions._importers.outside_run import (
     grey_screen,
     imported_start,
 )
-from mobile_explorer_sessions._importers.transcript import Transcript
+from mobile_explorer_sessions._importers.run_builder import RunBuilder
 from mobile_explorer_sessions._store.writer import SessionWriter
 
 _ALWAYS_INFERRED = (
@@ -80,17 +80,17 @@ class _Import:
         self._normalised = _is_normalised(source.elements(0), self._size)
         goal = source.macro.description or source.path.resolve().name
         started = imported_start("mobilerun", goal, "", self._inferred(), not self._sent.timed)
-        self._transcript = Transcript(writer, started, source.started())
+        self._builder = RunBuilder(writer, started, source.started())
 
     def run(self) -> None:
-        transcript = self._transcript
+        builder = self._builder
         for number, turn in enumerate(self._turns):
             elements = self._source.elements(number)
-            transcript.screen(self._screen(number, elements))
+            builder.screen(self._screen(number, elements))
             targets = self._targets(elements)
             calls = [self._call(each, targets) for each in turn.tools]
             first = next((call.at for call in calls if call.at), None)
-            thinking = max(first - transcript.time, 0) if first else len(turn.replies) * self._guess
+            thinking = max(first - builder.time, 0) if first else len(turn.replies) * self._guess
             for reply in turn.replies:
                 self._reply(reply, thinking / len(turn.replies))
             for call in calls:
@@ -98,8 +98,8 @@ class _Import:
             if turn.action:
                 self._act(_Call(turn.action))
         if self._source.has_screenshot(last := len(self._turns)):
-            transcript.screen(self._screen(last, self._source.elements(last)), starts_step=not last)
-        transcript.finish(_ending(self._source.events, transcript.last_action))
+            builder.screen(self._screen(last, self._source.elements(last)), starts_step=not last)
+        builder.finish(_ending(self._source.events, builder.last_action))
 
     @property
     def _scale(self) -> tuple[float, float]:
@@ -152,8 +152,8 @@ class _Import:
         usage = Usage(tokens.request_tokens, reply_tokens=tokens.response_tokens)
         parts = (reply.thought, reply.code, reply.action_json)
         raw = reply.response or "\n".join(filter(None, parts))
-        self._transcript.time += seconds
-        self._transcript.model_call((), raw, seconds, reply.thought, usage)
+        self._builder.time += seconds
+        self._builder.model_call((), raw, seconds, reply.thought, usage)
 
     def _call(self, logged: LoggedEvent, targets: dict[int, Action]) -> _Call:
         action = from_tool(logged, targets, self._scale)
@@ -164,19 +164,19 @@ class _Import:
         sent, at = self._sent.match(action) or (action, None)
         if logged.tool_name == "type_secret":
             # Some versions of mobilerun write the secret into the macro.
-            self._transcript.conceal(sent.text)
+            self._builder.conceal(sent.text)
         return _Call(
             replace(action, point=sent.point or action.point, end=sent.end or action.end), at=at
         )
 
     def _act(self, call: _Call) -> None:
-        transcript = self._transcript
+        builder = self._builder
         if call.action is None:
-            transcript.note(call.remark)
+            builder.note(call.remark)
             return
-        transcript.time = max(transcript.time, call.at or 0)
-        transcript.action(call.action, failure=call.remark)
-        transcript.time += self._guess
+        builder.time = max(builder.time, call.at or 0)
+        builder.action(call.action, failure=call.remark)
+        builder.time += self._guess
 
 
 def _turns(source: TrajectoryFolder) -> list[_Turn]:

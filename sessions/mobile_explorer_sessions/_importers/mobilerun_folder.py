@@ -15,6 +15,7 @@ from pydantic import (
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.tree import MAX_NODES, TOO_LARGE, Bounds
+from mobile_explorer_sessions._importers.run_builder import checked_frame
 from mobile_explorer_sessions._importers.source_files import (
     MAX_ENTRIES,
     Number,
@@ -24,7 +25,6 @@ from mobile_explorer_sessions._importers.source_files import (
     misshapen,
     read_inside,
 )
-from mobile_explorer_sessions._importers.transcript import checked_frame
 
 T = TypeVar("T")
 

@@ -26,8 +26,8 @@ from mobile_explorer_sessions._importers.outside_run import (
     imported_start,
     swipe_towards,
 )
+from mobile_explorer_sessions._importers.run_builder import RunBuilder, checked_frame
 from mobile_explorer_sessions._importers.source_files import Number, Record, Text
-from mobile_explorer_sessions._importers.transcript import Transcript, checked_frame
 from mobile_explorer_sessions._store import annotations
 from mobile_explorer_sessions._store.writer import SessionWriter
 
@@ -168,48 +168,48 @@ def _write(
     goal = next((step.task_goal for step in task.traj if step.task_goal), source.name)
     grey = [] if pictured else ["There are no screenshots, so every step shows plain grey."]
     started = imported_start(_TOOL, goal, source.batch, [*_INFERRED, *grey], untimed=True)
-    transcript, size = Transcript(writer, started, source.wall), source.size
+    builder, size = RunBuilder(writer, started, source.wall), source.size
     ending = None
     for number, step in enumerate(task.traj, 1):
         frame = source.screenshot(number if step.step is None else step.step)
         size = frame.size if frame else size
-        transcript.screen(Screen(frame) if frame else grey_screen(size))
-        ending = _write_step(transcript, step, size)
+        builder.screen(Screen(frame) if frame else grey_screen(size))
+        ending = _write_step(builder, step, size)
         for following in task.traj[number : number + 1]:
-            _write_replies(transcript, following)
+            _write_replies(builder, following)
     if isinstance(task.token_usage, dict) and (total := task.token_usage.get("total_tokens")):
-        transcript.note(f"The run took {total} tokens in all.")
+        builder.note(f"The run took {total} tokens in all.")
     if verdict is None and task.result.strip():
-        transcript.note(f"Its result has no score, so it has no verdict: {task.result}")
+        builder.note(f"Its result has no score, so it has no verdict: {task.result}")
     if ending is None and verdict and task.traj:
         ending = RunFinished(outcome="step_limit")
-    transcript.finish(ending)
+    builder.finish(ending)
     writer.annotate(annotations.task_row(source.name), annotations.verdict_row(verdict))
 
 
-def _write_replies(transcript: Transcript, following: _Step) -> None:
+def _write_replies(builder: RunBuilder, following: _Step) -> None:
     """The log has them one step late."""
     if following.ask_user_response:
-        transcript.note(f"The user answered: {following.ask_user_response}")
+        builder.note(f"The user answered: {following.ask_user_response}")
     if following.tool_call:
-        transcript.note(f"The tool answered: {_shown(following.tool_call)}")
+        builder.note(f"The tool answered: {_shown(following.tool_call)}")
 
 
-def _write_step(transcript: Transcript, step: _Step, size: tuple[int, int]) -> RunFinished | None:
+def _write_step(builder: RunBuilder, step: _Step, size: tuple[int, int]) -> RunFinished | None:
     """Returns how the run ended, if this step ends it."""
     logged = step.action or _Logged(action_type="unknown")
     kind, action = logged.action_type, _action(logged, size)
     if kind == "unknown" and step.prediction == _NO_REPLY:
         return RunFinished(outcome="error", error="The model's call failed.")
     unusable = "Its reply held no action that could be read." if kind == "unknown" else ""
-    transcript.time += 1
-    transcript.model_call((), step.prediction, 1, problem=unusable)
+    builder.time += 1
+    builder.model_call((), step.prediction, 1, problem=unusable)
     if action:
-        transcript.action(action)
+        builder.action(action)
     elif not unusable:
         parts = kind, logged.action_name, logged.text, _shown(logged.action_json or "")
-        transcript.note(" ".join(filter(None, parts)))
-    transcript.time += 1
+        builder.note(" ".join(filter(None, parts)))
+    builder.time += 1
     if action and action.kind in ("answer", "finish"):
         return RunFinished(outcome="done" if action.success else "gave_up", answer=action.text)
     if unusable or kind == "error_env":

@@ -19,7 +19,7 @@ from mobile_explorer_core._record.details import ELEMENTS
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.tree import inside
-from mobile_explorer_sessions._importers.transcript import check_points
+from mobile_explorer_sessions._importers.run_builder import check_points
 from mobile_explorer_sessions._library.entry import LibraryEntry
 from mobile_explorer_sessions._library.index import Index
 from mobile_explorer_sessions._library.scan import Progress, Scan

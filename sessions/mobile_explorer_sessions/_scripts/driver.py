@@ -20,7 +20,7 @@ from mobile_explorer_core._run.run import Driver, Run
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._settings.settings import Settings
-from mobile_explorer_sessions._importers.transcript import Transcript
+from mobile_explorer_sessions._importers.run_builder import RunBuilder
 
 _SENDS_ITS_OWN = "A script sends its own inputs. Attach it to change them."
 _LACKING: dict[str, tuple[Capability, ...]] = {
@@ -60,7 +60,7 @@ class Script(Driver):
         return replace(self._started, driver="script", unavailable=lacking)
 
 
-class ScriptTranscript(Transcript):
+class ScriptRunBuilder(RunBuilder):
     """What the script logs, written into a run."""
 
     def _begin(self, sink: ReadableSink, started: RunStarted) -> Journal:
@@ -76,10 +76,10 @@ class ScriptTranscript(Transcript):
 @dataclass
 class _LoggedPhone(Device):
     info: DeviceInfo
-    transcript: Transcript
+    builder: RunBuilder
 
     def capture(self) -> Screen:
-        return self.transcript.current_screen()
+        return self.builder.current_screen()
 
     def perform(self, action: Action) -> None:
         raise InputRefusedError(_SENDS_ITS_OWN)
@@ -87,11 +87,11 @@ class _LoggedPhone(Device):
 
 @dataclass
 class _LoggedTime(Clock):
-    transcript: Transcript
+    builder: RunBuilder
     virtual = False
 
     def now(self) -> float:
-        return self.transcript.stamp
+        return self.builder.stamp
 
     def sleep(self, seconds: float) -> None:
         """Only the script moves its time on."""

@@ -25,7 +25,7 @@ from mobile_explorer_sessions._store.writer import SessionWriter
 E = TypeVar("E", bound=ev.Event)
 
 
-class Transcript:
+class RunBuilder:
     """Its user moves `time` on. An answer waits for its action, and an input for its screen."""
 
     def __init__(self, writer: SessionWriter, started: ev.RunStarted, wall: float) -> None:
