@@ -1,5 +1,6 @@
 """The third layer of the safety gate: what a screen's layout says, in any language."""
 
+import math
 import re
 
 from mobile_explorer_core._language.examples import all_examples
@@ -69,7 +70,9 @@ def is_cut_off(row: Element, screen: Screen) -> bool:
         if each.tappable and (each.bounds[0], each.bounds[2]) == (left, right)
         if edge[1] + 2 < each.bounds[1] and each.bounds[3] < edge[3] - 2
     ]
-    return min(bottom, edge[3]) - max(top, edge[1]) < 0.85 * min(whole, default=0)
+    # With no whole row to go by, one that ends just at the edge has probably been clipped by it.
+    alone = math.inf if abs(bottom - edge[3]) <= 2 else bottom - top
+    return min(bottom, edge[3]) - max(top, edge[1]) < 0.85 * min(whole, default=alone)
 
 
 def leaves_its_place(control: Element, screen: Screen) -> bool:

@@ -87,7 +87,8 @@ def unnoticed_shift(screen: Screen) -> int:
 def moving_regions(earlier: Screen, later: Screen) -> list[Bounds]:
     """What changed between two looks with no input between them, widened to whole views.
 
-    A ticking label or a video may have changed only in part so far.
+    A ticking label or a video may have changed only in part so far. What the tree has no view
+    for, such as a dancing level meter, is taken to be an icon.
     """
     if not same_layout(earlier, later):
         return []
@@ -98,9 +99,12 @@ def moving_regions(earlier: Screen, later: Screen) -> list[Bounds]:
         if before.role in ("text", "slider")
     }
     leaves = [node.bounds for top in later.layers.front for node in top.walk() if not node.children]
+    margin = min(later.size) // 24
     for region in changed_regions(earlier, patched(later, earlier, not_the_app(earlier, later))):
         around = [bounds for bounds in leaves if inside(centre(region), bounds)]
-        found.add(_union(region, min(around, key=area, default=region)))
+        left, top, right, bottom = region
+        icon = left - margin, top - margin, right + margin, bottom + margin
+        found.add(_union(region, min(around, key=area, default=icon)))
     return sorted(found)
 
 

@@ -11,6 +11,7 @@ from mobile_explorer_core import CaptureError, Frame
 from mobile_explorer_core._screens.comparison import compare, compare_by_phash, moving_regions
 from mobile_explorer_core._screens.frame import hamming
 from tests.support.engine_run import Phone
+from tests.support.phones.trees import button, page
 
 
 def before_and_after(way, label):
@@ -79,3 +80,17 @@ def test_a_damaged_or_huge_picture_is_refused():
     Image.new("1", (7000, 7000)).save(huge, "PNG")
     with pytest.raises(CaptureError, match="limit"):
         Frame(huge.getvalue()).image()
+
+
+def test_an_icon_that_was_seen_to_move_in_part_may_move_all_over():
+    def meter(*heights, dot=False):
+        image = Image.new("RGB", (1080, 2400), "white")
+        for at, height in enumerate(heights):
+            image.paste("black", (240 + 16 * at, 660 - height, 252 + 16 * at, 660))
+        image.paste("black" if dot else "white", (400, 630, 430, 660))
+        return replace(page(button("Next", 900)), frame=Frame.from_image(image))
+
+    first = meter(10, 10, 10)
+    moving = moving_regions(first, meter(24, 10, 10))
+    assert compare(first, meter(36, 20, 36), 8, moving).same
+    assert not compare(first, meter(36, 20, 36, dot=True), 8, moving).same
