@@ -71,6 +71,12 @@ def replay_command(
         int | None,
         typer.Option(min=1, metavar="N", help="How many to run side by side (one for each core)."),
     ] = None,
+    timeout: Annotated[
+        int | None,
+        typer.Option(
+            min=1, max=86_400, metavar="SECONDS", help="End a replay as an error after this long."
+        ),
+    ] = None,
     junit: Annotated[
         Path | None, typer.Option(help="Also write the results as JUnit XML.", metavar="FILE")
     ] = None,
@@ -104,6 +110,8 @@ def replay_command(
     paths = sessions_named(files)
     if window and len(paths) > 1:
         raise UsageError(f"--window shows one replay, not {len(paths)}. Name one session.")
+    if window and timeout:
+        raise UsageError("--window waits for you at each pause, so it takes no --timeout.")
     for name, value in (("--model", model), ("--device", device)):
         if value is not None and not value.strip():
             raise UsageError(f"{name} is empty. Leave it out to use the tape.")
@@ -135,7 +143,8 @@ def replay_command(
 
         results = [replay_in_window(replays[0], STANDARD_ERROR if as_json else STANDARD_OUTPUT)]
     else:
-        results = run_suite(replays, 1 if in_turn else jobs or os.cpu_count() or 1, as_json)
+        at_once = 1 if in_turn else jobs or os.cpu_count() or 1
+        results = run_suite(replays, at_once, timeout, as_json)
     report(results, as_json, junit)
     raise typer.Exit(0 if all(each.judgement.passes for each in results) else 1)
 

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 
@@ -17,7 +18,9 @@ from mobile_explorer_core._replay.results import Judgement
 _OUTPUT_BYTES_KEPT = 20_000
 
 
-def run_suite(replays: list[Replay], jobs: int, as_json: bool) -> list[Replayed]:
+def run_suite(
+    replays: list[Replay], jobs: int, timeout: int | None, as_json: bool
+) -> list[Replayed]:
     """In their own order. Ctrl-C stops them all."""
     in_view = min(jobs, len(replays)) == 1
     attended = in_view and is_at_terminal()
@@ -34,7 +37,24 @@ def run_suite(replays: list[Replay], jobs: int, as_json: bool) -> list[Replayed]
     def run(replay: Replay, control: RunControl) -> Replayed:
         if control.stop_wanted.is_set():
             return Replayed(replay.session, Judgement("error", None, "Stopped before it began."))
-        return _in_view(replay, control, as_json) if in_view else _out_of_view(replay, control)
+        is_late = threading.Event()
+
+        def end() -> None:
+            is_late.set()
+            control.stop()
+
+        timer = threading.Timer(timeout or threading.TIMEOUT_MAX, end)
+        timer.start()
+        try:
+            result = (
+                _in_view(replay, control, as_json) if in_view else _out_of_view(replay, control)
+            )
+        finally:
+            timer.cancel()
+        if is_late.is_set() and result.judgement.result == "error":
+            late = f"It had not ended after {timeout} s. --timeout allows more."
+            return replace(result, judgement=replace(result.judgement, difference=late))
+        return result
 
     with (
         stopping_on_signals(stop, abort),

@@ -65,6 +65,13 @@ def test_a_folder_gives_a_table_a_status_and_junit(suite, tmp_path, capfd):
     assert [green > red for red, green, _ in rings] == [True, False]
 
 
+def test_an_agent_that_hangs_is_ended_by_the_timeout(recorded, capfd):
+    assert replay(recorded, "--timeout", 1, "--json", code="import time; time.sleep(600)") == 1
+    (run,) = json.loads(capfd.readouterr().out)["runs"]
+    assert run["result"] == "error"
+    assert run["difference"] == "It had not ended after 1 s. --timeout allows more."
+
+
 def test_an_error_shows_what_the_command_printed(suite, capfd):
     assert replay(suite, "--jobs", 2, code="raise KeyError('gone')") == 1
     assert capfd.readouterr().out.count("| KeyError: 'gone'") == 3
