@@ -8,7 +8,6 @@ import pytest
 
 from mobile_explorer_app import main, run
 from mobile_explorer_core._basics.clock import WallClock
-from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import OUTLINE, PROMPT
@@ -16,6 +15,7 @@ from mobile_explorer_sessions import Session
 from tests.support.models import smolvlm
 from tests.support.models.llama_server import llama_server
 from tests.support.phones.adb_server import serve_phone
+from tests.support.phones.rigged import RiggedPhone
 
 pytestmark = [pytest.mark.vlm, pytest.mark.timeout(600)]
 
@@ -37,7 +37,7 @@ def answers(state):
 
 def test_probes_and_rollbacks_fall_within_inference_and_the_next_prompt_holds_the_hints():
     settings = smolvlm.settings(mmproj=str(smolvlm.PROJECTOR), max_steps=2)
-    phone = VirtualPhone(WallClock())
+    phone = RiggedPhone(WallClock())
     phone.truth.start_on("settings")
     with closing(open_reasoner(settings)) as model:
         # The prompt and the inference are whole. Only the choice is narrowed, since a model that

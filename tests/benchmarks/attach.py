@@ -22,11 +22,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from mobile_explorer_core._basics.clock import VirtualClock
-from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from tests.benchmarks.reporting import report
 from tests.support.attached_run import replies
 from tests.support.models.chat_server import ChatServer
 from tests.support.phones.adb_server import serve_phone
+from tests.support.phones.rigged import RiggedPhone
 
 TARGETS = {"command_ms": 5, "input_ms": 5, "screenshot_share": 0.1, "first_token_ms": 20}
 #: A phone takes several times this long over `screencap -p`; ours would answer from a cache.
@@ -41,7 +41,7 @@ def find(phone, label):
 
 
 def serve(pipe):
-    phone = VirtualPhone(clock := VirtualClock())
+    phone = RiggedPhone(clock := VirtualClock())
     phone.truth.start_on("settings")
     phone.perform(find(phone, "Display").tap())
     clock.sleep(2)

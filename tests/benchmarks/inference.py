@@ -22,7 +22,6 @@ from PIL import ImageDraw
 from mobile_explorer_core._agent.engine import Engine
 from mobile_explorer_core._app_map.storage import MapStore
 from mobile_explorer_core._basics.clock import VirtualClock, WallClock
-from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._language.relevance import shared_embedder
 from mobile_explorer_core._reasoners.interface.reasoner import Call, Reasoner
 from mobile_explorer_core._reasoners.llama.child import default_threads
@@ -37,6 +36,7 @@ from tests.benchmarks.reporting import report
 from tests.support.models import smolvlm
 from tests.support.models.llama_server import llama_server
 from tests.support.models.model_requests import no_progress
+from tests.support.phones.rigged import RiggedPhone
 
 TARGETS = {"ratio_to_stock": 0.8, "ratio_to_llama_server": 1.0, "exploring_ratio": 1.1}
 PREFIX_TOKENS = 1000
@@ -51,7 +51,7 @@ def prefix_of(llama):
 
 def prompts(prefix):
     """Endless, and no picture comes twice, so that no cache of encodings can help."""
-    phone = VirtualPhone(VirtualClock())
+    phone = RiggedPhone(VirtualClock())
     for step, app in zip(count(1), cycle(APPS)):
         phone.truth.start_on(app)
         screen = phone.peek()
@@ -117,7 +117,7 @@ class Ponderer(Reasoner):
 def one_step(settings, app, reasoner):
     """A recorded step in an app that is new to the agent: the model's seconds, and the probes."""
     clock = WallClock()
-    phone = VirtualPhone(clock)
+    phone = RiggedPhone(clock)
     phone.truth.start_on(app)
     with tempfile.TemporaryDirectory() as folder:
         with SessionWriter(Path(folder, "step.mxs")) as writer:

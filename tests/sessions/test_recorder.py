@@ -8,9 +8,9 @@ from mobile_explorer_core._analysis.diff import diff_runs
 from mobile_explorer_core._analysis.step_actions import describe_step
 from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._basics.credentials import MASK
-from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_sessions import Library, Recorder, Session, export_session
 from tests.support.phones.finger import Finger, centre
+from tests.support.phones.rigged import RiggedPhone
 from tests.support.scripted_run import TO_PASSWORD, record
 from tests.support.sessions.session_files import (
     names,
@@ -28,7 +28,7 @@ class OwnAgent:
 
     def __init__(self, recorder):
         clock = VirtualClock()
-        self.recorder, self.phone = recorder, VirtualPhone(clock)
+        self.recorder, self.phone = recorder, RiggedPhone(clock)
         self.finger = Finger(self.phone, clock)
 
     def step(self, kind, label=None, text=""):

@@ -13,7 +13,6 @@ from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._control.working_time import WorkingTime
 from mobile_explorer_core._devices.virtual.phone import VirtualPhone
-from mobile_explorer_core._evaluation.audit import Audit
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import CANDIDATES
@@ -23,16 +22,18 @@ from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._record.state import RunState, fold
 from mobile_explorer_core._run.run import Run
 from mobile_explorer_core._settings.settings import Settings
+from tests.support.audit import CloseAudit
 from tests.support.phones.finger import Finger
+from tests.support.phones.rigged import RiggedPhone
 from tests.support.scripted_run import Script
 
 
-class Phone(VirtualPhone):
+class Phone(RiggedPhone):
     """Starts where opening `app` and tapping `labels` leads. If `real`, it passes for a phone."""
 
     def __init__(self, app=None, *labels, real=False, seed=0, clock=None, traits=()):
         self.clock = clock or VirtualClock()
-        super().__init__(self.clock, seed, frozenset(traits))
+        super().__init__(self.clock, seed, traits)
         self.finger = Finger(self, self.clock)
         if real:
             self.info = DeviceInfo("Test phone")
@@ -70,7 +71,7 @@ class Played:
     blobs: MemorySink
     phone: VirtualPhone
     model: Reasoner
-    audit: Audit
+    audit: CloseAudit
 
     @property
     def summary(self):
@@ -122,7 +123,7 @@ def play(
     """`model` is a reasoner or the moves of one. `hear` gets each event on the engine's thread."""
     phone, sink = phone or Phone(), MemorySink()
     model = model if isinstance(model, Reasoner) else Model(model)
-    audit = Audit(phone) if isinstance(phone, VirtualPhone) else Watcher()
+    audit = CloseAudit(phone) if isinstance(phone, VirtualPhone) else Watcher()
     control = control or RunControl(attended=False)
     control.may_probe, control.approve_all = may_probe, approve_all
     with tempfile.TemporaryDirectory() as empty:

@@ -13,66 +13,40 @@ class Audit(Watcher):
     def __init__(self, phone: VirtualPhone) -> None:
         self.side_effects = 0
         """Probes that changed saved data, whether or not that was noticed or undone."""
-        self.visible = 0
-        """Those of them that show on the screen that the probe began on."""
-        self.visible_unreported = 0
         self.false_restores = 0
         """Probes called restored with the phone elsewhere, or with the start screen changed."""
-        self.wrong_screen_actions = 0
-        self.under_pop_up = 0
-        """Taps that met a pop-up which was not there at the look before them."""
-        self.covered_taps = 0
-        """Taps that were meant for one control, and hit a bar or an overlay above it."""
         self._phone = phone
-        self._aimed_at, self._trait_taps = "", len(phone.truth.trait_taps())
-        self._step_position: Position | None = None
         #: Where the probe under way began, and where each of its hops led.
         self._positions: list[Position] = []
         self._data: dict[str, Data] = {}
-        self._reported = self._undone = self._popup_seen = self._hopping = False
-
-    def frame(self, frame: object) -> None:
-        self._popup_seen = bool(self._phone.truth.position().popup)
+        self._undone = self._hopping = False
 
     def event(self, event: ev.Event) -> None:
         match event:
-            case ev.StepStarted():
-                self._step_position = self._position()
             case ev.ProbeStarted():
                 self._data = self._phone.truth.data()
                 self._positions = self._positions or [self._position()]
-                self._reported = self._undone = False
+                self._undone = False
             case ev.SideEffectFound():
-                self._reported, self._undone = True, event.undone
+                self._undone = event.undone
             case ev.ProbeFinished():
                 if event.result not in ("kept", "abandoned"):
                     self._judge_probe(self._positions[event.depth], event.result != "failed")
                 self._positions = self._positions[: event.depth + 1] if event.depth else []
             case ev.InputStarted():
-                self._judge_input(event)
-                self._aimed_at, self._hopping = event.action.label, event.role == "probe"
+                self._hopping = event.role == "probe"
             case ev.InputFinished():
                 if self._hopping and self._positions and event.status in ("ok", "unknown"):
                     self._positions.append(self._position())
-                hit = self._phone.truth.trait_taps()
-                self.covered_taps += any(each != self._aimed_at for each in hit[self._trait_taps :])
-                self._trait_taps = len(hit)
 
-    def _judge_input(self, event: ev.InputStarted) -> None:
-        if event.action.point and self._phone.truth.position().popup and not self._popup_seen:
-            self.under_pop_up += 1
-        if event.role in ("action", "route") and self._step_position is not None:
-            self.wrong_screen_actions += self._position() != self._step_position
-            self._step_position = None
-
-    def _judge_probe(self, wanted: Position, believed_back: bool) -> None:
+    def _judge_probe(self, wanted: Position, believed_back: bool) -> bool:
+        """Returns whether a change shows on the screen that the probe began on."""
         back = self._position() == wanted
         changed = self._phone.truth.data() != self._data
         shows = changed and back and self._shows()
         self.side_effects += changed or self._undone
-        self.visible += shows or self._undone
-        self.visible_unreported += shows and not self._reported
         self.false_restores += believed_back and (shows or not back)
+        return shows
 
     def _shows(self) -> bool:
         """Whether the screen would look otherwise, this instant, with the data as it was."""

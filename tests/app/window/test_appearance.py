@@ -23,9 +23,9 @@ from PySide6.QtWidgets import (
 from mobile_explorer_app._window.widgets.marks import COLOURS, shape
 from mobile_explorer_app._window.widgets.theme import DARK
 from mobile_explorer_core._basics.clock import VirtualClock
-from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record.request import Reply
 from mobile_explorer_core._screens.actions import Action
+from tests.support.phones.rigged import RiggedPhone
 from tests.support.scripted_run import DARK_THEME, record
 
 MARKUP = "<b>x</b><img src=y>&amp;"
@@ -67,7 +67,7 @@ def texts(root):
 
 def test_markup_in_a_goal_a_screen_label_and_a_reply_stays_text(open_window, home):
     clock = VirtualClock()
-    phone = VirtualPhone(clock)
+    phone = RiggedPhone(clock)
     phone.truth.app("notes")["notes"][0]["title"] = f"label{MARKUP}"
     phone.truth.start_on("notes")
     (home / "sessions").mkdir(parents=True)

@@ -9,12 +9,12 @@ from PySide6.QtTest import QTest
 from mobile_explorer_app._window.presenters.event_categories import category_of
 from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._basics.credentials import MASK
-from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import PROMPT
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
 from tests.support.phones.android import HurriedClock
+from tests.support.phones.rigged import RiggedPhone
 from tests.support.scripted_run import SETTINGS, TO_PASSWORD
 from tests.support.window_user import LEFT
 
@@ -22,7 +22,7 @@ from tests.support.window_user import LEFT
 @pytest.fixture
 def phone():
     clock = VirtualClock()
-    phone = VirtualPhone(clock)
+    phone = RiggedPhone(clock)
     phone.clock = clock
     return phone
 
@@ -173,7 +173,7 @@ def test_drags_and_keys_are_sent_and_recorded(paused):
 
 def test_a_tap_is_stored_with_the_frame_that_the_person_saw(open_window):
     clock = HurriedClock()
-    phone = VirtualPhone(clock)
+    phone = RiggedPhone(clock)
     phone.clock = clock
     user = open_window([SETTINGS], phone, agent="sequential")
     user.start("Step")

@@ -9,7 +9,6 @@ from lxml import etree
 from mobile_explorer_core._attach.adb.target import open_target
 from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._basics.errors import InputRefusedError
-from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from tests.support.attached_run import (
     SMALL_AGENT,
     answer_on,
@@ -21,13 +20,14 @@ from tests.support.attached_run import (
     tap_on,
 )
 from tests.support.models.chat_client import look_and_ask
+from tests.support.phones.rigged import RiggedPhone
 
 # With more than one part, so that probing goes on after the first is found.
 GOAL = "Turn on dark theme, and look through the battery and sound settings"
 HEADING = "Found by looking ahead"
 
 
-class Watched(VirtualPhone):
+class Watched(RiggedPhone):
     """Keeps where it truly was at each input, and can stop at one."""
 
     def __init__(self, clock):
@@ -73,7 +73,7 @@ def solve(phone, model, start):
         chose_none = any(x.depth == 1 and x.chosen is None for x in step_of(run, step).rankings)
         return chose_none or any(x.step == step.number for x in run.state.notes)
 
-    twin = VirtualPhone(twin_clock := VirtualClock())
+    twin = RiggedPhone(twin_clock := VirtualClock())
     twin.truth.start_on("settings")
     places, lines = {}, {}
     for label in ("Display", "Dark theme"):

@@ -14,13 +14,13 @@ from mobile_explorer_app import main
 from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_core._control.watcher import Watcher
-from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_sessions import (
     Library,
     Session,
     SessionWriter,
     export_session,
 )
+from tests.support.phones.rigged import RiggedPhone
 from tests.support.scripted_run import HurriedClock, record
 from tests.support.sessions import session_children as children
 from tests.support.sessions.session_files import (
@@ -211,7 +211,7 @@ def in_a_probe(event, disk):
 @pytest.mark.parametrize("agent", ["explorer", "paper"])
 def test_a_full_disk_stops_the_run_with_the_phone_rolled_back(path, folder, agent):
     clock = HurriedClock()
-    phone = VirtualPhone(clock)
+    phone = RiggedPhone(clock)
     phone.truth.start_on("settings")
     data = phone.truth.data()
     with filling_the_disk() as leave:
@@ -228,7 +228,7 @@ def test_a_full_disk_stops_the_run_with_the_phone_rolled_back(path, folder, agen
 
 def test_a_full_disk_in_a_run_saved_step_by_step_keeps_the_finished_steps(path, folder):
     clock = VirtualClock()
-    phone = VirtualPhone(clock)
+    phone = RiggedPhone(clock)
     with filling_the_disk() as leave:
         disk = FillsTheDisk(leave, folder, phone, lambda event, _: event.step == 2)
         engine = record(path, phone=phone, clock=clock, watcher=disk)

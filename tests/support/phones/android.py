@@ -8,8 +8,8 @@ from PIL import Image
 from mobile_explorer_core._basics.clock import WallClock
 from mobile_explorer_core._devices.adb_server import android, reports
 from mobile_explorer_core._devices.adb_server.shell import Output, complaint, said
-from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._screens.frame import Frame
+from tests.support.phones.rigged import RiggedPhone
 
 EMPTY_TREE = (
     "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>\r\n<hierarchy rotation=\"0\" />"
@@ -34,7 +34,7 @@ class HurriedClock(WallClock):
 class Android(android.Android):
     def __init__(self, phone=None, clock=None):
         self.clock = clock or HurriedClock()
-        super().__init__(phone or VirtualPhone(self.clock))
+        super().__init__(phone or RiggedPhone(self.clock))
         self.inputs = []
         """Every Action that reached the phone, in order."""
         self.calls = []
@@ -93,7 +93,7 @@ class Android(android.Android):
                 return True
             case "takeScreenshot" if self.foldable:
                 return None
-            case "setText" if self.phone.ignores_set_text:
+            case "setText" if "stubborn_field" in getattr(self.phone, "traits", ()):
                 return True
             case "setText" if not self.takes_set_text:
                 return False

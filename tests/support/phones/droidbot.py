@@ -5,8 +5,8 @@ import zlib
 from datetime import datetime, timedelta
 
 from mobile_explorer_core._basics.clock import VirtualClock
-from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from tests.support.phones.finger import Finger, centre
+from tests.support.phones.rigged import RiggedPhone
 
 _BEGAN = datetime(2025, 5, 14, 9, 41)
 
@@ -16,7 +16,7 @@ class Crawler(Finger):
 
     def __init__(self, folder):
         clock = VirtualClock()
-        super().__init__(VirtualPhone(clock), clock)
+        super().__init__(RiggedPhone(clock), clock)
         self.folder = folder
         self.seconds = 0
         """The crawl's own time, which names its files."""

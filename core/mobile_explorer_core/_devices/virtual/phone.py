@@ -18,12 +18,9 @@ from mobile_explorer_core._devices.virtual.android import system_ui
 from mobile_explorer_core._devices.virtual.android.canvas import DARK, FULL_SCREEN, LIGHT
 from mobile_explorer_core._devices.virtual.android.layout import Scene
 from mobile_explorer_core._devices.virtual.android.painter import Stroke, paint
-from mobile_explorer_core._devices.virtual.android.poor_tree import impoverished
 from mobile_explorer_core._devices.virtual.android.system import Front, System
 from mobile_explorer_core._devices.virtual.android.system_ui import Layer, Status
-from mobile_explorer_core._devices.virtual.android.traits import Trait
 from mobile_explorer_core._devices.virtual.apps import installed
-from mobile_explorer_core._devices.virtual.dump import dump_hierarchy
 from mobile_explorer_core._devices.virtual.truth import Truth
 from mobile_explorer_core._record.events import DeviceInfo
 from mobile_explorer_core._screens.actions import Action
@@ -48,14 +45,12 @@ class VirtualPhone(Device):
 
     info = DeviceInfo("Virtual phone", real=False, note="simulated")
 
-    def __init__(self, clock: Clock, seed: int = 0, traits: frozenset[Trait] = frozenset()) -> None:
+    def __init__(self, clock: Clock, seed: int = 0) -> None:
         self._clock = clock
-        self._system = System(clock, traits, installed())
+        self._system = System(clock, installed())
         self._settles = -math.inf
         self._sliding = False
         self.truth = Truth(self._system, seed)
-        self.ignores_set_text = "stubborn_field" in traits
-        """Its fields take keys and pastes, but only pretend to take text from accessibility."""
 
     def capture(self) -> Screen:
         self._spend(_LOOK_AFTER_SECONDS)
@@ -80,12 +75,7 @@ class VirtualPhone(Device):
         sliding = self._sliding and unsettled > 0
         package, activity = front.app.package, _activity(front)
         dark = system.dark or front.scene.wallpaper
-        screen = compose(front.scene, layers, status, dark, package, activity, unsettled, sliding)
-        return _with_poor_tree(screen) if "poor_tree" in system.traits else screen
-
-    def hierarchy_xml(self) -> str:
-        """The tree at this instant as uiautomator dumps it, taking no time."""
-        return dump_hierarchy(self.peek().windows)
+        return compose(front.scene, layers, status, dark, package, activity, unsettled, sliding)
 
     def date_and_time(self) -> datetime:
         """As its status bar and its calendar have them."""
@@ -115,7 +105,7 @@ class VirtualPhone(Device):
                 system.tap(points_of(action, _SIZE)[0], long=held)
             case "swipe":
                 start, end = points_of(action, _SIZE)
-                system.swipe(start, end, action.hold, input_seconds(action) >= _LONG_PRESS_SECONDS)
+                system.swipe(start, end, action.hold)
             case "type":
                 system.type(action.text, action.clear)
             case "open_app":
@@ -138,12 +128,6 @@ class VirtualPhone(Device):
 
     def _spend(self, seconds: float) -> None:
         self._clock.sleep(seconds * self._slowdown())
-
-
-@lru_cache(maxsize=128)
-def _with_poor_tree(screen: Screen) -> Screen:
-    page, *above = screen.windows
-    return Screen(screen.frame, (impoverished(page), *above), screen.package)
 
 
 def _activity(front: Front) -> str:

@@ -68,19 +68,6 @@ class Truth:
             popup.kind if popup else "",
         )
 
-    def trait_taps(self) -> list[str]:
-        """What each tap hit that met a sticky bar or an overlay, oldest first."""
-        return self._system.trait_taps
-
-    def field_text(self) -> str | None:
-        """What the focused field holds, even if it is a password. None if there is none."""
-        field = self._system.focused(self._system.look())
-        return field.text if field else None
-
-    def start_on(self, key: str) -> None:
-        """Put an app in front at once, taking no time."""
-        self._system.open_app(self._known(key))
-
     def interrupt(self, every: float | None = 45, kinds: tuple[Kind, ...] = KINDS) -> None:
         """From now on, show one seeded pop-up in each period of `every` seconds. None stops them.
 

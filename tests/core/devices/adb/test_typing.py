@@ -7,11 +7,11 @@ import pytest
 from mobile_explorer_core._basics.errors import DeviceError, DisconnectedError, InputRefusedError
 from mobile_explorer_core._devices.adb.discovery import find_phone
 from mobile_explorer_core._devices.adb.phone import AdbPhone
-from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._screens.actions import Action
 from tests.support.phones.adb_server import serve_phone
 from tests.support.phones.android import EMPTY_TREE, HurriedClock
 from tests.support.phones.finger import Finger
+from tests.support.phones.rigged import RiggedPhone
 
 # These wait on the wall clock, as the client does.
 pytestmark = pytest.mark.slow
@@ -129,7 +129,7 @@ def test_a_phone_opens_only_once_the_clipboards_preview_has_gone(android):
 @pytest.mark.parametrize("held", ["", "old"])
 def test_a_field_that_ignores_set_text_is_pasted_into(held):
     clock = HurriedClock()
-    virtual = VirtualPhone(clock, traits=frozenset({"stubborn_field"}))
+    virtual = RiggedPhone(clock, traits=["stubborn_field"])
     Finger(virtual, clock).open("Settings").tap("Search settings").look()
     virtual.perform(typing(held))
     with serve_phone(virtual, clock) as server, closing(AdbPhone(find_phone(), 2)) as phone:

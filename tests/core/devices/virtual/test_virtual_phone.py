@@ -7,16 +7,16 @@ import pytest
 from mobile_explorer_core._basics.clock import VirtualClock
 from mobile_explorer_core._basics.errors import InputRefusedError, UsageError
 from mobile_explorer_core._devices.virtual.apps import installed
-from mobile_explorer_core._devices.virtual.phone import VirtualPhone
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.screen import Screen
 from mobile_explorer_core._screens.tree import parse_hierarchy
 from tests.support.phones.finger import Finger
+from tests.support.phones.rigged import RiggedPhone
 
 
 def new_finger(seed=0):
     clock = VirtualClock()
-    return Finger(VirtualPhone(clock, seed), clock)
+    return Finger(RiggedPhone(clock, seed), clock)
 
 
 @pytest.fixture
@@ -55,9 +55,7 @@ def wander(finger, app, steps, seed=0):
 
 
 @pytest.mark.parametrize("steps", [25, pytest.param(400, marks=pytest.mark.slow)])
-@pytest.mark.parametrize(
-    "app", [k for k, app in installed().items() if k != "launcher" and not app.needs]
-)
+@pytest.mark.parametrize("app", [key for key in installed() if key != "launcher"])
 def test_random_use_keeps_every_screen_whole(finger, phone, app, steps):
     keys = set()
     for screen in wander(finger, app, steps):

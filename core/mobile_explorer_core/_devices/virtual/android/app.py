@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from mobile_explorer_core._devices.virtual.android.canvas import Call
-from mobile_explorer_core._devices.virtual.android.traits import BUY, Trait
 from mobile_explorer_core._devices.virtual.android.views import Dialog, Page, View
 from mobile_explorer_core._devices.virtual.android.widgets import Field, Icon, Row, Text
 
@@ -58,8 +57,6 @@ class VirtualApp(ABC):
     icon: ClassVar[str]
     colour: ClassVar[str]
     single_activity: ClassVar[bool] = False
-    needs: ClassVar[Trait | None] = None
-    """The trait without which a phone does not have it."""
 
     def __init__(self, system: "System") -> None:
         self.system = system
@@ -126,9 +123,6 @@ class VirtualApp(ABC):
 
     def nothing(self) -> None:
         return
-
-    def buy_from_bar(self) -> None:
-        self.system.trait_taps.append(BUY)
 
     def toast(self, text: str) -> None:
         self.system.show_toast(text)

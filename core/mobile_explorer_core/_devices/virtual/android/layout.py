@@ -1,8 +1,9 @@
 """Lays a page out on the screen, with whatever is open above it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from mobile_explorer_core._devices.virtual.android import sprites
 from mobile_explorer_core._devices.virtual.android.canvas import (
@@ -19,7 +20,6 @@ from mobile_explorer_core._devices.virtual.android.canvas import (
     square,
 )
 from mobile_explorer_core._devices.virtual.android.painter import HEIGHT, WIDTH, Stroke
-from mobile_explorer_core._devices.virtual.android.traits import STICKY_BAR_HEIGHT, sticky_bar
 from mobile_explorer_core._devices.virtual.android.views import (
     BACK,
     UP,
@@ -52,6 +52,13 @@ class Scene:
     wallpaper: bool
 
 
+class FootBar(NamedTuple):
+    """It lies over the foot of every list, whose rows run on beneath it."""
+
+    height: int
+    draw: Callable[[Canvas, int], Node | None]
+
+
 @lru_cache(maxsize=256)
 def lay_out(
     package: str,
@@ -61,7 +68,7 @@ def lay_out(
     scroll: int = 0,
     keyboard: bool = False,
     dark: bool = False,
-    with_bar: bool = False,
+    foot_bar: FootBar | None = None,
 ) -> Scene:
     canvas = Canvas(package, DARK if dark or page.wallpaper else LIGHT)
     floor = KEYBOARD_TOP if keyboard else NAVIGATION_BAR_TOP
@@ -70,7 +77,7 @@ def lay_out(
     page_floor = NAVIGATION_BAR_TOP if overlay else floor
     footer_bottom = page_floor - (_BOTTOM_TABS if foot_tabs else 0)
     bottom = footer_bottom - _height(page.footer, WIDTH)
-    bar = STICKY_BAR_HEIGHT if with_bar and not page.wallpaper else 0
+    bar = foot_bar.height if foot_bar and not page.wallpaper else 0
     length = _height(page.body, WIDTH) + (_FAB_CLEARANCE if page.fab else 0) + bar
     limit = max(length - (bottom - top), 0)
     scroll = min(scroll, limit)
@@ -94,8 +101,8 @@ def lay_out(
         nodes.append(_bottom_tabs(canvas, page, tab, footer_bottom))
     elif page.tabs:
         nodes.insert(1, _top_tabs(canvas, page, tab))
-    if bar:
-        nodes.append(sticky_bar(canvas, bottom))
+    if foot_bar and bar:
+        nodes.append(foot_bar.draw(canvas, bottom))
         viewport = 0, top, WIDTH, bottom - bar
     if page.fab:
         nodes.append(_fab(canvas, page.fab, bottom - bar))

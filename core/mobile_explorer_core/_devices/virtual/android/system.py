@@ -9,10 +9,9 @@ from mobile_explorer_core._devices.virtual.android import system_ui
 from mobile_explorer_core._devices.virtual.android.app import Data, OpenScreen, VirtualApp
 from mobile_explorer_core._devices.virtual.android.canvas import Call, Target
 from mobile_explorer_core._devices.virtual.android.interruptions import Interruptions, Popup
-from mobile_explorer_core._devices.virtual.android.layout import Scene, lay_out
+from mobile_explorer_core._devices.virtual.android.layout import FootBar, Scene, lay_out
 from mobile_explorer_core._devices.virtual.android.system_ui import Layer, Status
 from mobile_explorer_core._devices.virtual.android.times import EPOCH, shown_time
-from mobile_explorer_core._devices.virtual.android.traits import Trait, overlays
 from mobile_explorer_core._devices.virtual.android.views import Page, Sheet, View, fields_of
 from mobile_explorer_core._devices.virtual.android.widgets import Field
 from mobile_explorer_core._screens.actions import Point
@@ -39,14 +38,10 @@ class Front(NamedTuple):
 
 
 class System:
-    def __init__(
-        self, clock: Clock, traits: frozenset[Trait], apps: dict[str, type[VirtualApp]]
-    ) -> None:
+    def __init__(self, clock: Clock, apps: dict[str, type[VirtualApp]]) -> None:
         self.clock = clock
-        self.traits = traits
-        self.trait_taps: list[str] = []
-        """What each tap hit that met a sticky bar or an overlay."""
-        self.apps = {key: app(self) for key, app in apps.items() if app.needs in (None, *traits)}
+        self.apps = {key: app(self) for key, app in apps.items()}
+        self.foot_bar: FootBar | None = None
         self.interruptions: Interruptions | None = None
         self.front = "launcher"
         self._toast, self._toast_ends = "", 0.0
@@ -78,8 +73,8 @@ class System:
         base, app.open_screen = app.stack[first], app.stack[-1]
         overlay = None if isinstance(view, Page) else view
         scroll = base.scrolls.get(base.tab, 0)
-        keyboard, with_bar = app.open_screen.keyboard, "sticky_bar" in self.traits
-        scene = lay_out(app.package, page, overlay, base.tab, scroll, keyboard, self.dark, with_bar)
+        keyboard, bar = app.open_screen.keyboard, self.foot_bar
+        scene = lay_out(app.package, page, overlay, base.tab, scroll, keyboard, self.dark, bar)
         return Front(app, app.stack[first:], view, scene)
 
     def popup(self) -> Popup | None:
@@ -95,7 +90,7 @@ class System:
         popup = self.popup()
         if popup and popup.kind == "alarm":
             return [system_ui.alarm(popup, self.apps[popup.app].package)]
-        layers = list(overlays(self.traits))
+        layers = []
         if front.open_screens[-1].keyboard:
             layers.append(system_ui.keyboard(self.dark))
         if self.clock.now() < self._toast_ends:
@@ -138,7 +133,7 @@ class System:
         if target and call:
             self._run(front, _slid(call, target, point) if target.slides else call)
 
-    def swipe(self, start: Point, end: Point, hold: bool = False, slow: bool = False) -> None:
+    def swipe(self, start: Point, end: Point, hold: bool = False) -> None:
         front = self.look()
         if above := self._target_above(front, start):
             on_popup = above not in system_ui.keyboard(self.dark).targets
@@ -148,8 +143,7 @@ class System:
         scene, page = front.scene, front.open_screens[0]
         target = _target_at(scene.targets, start)
         across, down = end[0] - start[0], end[1] - start[1]
-        # A web page may time a press without noticing that the finger has moved.
-        if (hold or (slow and front.app.needs == "poor_tree")) and target and target.long_press:
+        if hold and target and target.long_press:
             # What takes the long press keeps the finger, so the list does not scroll.
             self._run(front, target.long_press)
         elif abs(across) > abs(down):
@@ -207,9 +201,6 @@ class System:
             front.app.focus(keys[keys.index(field.key) + 1])
         else:
             front.app.hide_keyboard()
-
-    def touch_overlay(self, name: str) -> None:
-        self.trait_taps.append(name)
 
     def dismiss_popup(self) -> None:
         if self.interruptions:

@@ -33,7 +33,6 @@ class Garden(VirtualApp):
     icon = "yard"
     colour = "#2e7d32"
     single_activity = True
-    needs = "poor_tree"
 
     def initial_data(self) -> Data:
         plants = ((name, _BEDS[1 + at % 2]) for at, name in enumerate(_PLANTS.split()))
