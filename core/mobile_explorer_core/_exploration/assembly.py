@@ -2,6 +2,7 @@
 
 import random
 
+from mobile_explorer_core._basics.password_words import passwords_in
 from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._exploration.blind_rollback import BlindRollback
 from mobile_explorer_core._exploration.branching import BranchingExplorer
@@ -14,6 +15,7 @@ from mobile_explorer_core._exploration.rankers import LookAheadRanker, Ranker
 from mobile_explorer_core._exploration.scoring import GoalScorer
 from mobile_explorer_core._exploration.side_effects import SideEffects
 from mobile_explorer_core._exploration.verified_rollback import VerifiedRollback
+from mobile_explorer_core._record.secret_search import SecretSearch
 from mobile_explorer_core._settings.settings import Settings
 
 
@@ -25,6 +27,8 @@ def build_explorer(
     phone.verifier.tune(settings.delta, thorough=agent.verified_rollback)
     # On a real phone, no setting lifts the gate.
     gate = Gate(phone, memory, settings, embedder, agent.safety_gate or phone.device.info.real)
+    # A replay has the goal without its passwords, and must rank alike.
+    goal = SecretSearch(set(passwords_in(goal))).mask(goal)
     scorer = GoalScorer(goal, embedder, phone.app_names.values())
     pace = Pace(agent.adaptive_budget)
     chance = None if agent.ranked_probing else random.Random(settings.seed)

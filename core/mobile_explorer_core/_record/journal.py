@@ -76,6 +76,7 @@ class Journal:
         self._now = now
         self._seq = 0
         self._kept: set[str] = set()
+        self._latest: Screen | None = None
         self._shown: tuple[Box, ...] = ()
         self._painted: dict[str, str] = {}
         self._searched: set[int] = set()
@@ -137,6 +138,7 @@ class Journal:
     def conceal(self, secret: str) -> None:
         self.secrets.add(secret)
         self._write(self._sink.conceal, secret)
+        self._shown = boxes_showing(self._latest, self.secrets) if self._latest else ()
 
     def conceal_named_in(self, prompt: Prompt) -> None:
         """For another agent's prompt. Ours holds only what has been recorded before."""
@@ -157,7 +159,7 @@ class Journal:
         return kind.store(value, lambda data: self.keep(hashlib.sha256(data).hexdigest(), data))
 
     def screen(self, screen: Screen) -> ScreenRef:
-        self._shown = boxes_showing(screen, self.secrets)
+        self._latest, self._shown = screen, boxes_showing(screen, self.secrets)
         if screen not in self._refs:
             self._conceal_shown(screen)
             elements = self.detail(ELEMENTS, screen.elements)

@@ -49,7 +49,7 @@ def screen_of(blobs: Blobs, ref: ev.ScreenRef) -> Screen:
     tree = TREE.load(blobs, ref.tree)
     return Screen(
         frame,
-        _nested(tree.nodes),
+        nested(tree.nodes),
         ref.package,
         tree.activity,
         tree.problem,
@@ -173,7 +173,7 @@ def _flat(windows: tuple[Node, ...]) -> Iterator[tuple[int, Node]]:
         waiting += [(depth + 1, child) for child in reversed(node.children)]
 
 
-def _nested(nodes: tuple[RecordedNode, ...]) -> tuple[Node, ...]:
+def nested(nodes: tuple[RecordedNode, ...]) -> tuple[Node, ...]:
     found: dict[int, list[Node]] = {}
     for each in reversed(nodes):
         below = found.pop(each.depth + 1, []) if each.depth < MAX_DEPTH else []

@@ -1,6 +1,8 @@
 """Whether a screen is the one that a taped reply was made for."""
 
+import glob
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from itertools import zip_longest
 
 from mobile_explorer_core._basics.credentials import MASK
@@ -11,7 +13,7 @@ from mobile_explorer_core._replay.clocks import (
     without_clocks,
 )
 from mobile_explorer_core._screens.element import Element
-from mobile_explorer_core._screens.frame import hamming
+from mobile_explorer_core._screens.frame import hamming, phash_of
 from mobile_explorer_core._screens.pixels import changed_regions, is_fleeting, not_the_app, patched
 from mobile_explorer_core._screens.screen import Screen, is_unlisted
 from mobile_explorer_core._screens.tree import Bounds, area, centre
@@ -35,12 +37,13 @@ def screen_difference(recorded: Screen, then: Period, live: Screen, now: Period)
             if difference := _element_difference(was, then, has, now, min(live.size)):
                 return difference
         if not (is_unlisted(recorded) or is_unlisted(live)):
-            far = hamming(recorded.frame.phash, live.frame.phash) > _ANOTHER_PICTURE_BITS
+            shown = phash_of(patched(live, recorded, _painted(recorded)))
+            far = hamming(recorded.frame.phash, shown) > _ANOTHER_PICTURE_BITS
             return "the picture is another" if far else ""
     if recorded.frame.black or live.frame.black:
         return "a picture is black, so nothing shows that the screen is the same"
     clocks = [*_clocks(recorded, then), *_clocks(live, now)]
-    region = picture_difference(recorded, live, clocks)
+    region = picture_difference(recorded, live, [*clocks, *_painted(recorded)])
     return f"the picture differs near {centre(region)}" if region else ""
 
 
@@ -73,9 +76,19 @@ def _reads_alike(was: Element, then: Period, has: Element, now: Period) -> bool:
         return False
     texts = ((was.label, has.label), (was.detail, has.detail), (was.value, has.value))
     return all(
-        old == new or (old == MASK and new) or same_but_for_clocks(old, new, then, now)
+        old == new or _is_unmasked(old, new) or same_but_for_clocks(old, new, then, now)
         for old, new in texts
     )
+
+
+def _is_unmasked(old: str, new: str) -> bool:
+    return MASK in old and fnmatchcase(new, "?*".join(map(glob.escape, old.split(MASK))))
+
+
+def _painted(recorded: Screen) -> list[Bounds]:
+    """Where the record has painted over a password."""
+    nodes = (node for window in recorded.windows for node in window.walk())
+    return [x.bounds for x in nodes if MASK in x.text or (MASK in x.description and not x.children)]
 
 
 def _told(element: Element | None) -> str:

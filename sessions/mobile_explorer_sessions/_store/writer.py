@@ -8,12 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from sqlalchemy import func, literal_column, select
+from sqlalchemy import Connection, func, literal_column, select
 
 from mobile_explorer_core._basics.credentials import MASK, without_credentials
 from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_core._basics.password_words import passwords_in
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.shown_passwords import painted_over, pictures_showing
+from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions._secrets.masking import Masker, typed_passwords
 from mobile_explorer_sessions._store import annotations, payloads, schema, side_files
 from mobile_explorer_sessions._store.creation import create
@@ -110,7 +112,7 @@ class SessionWriter:
             self._commit()
 
     def conceal(self, secret: str) -> None:
-        """Mask `secret` in all the text recorded so far, and in all that follows."""
+        """Mask `secret` in all that has been recorded so far, and in the text that follows."""
         if not secret.strip(MASK) or secret in self.secrets:
             return
         typed_passwords.add(secret)
@@ -121,7 +123,7 @@ class SessionWriter:
             forms = [secret, stored_as] if stored_as.strip(MASK) else [secret]
             self.secrets.add(secret)
             self._masker = Masker(self.secrets)
-            if self._rewrite(Masker(forms)):
+            if self._rewrite(Masker(forms), self._paint(forms)):
                 # Replaced rows linger in free space and in the log until both are rebuilt.
                 self._connection.exec_driver_sql("VACUUM")
                 pragma(self._connection, "wal_checkpoint(TRUNCATE)")
@@ -187,14 +189,23 @@ class SessionWriter:
         self._connection.commit()
         self._events, self._blobs, self._pending_bytes = [], {}, 0
 
-    def _rewrite(self, masker: Masker) -> bool:
+    def _paint(self, secrets: list[str]) -> dict[str, Frame]:
+        """By its old name, each stored picture that showed one, painted over."""
+        stored = self._connection.execute(select(schema.events.c.payload).order_by("seq"))
+        events, blobs = [payloads.load(each) for (each,) in stored], _Stored(self._connection)
+        return {
+            sha: painted_over(Frame(blobs.blob(sha)), boxes)
+            for sha, boxes in pictures_showing(events, blobs, secrets)
+        }
+
+    def _rewrite(self, masker: Masker, painted: dict[str, Frame]) -> bool:
         """Mask what is stored. Returns whether there was anything to mask."""
         execute, blobs, events = self._connection.execute, schema.blobs, schema.events
-        renamed: dict[str, str] = {}
+        renamed = {sha: frame.sha for sha, frame in painted.items() if frame.sha != sha}
         is_json = func.hex(func.substr(blobs.c.data, 1, 1)).in_(["7B", "5B"])
         # A piece was stored before whatever names it, and so is renamed before that.
         in_order = select(blobs).where(is_json).order_by(literal_column("rowid"))
-        masked_blobs = []
+        masked_blobs = [(frame.sha, frame.data) for frame in painted.values()]
         for sha, stored in execute(in_order):
             name, data = masker.blob(sha, stored, renamed)
             if name != sha:
@@ -224,6 +235,17 @@ class SessionWriter:
         self._connection.commit()
         self._renamed = renamed | {old: renamed.get(new, new) for old, new in self._renamed.items()}
         return rewritten
+
+
+class _Stored:
+    """The blobs, for the thread that is writing them."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def blob(self, sha: str) -> bytes:
+        found = self._connection.execute(select(schema.blobs.c.data).filter_by(sha=sha))
+        return bytes(found.scalar_one())
 
 
 def _check_size(what: str, size: int, limit: int) -> None:

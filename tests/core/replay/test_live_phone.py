@@ -85,3 +85,16 @@ def test_each_reply_gets_its_own_password_spelt_for_where_it_stands():
     passwords = {2: 'a"b', 5: "other"}
     assert revealed(f'{{"text": "{MASK}"}} or {MASK}', 1, passwords) == r'{"text": "a\"b"} or a"b'
     assert [revealed(MASK, step, passwords) for step in (3, 9)] == ["other", "other"]
+
+
+@pytest.mark.slow
+def test_a_run_whose_screen_showed_a_password_repeats(tmp_path):
+    def phone(shown="Key hunter2-old, until May"):
+        return pages(Display=[f"={shown}", "?Dark theme"])
+
+    goal = "Turn on dark theme with the password hunter2-old"
+    path = record(tmp_path / "shown.mxs", code=BLIND, phone=phone(), goal=goal)
+    assert outcome(replay(path, BLIND)) == ("same", None)
+    assert outcome(replay(path, BLIND, phone=phone())) == ("same", None)
+    other = phone("Key hunter2-old, until June")
+    assert outcome(replay(path, BLIND, phone=other)) == ("differs", 2)

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from mobile_explorer_core._agent.engine import Engine
+from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._control.run_control import Breakpoints, RunControl
 from mobile_explorer_core._evaluation.episode import Episode, run_episode
 from mobile_explorer_core._evaluation.suite import load_suite
@@ -200,6 +201,29 @@ def test_a_masked_password_is_given_again_and_never_typed_as_dots(tmp_path):
             tape, phone=(phone := Phone()), passwords={5: "another horse"}
         ).judgement.passes
         assert phone.truth.field_text() == "another horse"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("known", ["from the goal", "once it is typed"])
+def test_a_run_whose_pictures_were_painted_over_repeats(tmp_path, known):
+    word = "tethering"
+    moves = [*TO_PASSWORD, Action("type", text=word)]
+    goal = "Join Studio" + f' with the password "{word}"' * (known == "from the goal")
+    record(tmp_path / "wifi.mxs", moves, goal)
+    with open_tape(tmp_path / "wifi.mxs") as tape:
+        screens = (tape.screen(each.started.screen) for each in tape.state.steps)
+        [(screen, row)] = [(x, e) for x in screens for e in x.elements if MASK in e.label][:1]
+        assert screen.frame.image().getpixel(row.centre) == pytest.approx((128,) * 3, abs=3)
+        assert replay(tape).judgement.result == "same"
+        assert replay(tape, phone=Phone(), passwords={5: word}).judgement.passes
+
+
+@pytest.mark.slow
+def test_a_password_in_the_goal_has_no_say_in_what_is_probed(tmp_path):
+    goal = "Join Studio with the password loud-volume-77"
+    record(tmp_path / "wifi.mxs", TO_PASSWORD, goal, agent="explorer")
+    with open_tape(tmp_path / "wifi.mxs") as tape:
+        assert_repeats(tape)
 
 
 def test_a_served_models_text_is_read_anew_and_its_prompt_file_never_opened(tmp_path):

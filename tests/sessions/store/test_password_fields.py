@@ -80,3 +80,58 @@ def test_a_password_that_a_field_shows_is_painted_over_in_every_stored_picture(p
     pictures = [Frame(data).image().resize((90, 200)) for data in stored]
     assert [each.getpixel((45, 65))[1] > 100 for each in pictures] == [hidden] * 2
     assert all(min(each.getpixel((45, 150))) > 240 for each in pictures)
+
+
+def showing(*nodes):
+    rows = "".join(
+        f'<node class="android.widget.TextView" package="app" {each} bounds="[0,50][90,80]"/>'
+        for each in nodes
+    )
+    window = 'class="android.widget.FrameLayout" package="app" bounds="[0,0][90,200]"'
+    return f"<hierarchy><node {window}>{rows}</node></hierarchy>"
+
+
+def red_line(ground="white"):
+    shown = Image.new("RGB", (90, 200), ground)
+    shown.paste("red", (10, 56, 80, 74))
+    return shown
+
+
+def readable(path):
+    """For each stored picture, whether the red line shows. The rest must not be painted."""
+    read_whole(path)
+    stored = [data for (data,) in sql(path, "SELECT data FROM blobs") if data[:1] not in b"{["]
+    pictures = [Frame(data).image().resize((90, 200)) for data in stored]
+    assert all(max(each.getpixel((45, 150))) > 240 for each in pictures)
+    return sorted(each.getpixel((45, 65))[1] < 100 for each in pictures)
+
+
+@pytest.mark.parametrize(
+    ("node", "hidden"),
+    [
+        ('text="paper7lantern"', True),
+        ('text="Join Studio with paper7lantern, says Ann"', True),
+        ('content-desc="Key, paper7lantern"', True),
+        ('text="paper7la…"', True),
+        ('text="Wi-Fi password: sword9fish"', True),
+        ('text="Paper lanterns"', False),
+    ],
+)
+def test_so_is_one_that_stands_outside_a_field(path, node, hidden):
+    with Recorder("Use the password paper7lantern", path) as recorder:
+        recorder.screen(red_line(), showing(node))
+        recorder.model_call("Next?", "Tap.", pictures=[red_line().resize((45, 100))])
+        recorder.action("tap", (40, 150))
+    assert readable(path) == [not hidden] * 2
+
+
+def test_also_in_the_pictures_from_before_it_was_known(path):
+    with Recorder("Join the network", path) as recorder:
+        recorder.screen(red_line("yellow"), showing('text="Notes"'))
+        recorder.action("tap", (40, 150))
+        recorder.screen(red_line(), showing('text="paper7lantern"'))
+        recorder.model_call("Next?", "Tap.", pictures=[red_line().resize((45, 100))])
+        recorder.model_call("Next?", "The password is paper7lantern.")
+        recorder.model_call("Sure?", "Tap.", pictures=[red_line().resize((72, 160))])
+        recorder.action("tap", (40, 150))
+    assert readable(path) == [False, False, False, True]
