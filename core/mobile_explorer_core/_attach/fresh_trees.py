@@ -10,6 +10,7 @@ from mobile_explorer_core._attach.heard.slot import Slot
 from mobile_explorer_core._basics.errors import DeviceError
 from mobile_explorer_core._control.viewer import FRESH_SECONDS
 from mobile_explorer_core._record.events import Event, ModelAnswered
+from mobile_explorer_core._safety.meaning import warm_up
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._screens.screen import Screen
 
@@ -28,6 +29,25 @@ class FreshTrees:
 
     def screen(self, heard_at: float) -> Screen:
         """For an input that was heard then. It has no elements if no tree can be had."""
+        phone, screen, began = self._phone, self._newest(heard_at), time.monotonic()
+        if screen.elements:
+            phone.notice_language(screen)
+            warm_up(phone.embedder)
+        # The page may have moved on while a model was loaded.
+        return self.afresh() if time.monotonic() - began > FRESH_SECONDS else screen
+
+    def afresh(self) -> Screen:
+        phone = self._phone
+        return phone.see(self._read(None)) if phone.listened_to else phone.look()
+
+    def has_left(self, screen: Screen) -> bool:
+        """By a picture alone, which is quicker than a tree."""
+        try:
+            return is_another_picture(screen, Screen(self._phone.device.screenshot()))
+        except DeviceError:
+            return True
+
+    def _newest(self, heard_at: float) -> Screen:
         phone, ahead = self._phone, self._ahead
         self.forget()
         if rest := max(0.0, TRANSITION_SECONDS - phone.since_input):

@@ -73,6 +73,7 @@ class Inputs:
         guesses = [phone.as_recorded(guess, alone=False) for guess in reading.guesses]
         chosen = sent if offer.decided else self._review(offer, sent, shown, screen)
         if chosen == sent and not offer.decided:
+            screen = self._judged_by or screen
             chosen = sent if judge.allows_the_rest(phone, reading, guesses, screen) else None
         self._trees.forget()
         if not offer.decided and offer.given_up():
@@ -87,12 +88,15 @@ class Inputs:
         edits = reading.focus_use == "edit" or bool(reading.actions and not reading.focus_use)
         typing = edits and all(map(is_plain_typing, reading.actions)) and not reading.unknown
         # Some agents type a letter at a time. And a finger that is down must not be kept waiting.
-        goes_on = reading.lifts or (typing and self._typing and phone.outdated)
+        goes_on = typing and self._typing and phone.outdated
         self._typing = typing
         if not (phone.asks and judge.needs_tree(reading)):
             self._judged_by = None
             return seen
-        if not (earlier and goes_on):
+        # The last digit of a code moves the app on, to where Space may press a button.
+        if earlier and goes_on and judge.may_act_outside_a_field(reading):
+            goes_on = not self._trees.has_left(earlier)
+        if not (earlier and (goes_on or reading.lifts)):
             earlier = self._judged_by = self._trees.screen(offer.made)
             phone.finish_input(earlier)
         return earlier
@@ -103,19 +107,28 @@ class Inputs:
         """What a person makes of them, who sees them as `shown`; None if they may not be sent."""
         phone, chosen = self._phone, list[Action]()
         if not actions:
-            phone.hold("action")
+            self._hold(None)
         for at, (sent, action) in enumerate(zip(actions, shown, strict=True)):
             if offer.given_up():
                 return None
             # That finger was held, and judged as a tap, when it landed.
             lifts = offer.reading.lifts and at == 0
-            decided = action if lifts else phone.hold("action", action).action
+            decided = action if lifts else self._hold(action)
+            screen = self._judged_by or screen
             judged = decided is action and not offer.given_up() and (not lifts or action.end)
             if judged and not judge.allows_action(phone, sent, screen, action):
                 return None
             chosen += [sent if decided is action else decided] if decided else []
         phone.stop.poll()
         return chosen
+
+    def _hold(self, action: Action | None) -> Action | None:
+        """A word can change during a pause, and the screen still pass for the same."""
+        phone, recorded = self._phone, self._phone.journal.next_seq
+        decided = phone.hold("action", action).action
+        if self._judged_by and phone.journal.next_seq > recorded:
+            self._judged_by = self._trees.afresh()
+        return decided
 
     def _let_through(self, offer: Offer, reading: Reading, shown: list[Action]) -> None:
         phone, journal = self._phone, self._phone.journal

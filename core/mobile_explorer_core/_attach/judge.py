@@ -21,6 +21,10 @@ def needs_tree(reading: Reading) -> bool:
     return aimed or bool(reading.lands or reading.focus_use)
 
 
+def may_act_outside_a_field(reading: Reading) -> bool:
+    return bool(reading.focus_use) or any(" " in each.text for each in reading.actions)
+
+
 def aimed(reading: Reading, screen: Screen) -> Reading:
     """A call that names its control by a selector, as the actions that it comes to."""
     try:

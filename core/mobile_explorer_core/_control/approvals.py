@@ -33,12 +33,19 @@ class Approvals:
         thought: str,
         embedder: Embedder,
         also: Sequence[Action] = (),
+        redrawn: bool = False,
     ) -> bool:
-        """`also` are other actions that the phone may take it for."""
+        """`also` are other actions that the phone may take it for.
+
+        Its control is `redrawn` if the picture no longer shows the words that the tree has.
+        """
         wish = f"The model wants to {action.describe()}"
         risks = (stakes(each, screen, thought, embedder) for each in (action, *also))
         if risk := next(filter(None, risks), ""):
             return self._ask(action, f"{wish}, which may {risk}.", "Allow it?")
+        if redrawn:
+            doubt = "The picture shows other words there than the accessibility tree has."
+            return self._ask(action, f"{wish}. {doubt}", "Allow it?")
         if is_blind(action, screen) and screen.package not in self._blind_apps:
             doubt = "With no usable accessibility tree, a payment or a deletion cannot be told."
             if not self._ask(action, f"{wish}. {doubt}", "Go on in this app without approvals?"):

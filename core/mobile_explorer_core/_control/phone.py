@@ -106,7 +106,8 @@ class Phone(Viewer):
         if not self.device.info.real:
             return True
         self.notice_language(seen)
-        return self._approvals.allow(action, seen, thought, self.embedder, also)
+        redrawn = bool(action.point and self._trees.doubts(seen, action.point))
+        return self._approvals.allow(action, seen, thought, self.embedder, also, redrawn)
 
     def notice_language(self, screen: Screen) -> None:
         """Change to the multilingual model if this screen needs it. Loading is not working time."""

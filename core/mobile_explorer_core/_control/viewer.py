@@ -9,11 +9,13 @@ from mobile_explorer_core._control.early_exits import StopCheck
 from mobile_explorer_core._control.watcher import Watcher
 from mobile_explorer_core._control.working_time import WorkingTime
 from mobile_explorer_core._devices.interface.device import Device
+from mobile_explorer_core._record.events import Event, InputStarted, StepStarted
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._safety.gate import is_interrupted
 from mobile_explorer_core._screens.comparison import compare, same_layout
 from mobile_explorer_core._screens.persistence import Persistence, without_stale_tree
 from mobile_explorer_core._screens.screen import Screen
+from mobile_explorer_core._screens.stale_trees import TreeWatch
 
 #: Time to find a cable, or to unlock the phone.
 RECONNECT_SECONDS = 300
@@ -42,6 +44,8 @@ class Viewer:
         self._watcher = watcher
         self._screen: Screen | None = None
         self._persistence = Persistence()
+        self._trees = TreeWatch()
+        journal.listeners.append(self._trust_screen_at_rest)
         self._limitation = ""
         self._looked = self._mirrored = -1e9
 
@@ -79,9 +83,10 @@ class Viewer:
             self._limitation = limitation
             self.journal.note("warning", limitation)
         seen = self._persistence.apply(without_stale_tree(seen), self._looked)
-        earlier, self._screen = self._screen, seen
-        if earlier is not None:
-            seen.reuse(earlier)
+        if self._screen is not None:
+            seen.reuse(self._screen)
+        # A simulated phone's tree never lags.
+        self._screen = seen = self._trees.apply(seen) if self.device.info.real else seen
         self._watcher.frame(seen.frame)
         return seen
 
@@ -136,6 +141,10 @@ class Viewer:
                 ) from error
             self.clock.sleep(0.5)
         self.journal.note("reconnected", "The phone is back.")
+
+    def _trust_screen_at_rest(self, event: Event) -> None:
+        if isinstance(event, StepStarted | InputStarted) and self._screen:
+            self._trees.trust(self._screen)
 
 
 def _still(first: Screen, second: Screen) -> bool:

@@ -55,6 +55,11 @@ def examples_for_approvals(gates: Examples) -> Examples:
     return Examples({(each.language, each.label): each for each in every}.values())
 
 
+def warm_up(embedder: Embedder) -> None:
+    """Load what the first judgement would wait seconds for."""
+    resembled_kind("Try it out", embedder)
+
+
 def resembles(text: str, embedder: Embedder | None) -> set[str]:
     """The questions of FOR_APPROVALS to which the answer is yes."""
     if embedder is None or not any(map(str.isalpha, text)):

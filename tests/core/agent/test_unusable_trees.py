@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import pytest
+from PIL import Image, ImageDraw
 
-from mobile_explorer_core import Action, Node, Screen
+from mobile_explorer_core import Action, Frame, Node, Screen
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.sink import MemorySink
@@ -39,6 +40,50 @@ def test_the_person_is_asked_until_they_agree_to_go_on_without_approvals(yes, qu
 
     run = play("Buy it", [TAP, TAP], StillPhone(NO_TREE), control=control, hear=answer)
     assert (len(run.events(ev.Paused)), len(run.phone.sent)) == (questions, taps)
+
+
+class LaggingPhone(StillPhone):
+    """Each input draws the next page. Its tree stays that of the first."""
+
+    def __init__(self, *pages):
+        self._frames = [drawn(*each) for each in pages]
+        rows = (button(label, 500 + 200 * at) for at, label in enumerate(pages[0][0]))
+        super().__init__(replace(page(*rows), frame=self._frames.pop(0)))
+
+    def perform(self, action):
+        super().perform(action)
+        if self._frames:
+            self.screen = replace(self.screen, frame=self._frames.pop(0))
+
+
+def drawn(labels, ground="white", ink="black"):
+    image = Image.new("RGB", BLANK.size, ground) if isinstance(ground, str) else ground.copy()
+    for at, label in enumerate(labels):
+        ImageDraw.Draw(image).text((60, 560 + 200 * at), label, ink, font_size=48)
+    return Frame.from_image(image)
+
+
+ROWS = ["Display", "Sound", "Storage", "Help"]
+SKY = Image.linear_gradient("L").resize(BLANK.size).convert("RGB")
+
+
+@pytest.mark.parametrize(
+    ("then", "believed"),
+    [
+        ((["Basket", "Total $9", "Visa", "Pay now"],), False),
+        (([*ROWS[:3], "Pay now"],), False),
+        ((["Volume", *ROWS[1:]],), True),
+        ((ROWS, "black", "white"), True),
+        ((ROWS, SKY, "white"), True),
+    ],
+    ids=["another page", "another button", "other words elsewhere", "dark theme", "over a video"],
+)
+def test_a_tree_is_not_believed_once_the_picture_has_other_words(then, believed):
+    taps = [Action("tap", (540, 580)), Action("tap", (540, 1180))]
+    run = play("Get help", taps, LaggingPhone((ROWS,), then), agent="sequential")
+    assert (len(run.phone.sent), run.summary.outcome) == (
+        (2, "done") if believed else (1, "stopped")
+    )
 
 
 def test_a_control_beside_a_blank_web_page_needs_no_approval():

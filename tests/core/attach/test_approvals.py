@@ -3,14 +3,16 @@
 import json
 import re
 import socket
+import time
 
 import pytest
 
 from mobile_explorer_core._attach.adb.own_files import OwnFiles
 from mobile_explorer_core._attach.adb.shell_lines import read_line, without_inputs
-from mobile_explorer_core._control.run_control import RunControl
+from mobile_explorer_core._control.run_control import Breakpoints, RunControl
 from mobile_explorer_core._devices.adb_server import wire
 from mobile_explorer_core._devices.adb_server.shell import Output, complaint
+from mobile_explorer_core._language.relevance import Embedder
 from mobile_explorer_core._screens.actions import Action
 from tests.support.attached_run import answer_on, eventually, needs_adb, standing_by, tap_on
 from tests.support.models.chat_client import look_and_ask, meanwhile
@@ -67,6 +69,84 @@ def test_a_payment_is_judged_on_the_page_that_it_meets(start, server, finger, or
         run.shell(f"input tap {order}")
     assert "'Place order', which may spend money" in run.run.finished.error
     assert not server.android.inputs
+
+
+@pytest.mark.slow
+def test_a_tree_that_stays_while_the_page_changes_is_not_believed(start, server, finger, order):
+    finger.back().tap("Home").look()
+    usual = server.android.command
+    dumped = usual(["uiautomator", "dump", "/dev/tty"])
+    server.android.command = lambda words: dumped if "dump" in words else usual(words)
+    with start() as run:
+        run.shell("input tap 540 60")
+        finger.tap("Cart").tap("Checkout").look()
+        run.shell("screencap -p")
+        run.shell(f"input tap {order}")
+    assert "no usable accessibility tree" in run.run.finished.error
+    assert len(server.android.inputs) == 1
+
+
+@pytest.fixture
+def renamed(server, order):
+    """The order's button is called Help, until this is called. The picture stays as it is."""
+    usual, names = server.android.command, {b"Place order": b"Help"}
+
+    def command(words):
+        output = usual(words)
+        for name, other in names.items() if "dump" in words else ():
+            output = Output(output.data.replace(name, other))
+        return output
+
+    server.android.command = command
+    return names.clear
+
+
+@pytest.mark.slow
+def test_an_input_that_was_held_is_judged_on_what_shows_afterwards(start, server, order, renamed):
+    with start(attended=True) as run:
+        run.control.breakpoints = Breakpoints(before_action=True)
+        held = run.start_shell(f"input tap {order}")
+        assert not run.next_pause().question
+        renamed()
+        run.control.resume()
+        assert "spend money" in run.next_pause().question
+        run.control.decide(False)
+        answer_on(held)
+    assert not server.android.inputs
+
+
+@pytest.mark.slow
+def test_so_is_one_that_waited_for_a_model_to_load(start, server, order, renamed, monkeypatch):
+    def load_slowly(*_):
+        renamed()
+        time.sleep(0.6)
+
+    monkeypatch.setattr(Embedder, "notice_screen", load_slowly)
+    with start() as run:
+        run.shell(f"input tap {order}")
+    assert "spend money" in run.run.finished.error and not server.android.inputs
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("line", ["input text %s", "input keyevent 112"])
+def test_and_a_key_after_typing_has_moved_the_app_on(start, server, finger, order, line):
+    usual = server.android.command
+    button = rb'(text="Place order"[^>]*focused=")false'
+    server.android.command = lambda words: (
+        Output(re.sub(button, rb"\1true", usual(words).data)) if "dump" in words else usual(words)
+    )
+    finger.open("Settings").tap("Search settings").look()
+    with start() as run:
+        run.shell("input text 1234")
+        finger.open("Shop").look()
+        run.shell(line)
+    assert run.run.finished.outcome == "stopped"
+    assert len(server.android.inputs) == 1
+
+
+def test_a_tap_after_typing_meets_another_screen():
+    assert read_line("input text hello; input tap 1000 2200").unseen
+    assert not read_line("input text hello; input text again").unseen
 
 
 @pytest.mark.slow

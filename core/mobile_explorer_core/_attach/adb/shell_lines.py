@@ -65,6 +65,9 @@ class _LineReader:
         lands = self._finger.start is not was_down and self._finger.start is not None
         aimed = (x for x in meaning.actions if depends_on_screen(x) and not is_plain_typing(x))
         begins = lands if meaning.touch else any(aimed) or bool(meaning.focus_use)
+        # Typing turns a microphone into Send, and brings up suggestions.
+        touches = begins and (meaning.touch or any(each.point for each in meaning.actions))
+        typed = any(each.kind == "type" for each in so_far.actions)
         unrecorded = meaning.kind == "input" and not meaning.actions
         self._so_far = replace(
             so_far,
@@ -73,7 +76,7 @@ class _LineReader:
             unrecorded=so_far.unrecorded + (described(command),) * unrecorded,
             focus_use=meaning.focus_use or so_far.focus_use,
             lifts=so_far.lifts or bool(meaning.actions and was_down and self._is_earlier(was_down)),
-            unseen=so_far.unseen or (begins and self._moved_on),
+            unseen=so_far.unseen or (begins and self._moved_on) or bool(touches and typed),
         )
         typing = meaning.focus_use == "edit" or all(map(is_plain_typing, meaning.actions))
         self._moved_on |= words[:1] == ["sleep"] or meaning.kind == "unknown"
