@@ -32,7 +32,9 @@ def locate(file: Path) -> Path:
     return library.locate(file)
 
 
-def sessions_named(files: list[Path] | None, tag: str | None = None) -> list[Path]:
+def sessions_named(
+    files: list[Path] | None, tag: str | None = None, empty_folders: bool = False
+) -> list[Path]:
     """Each once, however often it is named."""
     from mobile_explorer_sessions import Library
 
@@ -42,7 +44,7 @@ def sessions_named(files: list[Path] | None, tag: str | None = None) -> list[Pat
             paths.append(file)
         elif found := [x for x in file.rglob("[!.]*") if x.suffix.lower() == ".mxs"]:
             paths += sorted(found)
-        else:
+        elif not empty_folders:
             raise UsageError(f"{file} holds no session (.mxs). Give a folder of sessions.")
     if not paths:
         raise UsageError("There is no session to read. Give files, a folder or a --tag of some.")
@@ -53,7 +55,7 @@ def sessions_to_ask_about(files: list[Path] | None, tag: str | None) -> list[Pat
     """Each is opened once, before a model is loaded for nothing."""
     from mobile_explorer_sessions import Session
 
-    paths = sessions_named(files, tag)
+    paths = sessions_named(files, tag, empty_folders=True)
     for path in paths:
         Session(path).close()
     return [path.resolve() for path in paths]

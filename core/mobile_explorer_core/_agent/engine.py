@@ -8,7 +8,8 @@ from mobile_explorer_core._agent.step import Stepper
 from mobile_explorer_core._control.early_exits import LookAfresh
 from mobile_explorer_core._exploration.crawl import crawl
 from mobile_explorer_core._reasoners.interface.reasoner import Reasoner
-from mobile_explorer_core._record.events import RunFinished, RunStarted, Unavailable
+from mobile_explorer_core._record.drivers import Unavailable
+from mobile_explorer_core._record.events import RunFinished, RunStarted
 from mobile_explorer_core._run.run import Driver, Driving, Run, check_goal
 from mobile_explorer_core._settings.settings import Settings
 

@@ -12,7 +12,8 @@ from mobile_explorer_core._attach.inputs import Inputs
 from mobile_explorer_core._attach.model.exchange import Over
 from mobile_explorer_core._attach.presets import Preset
 from mobile_explorer_core._control import run_control as commands
-from mobile_explorer_core._record.events import Hold, Paused, Unavailable
+from mobile_explorer_core._record.drivers import Unavailable
+from mobile_explorer_core._record.events import Hold, Paused
 from mobile_explorer_core._record.journal import Journal
 
 NOT_EXPLORING = "Probes need --explore."

@@ -23,7 +23,8 @@ from mobile_explorer_core._attach.steps import Steps
 from mobile_explorer_core._basics.clock import Clock
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._reasoners.served.address import remote_host
-from mobile_explorer_core._record.events import NEED_EXPLORING, RunFinished, RunStarted
+from mobile_explorer_core._record.drivers import NEED_EXPLORING
+from mobile_explorer_core._record.events import RunFinished, RunStarted
 from mobile_explorer_core._record.request import ModelInfo
 from mobile_explorer_core._run.run import Driver, Driving, Run
 from mobile_explorer_core._settings.settings import TUNABLE, Settings

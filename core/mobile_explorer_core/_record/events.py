@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from mobile_explorer_core._record.drivers import DriverKind, Unavailable
 from mobile_explorer_core._record.request import ModelInfo, Usage
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.verdict import Verdict
@@ -16,44 +17,6 @@ from mobile_explorer_core._screens.verdict import Verdict
 ON_REQUEST = "Paused"
 
 Outcome = Literal["done", "gave_up", "step_limit", "stopped", "error", "interrupted"]
-
-#: Who chose the inputs: our own loop, an attached command, a script with a `Recorder`, or an agent
-#: whose run was imported.
-DriverKind = Literal["engine", "command", "script", "import"]
-
-#: What a driver may lack: a fork that goes on with the same agent, a `RunControl` method, or a
-#: breakpoint.
-Capability = Literal[
-    "fork",
-    "pause",
-    "stop",
-    "perform",
-    "probe",
-    "change_action",
-    "skip_action",
-    "change_settings",
-    "edit_hints",
-    "edit_prompt",
-    "edit_reply",
-    "before_action",
-    "before_probe",
-    "before_reply",
-    "level2",
-    "failed_rollback",
-    "side_effect",
-    "parse_error",
-    "loop",
-    "distance_above",
-    "app",
-    "text",
-    "steps",
-]
-NEED_EXPLORING: tuple[Capability, ...] = (
-    *("probe", "change_settings", "before_probe", "level2", "failed_rollback", "side_effect"),
-    "distance_above",
-)
-#: Why each that is lacking is.
-Unavailable = dict[Capability, str]
 
 #: Why an input was sent: the model's `action` or a hop of its `route`; a `probe`; Level 1's
 #: `rollback`, Level 2's `replay` or the `undo` of a side effect; by a `person`; or to reach the

@@ -10,6 +10,7 @@ from typing import Any
 
 from mobile_explorer_core._basics.errors import UsageError
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.drivers import DriverKind, Unavailable
 from mobile_explorer_core._screens.actions import Action
 
 #: An outside agent may leave a call open while it goes on, but not for longer than this.
@@ -94,11 +95,11 @@ class RunState:
         return self.events[-1].time if self.events else 0.0
 
     @property
-    def driver(self) -> ev.DriverKind | None:
+    def driver(self) -> DriverKind | None:
         return self.started.driver if self.started else None
 
     @property
-    def unavailable(self) -> ev.Unavailable:
+    def unavailable(self) -> Unavailable:
         """What its driver cannot do, at all or at this pause."""
         always = self.started.unavailable if self.started else {}
         return (self.paused.unavailable if self.paused else {}) | always
@@ -108,6 +109,9 @@ class RunState:
         if not 1 <= number <= len(self.steps):
             raise UsageError(f"There is no step {number}: the run has {len(self.steps)}.")
         return self.steps[number - 1]
+
+    def step_of(self, event: ev.Event) -> Step | None:
+        return self.steps[event.step - 1] if 0 < event.step <= len(self.steps) else None
 
     def probes(self) -> Iterator[Probe]:
         """Those made during steps."""

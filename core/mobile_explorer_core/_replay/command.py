@@ -12,6 +12,7 @@ from mobile_explorer_core._basics.errors import InputRefusedError, NotRecordedEr
 from mobile_explorer_core._control.early_exits import Abort, Stop
 from mobile_explorer_core._devices.interface.device import Device
 from mobile_explorer_core._record import events as ev
+from mobile_explorer_core._record.drivers import Unavailable
 from mobile_explorer_core._record.request import ModelInfo
 from mobile_explorer_core._record.secret_search import SecretSearch
 from mobile_explorer_core._replay.goal_check import check_goal_stays_text
@@ -26,7 +27,7 @@ from mobile_explorer_core._run.run import Driving, Run
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._settings.settings import Settings
 
-_NO_MODEL: ev.Unavailable = {"edit_prompt": "The replies are taped. Add --model to ask a model."}
+_NO_MODEL: Unavailable = {"edit_prompt": "The replies are taped. Add --model to ask a model."}
 _DOTS = "The agent would have typed a masked password as dots, so that was not sent."
 
 

@@ -7,13 +7,8 @@ from mobile_explorer_core._basics.errors import InputRefusedError
 from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._devices.interface.device import Device
-from mobile_explorer_core._record.events import (
-    NEED_EXPLORING,
-    Capability,
-    DeviceInfo,
-    RunFinished,
-    RunStarted,
-)
+from mobile_explorer_core._record.drivers import NEED_EXPLORING, Capability
+from mobile_explorer_core._record.events import DeviceInfo, RunFinished, RunStarted
 from mobile_explorer_core._record.journal import Journal
 from mobile_explorer_core._record.sink import ReadableSink
 from mobile_explorer_core._run.run import Driver, Run

@@ -210,3 +210,5 @@ def test_other_requests_are_passed_on(run, model):
         assert [each.id for each in client.models.list()] == ["some-model"]
     assert post(run, "{}", "/v1/completions").status == 404
     run.wait_for_note("/v1/completions are passed on, but not recorded")
+    assert post(run, '{"prompt": "Go"}', "/api/generate").status == 404
+    run.wait_for_note("/api/generate are passed on, but not recorded or held. For that, have")

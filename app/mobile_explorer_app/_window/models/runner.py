@@ -24,7 +24,8 @@ from mobile_explorer_core._basics.errors import ExplorerError
 from mobile_explorer_core._basics.stopping import STOPPING_SECONDS
 from mobile_explorer_core._control.run_control import RunControl
 from mobile_explorer_core._devices.interface.device import Device
-from mobile_explorer_core._record.events import DeviceInfo, Paused, Unavailable
+from mobile_explorer_core._record.drivers import Unavailable
+from mobile_explorer_core._record.events import DeviceInfo, Paused
 from mobile_explorer_core._record.state import RunState
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame

@@ -80,8 +80,7 @@ class SessionModel(QObject):
     @property
     def step(self) -> Step | None:
         """The step that the playhead is in."""
-        number = self.selected.step if self.selected else 0
-        return self.state.steps[number - 1] if 0 < number <= len(self.state.steps) else None
+        return self.state.step_of(self.selected) if self.selected else None
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -53,9 +53,7 @@ def probe_category(probe: Probe) -> Category:
 
 def probe_at(state: RunState, event: ev.Event) -> Probe | None:
     """The probe that an event is part of."""
-    probes = (
-        state.steps[event.step - 1].probes if 0 < event.step <= len(state.steps) else state.crawl
-    )
+    probes = step.probes if (step := state.step_of(event)) else state.crawl
     probe = next((each for each in reversed(probes) if each.started.seq <= event.seq), None)
     return probe if probe and (not probe.finished or event.seq <= probe.finished.seq) else None
 
@@ -103,10 +101,8 @@ def category_of(state: RunState, event: ev.Event) -> Category:
             return "failure"
         case ev.ModelAsked() | ev.ModelAnswered() | ev.HintsChosen() | ev.ActionPlanned():
             return "model"
-        case ev.InputStarted(role="action") if 0 < event.step <= len(state.steps):
-            return (
-                "person" if overruled(state, state.steps[event.step - 1], event.seq) else "action"
-            )
+        case ev.InputStarted(role="action") if step := state.step_of(event):
+            return "person" if overruled(state, step, event.seq) else "action"
         case ev.InputStarted():
             return ROLE_CATEGORIES[event.role]
         case ev.PersonIntervened() | ev.SettingsChanged() | ev.ProbeStarted(by_person=True):

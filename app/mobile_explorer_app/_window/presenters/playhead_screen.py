@@ -24,9 +24,9 @@ def screen_at(state: RunState, seq: int) -> PlayheadScreen:
         return PlayheadScreen()
     event = state.events[seq]
     action = _coming(state, event)
-    if _weighs_answer(state, event, action) and 0 < event.step <= len(state.steps):
+    if _weighs_answer(state, event, action) and (step := state.step_of(event)):
         # An answer is about the screen that the model saw, wherever a probe now stands.
-        seen = state.steps[event.step - 1].started.screen
+        seen = step.started.screen
         return PlayheadScreen(seen, seen.frame, action, aimed=probe_at(state, event) is not None)
     sending = isinstance(event, ev.InputStarted)
     frame = ""

@@ -13,7 +13,7 @@ from mobile_explorer_app._window.presenters.event_text import in_order
 from mobile_explorer_core._analysis.searches import sought
 from mobile_explorer_core._analysis.step_actions import followed_through
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._record.state import RunState, Step
+from mobile_explorer_core._record.state import RunState
 
 LANES = ("model", "probes", "rollback", "actions")
 
@@ -77,7 +77,7 @@ class Spans:
                 self._close("rollback", event)
             case ev.InputStarted(role="action" | "route" | "person" | "fork"):
                 category = category_of(self._state, event)
-                step = self._step_of(event)
+                step = self._state.step_of(event)
                 walked = step and event in followed_through(step)
                 words = "followed through: " * bool(walked) + event.action.describe()
                 self._open("actions", event, category, words)
@@ -93,12 +93,8 @@ class Spans:
             if category in ("failure", "person"):
                 self.flags.append(Span(event.seq, event.time, category, "", event.time))
 
-    def _step_of(self, event: ev.Event) -> Step | None:
-        steps = self._state.steps
-        return steps[event.step - 1] if 0 < event.step <= len(steps) else None
-
     def _answer(self, event: ev.ModelAnswered) -> str:
-        step = self._step_of(event)
+        step = self._state.step_of(event)
         name = sought(step) if step else ""
         if event.cancelled:
             return f"cancelled: found '{name}'"

@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from mobile_explorer_core._record.events import Capability, Unavailable
+from mobile_explorer_core._record.drivers import Capability, Unavailable
 from mobile_explorer_core._record.state import RunState
 
 _NO_XML = "The script gives no XML with its screens, so no text or app is known."

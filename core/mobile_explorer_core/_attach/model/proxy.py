@@ -133,7 +133,7 @@ class ModelProxy:
             self._inbox.remark(
                 "warning",
                 f"Calls to {request.path[:80]} are passed on, but not recorded or held. "
-                "They are not of a model API that is understood.",
+                "For that, have the agent use the server's chat API.",
             )
         return await self._pass_on(request, data)
 
