@@ -44,6 +44,8 @@ def test_answers_are_listed_and_taken_back(command):
     [
         ("run", "y\n", [], "May Settings be probed"),
         ("run", None, ["--probe", "Settings"], ""),
+        ("run", None, ["--yes"], ""),
+        ("eval", None, ["--yes"], ""),
         ("eval", "y\n", [], "May Settings be probed"),
     ],
 )

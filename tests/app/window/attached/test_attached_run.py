@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from mobile_explorer_app._window.background.attachment import Attachment
+from mobile_explorer_app._window.presenters.attach_form import AttachForm
 from mobile_explorer_app._window.presenters.held_call import hold_text
 from mobile_explorer_core._attach import silence
 from mobile_explorer_core._record import events as ev
@@ -104,6 +106,20 @@ def test_pause_and_stop_reach_an_agent_on_an_adb_phone(open_window, model):
         user.press("Stop")
         assert user.wait_for_end().outcome == "stopped"
     assert len(server.android.inputs) == before and server.android.calls == []
+
+
+def test_what_the_command_line_agreed_to_holds_for_each_run(open_window, model, tmp_path):
+    form = AttachForm(command=shlex.join([*SMALL_AGENT, "Tidy up"]), model=model.url, device="adb")
+    with serve_phone():
+        user, named = open_window(), tmp_path / "first.mxs"
+        attachment = Attachment(form, form.agent(), named, approve_all=True, may_probe=("Notes",))
+        for first in (True, False):
+            model.replies = replies("settings put global wifi_on 0", "done")
+            user.window.attach(attachment, stepping=False) if first else user.press("Run")
+            assert user.window.bench.runner.control.may_probe == ("Notes",)
+            assert user.wait_for_end().outcome == "done"
+            assert [note.kind for note in user.state.notes].count("approval") == 1
+            assert (user.window.bench.session.path == named) is first
 
 
 def test_a_breakpoint_that_cannot_be_hit_is_not_ignored_in_silence(user, model):
