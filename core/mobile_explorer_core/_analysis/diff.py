@@ -225,7 +225,7 @@ def _adjusted(earlier: _Seen, later: _Seen) -> str:
         return ""
     under = (each for each in later.elements() if each.contains(point))
     hit = min(under, key=lambda each: area(each.bounds), default=None)
-    return _state(hit) if hit else ""
+    return element_text(hit) if hit else ""
 
 
 def _shown(element: Element) -> tuple[object, ...]:
@@ -264,11 +264,11 @@ def _screen_difference(ours: _Seen, theirs: _Seen) -> str:
     if steady(ours.screen.title) == steady(theirs.screen.title):
         for one, other in zip_longest(ours.elements(), theirs.elements()):
             if one is None or other is None or _shown(one) != _shown(other):
-                return f"the screens differ: {_state(one)} against {_state(other)}"
+                return f"the screens differ: {element_text(one)} against {element_text(other)}"
     return f"the screens differ: '{ours.screen.title}' against '{theirs.screen.title}'"
 
 
-def _state(element: Element | None) -> str:
+def element_text(element: Element | None) -> str:
     if element is None:
         return "nothing"
     switch = {True: "on", False: "off", None: ""}[element.checked]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from itertools import zip_longest
 
+from mobile_explorer_core._analysis.diff import element_text
 from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._replay.clocks import (
     Period,
@@ -68,7 +69,7 @@ def _element_difference(
         edges = (0, 1, 2, 3) if has.tappable else (1,)
         moved = any(abs(was.bounds[at] - has.bounds[at]) > _IN_PLACE * side for at in edges)
         return f"'{has.label}' has moved" if moved else ""
-    return f"it shows {_told(has)} where the recording has {_told(was)}"
+    return f"it shows {element_text(has)} where the recording has {element_text(was)}"
 
 
 def _reads_alike(was: Element, then: Period, has: Element, now: Period) -> bool:
@@ -89,15 +90,6 @@ def _painted(recorded: Screen) -> list[Bounds]:
     """Where the record has painted over a password."""
     nodes = (node for window in recorded.windows for node in window.walk())
     return [x.bounds for x in nodes if MASK in x.text or (MASK in x.description and not x.children)]
-
-
-def _told(element: Element | None) -> str:
-    if element is None:
-        return "nothing"
-    switch = {True: "on", False: "off", None: ""}[element.checked]
-    extras = (element.detail, element.value, switch, "selected" if element.selected else "")
-    extra = ", ".join(filter(None, extras))
-    return f"'{element.label}'" + (f" ({extra})" if extra else "")
 
 
 def _clocks(screen: Screen, period: Period) -> list[Bounds]:
