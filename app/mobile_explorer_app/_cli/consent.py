@@ -28,7 +28,7 @@ def list_answers(as_json: options.Json = False) -> None:
         print_json({"consent": [{key: getattr(each, key) for key in keys} for each in kept]})
         return
     lines = (f"{e.phone} [{e.phone_id}]  {e.name} ({e.package}): {e.verdict}" for e in kept)
-    console.print("\n".join(map(one_line, lines)) or "You have not been asked about any app yet.")
+    console.print("\n".join(map(one_line, lines)) or "No answer is kept for any app.")
 
 
 @consent_app.command("forget")

@@ -89,13 +89,13 @@ def _print(result: "Recheck", model: str) -> None:
             new = step.answer.action.describe() if step.answer.action else step.answer.problem
             change = step.change.replace("_", " ")
             console.print(one_line(f"{change:<11} {path.stem}, step {step.step}: {old} → {new}"))
-    counts = ", ".join(
-        f"{count} {name.replace('_', ' ')}" for name, count in result.counts().items()
-    )
-    console.print(one_line(f"{model}: {counts}."))
+    counts = result.counts()
+    total = counts.pop("steps")
+    changes = ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in counts.items())
+    console.print(one_line(f"{model}, on {total} of the steps: {changes}."))
     remarks = {
         "Answers from a recheck that was cut short (--afresh asks again)": result.reused,
-        "Steps with no recorded prompt, asked with ours": result.in_our_words,
+        "Steps that had no recorded prompt, and got the workbench's own": result.in_our_words,
         "Steps left out, having neither a prompt nor a screenshot": result.skipped,
         "Steps whose prompt the model refused, counted as changed": result.refused,
     }

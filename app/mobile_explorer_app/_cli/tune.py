@@ -111,7 +111,7 @@ def _print_points(points: list["Point"]) -> None:
             [f"d = {depth}", *(cell(cells[delta]) if delta in cells else "–" for delta in deltas)]
             for depth, cells in grid.items()
         ]
-        title = f"λ = {penalty}: success, time, side effects (fuller is faster)"
+        title = f"λ = {penalty}: success, time, side effects (the more solid the block, the faster)"
         shared.print_table(Table(title, ["", *(f"δ = {delta}" for delta in deltas)], rows))
     unbeaten = [
         {
@@ -129,3 +129,5 @@ def _print_points(points: list["Point"]) -> None:
     console.print(
         f"Best: --depth {best.depth} --revisit-penalty {best.revisit_penalty} --delta {best.delta}"
     )
+    if ties := sum(each.costs == best.costs for each in points[1:]):
+        console.print(f"It ties with {ties} more, and is the nearest of them to the defaults.")

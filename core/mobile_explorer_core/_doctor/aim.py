@@ -142,7 +142,10 @@ def _remedy(shots: list[_Shot]) -> str:
     if fitting:
         return f"Its taps land when read in another dialect. Try --dialect {' or '.join(fitting)}."
     if _most([shot.reply.action is None for shot in shots]):
-        return "Its replies fit no dialect. Give the model's original prompt as `prompt_file`."
+        return (
+            "Its replies fit no dialect. Save the prompt that its publisher gives, and name that "
+            "file as `prompt_file` in the --config file."
+        )
     return (
         "Use a model trained on phone screens, check that the server does not resize pictures, "
         "or raise `resolution` in the --config file."

@@ -20,7 +20,7 @@ class Position:
         self.scene = self.shown = tape.scenes[0]
         """The phone shows the next scene before the agent is known to have looked at it."""
         self.bindings = Bindings()
-        self.refusal = ""
+        self.refusal: InputRefusedError | None = None
         """Why the recorded phone did not take the latest input, if it did not."""
         self._in_password = False
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from mobile_explorer_core._basics.errors import InputRefusedError, NotRecordedError
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._screens.actions import Action
 
@@ -13,7 +14,7 @@ _AGENTS_OWN = ("action", "route")
 class Way:
     action: Action
     to: "Scene"
-    refusal: str = ""
+    refusal: InputRefusedError | None = None
     """Why the phone did not take it, if it did not."""
 
 
@@ -105,7 +106,8 @@ class _Reader:
 
     def _finish_input(self, started: ev.InputStarted, way: Way, event: ev.InputFinished) -> None:
         if event.status in ("refused", "not_recorded"):
-            way.refusal = event.message or "The phone did not take this input."
+            kind = InputRefusedError if event.status == "refused" else NotRecordedError
+            way.refusal = kind(event.message or "The phone did not take this input.")
         if event.screen is None:
             return
         way.to.screen, way.to.since, way.to.seen = event.screen, event, True

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cached_property
 
 from mobile_explorer_core._basics.clock import Clock
-from mobile_explorer_core._basics.errors import InputRefusedError, NotRecordedError
+from mobile_explorer_core._basics.errors import NotRecordedError
 from mobile_explorer_core._devices.interface.device import App, Device
 from mobile_explorer_core._devices.interface.simulation import (
     CAPTURE_SECONDS,
@@ -29,7 +29,10 @@ class TapedPhone(Device):
         self._tape = tape = position.tape
         screens = len({scene.screen.key for scene in tape.scenes})
         note = f"{tape.name}: {len(tape.steps)} steps on {screens} screens"
-        self.info = DeviceInfo(f"Tape of {tape.started.device.name}", real=False, note=note)
+        name = tape.started.device.name
+        self.info = DeviceInfo(
+            name if tape.started.replay_of else f"Tape of {name}", real=False, note=note
+        )
         self._asked_on: Scene | None = None
         self._times_asked: Counter[str] = Counter()
 
@@ -37,9 +40,9 @@ class TapedPhone(Device):
         return self._tape.screen(self._position.shown.screen)
 
     def perform(self, action: Action) -> None:
-        refusal, self._position.refusal = self._position.refusal, ""
+        refusal, self._position.refusal = self._position.refusal, None
         if refusal:
-            raise InputRefusedError(refusal)
+            raise refusal
 
     def apps(self) -> tuple[App, ...]:
         return self._tape.apps

@@ -35,7 +35,7 @@ def test_answers_are_listed_and_taken_back(command):
     assert command.json("consent")["consent"] == [second]
     assert "No answer is kept" in command.refusal("consent", "forget", "Clock")
     command.text("consent", "forget", "*")
-    assert "not been asked" in command.text("consent")
+    assert "No answer is kept for any" in command.text("consent")
 
 
 @pytest.mark.slow

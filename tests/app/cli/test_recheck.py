@@ -189,7 +189,7 @@ def test_a_read_only_file_of_format_1_is_rechecked_and_left_alone(server, tmp_pa
     before = contents(path.parent)
     assert main(["recheck", str(path.parent), "--model", server.url]) == 0
     printed = capsys.readouterr()
-    assert "3 steps" in printed.out and "not kept" in printed.err
+    assert "on 3 of the steps" in printed.out and "not kept" in printed.err
     assert contents(path.parent) == before
 
 

@@ -15,7 +15,7 @@ class ConsentDialog(Dialog):
         self.resize(680, 380)
         self._kept: list[KeptAnswer] = []
         self._apps = Table(
-            "Answers", ["App", "Phone", "Answer"], 0, "You have not been asked about any app yet."
+            "Answers", ["App", "Phone", "Answer"], 0, "No answer is kept for any app."
         )
         self._apps.setColumnWidth(1, 160)
         self._apps.setColumnWidth(2, 130)

@@ -125,7 +125,7 @@ class RecheckDialog(Dialog):
             return
         remarks = {
             "Answers kept from an earlier recheck": result.reused,
-            "Steps with no recorded prompt, asked with ours": result.in_our_words,
+            "Steps that had no recorded prompt, and got the workbench's own": result.in_our_words,
             "Steps left out, having neither a prompt nor a screenshot": result.skipped,
         }
         self._notices.tell("remarks", " ".join(f"{x}: {n:,}." for x, n in remarks.items() if n))
