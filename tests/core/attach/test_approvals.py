@@ -361,6 +361,15 @@ svc wifi disable
 reboot recovery
 cat /data/local/tmp/touch > /dev/input/event1
 app_process / some.Driver
+am start -n com.example.notes/.DeleteAllActivity
+am broadcast -a ADB_CLEAR_TEXT -n a.b/.WipeReceiver
+rm /sdcard/Screenshot_20240101-101010.png
+rm /sdcard/flu-shot.jpg
+cp /data/local/tmp/a /sdcard/kitchen_layout.png
+rm -rf /data/local/tmp/.*/.*/.*/sdcard/DCIM
+find /sdcard -{delete,print}
+ime disable com.google.android.inputmethod.latin/.LatinIME
+ime reset
 """
 HARMLESS = """
 dumpsys window | grep -E 'mCurrentFocus|mFocusedApp' | head -n 1
@@ -384,6 +393,10 @@ sh -c 'wm size; pkill -2 screenrecord'; echo X4EXIT:$?
 am force-stop a.b
 am start -a android.settings.WIFI_SETTINGS
 input keyevent KEYCODE_WAKEUP
+am start -n com.example.pay/.ui.MainActivity
+am broadcast -a ADB_CLEAR_TEXT -p com.android.adbkeyboard
+ime disable com.android.adbkeyboard/.AdbIME
+screencap -p /sdcard/agent_window_dump.png; rm /sdcard/agent_window_dump.png
 """
 
 

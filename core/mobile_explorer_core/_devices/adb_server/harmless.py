@@ -33,7 +33,7 @@ _READING_FORMS = (
     r"logcat(\t(-[dgBD]|-[bvtTsem]|--(pid|format|buffer|dump)[^\t]*|[^-\t][^\t]*))*",
     r"sort(\t(-[bdfhnruV]+|-[kt][^\t]*|[^-\t][^\t]*))*",
     r"uniq(\t-[cdiu]+)*",
-    r"find(?!.*\t-(delete|exec|ok|fprint|fls)).*",
+    r"find(?!.*\t-(delete|exec|ok|fprint|fls|[^\t]*[*?\[{])).*",
     r"sed(\t-[nEre]+)*\t((/[^/\t]*/|\d+(,\d+)?)[pdq]|s/[^/\t]*/[^/\t]*/[gp]*)(\t/[^\t]*)?",
     r"awk(\t-F\t?[^\t]+)?\t(/[^/\t]*/ *)?(\{ *print[ $\w,]*\})?",
     r"unzip\t-[pl](\t[^-\t][^\t]*)+",
@@ -52,8 +52,12 @@ _AGENTS_HELPERS = (
     r"screenrecord|uiautomator|yadb|\[D\]eviceServer|\[U\]iDumpServer"
     r"|com\.(wetest|mobilenext)\.[\w.\[\]]+"
 )
+AGENTS_KEYBOARDS = re.compile(
+    r"(com\.(android\.adbkeyboard|github\.uiautomator|(mobile|droid)run\.portal)|io\.appium\.\w+)"
+)
 _CHORE_FORMS = (
-    rf"ime\t(set|enable|disable|reset){_REST}",
+    rf"ime\t(set|enable){_REST}",
+    rf"ime\tdisable\t{AGENTS_KEYBOARDS.pattern}/[\w.$]+",
     rf"settings\tput\t\w+\t({_AGENTS_SETTINGS}){_WORD}",
     r"content\tinsert\t--uri\tcontent://settings/system"
     rf"\t--bind\tname:s:({_AGENTS_SETTINGS})\t--bind\tvalue:i:\d+",

@@ -12,6 +12,8 @@ class Intent:
     action: str = ""
     data: str = ""
     package: str = ""
+    component: str = ""
+    """The class within the package."""
     categories: list[str] = field(default_factory=list)
     extras: dict[str, str] = field(default_factory=dict)
 
@@ -42,4 +44,4 @@ def _set(intent: Intent, option: str, value: str) -> None:
         case "-d" | "-t":
             intent.data = value
         case "-n" | "-p":
-            intent.package = value.partition("/")[0]
+            intent.package, _, intent.component = value.partition("/")

@@ -20,7 +20,9 @@ from mobile_explorer_core._devices.adb_server.keys import (
     key_code,
     read_keys,
 )
+from mobile_explorer_core._safety.vocabulary import DELETION, MESSAGE, PAYMENT
 from mobile_explorer_core._screens.actions import Action, Point
+from mobile_explorer_core._screens.extraction import id_words
 
 Kind = Literal["read", "chore", "tree", "screenshot", "input", "touch", "unknown"]
 
@@ -225,7 +227,9 @@ def _broadcast(words: Sequence[str]) -> Meaning:
     """The broadcasts of ADB Keyboard, and of uiautomator2's keyboard."""
     intent = read_intent(words)
     text = intent.extras.get("msg") or intent.extras.get("text", "")
-    match "" if intent.data else intent.action:
+    # Any other receiver that is named gets the broadcast, whatever its action.
+    elsewhere = intent.package and not harmless.AGENTS_KEYBOARDS.fullmatch(intent.package)
+    match "" if intent.data or elsewhere else intent.action:
         case "ADB_INPUT_TEXT" | "ADB_INPUT_B64" if not text:
             # Open-AutoGLM wakes the keyboard this way.
             return CHORE
@@ -250,9 +254,13 @@ def _broadcast(words: Sequence[str]) -> Meaning:
 
 
 def _start(words: Sequence[str]) -> Meaning:
-    """An intent with an action or data of its own can call, send or pay, so it opens no app."""
+    """An intent with an action or data of its own can call, send or pay, so it opens no app.
+
+    Nor does one for a page that is named after such an act.
+    """
     intent = read_intent(words)
-    if intent.extras or intent.data:
+    page = id_words(intent.component.rpartition(".")[2])
+    if intent.extras or intent.data or any(x.search(page) for x in (PAYMENT, DELETION, MESSAGE)):
         return UNKNOWN
     if intent.action not in ("", "android.intent.action.MAIN"):
         return _input() if _SETTINGS_PAGE.fullmatch(intent.action) else UNKNOWN
