@@ -1,5 +1,6 @@
 """Turns screens, model calls and actions into the events that our own engine would leave."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal, TypeVar, cast
@@ -7,6 +8,7 @@ from typing import Literal, TypeVar, cast
 from pydantic import ValidationError
 
 from mobile_explorer_core._basics.errors import CaptureError, UsageError
+from mobile_explorer_core._basics.password_words import may_be_the_password
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.details import TapedRequest
 from mobile_explorer_core._record.journal import Journal
@@ -37,6 +39,8 @@ class RunBuilder:
         """The time of the latest event, which may be earlier than `time`."""
         self._screen: Screen | None = None
         self._answer: ev.ModelAnswered | None = None
+        #: The last two replies: one taps a field, and the next types into it.
+        self._said: deque[str] = deque(maxlen=2)
         self._input: ev.InputFinished | None = None
         self.journal = self._begin(_Dated(writer, wall), _checked(started))
         self.calls = CallRecorder(self.journal, storable)
@@ -70,6 +74,7 @@ class RunBuilder:
         taped = self.calls.request(conversation) if conversation else ""
         self._emit(ev.ModelAsked(prompt=prompt, conversation=taped), at=self.time - seconds)
         self._answer = answer
+        self._said.append(f"{thought} {reply}")
 
     def action(self, action: Action, failure: str = "", secret: bool = False) -> None:
         screen = self.current_screen()
@@ -121,6 +126,8 @@ class RunBuilder:
 
     def _on_password(self, action: Action, screen: Screen) -> bool:
         """A tap earlier in the step may have moved the focus since the screen was seen."""
+        if not any(each.password for each in screen.elements):
+            return may_be_the_password(action.text, " ".join(self._said))
         point = action.point or (self.last_action and self.last_action.point)
         return any(
             each.password

@@ -82,6 +82,26 @@ def test_a_password_that_a_field_shows_is_painted_over_in_every_stored_picture(p
     assert all(min(each.getpixel((45, 150))) > 240 for each in pictures)
 
 
+@pytest.mark.parametrize(
+    ("replies", "typed", "hidden"),
+    [
+        (["The name is in. Now the password."], "hunter2", True),
+        (["Tap the PIN field.", "Type it."], "4821", True),
+        (["The address, and then the password."], "ann99@shop.test", False),
+        (["Tap the room's field.", "Type it."], "Room101", False),
+    ],
+)
+def test_with_no_tree_the_agents_words_tell_what_it_types(path, replies, typed, hidden):
+    with Recorder("Log in", path) as recorder:
+        for reply in replies:
+            recorder.screen(PICTURE)
+            recorder.model_call("Next?", reply)
+            if reply.startswith("Tap"):
+                recorder.action("tap", (9, 9))
+        recorder.action("type", text=typed)
+    assert state_of(path).steps[-1].inputs[0].started.action.text == (MASK if hidden else typed)
+
+
 def showing(*nodes):
     rows = "".join(
         f'<node class="android.widget.TextView" package="app" {each} bounds="[0,50][90,80]"/>'
