@@ -95,6 +95,8 @@ def attach_command(
         raise UsageError(
             "--depth, --revisit-penalty, --delta and --budget tune probes. Add --explore."
         )
+    if probe and not explore:
+        raise UsageError("--probe agrees to probes, and none is made without --explore. Add it.")
     settings = options.settings_of(context, {"device": "adb"}, model=None)
     output = STANDARD_ERROR if as_json else None
     serves = is_piped_to() and not as_json

@@ -4,7 +4,6 @@ import threading
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, QUrl, Signal, SignalInstance
 from PySide6.QtGui import QDesktopServices, QShowEvent
@@ -23,20 +22,15 @@ from mobile_explorer_app._window.widgets.basic import (
     Table,
     button,
     column,
-    label,
     named,
     row,
     splitter,
 )
-from mobile_explorer_app._window.widgets.dialogs import Dialog, choose_path
+from mobile_explorer_app._window.widgets.dialogs import choose_path
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._devices.registry import is_simulated
 from mobile_explorer_core._evaluation.episode import Result
 from mobile_explorer_core._settings.settings import save_settings
-
-if TYPE_CHECKING:
-    from mobile_explorer_app._experiments.questions import Reply
-    from mobile_explorer_core._control.run_control import ConsentRequest
 
 _REFRESH_MILLISECONDS = 3000
 
@@ -169,21 +163,10 @@ class ExperimentsView(QWidget):
                 devices,
                 progress=lambda done: post(partial(self._advance, done)),
                 cancelled=self._cancelled.is_set,
-                ask=lambda request, reply: post(partial(self._ask, request, reply)),
             )
             return "Finished." if experiment.finished else "Stopped. Resume goes on from here."
 
         run_job(self, work, self._ended, self._ended, must_finish=True)
-
-    def _ask(self, request: "ConsentRequest", reply: "Reply") -> None:
-        dialog = Dialog(self, "Consent to probe")
-        decline = button("Decline", dialog.reject, primary=True)
-        decline.setDefault(True)
-        answers = row(None, button("Allow", dialog.accept), decline)
-        dialog.setLayout(column(label(request.question, wrap=True), answers, margin=16, spacing=16))
-        dialog.setMinimumWidth(420)
-        dialog.finished.connect(lambda result: reply(bool(result)))
-        dialog.open()
 
     def _advance(self, done: int) -> None:
         self._progress.setValue(done)
