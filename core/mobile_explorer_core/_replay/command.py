@@ -16,7 +16,7 @@ from mobile_explorer_core._record.drivers import Unavailable
 from mobile_explorer_core._record.request import ModelInfo
 from mobile_explorer_core._record.secret_search import SecretSearch
 from mobile_explorer_core._replay.goal_check import check_goal_stays_text
-from mobile_explorer_core._replay.passwords import is_dots, revealed_goal
+from mobile_explorer_core._replay.passwords import DOTS_NOT_SENT, revealed_goal, types_dots
 from mobile_explorer_core._replay.plan import ReplayPlan
 from mobile_explorer_core._replay.referee import Referee
 from mobile_explorer_core._replay.results import Judgement
@@ -28,7 +28,6 @@ from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._settings.settings import Settings
 
 _NO_MODEL: Unavailable = {"edit_prompt": "The replies are taped. Add --model to ask a model."}
-_DOTS = "The agent would have typed a masked password as dots, so that was not sent."
 
 
 class ReplayedCommand(AttachedCommand):
@@ -109,10 +108,10 @@ class ReplayedCommand(AttachedCommand):
     def _vet(self, action: Action) -> None:
         """Before each input. Raises InputRefusedError for one that is not to be sent."""
         referee, live = self._referee, self._plan.live_phone
-        if live and action.kind == "type" and is_dots(action.text):
-            referee.judge(Judgement("error", referee.step, _DOTS))
+        if live and types_dots(action):
+            referee.judge(Judgement("error", referee.step, DOTS_NOT_SENT))
             self._run.control.stop()
-            raise InputRefusedError(_DOTS)
+            raise InputRefusedError(DOTS_NOT_SENT)
         scene = referee.position.scene
         # A reply may have come before the first step had a screen.
         if self._replies.in_use and scene.begins_step and scene.step == 1:

@@ -15,7 +15,7 @@ from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.secret_search import SecretSearch
 from mobile_explorer_core._replay.clocks import Period
 from mobile_explorer_core._replay.engine_door import EnginesPhone, TapedDoor, VettingDoor
-from mobile_explorer_core._replay.passwords import is_dots, revealed_goal
+from mobile_explorer_core._replay.passwords import DOTS_NOT_SENT, revealed_goal, types_dots
 from mobile_explorer_core._replay.plan import ReplayPlan
 from mobile_explorer_core._replay.referee import Referee
 from mobile_explorer_core._replay.results import Judgement
@@ -29,7 +29,6 @@ from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._settings.parts import MODEL_SETTINGS, recorded_settings
 from mobile_explorer_core._settings.settings import Settings
 
-_DOTS = "The agent would have typed a masked password as dots, so that was not sent."
 _ASTRAY = "\nIts probes were not the recorded ones from step {} on."
 
 
@@ -146,9 +145,9 @@ class ReplayedEngine(Engine):
 
     def _vet(self, action: Action) -> None:
         referee = self._referee
-        if self._plan.live_phone and action.kind == "type" and is_dots(action.text):
-            referee.judge(Judgement("error", referee.step, _DOTS))
-            raise Stop(_DOTS)
+        if self._plan.live_phone and types_dots(action):
+            referee.judge(Judgement("error", referee.step, DOTS_NOT_SENT))
+            raise Stop(DOTS_NOT_SENT)
         if not referee.judgement:
             referee.input(action)
         if self._act_on_judgement():

@@ -7,6 +7,9 @@ from collections.abc import Mapping
 from mobile_explorer_core._basics.credentials import MASK
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._replay.tape import Tape
+from mobile_explorer_core._screens.actions import Action
+
+DOTS_NOT_SENT = "The agent would have typed a masked password as dots, so that was not sent."
 
 _MASKED = re.compile(f'"[^"\n]*{MASK}[^"\n]*"|{MASK}')
 
@@ -38,5 +41,5 @@ def revealed_goal(goal: str, passwords: Mapping[int, str]) -> str:
     return re.sub(MASK, lambda _: waiting.pop(0) if len(waiting) > 1 else waiting[0], goal)
 
 
-def is_dots(text: str) -> bool:
-    return MASK in text or set(text) == set(MASK)
+def types_dots(action: Action) -> bool:
+    return action.kind == "type" and (MASK in action.text or set(action.text) == set(MASK))
