@@ -1,13 +1,16 @@
 """Chooses the form, and writes the file."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from mobile_explorer_core._analysis.diagnosis import diagnose
 from mobile_explorer_core._basics.errors import UsageError
+from mobile_explorer_core._record.annotations import Cause
+from mobile_explorer_core._record.state import RunState
 from mobile_explorer_sessions._export import html, jsonl, otlp, redaction
 from mobile_explorer_sessions._export.run import Progress, Run
+from mobile_explorer_sessions._library.review import Review, full_review, own_review
 from mobile_explorer_sessions._store.drafts import drafting
 from mobile_explorer_sessions._store.schema import SUFFIX
 from mobile_explorer_sessions._store.session import Session
@@ -37,11 +40,24 @@ def export_session(
     with Session(session) as source, drafting(target, overwrite) as draft:
         if target.suffix.lower() == SUFFIX or (target.exists() and target.samefile(source.path)):
             raise UsageError(f"{target} is the name of a session. Give the export another.")
-        live, state, said = source.live, source.state(), source.annotations()
-        found = diagnose(state, source, said).problems
-        run = Run(state, source, source.title, source.notes, False, live, said.verdict, found)
+        live, state = source.live, source.state()
+        own = own_review(source, state)
+        verdict, found = own.annotations.verdict, own.diagnosis.problems
+        run = Run(state, source, source.title, source.notes, False, live, verdict, found)
         if redact:
             run = redaction.redact(run, lambda done: tell(done * share))
+        elif format == "html":
+            run = replace(run, cause=_cause(source, state, own))
         with draft.open("w", encoding="utf-8", newline="\n") as file:
             file.writelines(_FORMATS[format](run, lambda done: tell(share + done * (1 - share))))
     tell(1.0)
+
+
+def _cause(source: Session, state: RunState, own: Review) -> Cause | None:
+    """The one that the window shows, but with none of the other runs' words."""
+    cause = full_review(source, state, own).cause
+    if cause is None or cause == own.cause:
+        return cause
+    marked = own.diagnosis.conduct.marked
+    shown = "Runs that passed this task show that."
+    return replace(cause, evidence=marked.evidence if marked else shown)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from mobile_explorer_core._analysis.causes.kinds import cause_heading
 from mobile_explorer_sessions._export.report_data import ReportData
 from mobile_explorer_sessions._export.run import Progress, Run, jpeg
 
@@ -29,6 +30,7 @@ def render(run: Run, progress: Progress) -> Iterator[str]:
         run=run,
         started=run.state.started,
         summary=run.summary,
+        cause_heading=cause_heading,
         data=data,
         pictures=_pictures(run, report, progress),
         script=script,

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import asdict
 from typing import Any
 
+from mobile_explorer_core._analysis.causes.kinds import cause_title
 from mobile_explorer_core._analysis.searches import describe_search
 from mobile_explorer_core._analysis.step_actions import (
     actions_of,
@@ -30,11 +31,14 @@ class ReportData:
         """The pictures to embed. The data refers to each by its position here."""
         self._positions: dict[str, int] = {}
         self._state, self._blobs, self._problems = run.state, run.blobs, run.problems
-        self._redacted = run.redacted
+        self._redacted, self._cause = run.redacted, run.cause
         self._remarks: dict[int, list[Data]] = defaultdict(list)
         self._checks: dict[int, list[ev.ScreenChecked]] = defaultdict(list)
 
     def build(self) -> Data:
+        if (cause := self._cause) and cause.step:
+            flag = f"First wrong step: {cause_title(cause.kind)}"
+            self._remarks[cause.step].append({"kind": "failure", "text": flag})
         failures = [(x.seq, x.step, "failure", f"{x.title}. {x.message}") for x in self._problems]
         told = {problem.seq for problem in self._problems}
         rest = (event for event in self._state.events if event.seq not in told)
@@ -43,7 +47,8 @@ class ReportData:
             self._remarks[max(step, 1)].append({"kind": kind, "text": text})
         for check in self._state.checks:
             self._checks[check.step].append(check)
-        return {"steps": [self._step(step) for step in self._state.steps]}
+        steps = [self._step(step) for step in self._state.steps]
+        return {"steps": steps, "wrongStep": cause and cause.step}
 
     def _step(self, step: Step) -> Data:
         screen, steps = step.started.screen, self._state.steps

@@ -10,7 +10,7 @@ from mobile_explorer_core._analysis.problems import Problem
 from mobile_explorer_core._analysis.summary import Summary
 from mobile_explorer_core._basics.errors import CaptureError, UsageError
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._record.annotations import RunVerdict
+from mobile_explorer_core._record.annotations import Cause, RunVerdict
 from mobile_explorer_core._record.named_blobs import Named, named_blobs
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._record.state import RunState
@@ -31,6 +31,7 @@ class Run:
     live: bool = False
     verdict: RunVerdict | None = None
     problems: tuple[Problem, ...] = ()
+    cause: Cause | None = None
 
     @property
     def summary(self) -> Summary:

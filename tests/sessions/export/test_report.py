@@ -7,9 +7,19 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 
 from mobile_explorer_core import Action
-from mobile_explorer_sessions import Library, Recorder, SessionWriter
+from mobile_explorer_sessions import Library, Recorder, SessionWriter, import_runs
 from tests.support.scripted_run import SETTINGS, record, record_follow_through, record_plan
 from tests.support.sessions.long_session import write_long_session
+from tests.support.sessions.outside_runs import (
+    ANSWER,
+    FAILED,
+    ask,
+    bundle,
+    click,
+    failed,
+    task,
+    typed,
+)
 from tests.support.sessions.session_files import MARKUP, import_trajectory, trajectories
 
 
@@ -38,6 +48,19 @@ def test_the_page_has_the_verdict_and_what_was_worked_out(path, export, redact, 
     assert page.xpath("string(//*[@id='verdict'])") == f"It failed. {word}"
     data = page.xpath("string(//script[@id='data'])")
     assert "Nothing changed" in data and ("diary" in data) != redact
+
+
+def imported(folder, name, *run):
+    return import_runs(bundle(folder / f"{name}.json.gz", {"Letter": task(*run)})).sessions[0]
+
+
+def test_the_cause_is_the_windows_without_the_words_of_other_runs(tmp_path, export):
+    imported(tmp_path, "polite", [ask("Is it the lawyer?"), typed("ines@x.org"), ANSWER])
+    path = imported(tmp_path, "bold", [click(1), typed("Ines"), ANSWER], FAILED)
+    file = export(path, "html")
+    assert html.parse(file).xpath("string(//*[@id='cause'])").startswith("Did not ask at step 2.")
+    assert "lawyer" not in file.read_text(encoding="utf-8")
+    assert "Did not ask" not in export(path, "html", redact=True).read_text(encoding="utf-8")
 
 
 class Report:
@@ -205,3 +228,14 @@ def test_right_to_left_words_keep_their_order_among_ours(browser, path, export):
         edges = [browser.execute_script(left_edge, selector, word) for word in words]
         assert edges == sorted(set(edges))
     assert not report.all("#plot-card")[0].is_displayed()
+
+
+@pytest.mark.slow
+def test_the_cause_has_its_evidence_and_leads_to_its_step(browser, tmp_path, export):
+    steps = [click(1), typed("<b>Ines"), click(2), ANSWER]
+    path = imported(tmp_path, "bold", steps, failed("Sent to wrong recipient: <b>Ines"))
+    report = Report(browser, export(path, "html"))
+    assert "Wrong value at step 2. Step 2 typed '<b>Ines'" in report.text("#cause")
+    report.click("#wrong-step")
+    assert report.text("#caption").startswith("Step 2")
+    assert "First wrong step: Wrong value" in report.text("#inspector")

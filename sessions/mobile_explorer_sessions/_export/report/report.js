@@ -2,7 +2,7 @@
 // Text from the run only ever becomes a text node, never markup.
 
 const byId = (id) => document.getElementById(id);
-const { steps } = JSON.parse(byId("data").textContent);
+const { steps, wrongStep } = JSON.parse(byId("data").textContent);
 const view = { step: steps[0], tab: "Model", shown: null };
 
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
@@ -266,6 +266,7 @@ if (steps.length) {
   const showProblem = () => show(troubles.find((step) => step.number > view.step.number) ?? troubles[0]);
   byId("problem").hidden = !troubles.length;
   byId("problem").addEventListener("click", showProblem);
+  byId("wrong-step")?.addEventListener("click", () => show(steps[wrongStep - 1]));
   byId("previous").addEventListener("click", () => move(-1));
   byId("next").addEventListener("click", () => move(1));
   byId("boxes").addEventListener("change", drawPhone);
