@@ -191,7 +191,8 @@ def transcript(window):
     figures |= repaints("jump", [partial(bar.setValue, place) for place in places])
     panel.query.setText("step 4999")
     wait(lambda: steps.current == 4998)
-    return figures | stalls() | {"memory_mb": round(psutil.Process().memory_info().rss / 1e6)}
+    memory = round(psutil.Process().memory_info().rss / 1e6)
+    return figures | stalls() | {"memory_mb": memory, "under_400_mb": memory < 400}
 
 
 def transcript_sessions(folder):

@@ -7,6 +7,7 @@ other screens, so the counts are of recorded choices and say nothing of how it w
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from sys import intern
 from typing import Any
 
 from mobile_explorer_core._record import events as ev
@@ -79,13 +80,12 @@ class _Contest:
     """λ moves all repeats alike, so only the best repeat and the best new control can swap."""
 
     seq: int
-    chosen: Candidate
-    rival: Candidate
-
-    def turning_point(self) -> float:
-        """The λ at which the two tie."""
-        lead = priority_under(self.chosen, 0) - priority_under(self.rival, 0)
-        return round(lead if self.chosen.probed_before else -lead, 6)
+    chosen: str
+    rival: str
+    repeated: bool
+    """Whether the repeat was chosen."""
+    tie: float
+    """The λ at which the two tie."""
 
 
 class WhatIf:
@@ -105,7 +105,7 @@ class WhatIf:
         #: Each probe's hops, with how deep they went as counted against d.
         self._hops = _counted_hops(state, self._probes)
         self._reaches = [max(taps for taps, _ in hops) for hops in self._hops]
-        self._contests: list[tuple[float, _Contest]] = []
+        self._contests: list[_Contest] = []
         self._hint_depths: Counter[int] = Counter()
         for step in state.steps:
             for ranking in step.rankings:
@@ -137,8 +137,10 @@ class WhatIf:
             return
         if rivals := [each for each in allowed if each.probed_before != chosen.probed_before]:
             rival = max(rivals, key=lambda each: priority_under(each, 0))
-            contest = _Contest(ranking.seq, chosen, rival)
-            self._contests.append((contest.turning_point(), contest))
+            lead = priority_under(chosen, 0) - priority_under(rival, 0)
+            tie = round(lead if chosen.probed_before else -lead, 6)
+            labels = intern(chosen.label), intern(rival.label)
+            self._contests.append(_Contest(ranking.seq, *labels, chosen.probed_before, tie))
 
     def _delta(self, delta: int) -> Effect:
         changed = [
@@ -158,13 +160,13 @@ class WhatIf:
     def _penalty(self, penalty: float) -> Effect:
         changed = [
             contest
-            for tie, contest in self._contests
-            if (penalty > tie if contest.chosen.probed_before else penalty < tie)
+            for contest in self._contests
+            if (penalty > contest.tie if contest.repeated else penalty < contest.tie)
         ]
         summary = f"{len(changed)} of {self._choices} choices change"
         if not changed:
             return Effect("revisit_penalty", summary)
-        first = f"'{changed[0].rival.label}' is probed instead of '{changed[0].chosen.label}'"
+        first = f"'{changed[0].rival}' is probed instead of '{changed[0].chosen}'"
         return Effect("revisit_penalty", summary, changed[0].seq, first)
 
     def _depth(self, depth: int) -> Effect:

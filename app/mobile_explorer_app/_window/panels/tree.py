@@ -39,6 +39,8 @@ _LEAST_ZOOM, _MOST_ZOOM = 0.25, 3.0
 _READABLE_ZOOMS = [twentieths / 20 for twentieths in range(40, 13, -1)]
 _ORIGIN = QPointF(16, 26)
 _MARGINS = QSizeF(24, 52)
+#: Several screenfuls, and under 50 MB.
+_THUMBNAIL, _KEPT_THUMBNAILS = (135, 300), 300
 
 
 class TreeView(QWidget):
@@ -50,7 +52,7 @@ class TreeView(QWidget):
         super().__init__()
         self._model, self._settings, self._commands = model, settings, commands
         self._review = review
-        self.thumbnails = Thumbnails(self)
+        self.thumbnails = Thumbnails(self, _THUMBNAIL, _KEPT_THUMBNAILS)
         self._labels = Labels(small_font(self.font()))
         self.tree = TreeLayout(model.state)
         self.zoom = 1.0

@@ -81,7 +81,7 @@ class TreeDrawing:
 
     def _branch(self, limb: Limb, node: Branch, box: QRectF, current: Branch | None) -> None:
         shown = not limb.collapsed and box.bottom() <= self._sight.bottom()
-        for child in reversed(node.children.values()) if shown else ():
+        for child in reversed(node.children) if shown else ():
             below = self._box(limb, child)
             if below.top() >= 0:
                 self._fade(child.seqs[0])

@@ -16,15 +16,15 @@ class Branch:
     """Taps from the step's screen, which is at 0."""
     seqs: list[int] = field(default_factory=list)
     """The events at which the phone arrived here."""
-    children: dict[tuple[str, str], "Branch"] = field(default_factory=dict)
-    ended: list[Probe] = field(default_factory=list)
+    children: tuple["Branch", ...] = ()
+    ended: tuple[Probe, ...] = ()
     """The probes that turned back here, or whose first tap, to here, was kept."""
     column: int = 0
     columns: int = 1
 
     def walk(self) -> Iterator["Branch"]:
         yield self
-        for child in self.children.values():
+        for child in self.children:
             yield from child.walk()
 
 
@@ -38,13 +38,17 @@ def hop_name(action: Action) -> str:
 
 def grow(label: str, screen: ScreenRef | None, seq: int, probes: list[Probe]) -> Branch:
     root = Branch(label, screen, 0, [seq])
+    reached: dict[tuple[int, str, str], Branch] = {}
     for probe in probes:
         node = first = root
         for position, hop in enumerate(probe.path[:_DEEPEST]):
             led_to = hop.finished.screen if hop.finished else None
             name = hop_name(hop.started.action)
-            identity = hop.started.element_key or name, led_to.key if led_to else ""
-            node = node.children.setdefault(identity, Branch(name, led_to, node.depth + 1))
+            way = id(node), hop.started.element_key or name, led_to.key if led_to else ""
+            if way not in reached:
+                reached[way] = Branch(name, led_to, node.depth + 1)
+                node.children += (reached[way],)
+            node = reached[way]
             first = first if position else node
             # A probe that branches off begins where its stem ends.
             if position >= len(probe.stem) or not node.seqs:
@@ -53,14 +57,14 @@ def grow(label: str, screen: ScreenRef | None, seq: int, probes: list[Probe]) ->
                 node.seqs.append(probe.started.seq)
         if node is not root:
             kept = probe.finished and probe.finished.result == "kept"
-            (first if kept else node).ended.append(probe)
+            (first if kept else node).ended += (probe,)
     _place(root, 0)
     return root
 
 
 def _place(node: Branch, column: int) -> None:
     node.column = column
-    for child in node.children.values():
+    for child in node.children:
         _place(child, column)
         column += child.columns
     node.columns = max(column - node.column, 1)

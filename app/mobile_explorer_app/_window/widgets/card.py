@@ -25,7 +25,8 @@ from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._screens.actions import Point
 
 _MARGIN = 8
-_PICTURE_SHARE, _WIDEST_PICTURE, _TALLEST_PICTURE = 0.13, 64, 150
+_PICTURE_SHARE = 0.13
+WIDEST_PICTURE, TALLEST_PICTURE = 64, 150
 _MOST_HIGHLIGHTS = 200
 
 
@@ -52,8 +53,8 @@ class LaidCard:
         self._card, self._picture = card, QRectF(_MARGIN, _MARGIN, 0, 0)
         if card.picture:
             across, down = card.picture.screen.size
-            room = min(width * _PICTURE_SHARE, _WIDEST_PICTURE)
-            scale = min(room / max(across, 1), _TALLEST_PICTURE / max(down, 1))
+            room = min(width * _PICTURE_SHARE, WIDEST_PICTURE)
+            scale = min(room / max(across, 1), TALLEST_PICTURE / max(down, 1))
             self._picture = QRectF(_MARGIN + 2, _MARGIN, round(across * scale), round(down * scale))
         self._corner = QPointF(self._picture.right() + (_MARGIN if card.picture else 2), 4)
         self._document = document = QTextDocument(defaultFont=font, documentMargin=0)

@@ -20,13 +20,13 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from mobile_explorer_app._window.widgets.basic import draw_empty_state
-from mobile_explorer_app._window.widgets.card import Card, LaidCard
+from mobile_explorer_app._window.widgets.card import TALLEST_PICTURE, WIDEST_PICTURE, Card, LaidCard
 from mobile_explorer_app._window.widgets.pictures import Thumbnails
 from mobile_explorer_app._window.widgets.theme import colours, tint
 
 #: The scroll bar counts in such parts of a row, since the rows' heights are not known.
 _PARTS = 1000
-_KEPT_ROWS = 150
+_KEPT_ROWS, _KEPT_PICTURES = 150, 100
 _WHEEL_PIXELS = 0.6
 
 
@@ -51,7 +51,9 @@ class CardList(QAbstractScrollArea):
         self.current: int | None = None
         self._sought, self._selection = "", _Selection(-1, 0, 0, 0)
         self._laid = lru_cache(_KEPT_ROWS)(self._lay_out)
-        self._thumbnails = Thumbnails(self)
+        density = self.devicePixelRatio()
+        largest = round(WIDEST_PICTURE * density), round(TALLEST_PICTURE * density)
+        self._thumbnails = Thumbnails(self, largest, _KEPT_PICTURES)
         self._thumbnails.arrived.connect(self.viewport().update)
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)

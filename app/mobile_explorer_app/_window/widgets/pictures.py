@@ -13,11 +13,8 @@ from mobile_explorer_core._basics.errors import ExplorerError
 from mobile_explorer_core._record.sink import Blobs
 from mobile_explorer_core._screens.frame import Frame
 
-_THUMBNAIL = (135, 300)
 #: A picture that is shrunk by less than this comes out blurred.
 _SHARPNESS = 1.25
-#: Several screenfuls of the tree, and under 50 MB.
-_KEPT = 300
 #: Older requests are dropped, since they have been scrolled out of sight.
 _WAITING = 120
 #: Few enough that pictures appear while the rest are decoded.
@@ -74,8 +71,9 @@ class Thumbnails(QObject):
 
     arrived = Signal()
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, within: tuple[int, int], kept: int) -> None:
         super().__init__(parent)
+        self._within, self._kept = within, kept
         self._images: OrderedDict[str, QImage] = OrderedDict()
         self._requests: OrderedDict[str, Blobs] = OrderedDict()
         self._decoding: dict[str, Blobs] = {}
@@ -106,7 +104,7 @@ class Thumbnails(QObject):
 
         def work() -> dict[str, QImage]:
             wanted = takewhile(lambda _: self._requested == requested, batch.items())
-            return {sha: decode(read_frame(blobs, sha), _THUMBNAIL) for sha, blobs in wanted}
+            return {sha: decode(read_frame(blobs, sha), self._within) for sha, blobs in wanted}
 
         def failed(_message: str) -> None:
             self._keep(dict.fromkeys(batch, QImage()))
@@ -120,7 +118,7 @@ class Thumbnails(QObject):
             self._requests[sha] = self._decoding[sha]
             self._requests.move_to_end(sha, last=False)
         self._decoding = {}
-        while len(self._images) > _KEPT:
+        while len(self._images) > self._kept:
             self._images.popitem(last=False)
         self._decode_some()
         if images:
