@@ -53,6 +53,7 @@ class DockLayout(QObject):
         panels.problems.counted.connect(self._count_problems)
         bench.runner.changed.connect(self._offer_output)
         bench.session.replaced.connect(self._suit_the_run)
+        bench.session.ended.connect(self._drop_empty_plots)
         bench.session.faulted.connect(self._show_step)
 
     def reset(self) -> None:
@@ -208,14 +209,19 @@ class DockLayout(QObject):
                 each.raise_()
         elif not wanted and not dock.isHidden():
             self._put_away.add(name)
+            beside = self._bench.window.tabifiedDockWidgets(dock)
+            in_front = not dock.visibleRegion().isEmpty()
             dock.hide()
+            if in_front and self.docks["Problems"] in beside:
+                self.docks["Problems"].raise_()
             self._drop_stale_tabs()
 
     def _suit_the_run(self) -> None:
-        """A run that was watched keeps its panels when it ends, so that nothing jumps."""
+        """A run that was watched keeps its places when it ends, so that nothing jumps."""
         session, panels = self._bench.session, self._panels
         was, shape = self._shape, shape_of(session.state, session.live)
         self._shape = shape
+        panels.distances.show()
         page = self._plots if shape.exploring else self._reading
         self._middle.setCurrentWidget(page if session.path else panels.welcome)
         if shape == was:
@@ -230,6 +236,12 @@ class DockLayout(QObject):
             each.suit(shape)
         self._fit_timeline()
         self._fit_mirror()
+
+    def _drop_empty_plots(self) -> None:
+        """A run that has failed needs their room for its cause."""
+        state = self._bench.session.state
+        if not (state.checks or shape_of(state, False).exploring):
+            self._panels.distances.hide()
 
     def _fit_timeline(self) -> None:
         """Without times, only the bar that moves the playhead is left of it."""

@@ -175,7 +175,11 @@ def _stretches(flags: list[bool]) -> Iterator[tuple[int, int]]:
 
 
 def _repeated(turn: list[_Move], last: _Move, rounds: int) -> Cycle:
-    what = ", ".join(action.describe() for move in turn for action in move.actions)
+    deeds = [action.describe() for move in turn for action in move.actions]
+    # A switch comes back as it was at every second tap.
+    if len(set(deeds)) == 1:
+        deeds, rounds = deeds[:1], rounds * len(deeds)
+    what = ", ".join(deeds)
     return _cycle(turn[0], last, f"{what}, {rounds} times running", len(turn))
 
 

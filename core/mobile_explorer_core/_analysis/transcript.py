@@ -93,6 +93,8 @@ def _result(state: RunState, step: Step, told: set[int]) -> Iterator[str]:
                 yield message
             case ev.Noted(kind=kind) if kind in TITLES or kind == "info":
                 yield event.message
+            case ev.Noted(kind="replay"):
+                yield event.message.partition("\n")[0]
             case ev.ModelAnswered(problem=problem) if problem:
                 yield problem
             case ev.RunFinished(outcome=outcome):

@@ -166,7 +166,7 @@ def _write(
     task: _Task, source: _Source, verdict: RunVerdict | None, pictured: bool, writer: SessionWriter
 ) -> None:
     goal = next((step.task_goal for step in task.traj if step.task_goal), source.name)
-    grey = [] if pictured else ["There are no screenshots, so every step shows plain grey."]
+    grey = [] if pictured else ["There are no screenshots."]
     started = imported_start(_TOOL, goal, source.batch, [*_INFERRED, *grey], untimed=True)
     builder, size = RunBuilder(writer, started, source.wall), source.size
     ending = None

@@ -18,16 +18,21 @@ def contrasts(name: str, ours: Sequence[LibraryEntry], rest: Sequence[LibraryEnt
     tasks, own = set(map(_task, ours)), {entry.path for entry in ours}
     theirs = [entry for entry in rest if _task(entry) in tasks and entry.path not in own]
     failed, others = _failures(ours), _failures(theirs)
-    lines = _asking(name, failed, others)
+    batches = {each for entry in theirs for each in _batches(entry)}
+    rival = batches.pop() if len(batches) == 1 else "the others"
+    lines = _not_asking(name, failed, others, rival)
     mine, yours = (Counter(x.cause.kind for x in each if x.cause) for each in (failed, others))
     del mine["did_not_ask" if lines else ""]
     for kind, count in mine.most_common():
         if count >= _FEWEST and _excess(count, len(failed), yours[kind], len(others)) >= _TELLING:
-            against = f"against {yours[kind]} of the others' {len(others)}"
-            title = cause_title(kind)
-            lines.append(f"{name}: {title} in {count} of its {len(failed)} failures, {against}.")
+            told = f"“{cause_title(kind)}” in {count} of its {len(failed)} failures"
+            lines.append(f"{name}: {told}{_against(yours[kind], len(others), rival)}.")
+    asking, their_asking = (sum(entry.asked for entry in each) for each in (ours, theirs))
+    if asking >= _FEWEST and _excess(asking, len(ours), their_asking, len(theirs)) >= _TELLING:
+        told = f"asked the user in {asking} of its {len(ours)} runs"
+        lines.append(f"{name}: {told}{_against(their_asking, len(theirs), rival)}.")
     if lost := sum(map(not_tried, ours)):
-        lines.append(f"{name}: {lost} failed by no mistake of the model's, and do not count.")
+        lines.append(f"{name}: a call or the harness failed in {lost}, left out of its failures.")
     return lines
 
 
@@ -39,6 +44,13 @@ def batch_contrasts(shown: Sequence[LibraryEntry], everything: Sequence[LibraryE
             members.get(name, []).append(entry)
     failing = [name for name in sorted(members) if len(_failures(members[name])) >= _FEWEST]
     return [line for name in failing for line in contrasts(name, members[name], everything)]
+
+
+def with_same_tasks(
+    some: Sequence[LibraryEntry], everything: Sequence[LibraryEntry]
+) -> list[LibraryEntry]:
+    tasks = set(map(_task, some))
+    return [entry for entry in everything if _task(entry) in tasks]
 
 
 def _batches(entry: LibraryEntry) -> tuple[str, ...]:
@@ -54,13 +66,19 @@ def _failures(entries: Sequence[LibraryEntry]) -> list[LibraryEntry]:
     return [entry for entry in failed if not not_tried(entry)]
 
 
-def _asking(name: str, failed: list[LibraryEntry], others: list[LibraryEntry]) -> list[str]:
+def _not_asking(
+    name: str, failed: list[LibraryEntry], others: list[LibraryEntry], rival: str
+) -> list[str]:
     ours, theirs = ([not x.asked for x in each if x.needed_asking] for each in (failed, others))
-    if sum(ours) < _FEWEST or (theirs and sum(ours) / len(ours) < sum(theirs) / len(theirs)):
+    if sum(ours) < _FEWEST:
         return []
-    against = f", against {sum(theirs)} of the others' {len(theirs)}" if theirs else ""
+    against = _against(sum(theirs), len(theirs), rival)
     silent = f"{sum(ours)} of its {len(ours)} failures that needed it"
     return [f"{name}: never asked the user in {silent}{against}."]
+
+
+def _against(count: int, of: int, rival: str) -> str:
+    return f", against {count} of {of} for {rival}" if of else ""
 
 
 def _excess(count: int, of: int, other: int, other_of: int) -> float:

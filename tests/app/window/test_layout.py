@@ -45,7 +45,8 @@ def test_a_live_or_exploring_run_has_every_panel_in_sight_whatever_tab_is_open(
         assert all(in_sight(user))
     user.press("Resume")
     user.wait_for_end()
-    assert all(in_sight(user)) and all(in_sight(user.open(explored)))
+    assert in_sight(user).count(False) == 1 and user.panels.distances.isHidden()
+    assert all(in_sight(user.open(explored)))
     assert user.window.size().toTuple() == (1280, 720)
     tree = user.panels.tree
     assert min(tree.box_of(x, node).width() for x in tree.tree.limbs for node in x.nodes()) > 38

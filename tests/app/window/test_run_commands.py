@@ -47,7 +47,7 @@ def test_each_example_explores_every_time_and_one_needs_level_2(user):
         user.press(goal)
         assert user.wait_for_end().outcome == "done"
         assert summarise(user.state).probes and not user.rows("Problems")
-        assert re.match(rf"Done: “{goal}” .* · \d calls? saved", user.status())
+        assert re.match(rf"Done: .* · \d calls? saved .* “{goal}”", user.status())
         assert "not a VLM" in user.panels.status.simulated.toolTip()
         level2 += summarise(user.state).rollbacks.level2
     assert level2

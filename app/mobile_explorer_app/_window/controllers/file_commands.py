@@ -12,7 +12,7 @@ from mobile_explorer_app._window.dialogs.importing import ImportDialog
 from mobile_explorer_app._window.panels.all_panels import Panels
 from mobile_explorer_app._window.presenters.run_shape import shape_of
 from mobile_explorer_app._window.settings_editors.settings_dialog import SettingsDialog
-from mobile_explorer_app._window.widgets.dialogs import choose_path
+from mobile_explorer_app._window.widgets.dialogs import choose_files, choose_path
 from mobile_explorer_app._window.widgets.session_list import SESSION_FILES
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._basics.errors import UsageError
@@ -39,7 +39,10 @@ class FileCommands(QObject):
         commands.open.triggered.connect(lambda: choose("Open", self.open, SESSION_FILES))
         commands.close_session.triggered.connect(self._close)
         commands.import_run.triggered.connect(lambda: choose("Import a folder", self._import))
-        commands.import_file.triggered.connect(lambda: choose("Import", self._import, _RUN_FILES))
+        commands.import_file.triggered.connect(
+            lambda: choose_files(window, "Import", self._import, _RUN_FILES)
+        )
+        panels.welcome.import_wanted.connect(commands.import_file.trigger)
         commands.export.triggered.connect(self._export)
         commands.settings.triggered.connect(
             lambda: SettingsDialog(window, bench.settings, bench.models).open()

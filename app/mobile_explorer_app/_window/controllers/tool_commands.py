@@ -51,6 +51,7 @@ class ToolCommands(QObject):
         commands.about.triggered.connect(lambda: AboutDialog(bench.window).open())
         panels.tree.addActions([commands.ask_again, commands.fork])
         panels.tuning.rerun_wanted.connect(self._fork)
+        panels.run_bar.devices.session_wanted.connect(self._choose_as_phone)
         panels.library.compare_wanted.connect(self._compare)
         panels.cause.divergence.clicked.connect(self._compare_with_a_pass)
         closing.connect(self._close_views)
@@ -108,6 +109,13 @@ class ToolCommands(QObject):
     def _choose_other(self) -> None:
         bench = self._bench
         ChooseSessionDialog(bench.window, bench.session, bench.library, self._compare).open()
+
+    def _choose_as_phone(self) -> None:
+        def take(path: Path) -> None:
+            self._panels.run_bar.devices.choose(f"session:{path}")
+
+        bench = self._bench
+        ChooseSessionDialog(bench.window, bench.session, bench.library, take, True).open()
 
     def _compare(self, other: Path) -> None:
         if shown := self._bench.session.path:

@@ -1,4 +1,4 @@
-"""Asks which session to compare the open one with."""
+"""Asks for a session of the library, or for another file."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +11,8 @@ from mobile_explorer_app._window.widgets.basic import button, column, label, nam
 from mobile_explorer_app._window.widgets.dialogs import Dialog, choose_path
 from mobile_explorer_app._window.widgets.session_list import SESSION_FILES, SessionList
 
+_AS_PHONE = "Its screens stand in for the phone. An input that it never saw is refused."
+
 
 class ChooseSessionDialog(Dialog):
     def __init__(
@@ -19,9 +21,12 @@ class ChooseSessionDialog(Dialog):
         shown: SessionModel,
         library: LibraryModel,
         then: Callable[[Path], None],
+        as_phone: bool = False,
     ) -> None:
-        super().__init__(parent, "Compare")
-        self._then = then
+        """To be compared with the one that is `shown`, unless it is to stand in for the phone."""
+        verb = "Use as the phone" if as_phone else "Compare"
+        super().__init__(parent, verb)
+        self._then, self._left_out = then, None if as_phone else shown.path
         self._shown, self._list = shown, SessionList("")
         query = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
         self._query, self._search = query, RunSearch(library, query)
@@ -30,11 +35,10 @@ class ChooseSessionDialog(Dialog):
         browse = button(
             "Another file…", lambda: choose_path(self, "Open", self._take, SESSION_FILES)
         )
-        buttons = row(browse, self.footer("Compare"))
+        buttons = row(browse, self.footer(verb))
         self._filter()
-        self.setLayout(
-            column(label("Compare the open session with:"), query, self._list, buttons, margin=12)
-        )
+        prompt = _AS_PHONE if as_phone else "Compare the open session with:"
+        self.setLayout(column(label(prompt, wrap=True), query, self._list, buttons, margin=12))
         self.resize(480, 480)
 
     def _filter(self) -> None:
@@ -42,8 +46,10 @@ class ChooseSessionDialog(Dialog):
         origin, goal = (
             (started.forked_from or started.replay_of, started.goal) if started else ("", "")
         )
-        found = [x for x in self._search.found if x.path != self._shown.path and not x.problem]
-        found.sort(key=lambda each: (each.path.name != origin, each.goal != goal))
+        found = [x for x in self._search.found if x.path != self._left_out and not x.problem]
+        found.sort(
+            key=lambda x: (x.path != self._shown.path, x.path.name != origin, x.goal != goal)
+        )
         none = "No session matches." if self._query.text() else "The library has no other session."
         self._list.empty, chosen = none, self._list.chosen
         self._list.display(found)

@@ -11,9 +11,18 @@ from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_app._window.models.session_loader import Loaded, load
 from mobile_explorer_app._window.presenters.event_text import OUTCOMES, setting_value
 from mobile_explorer_app._window.presenters.run_shape import shape_of
-from mobile_explorer_app._window.widgets.basic import Line, column, holding, label, named, row
+from mobile_explorer_app._window.widgets.basic import (
+    Line,
+    column,
+    flattened,
+    holding,
+    label,
+    named,
+    row,
+)
 from mobile_explorer_app._window.widgets.card import Card
 from mobile_explorer_app._window.widgets.card_list import CardList
+from mobile_explorer_app._window.widgets.cause_page import LONGEST_PREAMBLE, write_cause
 from mobile_explorer_app._window.widgets.dialogs import Dialog
 from mobile_explorer_app._window.widgets.frame_view import FrameView, Gesture, Scene, step_scene
 from mobile_explorer_app._window.widgets.page import Page, PageView
@@ -62,9 +71,13 @@ class CompareDialog(Dialog):
         self._causes = [review.cause for review in reviews]
         verdicts = [review.annotations.verdict for review in reviews]
         sides = zip("AB", self._names, self._runs, (diff.a, diff.b), verdicts, strict=True)
+        origins = {x.replay_of or x.forked_from for run in self._runs if (x := run.state.started)}
         for side, name, run, summary, verdict in sides:
-            fork = run.state.started and run.state.started.fork_step
+            started = run.state.started
+            fork = started and started.fork_step
             facts = (
+                "original" if run.session.path.name in origins else "",
+                "replay" if started and started.replay_of and not fork else "",
                 verdict.word if verdict else "",
                 summary.model,
                 summary.agent,
@@ -78,7 +91,7 @@ class CompareDialog(Dialog):
             if first
             else "Both runs have the same screens and actions at every step."
         )
-        self.totals.display(_totals(diff, verdicts))
+        self.totals.display(_totals(diff, verdicts, self._causes))
         self._list()
 
     def _list(self) -> None:
@@ -162,8 +175,17 @@ def _figures(summary: Summary, verdict: RunVerdict | None) -> dict[str, object]:
     }
 
 
-def _totals(diff: RunDiff, verdicts: list[RunVerdict | None]) -> Page:
+def _totals(diff: RunDiff, verdicts: list[RunVerdict | None], causes: list[Cause | None]) -> Page:
     page = Page()
+    if diff.a.goal and diff.a.goal == diff.b.goal:
+        page.text(flattened(diff.a.goal, LONGEST_PREAMBLE), strong=True)
+    for side, verdict, cause in zip("AB", verdicts, causes, strict=True):
+        reason = verdict.reason if verdict and not verdict.passed else ""
+        if cause or reason:
+            page.heading(f"What went wrong in {side}")
+            write_cause(page, cause, (), False)
+            if reason and not (cause and reason in cause.evidence):
+                page.aside(reason)
     page.heading("Totals, simulated" if diff.a.simulated or diff.b.simulated else "Totals")
     a, b = map(_figures, (diff.a, diff.b), verdicts)
     page.table([("", "A", "B"), *((name, a[name], b[name]) for name in a if a[name] or b[name])])

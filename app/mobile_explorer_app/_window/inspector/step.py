@@ -62,11 +62,16 @@ class StepTab(PageTab):
             result = PROBE_RESULTS[probe.finished.result] if probe.finished else unfinished
             level = f", Level {probe.rollbacks[-1].started.level}" if probe.rollbacks else ""
             page.text(f"{path_name(probe)} ({result}{level})")
-        remarks = [narrate(each) for each in events_of(self.model.state, step) if _remarkable(each)]
+        remarks = list(filter(_remarkable, events_of(self.model.state, step)))
         if remarks:
             page.heading("Also in this step")
         for remark in remarks:
-            page.text(remark)
+            if isinstance(remark, ev.Noted) and remark.kind == "replay":
+                sentence, *lines = remark.message.split("\n")
+                page.text(sentence)
+                page.difference(lines)
+            else:
+                page.text(narrate(remark))
 
 
 def write_reply(page: Page, model: SessionModel, call: ModelCall) -> None:
@@ -136,6 +141,6 @@ def _write_run(page: Page, started: ev.RunStarted, settings: dict[str, object]) 
             ("Model", model_name(started.model)),
             ("Device", " · ".join(filter(None, (device.name, device.note)))),
             ("Fork of", origin),
-            ("Only inferred", " ".join(started.inferred)),
+            ("On import", " ".join(started.inferred)),
         ]
     )

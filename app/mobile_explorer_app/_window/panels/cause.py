@@ -6,8 +6,15 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from mobile_explorer_app._window.widgets.basic import button, column, row, tip, tool_button
-from mobile_explorer_app._window.widgets.cause_page import write_cause
+from mobile_explorer_app._window.widgets.basic import (
+    button,
+    column,
+    flattened,
+    row,
+    tip,
+    tool_button,
+)
+from mobile_explorer_app._window.widgets.cause_page import LONGEST_PREAMBLE, write_cause
 from mobile_explorer_app._window.widgets.marks import mark_icon
 from mobile_explorer_app._window.widgets.page import Page, PageView
 from mobile_explorer_app._window.workbench.parts import Workbench
@@ -60,9 +67,10 @@ class CausePanel(QWidget):
         if self._waiting:
             page.stressed(f"Waits for you: {suggestion_text(self._waiting)}")
         if self._roomy and started:
-            page.text(started.goal, strong=True)
+            page.text(flattened(started.goal, LONGEST_PREAMBLE), strong=True)
             if said.verdict:
-                page.aside(f"{said.verdict.word.title()}. {said.verdict.reason}")
+                reason = flattened(said.verdict.reason, LONGEST_PREAMBLE)
+                page.aside(f"{said.verdict.word.title()}. {reason}")
         write_cause(page, cause, said.opinions, failed)
         self._words.display(page)
         self._words.setVisible(bool(page.parts))

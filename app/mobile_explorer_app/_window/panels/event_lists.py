@@ -133,6 +133,9 @@ class EventList(QTableView):
             draw_empty_state(self.viewport(), self.empty)
 
 
+_NONE_YET = "Loops, inputs that changed nothing, failed rollbacks and the like are listed here."
+
+
 class Problems(Panel):
     """During a run, those that an event states. Once it has ended, all that the record shows."""
 
@@ -143,8 +146,7 @@ class Problems(Panel):
         self._model, self._review = model, review
         self._found: list[Found] = []
         self._read = 0
-        empty = "Loops, inputs that changed nothing, failed rollbacks and the like are listed here."
-        self.list = EventList(model, "Problems", empty)
+        self.list = EventList(model, "Problems", _NONE_YET)
         self.list.rows.mark = "failure"
         self.setLayout(column(self.list))
         review.changed.connect(self._start_over)
@@ -161,6 +163,7 @@ class Problems(Panel):
         diagnosis = self._review.diagnosis
         self._found = list(map(_as_row, diagnosis.problems)) if diagnosis else []
         self._read = len(self._model.state.events) if diagnosis else 0
+        self.list.empty = "No problems were found in this run." if diagnosis else _NONE_YET
         self.list.rows.show(self._found)
         self._collect()
         self.invalidate()

@@ -10,7 +10,13 @@ from mobile_explorer_app._window.models.runner import Runner
 from mobile_explorer_app._window.models.session_model import SessionModel
 from mobile_explorer_app._window.presenters.event_categories import category_of
 from mobile_explorer_app._window.widgets.basic import Line, column, row, tool_button
-from mobile_explorer_app._window.widgets.frame_view import PROTECTED, Gesture, Scene, remark_on
+from mobile_explorer_app._window.widgets.frame_view import (
+    PROTECTED,
+    Gesture,
+    Scene,
+    captioned,
+    remark_on,
+)
 from mobile_explorer_app._window.widgets.icons import icon
 from mobile_explorer_app._window.widgets.marks import mark_icon
 from mobile_explorer_app._window.widgets.panel import Panel
@@ -134,6 +140,8 @@ class Mirror(Panel):
         right = self._review.annotations.right_actions.get(event.step) if event else None
         if right and model.step and sha == model.step.started.screen.frame:
             gestures += (Gesture(right, "person", f"Right: {right.describe()}"),)
+        if not elsewhere:
+            gestures = self._difference(sha) or gestures
         return Scene(
             frame,
             self._elements if boxes else (),
@@ -143,10 +151,26 @@ class Mirror(Panel):
             remark_on(screen, model.state),
         )
 
+    def _difference(self, frame: str) -> tuple[Gesture, ...]:
+        """In the step at which a replay left its recording, what each of them did."""
+        model, replayed = self._model, self._runner.replayed
+        if not (replayed and replayed.replay == model.path and model.step):
+            return ()
+        judgement, step = replayed.judgement, model.step
+        there = step is model.state.steps[-1] and frame == step.started.screen.frame
+        if judgement.passes or not there:
+            return ()
+        came = judgement.came and self._labelled(judgement.came)
+        return captioned(("Expected", judgement.expected, "success"), ("Took", came, "failure"))
+
+    def _labelled(self, action: Action) -> Action:
+        hit = control_at(action.point, self._elements) if action.point else None
+        return replace(action, label=hit.label) if hit and action.kind != "swipe" else action
+
     def _act(self, action: Action, shown: Frame) -> None:
         under = _smallest_at(self._elements, action.point) if action.point else None
         hit = control_at(action.point, self._elements) if action.point else None
-        labelled = replace(action, label=hit.label) if hit and action.kind != "swipe" else action
+        labelled = self._labelled(action)
         if self._commands.pick_target.isChecked():
             self.aimed.emit(
                 replace(labelled, element=hit.index) if hit and labelled.label else action

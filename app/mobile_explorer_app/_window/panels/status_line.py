@@ -24,7 +24,7 @@ from mobile_explorer_core._analysis.summary import summarise
 from mobile_explorer_core._record.events import ON_REQUEST, RunStarted
 from mobile_explorer_core._record.state import RunState
 
-_GOAL_CHARACTERS = 48  # The field above has it whole, and the totals must stay in sight.
+_GOAL_CHARACTERS = 48  # The field above has it whole.
 #: Of a reply's end, where its action is.
 _REPLY_CHARACTERS = 120
 
@@ -124,8 +124,6 @@ class StatusLine(Panel):
         facts = (
             verdict and verdict.reason,
             verdict and outcome,
-            f"“{shortened(summary.goal, _GOAL_CHARACTERS)}”",
-            summary.answer and f"answer: {summary.answer}",
             counted(summary.steps, "step"),
             counted(summary.model_calls, "call"),
             summary.calls_saved and f"{counted(summary.calls_saved, 'call')} saved",
@@ -134,6 +132,8 @@ class StatusLine(Panel):
             f"(L1 {undone.level1}, L2 {undone.level2}, failed {undone.failed})",
             summary.false_restores and counted(summary.false_restores, "false restore"),
             summary.seconds and f"{summary.seconds:.1f} s",
+            f"“{shortened(summary.goal, _GOAL_CHARACTERS)}”",
+            summary.answer and f"answer: {summary.answer}",
         )
         return verdict.word.title() if verdict else outcome, " · ".join(
             str(fact) for fact in facts if fact

@@ -19,6 +19,7 @@ EXAMPLES = (
 class Welcome(QFrame):
     example_chosen = Signal(str)
     attach_wanted = Signal()
+    import_wanted = Signal()
 
     def __init__(self, with_examples: bool) -> None:
         super().__init__()
@@ -48,7 +49,10 @@ class Welcome(QFrame):
                     "muted",
                     wrap=True,
                 ),
-                button("Attach your own agent…", self.attach_wanted.emit),
+                row(
+                    button("Attach your own agent…", self.attach_wanted.emit),
+                    button("Import runs…", self.import_wanted.emit),
+                ),
                 spacing=10,
             )
         )

@@ -103,7 +103,7 @@ def narrate(event: ev.Event) -> str:
         case ev.ModelAnswered() if event.problem:
             return f"Unusable reply: {event.problem}"
         case ev.ModelAnswered(action=None):
-            return "The model answered, and chose no action"
+            return "The model answered"
         case ev.ModelAnswered():
             return f"The model chose: {in_order(event.action, *event.then)}"
         case ev.ActionPlanned() if event.sought:

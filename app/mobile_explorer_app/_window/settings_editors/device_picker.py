@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 
 from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_app._window.models.runner import Runner
@@ -21,6 +21,8 @@ _NO_PHONE = "Plug a phone in, and turn on USB debugging in its Developer options
 class DevicePicker(Picker):
     """adb is left alone until the list is opened or a phone is the device."""
 
+    session_wanted = Signal()
+
     def __init__(self, settings: SettingsModel, runner: Runner, notices: Notices) -> None:
         super().__init__(settings, "device", 10)
         self._runner, self._notices = runner, notices
@@ -33,7 +35,7 @@ class DevicePicker(Picker):
                 "Phone on Wi-Fi…": self._ask_address,
                 "MobileGym…": self._ask_url,
                 "Recording…": self._ask_folder,
-                "Session…": self._ask_session,
+                "Session…": self.session_wanted.emit,
             }
         self._timer = QTimer(self, interval=_WATCH_MS)
         self._timer.timeout.connect(self._look)
@@ -117,7 +119,3 @@ class DevicePicker(Picker):
 
     def _ask_folder(self) -> None:
         choose_path(self, "A DroidBot output folder", lambda at: self.choose(f"recording:{at}"))
-
-    def _ask_session(self) -> None:
-        title, kinds = "A session to stand in for the phone", "Sessions (*.mxs)"
-        choose_path(self, title, lambda at: self.choose(f"session:{at}"), kinds)

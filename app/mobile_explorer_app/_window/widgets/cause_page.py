@@ -7,6 +7,9 @@ from mobile_explorer_app._window.widgets.page import Page
 from mobile_explorer_core._analysis.causes.kinds import cause_heading
 from mobile_explorer_core._record.annotations import Cause
 
+#: In letters. More of a goal or a verdict would push the cause beneath it out of sight.
+LONGEST_PREAMBLE = 160
+
 
 def write_cause(page: Page, cause: Cause | None, opinions: Sequence[Cause], failed: bool) -> None:
     if cause:

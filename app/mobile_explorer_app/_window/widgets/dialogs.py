@@ -70,6 +70,15 @@ def choose_path(
     dialog.open()
 
 
+def choose_files(parent: QWidget, title: str, then: Callable[..., object], kinds: str) -> None:
+    """`then` is given each of them as an argument."""
+    dialog = QFileDialog(parent, title, "", kinds)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.filesSelected.connect(lambda names: then(*map(Path, names)))
+    dialog.open()
+
+
 def ask_text(
     parent: QWidget,
     title: str,

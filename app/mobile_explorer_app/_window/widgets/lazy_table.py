@@ -26,7 +26,7 @@ class Column(Generic[T]):
     """Its width. With 0 it takes a share of the spare room."""
     mark: Callable[[T], Category | None] | None = None
     grows: bool = False
-    """Whether it takes all the spare room, with `letters` as the least. For one column only."""
+    """Whether it takes a share of the spare room, with `letters` as the least."""
 
 
 class _Cells(QAbstractTableModel):
@@ -122,10 +122,22 @@ class LazyTable(QTableView, Generic[T]):
         if not self._selecting and self.chosen is not None:
             self.picked.emit()
 
+    def show_columns(self, shown: Sequence[bool]) -> None:
+        changed = [n for n, each in enumerate(shown) if each == self.isColumnHidden(n)]
+        for position in changed:
+            self.setColumnHidden(position, not shown[position])
+        if changed:
+            self._share_room()
+
+    def _share_room(self) -> None:
+        growing = {n: least for n, least in self._least.items() if not self.isColumnHidden(n)}
+        fixed = self.horizontalHeader().length() - sum(map(self.columnWidth, growing))
+        spare = max(self.viewport().width() - fixed - sum(growing.values()), 0)
+        for nth, (position, least) in enumerate(growing.items()):
+            self.setColumnWidth(position, least + (spare + nth) // len(growing))
+
     def resizeEvent(self, event: QResizeEvent) -> None:
-        for position, least in self._least.items():
-            others = self.horizontalHeader().length() - self.columnWidth(position)
-            self.setColumnWidth(position, max(self.viewport().width() - others, least))
+        self._share_room()
         super().resizeEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:

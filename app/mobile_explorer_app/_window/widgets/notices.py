@@ -23,6 +23,8 @@ from mobile_explorer_app._window.widgets.marks import COLOURS, mark_icon
 
 Choice = tuple[str, Callable[[], object]]
 _LONGEST = 600  # A few lines. The tooltip has more.
+#: In letters. With more, buttons beside the words would squeeze them on a small screen.
+_ONE_ROW = 100
 
 
 class Notice(QFrame):
@@ -42,9 +44,12 @@ class Notice(QFrame):
         words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         words.setToolTip(tip(text))
         self.buttons = {name: button(name, then) for name, then in choices}
-        self.row = row(mark, words, *self.buttons.values(), margin=5)
+        buttons = list(self.buttons.values())
+        beside = len(shown) + sum(map(len, self.buttons)) <= _ONE_ROW
+        self.row = row(mark, words, *(buttons if beside else ()))
         self.row.setStretchFactor(words, 1)
-        self.setLayout(self.row)
+        beneath = [row(None, *buttons)] if buttons and not beside else []
+        self.setLayout(column(self.row, *beneath, margin=5, spacing=3))
         named(self, text[:_LONGEST])
 
 

@@ -46,7 +46,7 @@ class Commands:
         self.close_session = self._add("&Close session", "Ctrl+W")
         self._menu.addSeparator()
         self.import_run = self._add("&Import a folder of runs…", "Ctrl+I")
-        self.import_file = self._add("Import a &file of runs…")
+        self.import_file = self._add("Import &files of runs…")
         self.export = self._add("&Export session…", "Ctrl+E")
         self._menu.addSeparator()
         self.settings = self._add(

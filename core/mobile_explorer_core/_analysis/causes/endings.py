@@ -61,7 +61,10 @@ def broke_down(state: RunState) -> Cause | None:
 
 def missed(state: RunState, problems: Sequence[Problem], failed: bool) -> Cause | None:
     """An input in vain that nothing made up for. One that the agent got over is no cause."""
-    vain = {x.step: x for x in reversed(problems) if x.kind in (*_IN_VAIN, "not_recorded")}
+    # A replay that leaves its recording has only come to its end.
+    replay = bool(state.started and state.started.replay_of)
+    kinds = _IN_VAIN if replay else (*_IN_VAIN, "not_recorded")
+    vain = {x.step: x for x in reversed(problems) if x.kind in kinds}
     effective = [step for step in state.steps if step.inputs and step.number not in vain]
     last = effective[-1].number if effective else 0
     typed = {x.text: step.number for step in effective for x in actions_of(step) if x.text}

@@ -57,7 +57,8 @@ def stuck(steps: Sequence[Step], loops: Sequence[Cycle]) -> Cause | None:
             if loop is None:
                 return None
             count, rest = before[-1] - before[at], len(again) - at
-            told = f"From step {at + 1} on, {count} of its {rest} steps repeat an earlier one."
+            most = "every step repeats" if count == rest else f"{count} of its {rest} steps repeat"
+            told = f"From step {at + 1} on, {most} an earlier one."
             # Of a longer routine, nothing tells which step sends it back to the start.
             step = at + 1 if loop.length <= _SHORT_ROUND else None
             return Cause("stuck", step, f"{told} {loop.message}")

@@ -1,7 +1,6 @@
 """A replay in the window, and the fork of an attached run."""
 
 import pytest
-from PySide6.QtWidgets import QDialog
 
 from mobile_explorer_app._common.replays import Replay
 from mobile_explorer_app._window.background.attachment import Attachment
@@ -35,8 +34,14 @@ def test_our_agents_replay_is_stepped_changed_and_compared(user, tmp_path):
     user.wait(lambda: "tap 'Clock'" in user.status())
     user.press("Resume")
     user.wait(lambda: "differs at step 1" in user.notices())
+    captions = [gesture.caption for gesture in user.scene().gestures]
+    assert captions == ["Expected: open app 'Settings'", "Took: tap 'Clock'"]
+    user.wait(lambda: user.window.bench.review.diagnosis)
+    assert user.window.bench.review.cause is None
+    assert "Replay of ours.mxs: differs at step 1" in user.rows("Steps")[0][0]
     user.press("Compare with the original")
-    user.wait(lambda: any("Compare" in x.windowTitle() for x in user.window.findChildren(QDialog)))
+    user.wait(lambda: "original" in user.find("Name of A").text())
+    assert user.find("Name of B").text().startswith("B · replay")
 
 
 def test_a_commands_replay_stops_at_a_breakpoint(user, tmp_path):
@@ -67,3 +72,15 @@ def test_the_fork_of_an_attached_run_goes_on_with_the_same_agent(user):
     assert (user.state.driver, user.state.started.replay_of) == ("command", original.name)
     assert sent(user) == [("action", "Settings"), ("action", "home")]
     assert len(model.bodies) - asked == 2, "the first step's reply came from the tape"
+
+
+def test_a_session_of_the_library_is_chosen_as_the_phone(user, home):
+    path = home / "sessions" / "ours.mxs"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scripted_run.record(path)
+    user.window.bench.library.rescan()
+    user.wait(lambda: user.window.bench.library.entries)
+    user.panels.run_bar.devices.extras["Session…"]()
+    user.press("Use as the phone")
+    assert user.window.bench.settings.value.device == f"session:{path}"
+    user.wait(lambda: user.runner.device_info and "Tape" in user.runner.device_info.name)

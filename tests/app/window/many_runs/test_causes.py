@@ -1,7 +1,7 @@
 """From an import to the causes, by the window alone."""
 
 import pytest
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QTextEdit
 
@@ -34,7 +34,7 @@ def test_an_import_shows_its_batch_by_cause_and_opens_at_the_wrong_step(user, tm
         return bundle(tmp_path / f"{name}.json.gz", tasks)
 
     import_runs(batch("polite", [ask("To whom?"), typed("ines@x.org"), ANSWER], "score: 1"))
-    user.menu("Import a file of runs…")
+    user.menu("Import files of runs…")
     user.pick_file(batch("bold", [click(1), typed("Ines"), ANSWER], WRONG))
     user.wait(lambda: not user.dialog and len(user.window.bench.library.entries) == 6)
     user.wait(lambda: any(x.isVisible() for x in user.window.children() if hasattr(x, "group_by")))
@@ -48,6 +48,39 @@ def test_an_import_shows_its_batch_by_cause_and_opens_at_the_wrong_step(user, tm
     assert user.session.step.number == 2 and user.panels.inspector.step.isVisible()
     assert "asked the user ('To whom?')" in user.read("Cause")
     assert "First wrong step: Did not ask" in user.rows("Steps")[1][0]
+
+
+def test_two_bundles_are_imported_at_once_and_the_table_says_why_each_run_failed(user, tmp_path):
+    for name, actions, result in (
+        ("polite", [ask("To whom?"), typed("ines@x.org"), ANSWER], "score: 1"),
+        ("bold", [click(1), typed("Ines"), ANSWER], WRONG),
+    ):
+        tasks = {f"T{n}": task(actions, result, f"Goal {n}") for n in range(3)}
+        hard = {f"H{n}": task(actions, failed("Nothing"), f"Hard {n}") for n in range(3)}
+        bundle(tmp_path / f"{name}.json.gz", tasks | hard)
+    user.press("Import runs…")
+    user.dialog.setDirectory(str(tmp_path))
+    user.pick_file('"polite.json.gz" "bold.json.gz"')
+    user.wait(lambda: not user.dialog and len(user.window.bench.library.entries) == 12)
+    user.wait(lambda: any("SETS" in x.toPlainText() for x in user.window.findChildren(QTextEdit)))
+    apart = user.read("What sets them apart")
+    assert "polite: asked the user in 6 of its 6 runs, against 0 of 6 for bold." in apart
+    table = user.find("Runs")
+    headings = [table.model().headerData(n, Qt.Orientation.Horizontal) for n in range(13)]
+    hidden = [name for n, name in enumerate(headings) if table.isColumnHidden(n)]
+    assert hidden == ["Calls", "Time", "Agent", "Tags"]
+    why = [row[headings.index("Why")] for row in user.rows("Runs")]
+    assert sum("Step 2 typed 'Ines'" in each for each in why) == 3
+
+
+def test_a_long_goal_and_verdict_leave_the_cause_in_sight(user, tmp_path):
+    goal, reason = "Do this.\nAnd that.\n" * 20, "Sent to wrong recipient: ines" + "; more" * 200
+    tasks = {"Letter": task([click(1), typed("Ines"), ANSWER], failed(reason), goal)}
+    user.open(import_runs(bundle(tmp_path / "long.json.gz", tasks)).sessions[0])
+    user.wait(lambda: user.window.bench.review.cause)
+    words = user.find("Cause", QTextEdit)
+    cause = words.cursorRect(words.document().find("Wrong value at step 2"))
+    assert 0 < cause.top() < cause.bottom() < words.viewport().height()
 
 
 def test_the_transcript_follows_the_playhead_and_is_searched(reading):

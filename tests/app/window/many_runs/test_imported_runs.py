@@ -37,7 +37,8 @@ def test_a_screen_with_no_title_is_not_given_an_empty_one(user, imported):
 
 def test_a_long_goal_leaves_the_totals_in_sight(user, imported):
     user.open(imported[0]).wait(lambda: user.status().startswith("Failed"))
-    assert "…” · answer: task finished · 31 steps" in user.status()[:140]
+    assert "Done · 31 steps" in user.status()[:70]
+    assert user.status().endswith("…” · answer: task finished")
 
 
 def test_a_comparison_shows_both_verdicts_and_both_replies(user, imported):

@@ -127,7 +127,7 @@ def test_a_session_settings_and_a_trajectory_are_opened_by_dropping(user, explor
         archive.extractall(tmp_path)
     drop(user, tmp_path / "wifi")
     user.wait(lambda: user.session.path != explored)
-    assert "Only inferred" in user.read("Step")
+    assert "On import" in user.read("Step")
 
 
 def test_a_dropped_recording_becomes_the_device_and_shows_its_coverage(user, tmp_path):

@@ -46,7 +46,7 @@ def table(library, open_window):
 
 
 def steps(user):
-    return [row[5] for row in user.rows("Runs")]
+    return [row[7] for row in user.rows("Runs")]
 
 
 def test_runs_are_filtered_grouped_sorted_and_searched(table):
@@ -54,13 +54,13 @@ def test_runs_are_filtered_grouped_sorted_and_searched(table):
     table.choose("Group by", "problem")
     assert table.rows("Groups")[:2] == [["All runs", "4", "2"], ["False finish", "2", "2"]]
     headings = table.find("Runs").horizontalHeader()
-    table.click(headings.viewport(), QPoint(headings.sectionViewportPosition(5) + 12, 8))
+    table.click(headings.viewport(), QPoint(headings.sectionViewportPosition(7) + 12, 8))
     assert steps(table) == ["2", "2", "3", "6"]
     table.choose("Verdict", "Failed")
     assert steps(table) == ["2", "6"]
     table.choose("Group by", "tag")
     table.click_row("Groups", 2)
-    assert [(row[0], row[10]) for row in table.rows("Runs")] == [(BATTERY, "tuesday")]
+    assert [(row[0], row[11]) for row in table.rows("Runs")] == [(BATTERY, "tuesday")]
     table.choose("Verdict", "Any")
     table.click_row("Groups", 0)
     table.fill("Search runs", "tap 200")
@@ -133,7 +133,7 @@ def test_the_listed_runs_are_tagged(table):
     table.press("Tag these")
     table.fill("Tag", "good")
     table.press("OK")
-    table.wait(lambda: all("good" in row[10] for row in table.rows("Runs")))
+    table.wait(lambda: all("good" in row[11] for row in table.rows("Runs")))
     assert sum("good" in each.tags for each in table.window.bench.library.entries) == 2
 
 
@@ -155,9 +155,9 @@ def test_no_earlier_filter_hides_the_runs_that_were_just_imported(table, tmp_pat
     table.fill("Search runs", "tap 200")
     table.wait(lambda: steps(table) == ["6"])
     tasks = {name: task([click(0), ANSWER]) for name in "AB"}
-    table.menu("Import a file of runs…")
+    table.menu("Import files of runs…")
     table.pick_file(bundle(tmp_path / "new.json.gz", tasks))
-    table.wait(lambda: [row[10] for row in table.rows("Runs")] == ["new", "new"], 20)
+    table.wait(lambda: [row[11] for row in table.rows("Runs")] == ["new", "new"], 20)
 
 
 def test_a_persons_verdict_hides_the_recorded_one_until_it_is_taken_back(library, user):

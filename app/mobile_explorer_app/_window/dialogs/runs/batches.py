@@ -97,7 +97,8 @@ def contrasts_page(lines: list[str]) -> Page:
     page = Page()
     page.heading("What sets the failures apart")
     for line in lines:
-        page.text(line)
+        name, colon, told = line.partition(": ")
+        page.lead(name + colon.strip(), told)
     return page
 
 

@@ -21,7 +21,7 @@ from mobile_explorer_core._analysis.explainer import Explainer, backend_of
 from mobile_explorer_core._record.annotations import Cause
 from mobile_explorer_sessions._library.explain import Explained, agreement, explain
 
-_PROMISE = "When you press Explain, the model is sent each failed run's words, and a passing run's."
+_PROMISE = "Explain sends the model each failed run's transcript, and that of a run that passed."
 
 
 class ExplainDialog(Dialog):
@@ -31,7 +31,7 @@ class ExplainDialog(Dialog):
         self._settings, self._notices = SettingsModel(bench.settings.value, self), Notices()
         picker = ModelPicker(self._settings, bench.models, self._notices)
         picker.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self._afresh = QCheckBox("Ask again where its opinion is kept")
+        self._afresh = QCheckBox("Also the runs that it has explained before")
         self.go, self._progress = button("Explain", self.submit, primary=True), Progress()
         self._totals = named(label(_PROMISE, "strong", wrap=True), "Totals")
         self._table = LazyTable[Explained](

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from mobile_explorer_app._window.background.jobs import run_job
-from mobile_explorer_app._window.widgets.basic import row
-from mobile_explorer_app._window.widgets.cause_page import write_cause
+from mobile_explorer_app._window.widgets.basic import flattened, row
+from mobile_explorer_app._window.widgets.cause_page import LONGEST_PREAMBLE, write_cause
 from mobile_explorer_app._window.widgets.frame_view import FrameView, Scene, captioned, step_scene
 from mobile_explorer_app._window.widgets.page import Page, PageView
 from mobile_explorer_core._analysis.abridging import cut
@@ -54,9 +54,10 @@ class Preview(QWidget):
         if entry is None:
             page.aside("Choose a run to see where it went wrong. Double-click to open it there.")
         else:
-            page.text(entry.goal or entry.name, strong=True)
+            page.text(flattened(entry.goal or entry.name, LONGEST_PREAMBLE), strong=True)
             verdict = (entry.verdict or "").title()
-            page.facts([("Task", entry.task), (verdict, entry.reason), ("Error", entry.error)])
+            which = " · ".join(filter(None, (entry.task, entry.model)))
+            page.facts([("Run", which), (verdict, entry.reason), ("Error", entry.error)])
             write_cause(page, entry.cause, entry.opinions, entry.verdict == "failed")
         if isinstance(glance, str):
             page.aside(glance)
@@ -69,6 +70,9 @@ class Preview(QWidget):
             page.heading("Problems" if found.problems else "No problems found")
             for each in found.problems[:_MOST_PROBLEMS]:
                 page.text(f"Step {each.step} · {each.text}")
+        if entry and len(entry.goal) > LONGEST_PREAMBLE:
+            page.heading("The whole goal")
+            page.text(entry.goal)
         self._words.display(page)
         scene = Scene() if isinstance(glance, str) else glance.scene
         self._screen.display(scene)

@@ -10,7 +10,12 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QWidget
 
 from mobile_explorer_app._window.background.jobs import run_job
 from mobile_explorer_app._window.dialogs.runs.batches import BatchesDialog, contrasts_page
-from mobile_explorer_app._window.dialogs.runs.columns import COLUMNS, problem_title
+from mobile_explorer_app._window.dialogs.runs.columns import (
+    COLUMNS,
+    problem_title,
+    sort_key,
+    telling_columns,
+)
 from mobile_explorer_app._window.dialogs.runs.explain import ExplainDialog
 from mobile_explorer_app._window.dialogs.runs.preview import Preview
 from mobile_explorer_app._window.dialogs.runs.recheck import RecheckDialog
@@ -34,7 +39,7 @@ from mobile_explorer_app._window.widgets.session_list import STATES
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._analysis.causes.kinds import cause_title
 from mobile_explorer_sessions import Library, LibraryEntry
-from mobile_explorer_sessions._library.contrasts import batch_contrasts
+from mobile_explorer_sessions._library.contrasts import batch_contrasts, with_same_tasks
 from mobile_explorer_sessions._library.scan import sessions_within
 from mobile_explorer_sessions._library.table import GROUP_KEYS, Group, grouped, ordered
 
@@ -152,6 +157,7 @@ class RunsView(QWidget):
     def _take_entries(self) -> None:
         if self.isVisible():
             self._list_batches(self._tag.currentData())
+            self.table.show_columns(telling_columns(self._library.entries))
             self._search.look()
 
     def _list_batches(self, chosen: str) -> None:
@@ -191,7 +197,12 @@ class RunsView(QWidget):
                 self._contrasts.display(contrasts_page(lines))
                 self._contrasts.setVisible(bool(lines))
 
-        work = partial(batch_contrasts, shown, self._library.entries)
+        everything, new = self._library.entries, self._tag.currentData() == _IMPORTED
+
+        def work() -> list[str]:
+            # What an earlier batch does, and the new one does not, sets the new one apart too.
+            return batch_contrasts(with_same_tasks(shown, everything) if new else shown, everything)
+
         run_job(self, work, take, self._status.say)
 
     def _group_name(self, group: Group) -> str:
@@ -203,7 +214,7 @@ class RunsView(QWidget):
 
     def _list(self) -> None:
         library, was = self._library, self.table.chosen
-        key = list(COLUMNS)[self._headings.sortIndicatorSection()]
+        key = sort_key(self._headings.sortIndicatorSection())
         descending = self._headings.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         listed = ordered((self.groups.chosen or self._all).entries, key, descending)
         none = "No run matches." if library.entries else "No runs yet. Make some, or import them."
