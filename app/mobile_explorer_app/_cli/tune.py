@@ -87,7 +87,10 @@ def tune_command(
     )
     points = tuning.points(plan, report["agents"])
     if not points:
-        raise ExplorerError(f"Every episode crashed. See episodes.csv in {report['folder']}.")
+        raise ExplorerError(
+            "No episode counts: each crashed, or its checks held before it began. "
+            f"episodes.csv in {report['folder']} says which."
+        )
     if save:
         save_settings(points[0].applied_to(variant.settings), save)
     if as_json:

@@ -68,8 +68,12 @@ def sort_windows(windows: Sequence[Node], size: Size, lasting: Container[str] = 
     """`lasting` has the packages whose windows have been seen to stay above the app."""
     bars, content, keyboard = [], [], None
     over_an_app = any(each.package != SYSTEM_UI for each in windows)
+    thin = [x.bounds for x in windows if x.package == SYSTEM_UI and _is_bar(x.bounds, size)]
     for window in (each for each in windows if area(each.bounds)):
-        is_thin = window.package == SYSTEM_UI and _is_bar(window.bounds, size)
+        # A capsule for a call or a timer lies within the status bar.
+        is_thin = window.package == SYSTEM_UI and any(
+            overlap(window.bounds, each) == window.bounds for each in thin
+        )
         if is_thin or _is_thick_bar(window, windows, size):
             bars.append(window.bounds)
         elif any(mark in window.package for mark in _KEYBOARDS) and len(windows) > 1:
@@ -166,7 +170,11 @@ def _is_thick_bar(window: Node, windows: Sequence[Node], size: Size) -> bool:
     left, top, right, bottom = window.bounds
     across, down = left <= 0 and right >= size[0], top <= 0 and bottom >= size[1]
     thickness = min(right - left, bottom - top) / min(size)
-    if not (across or down) or not _THICKEST_BAR < thickness <= _THICKEST_NAMED_BAR:
+    if not (across or down):
+        # A taskbar may float above the foot.
+        is_launchers = thickness <= _THICKEST_FOOT and LAUNCHER.search(window.package)
+        return bool(is_launchers) and any(short_id(x).startswith("taskbar") for x in window.walk())
+    if not _THICKEST_BAR < thickness <= _THICKEST_NAMED_BAR:
         return False
     if any(_BAR_ID.search(short_id(node)) for node in window.walk()):
         return window.package == SYSTEM_UI or bool(LAUNCHER.search(window.package))

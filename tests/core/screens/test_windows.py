@@ -99,6 +99,7 @@ def test_the_notification_shade_is_no_bubble():
         ("com.android.systemui", (860, 0, 1080, 2400), ""),
         ("com.android.systemui", (0, 0, 1080, 230), "status_bar"),
         ("com.android.systemui", (0, 2040, 1080, 2400), "navigation_bar_frame"),
+        ("com.vendor.launcher", (140, 2180, 940, 2340), "taskbar_view"),
     ],
 )
 def test_a_thick_bar_with_the_app_drawn_beneath_it_is_no_pop_up(package, bounds, resource_id):
@@ -107,6 +108,13 @@ def test_a_thick_bar_with_the_app_drawn_beneath_it_is_no_pop_up(package, bounds,
     screen = screen_of(page, bar)
     assert (obstacle(screen), screen.layers.bars) == ("", (bounds,))
     assert [each.label for each in screen.elements] == ["Archive"]
+
+
+def test_a_capsule_within_the_status_bar_is_no_pop_up():
+    bar, capsule = (
+        window("com.android.systemui", x) for x in ((0, 0, 1080, 130), (340, 20, 740, 120))
+    )
+    assert not is_interrupted(screen_of(APP, bar, capsule))
 
 
 def test_a_tall_panel_of_the_system_at_the_foot_is_a_pop_up():
