@@ -22,7 +22,7 @@ from mobile_explorer_core._analysis.causes.kinds import suggestion_text
 from mobile_explorer_core._record.annotations import Suggestion
 
 #: In lines: above a transcript, and above the tree, which has no room to spare.
-_TALLEST = {True: 9, False: 3}
+_TALLEST = {True: 12, False: 3}
 
 
 class CausePanel(QWidget):

@@ -148,6 +148,7 @@ def test_a_model_is_sent_a_run_only_when_asked_to_explain_it(open_window, run):
         assert not server.bodies
         user.press("Explain")
         user.wait(lambda: "1 run explained" in user.labels())
+    assert user.read("The whole opinion").endswith("(says some-model). A bare name.")
     user.press("Close")
     user.wait(lambda: "Did not ask at step 40 (says some-model)" in user.read("Cause"))
     with Session(run) as session:

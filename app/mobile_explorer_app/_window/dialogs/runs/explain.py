@@ -11,9 +11,11 @@ from mobile_explorer_app._window.models.settings_model import SettingsModel
 from mobile_explorer_app._window.presenters.event_text import counted
 from mobile_explorer_app._window.settings_editors.model_picker import ModelPicker
 from mobile_explorer_app._window.widgets.basic import button, column, label, named, row
+from mobile_explorer_app._window.widgets.cause_page import write_cause
 from mobile_explorer_app._window.widgets.dialogs import Dialog
 from mobile_explorer_app._window.widgets.lazy_table import Column, LazyTable
 from mobile_explorer_app._window.widgets.notices import Notices
+from mobile_explorer_app._window.widgets.page import Page, PageView
 from mobile_explorer_app._window.widgets.progress import Progress, Tell
 from mobile_explorer_app._window.workbench.parts import Workbench
 from mobile_explorer_core._analysis.causes.kinds import cause_title
@@ -27,7 +29,7 @@ _PROMISE = "Explain sends the model each failed run's transcript, and that of a 
 class ExplainDialog(Dialog):
     def __init__(self, parent: QWidget, bench: Workbench, names: Mapping[Path, str]) -> None:
         super().__init__(parent, f"Explain {counted(len(names), 'run')}")
-        self._bench, self._paths = bench, list(names)
+        self._bench, self._paths, self._chosen = bench, list(names), 0
         self._settings, self._notices = SettingsModel(bench.settings.value, self), Notices()
         picker = ModelPicker(self._settings, bench.models, self._notices)
         picker.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -46,8 +48,12 @@ class ExplainDialog(Dialog):
             ],
             "Its answers are kept as its opinion, beside the cause that the record shows.",
         )
+        self._whole = PageView("The whole opinion")
+        self._whole.setMaximumHeight(9 * self.fontMetrics().lineSpacing())
+        self._whole.hide()
+        self._table.picked.connect(self._show_chosen)
         top = row(label("Model"), picker, self._afresh, self.go, spacing=10)
-        parts = top, self._notices, self._progress, self._totals, self._table
+        parts = top, self._notices, self._progress, self._totals, self._table, self._whole
         self.setLayout(column(*parts, row(None, button("Close", self.reject)), margin=12))
         self.resize(1080, 480)
         self.finished.connect(self._progress.stop)
@@ -57,6 +63,8 @@ class ExplainDialog(Dialog):
         self.go.setEnabled(False)
         self._notices.withdraw("failure")
         self._table.display([])
+        self._whole.hide()
+        self._chosen = 0
         show = poster(self)
         settings, afresh = self._settings.value, self._afresh.isChecked()
 
@@ -77,6 +85,18 @@ class ExplainDialog(Dialog):
 
     def _add(self, result: Explained) -> None:
         self._table.display([*self._table.items, result])
+        # A new row would otherwise take the choice away from one that is being read.
+        self._table.select(self._chosen)
+        self._show_chosen()
+
+    def _show_chosen(self) -> None:
+        if result := self._table.chosen:
+            self._chosen, page = self._table.currentIndex().row(), Page()
+            write_cause(page, None, [result.opinion] if result.opinion else [], False)
+            if result.problem:
+                page.text(result.problem)
+            self._whole.display(page)
+            self._whole.show()
 
     def _ended(self, trouble: str | None) -> None:
         self.go.setEnabled(True)
