@@ -149,7 +149,7 @@ class WhatIf:
             if same_under(alike[0].verdict, delta) != alike[0].verdict.same
         ]
         count, total = (sum(map(len, each)) for each in (changed, self._checks.values()))
-        summary = f"{count} of {total} verdicts change"
+        summary = f"{count} of {total} screen checks change"
         if not changed:
             return Effect("delta", summary)
         verdict = changed[0][0].verdict

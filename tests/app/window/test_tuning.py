@@ -28,7 +28,9 @@ def test_delta_marks_the_first_verdict_that_changes(viewer):
     rejected = [check for check in viewer.state.checks if 1 < check.verdict.distance <= 3]
     before = viewer.panels.timeline.grab().toImage()
     viewer.slide("pHash threshold δ", 1)
-    assert f"{len(rejected)} of {len(viewer.state.checks)} verdicts change" in consequences(viewer)
+    assert f"{len(rejected)} of {len(viewer.state.checks)} screen checks change" in consequences(
+        viewer
+    )
     assert viewer.session.divergence == rejected[0].seq
     assert viewer.panels.timeline.grab().toImage() != before
     viewer.press("Reset")
