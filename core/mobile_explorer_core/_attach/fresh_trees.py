@@ -31,6 +31,7 @@ class FreshTrees:
         """For an input that was heard then. It has no elements if no tree can be had."""
         phone, screen, began = self._phone, self._newest(heard_at), time.monotonic()
         if screen.elements:
+            phone.journal.notice(screen)
             phone.notice_language(screen)
             warm_up(phone.embedder)
         # The page may have moved on while a model was loaded.

@@ -50,13 +50,15 @@ from mobile_explorer_core._record.shown_passwords import (
 )
 from mobile_explorer_core._record.sink import Blobs, Sink
 from mobile_explorer_core._record.tape import recorded_tree
-from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._screens.frame import Frame, hamming
 from mobile_explorer_core._screens.screen import Screen
 
 T = TypeVar("T")
 
 _MOST_OUTPUT_CHARACTERS = 200_000
 _MOST_TREES_REMEMBERED = 32
+#: A clock or a cursor changes no more of a pHash.
+_SAME_LOOK_BITS = 4
 #: The fields of events that hold somebody's own words.
 _WORDS = ("goal", "raw", "thought", "note", "text", "message", "answer", "error")
 #: Each costs a pass over the whole session.
@@ -78,6 +80,8 @@ class Journal:
         self._kept: set[str] = set()
         self._latest: Screen | None = None
         self._shown: tuple[Box, ...] = ()
+        #: The pictures of the latest look, if it had no tree.
+        self._unchecked: list[str] = []
         self._painted: dict[str, str] = {}
         self._searched: set[int] = set()
         self._history: tuple[Turn, ...] = ()
@@ -150,6 +154,8 @@ class Journal:
         """While the latest screen shows a password, each new picture is taken to show it too."""
         if frame.sha in self._painted:
             return self._painted[frame.sha]
+        if frame.sha not in self._kept and self._latest and not self._latest.windows:
+            self._unchecked.append(frame.sha)
         if not self._shown or frame.sha in self._kept:
             return self.keep(frame.sha, frame.data)
         painted = painted_over(frame, self._shown)
@@ -158,10 +164,21 @@ class Journal:
     def detail(self, kind: Detail[T], value: T) -> str:
         return kind.store(value, lambda data: self.keep(hashlib.sha256(data).hexdigest(), data))
 
-    def screen(self, screen: Screen) -> ScreenRef:
-        self._latest, self._shown = screen, boxes_showing(screen, self.secrets)
+    def notice(self, screen: Screen) -> None:
+        """Take this for the latest screen. Its tree may tell what an earlier picture shows."""
+        earlier, self._latest = self._latest, screen
+        if not (earlier and self._unchecked and _looks_alike(earlier.frame, screen.frame)):
+            self._unchecked = []
+        self._shown = boxes_showing(screen, self.secrets)
         if screen not in self._refs:
             self._conceal_shown(screen)
+        if self._shown and self._unchecked:
+            self._write(self._sink.paint_over, self._unchecked, self._shown)
+            self._unchecked = []
+
+    def screen(self, screen: Screen) -> ScreenRef:
+        self.notice(screen)
+        if screen not in self._refs:
             elements = self.detail(ELEMENTS, screen.elements)
             self._refs[screen] = ScreenRef(
                 frame=self.frame(screen.frame),
@@ -247,3 +264,7 @@ class Journal:
                     raise
                 self.failure = error
         return self.failure is None
+
+
+def _looks_alike(one: Frame, other: Frame) -> bool:
+    return one.size == other.size and hamming(one.phash, other.phash) <= _SAME_LOOK_BITS

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import cast
+
+import numpy as np
 
 from mobile_explorer_core._basics.errors import CaptureError
 from mobile_explorer_core._basics.password_words import names_password
@@ -18,7 +21,12 @@ from mobile_explorer_core._screens.tree import Bounds, Node
 #: Left, top, right and bottom as shares of the screen, since a prompt's picture may be smaller.
 Box = tuple[float, ...]
 
+#: A colour that an app is unlikely to have, so that a replay can tell where it lies.
+PAINT = (112, 128, 156)
+
 _SHORTEST = 4
+#: How far JPEG shifts a colour, and the side of the smallest patch, in a frame's small copy.
+_NOISE, _PATCH = 5, 5
 
 
 def is_password(shown: str) -> bool:
@@ -66,8 +74,22 @@ def painted_over(frame: Frame, boxes: tuple[Box, ...]) -> Frame:
         return frame
     for box in boxes:
         left, top, right, bottom = (round(x * image.size[n % 2]) for n, x in enumerate(box))
-        image.paste("gray", (left, top, right, bottom))
+        image.paste(PAINT, (left, top, right, bottom))
     return Frame.from_image(image)
+
+
+def painted_places(frame: Frame) -> list[Bounds]:
+    """Each with a margin, where JPEG has blurred its edge."""
+    from scipy import ndimage
+
+    is_paint = (np.abs(frame.colours.astype(np.int16) - PAINT) <= _NOISE).all(axis=2)
+    patches, _ = ndimage.label(ndimage.binary_opening(is_paint, np.ones((_PATCH, _PATCH))))
+    scale = frame.size[0] / is_paint.shape[1]
+    corners = (
+        (x.start - _PATCH, y.start - _PATCH, x.stop + _PATCH, y.stop + _PATCH)
+        for y, x in ndimage.find_objects(patches)
+    )
+    return [cast(Bounds, tuple(round(edge * scale) for edge in each)) for each in corners]
 
 
 @lru_cache(maxsize=1)

@@ -1,5 +1,6 @@
 """Where a record goes, and where its blobs are read from."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 from mobile_explorer_core._record.events import Event
@@ -20,6 +21,9 @@ class Sink(Protocol):
 
     def conceal(self, secret: str) -> None:
         """Replace `secret` by MASK in all the text kept so far, and in all that follows."""
+
+    def paint_over(self, pictures: Sequence[str], boxes: Sequence[tuple[float, ...]]) -> None:
+        """Replace kept pictures by copies with these shares of them painted over."""
 
 
 class ReadableSink(Sink, Blobs, Protocol):
@@ -43,4 +47,7 @@ class MemorySink:
         self.events.append(event)
 
     def conceal(self, secret: str) -> None:
+        pass
+
+    def paint_over(self, pictures: Sequence[str], boxes: Sequence[tuple[float, ...]]) -> None:
         pass

@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 from mobile_explorer_core._analysis.diff import element_text
 from mobile_explorer_core._basics.credentials import MASK
+from mobile_explorer_core._record.shown_passwords import painted_places
 from mobile_explorer_core._replay.clocks import (
     Period,
     phone_time,
@@ -38,13 +39,14 @@ def screen_difference(recorded: Screen, then: Period, live: Screen, now: Period)
             if difference := _element_difference(was, then, has, now, min(live.size)):
                 return difference
         if not (is_unlisted(recorded) or is_unlisted(live)):
-            shown = phash_of(patched(live, recorded, _painted(recorded)))
-            far = hamming(recorded.frame.phash, shown) > _ANOTHER_PICTURE_BITS
+            far = _is_far(recorded, live, []) and _is_far(
+                recorded, live, painted_places(recorded.frame)
+            )
             return "the picture is another" if far else ""
     if recorded.frame.black or live.frame.black:
         return "a picture is black, so nothing shows that the screen is the same"
     clocks = [*_clocks(recorded, then), *_clocks(live, now)]
-    region = picture_difference(recorded, live, [*clocks, *_painted(recorded)])
+    region = picture_difference(recorded, live, clocks)
     return f"the picture differs near {centre(region)}" if region else ""
 
 
@@ -52,6 +54,18 @@ def picture_difference(recorded: Screen, live: Screen, masked: list[Bounds]) -> 
     """The largest change outside the system bars, for pictures of one size."""
     if recorded.frame == live.frame:
         return None
+    # Paint is slow to find, and seldom there.
+    return _largest_change(recorded, live, masked) and _largest_change(
+        recorded, live, [*masked, *painted_places(recorded.frame)]
+    )
+
+
+def _is_far(recorded: Screen, live: Screen, masked: list[Bounds]) -> bool:
+    shown = phash_of(patched(live, recorded, masked))
+    return hamming(recorded.frame.phash, shown) > _ANOTHER_PICTURE_BITS
+
+
+def _largest_change(recorded: Screen, live: Screen, masked: list[Bounds]) -> Bounds | None:
     sketch = patched(live, recorded, [*masked, *not_the_app(recorded, live)])
     lasting = (
         region
@@ -84,12 +98,6 @@ def _reads_alike(was: Element, then: Period, has: Element, now: Period) -> bool:
 
 def _is_unmasked(old: str, new: str) -> bool:
     return MASK in old and fnmatchcase(new, "?*".join(map(glob.escape, old.split(MASK))))
-
-
-def _painted(recorded: Screen) -> list[Bounds]:
-    """Where the record has painted over a password."""
-    nodes = (node for window in recorded.windows for node in window.walk())
-    return [x.bounds for x in nodes if MASK in x.text or (MASK in x.description and not x.children)]
 
 
 def _clocks(screen: Screen, period: Period) -> list[Bounds]:

@@ -160,6 +160,7 @@ class _Dated:
     def __init__(self, writer: SessionWriter, wall: float) -> None:
         self._writer, self._wall = writer, wall
         self.put, self.blob, self.conceal = writer.put, writer.blob, writer.conceal
+        self.paint_over = writer.paint_over
 
     def append(self, event: ev.Event) -> None:
         self._writer.append(replace(event, wall=self._wall + event.time))

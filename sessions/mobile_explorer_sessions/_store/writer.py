@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +14,7 @@ from mobile_explorer_core._basics.credentials import MASK, without_credentials
 from mobile_explorer_core._basics.errors import ExplorerError, UsageError
 from mobile_explorer_core._basics.password_words import passwords_in
 from mobile_explorer_core._record import events as ev
-from mobile_explorer_core._record.shown_passwords import painted_over, pictures_showing
+from mobile_explorer_core._record.shown_passwords import Box, painted_over, pictures_showing
 from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_sessions._secrets.masking import Masker, typed_passwords
 from mobile_explorer_sessions._store import annotations, payloads, schema, side_files
@@ -124,9 +124,18 @@ class SessionWriter:
             self.secrets.add(secret)
             self._masker = Masker(self.secrets)
             if self._rewrite(Masker(forms), self._paint(forms)):
-                # Replaced rows linger in free space and in the log until both are rebuilt.
-                self._connection.exec_driver_sql("VACUUM")
-                pragma(self._connection, "wal_checkpoint(TRUNCATE)")
+                self._rebuild()
+
+    def paint_over(self, pictures: Sequence[str], boxes: Sequence[Box]) -> None:
+        """Replace stored pictures by copies with these places painted over."""
+        with self._writing():
+            self._commit()
+            # It also gives later events the pictures' new names.
+            self._masker = self._masker or Masker(())
+            blobs, names = _Stored(self._connection), (self._renamed.get(x, x) for x in pictures)
+            painted = {sha: painted_over(Frame(blobs.blob(sha)), tuple(boxes)) for sha in names}
+            if self._rewrite(Masker(()), painted):
+                self._rebuild()
 
     def blob(self, sha: str) -> bytes:
         try:
@@ -188,6 +197,11 @@ class SessionWriter:
             self._connection.exec_driver_sql(_INSERT_EVENTS, self._events)
         self._connection.commit()
         self._events, self._blobs, self._pending_bytes = [], {}, 0
+
+    def _rebuild(self) -> None:
+        """Replaced rows linger in free space and in the log until then."""
+        self._connection.exec_driver_sql("VACUUM")
+        pragma(self._connection, "wal_checkpoint(TRUNCATE)")
 
     def _paint(self, secrets: list[str]) -> dict[str, Frame]:
         """By its old name, each stored picture that showed one, painted over."""

@@ -13,10 +13,15 @@ from mobile_explorer_core._control.run_control import Breakpoints, RunControl
 from mobile_explorer_core._devices.adb_server import wire
 from mobile_explorer_core._devices.adb_server.shell import Output, complaint
 from mobile_explorer_core._language.relevance import Embedder
+from mobile_explorer_core._record.shown_passwords import PAINT
 from mobile_explorer_core._screens.actions import Action
+from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._screens.tree import centre
+from mobile_explorer_sessions import SessionWriter
 from tests.support.attached_run import answer_on, eventually, needs_adb, standing_by, tap_on
 from tests.support.models.chat_client import look_and_ask, meanwhile
 from tests.support.phones.finger import Finger
+from tests.support.sessions.session_files import sql
 
 
 @pytest.fixture
@@ -142,6 +147,20 @@ def test_and_a_key_after_typing_has_moved_the_app_on(start, server, finger, orde
         run.shell(line)
     assert run.run.finished.outcome == "stopped"
     assert len(server.android.inputs) == 1
+
+
+@pytest.mark.slow
+def test_the_tree_that_judges_also_hides_a_password_in_the_agents_pictures(start, server, tmp_path):
+    shown = Finger(server.android.phone, server.android.clock).open("Settings").look()
+    nodes = (node for window in shown.windows for node in window.walk())
+    word = centre(next(each for each in nodes if each.text == "Location").bounds)
+    goal = 'Log in with the password "Location"'
+    with SessionWriter(tmp_path / "run.mxs") as writer, start(sink=writer, goal=goal) as run:
+        look_and_ask(run).result()
+        run.shell("input tap 540 60")
+    stored = sql(writer.path, "SELECT data FROM blobs")
+    pictures = [Frame(data).image() for (data,) in stored if data[:1] not in b"{["]
+    assert pictures and all(x.getpixel(word) == pytest.approx(PAINT, abs=4) for x in pictures)
 
 
 def test_a_tap_after_typing_meets_another_screen():

@@ -16,6 +16,7 @@ from mobile_explorer_core._reasoners.navigator import Navigator
 from mobile_explorer_core._reasoners.registry import open_reasoner
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._record.annotations import Annotations, RunVerdict
+from mobile_explorer_core._record.shown_passwords import PAINT
 from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._record.state import fold
 from mobile_explorer_core._replay.results import Judgement
@@ -213,7 +214,7 @@ def test_a_run_whose_pictures_were_painted_over_repeats(tmp_path, known):
     with open_tape(tmp_path / "wifi.mxs") as tape:
         screens = (tape.screen(each.started.screen) for each in tape.state.steps)
         [(screen, row)] = [(x, e) for x in screens for e in x.elements if MASK in e.label][:1]
-        assert screen.frame.image().getpixel(row.centre) == pytest.approx((128,) * 3, abs=3)
+        assert screen.frame.image().getpixel(row.centre) == pytest.approx(PAINT, abs=3)
         assert replay(tape).judgement.result == "same"
         assert replay(tape, phone=Phone(), passwords={5: word}).judgement.passes
 

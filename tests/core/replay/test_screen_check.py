@@ -6,6 +6,7 @@ from datetime import datetime
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+from mobile_explorer_core._record.shown_passwords import painted_over
 from mobile_explorer_core._replay.clocks import Period
 from mobile_explorer_core._replay.screen_check import screen_difference
 from mobile_explorer_core._screens.frame import Frame
@@ -78,3 +79,10 @@ def test_the_virtual_phone_an_hour_later_is_the_same_until_a_switch_is_flipped()
     phone.clock.sleep(3600)
     assert difference(recorded, phone.screen()) == ""
     assert "'Night Light" in difference(recorded, phone.finger.tap("Night Light").look())
+
+
+def test_with_no_tree_only_what_was_painted_over_may_differ():
+    live = painted("hunter2")
+    box = (0, 0.3, 1, 0.7)
+    assert difference(Screen(painted_over(live, (box,))), Screen(live)) == ""
+    assert difference(Screen(painted_over(live, ((0, 0.8, 1, 0.9),))), Screen(painted("other")))
