@@ -83,7 +83,7 @@ def painted_places(frame: Frame) -> list[Bounds]:
     from scipy import ndimage
 
     is_paint = (np.abs(frame.colours.astype(np.int16) - PAINT) <= _NOISE).all(axis=2)
-    patches, _ = ndimage.label(ndimage.binary_opening(is_paint, np.ones((_PATCH, _PATCH))))
+    patches, _ = ndimage.label(ndimage.binary_opening(is_paint, np.ones((_PATCH, _PATCH), bool)))
     scale = frame.size[0] / is_paint.shape[1]
     corners = (
         (x.start - _PATCH, y.start - _PATCH, x.stop + _PATCH, y.stop + _PATCH)
