@@ -44,7 +44,9 @@ class Stepper:
         if start.frame.black:
             journal.note("protected", "The picture is black: this app may forbid screenshots.")
         if problem := start.tree_problem or ("" if start.elements else "it lists nothing"):
-            journal.note("untrusted_tree", f"Going by the screenshot, not the tree: {problem}.")
+            journal.note(
+                "untrusted_tree", f"Going by the screenshot, not the tree: {problem.rstrip('.')}."
+            )
         plan, history.plan, self._unfinished = history.plan, None, None
         try:
             with phone.offering_probes(start, self.explorer.probe):

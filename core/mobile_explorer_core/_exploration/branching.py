@@ -65,12 +65,15 @@ class BranchingExplorer(Explorer):
                 self.phone.hold("probe")
                 if until.done() or not self._still_on(start):
                     return "restored"
+            bans = self._bans()
             result = self._branch(element, stands, trail, until)
             if not trail:
                 self.phone.stop.poll()
             self._just_failed = result == "failed"
             if result == "failed":
                 return result
+            if self._bans() > bans:
+                self._rank(stands, trail, until)  # A side effect may have ruled out others too.
             if not trail and stands[0].best() is None and self._links() > links:
                 # There may be time for the deeper controls that gave way to nearer ones.
                 links = self._links()
@@ -80,6 +83,9 @@ class BranchingExplorer(Explorer):
             # For the reasons why not.
             self._record_choice(start, without(stands[0].table, start, stands[0].spent), 1)
         return "restored"
+
+    def _bans(self) -> int:
+        return sum(len(each.harmful) for each in self.memory.map.apps.values())
 
     def _links(self) -> int:
         return self.memory.map.graph.number_of_edges()

@@ -8,11 +8,12 @@ from mobile_explorer_core._control.phone import Phone
 from mobile_explorer_core._exploration.memory import Memory
 from mobile_explorer_core._record.events import SideEffectFound
 from mobile_explorer_core._safety.gate import is_interrupted
+from mobile_explorer_core._safety.wording import confirms, plainly_commits
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.extraction import without_digits
 from mobile_explorer_core._screens.gestures import Move
 from mobile_explorer_core._screens.screen import Screen
-from mobile_explorer_core._screens.tree import centre
+from mobile_explorer_core._screens.tree import Bounds, area, centre
 from mobile_explorer_core._screens.verdict import Verdict
 
 
@@ -23,13 +24,16 @@ class SideEffects:
     _dealt_with: Move | None = None
 
     def undo_flip(self, trail: Sequence[Move]) -> bool:
-        """If the last tap turned something over where it landed, report it and tap there again."""
+        """If the last tap turned something over where it landed, report it and turn it back."""
         hop, phone = trail[-1], self.phone
         if hop.in_place or hop is self._dealt_with or not (change := self._flip(hop)):
             return False
         self._dealt_with = hop
         self._ban([hop])
-        phone.send(hop.action, "undo")
+        if former := _former_choice(hop, phone.verifier.judge(hop.before, phone.screen)):
+            options = (each for each in hop.before.elements if _is_alike(each, former))
+            self.memory.map.ban((hop.before.package, each.key) for each in options)
+        phone.send(former.tap() if former else hop.action, "undo")
         undone = not self._flip(hop) and resembles(hop.before, phone.screen)
         self._note(trail, change, undone)
         return True
@@ -101,6 +105,28 @@ class SideEffects:
 def _drawn_anew(control: Element, verdict: Verdict) -> bool:
     _, top, _, bottom = control.bounds
     return bool(verdict.tree) and any(top <= centre(each)[1] < bottom for each in verdict.regions)
+
+
+def _former_choice(hop: Move, verdict: Verdict) -> Element | None:
+    """The one row like the tapped one that a mark has left, for the same place in the tapped."""
+
+    def marks(row: Element) -> list[Bounds]:
+        return [each for each in verdict.regions if row.contains(centre(each))]
+
+    if hop.element is None or hop.element.checked is not None:
+        return None
+    used = hop.element
+    changed = [e for e in hop.before.elements if e != used and _is_alike(e, used) and marks(e)]
+    if len(changed) != 1 or not marks(used) or plainly_commits(changed[0]):
+        return None
+    came, went = (max(marks(each), key=area) for each in (used, changed[0]))
+    shared = min(came[2], went[2]) - max(came[0], went[0])
+    moved = 2 * shared > max(came[2], went[2]) - min(came[0], went[0])
+    return changed[0] if moved and not confirms(changed[0].label) else None
+
+
+def _is_alike(one: Element, other: Element) -> bool:
+    return (one.role, one.bounds[::2]) == (other.role, other.bounds[::2])
 
 
 def _change(was: Element, now: Element) -> str:

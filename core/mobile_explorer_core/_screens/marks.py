@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from mobile_explorer_core._screens.element import Element
 from mobile_explorer_core._screens.frame import Frame
-from mobile_explorer_core._screens.shapes import Shape, shapes_at_the_ends
+from mobile_explorer_core._screens.shapes import Shape, last_shape, shapes_at_the_ends
 from mobile_explorer_core._screens.tree import centre
 
 #: As shares of the screen's short side.
@@ -28,7 +28,8 @@ def with_drawn_marks(elements: Sequence[Element], frame: Frame) -> list[Element]
             marked.update((e.index, e) for e in _lone_switch(each, elements, frame))
     for rows in lists.values():
         shapes = [shapes_at_the_ends(row.bounds, frame) for row in rows]
-        marked.update((each.index, each) for each in _choices(rows, shapes, frame.size[0]))
+        choices = [*_boxed(rows, shapes, frame.size[0])] or _ticked(rows, shapes, frame)
+        marked.update((each.index, each) for each in choices)
         for row, found in zip(rows, shapes, strict=True):
             if switch := next((each for each in found if each.kind == "switch"), None):
                 marked.update((each.index, each) for each in _toggles(row, switch, elements))
@@ -55,17 +56,33 @@ def _toggles(row: Element, switch: Shape, elements: Sequence[Element]) -> Iterat
         yield replace(row, role="toggle", checked=switch.on, drawn=True)
 
 
-def _choices(rows: list[Element], shapes: list[list[Shape]], width: int) -> Iterator[Element]:
-    """Options have an empty box each but for the chosen ones, or a tick on the chosen one alone."""
+def _boxed(rows: list[Element], shapes: list[list[Shape]], width: int) -> Iterator[Element]:
+    """Options that have an empty box or ring each, but for the chosen ones."""
     boxes = [each for found in shapes for each in found if each.kind == "empty box"]
-    ends = [each for found in shapes for each in found if each.bounds[0] > width / 2]
-    if not boxes and (len(rows) < 2 or [each.kind for each in ends] != ["tick"]):
-        return
-    column = (boxes or ends)[0]
-    if len(boxes) == 1 and len(rows) > 2 and column not in ends:
+    if not boxes or (len(boxes) == 1 and len(rows) > 2 and boxes[0].bounds[0] <= width / 2):
         return  # Among icons, a single ring is only another icon.
     for row, found in zip(rows, shapes, strict=True):
-        there = [e for e in found if e.bounds[0] <= centre(column.bounds)[0] < e.bounds[2]]
-        if there or not boxes:
+        if there := _in_column(boxes[0], found):
             chosen = any(each.kind != "empty box" for each in there)
             yield replace(row, role="choice", checked=chosen, drawn=True)
+
+
+def _ticked(rows: list[Element], shapes: list[list[Shape]], frame: Frame) -> Iterator[Element]:
+    """Options of which the chosen one has a tick at its end, where the others have nothing."""
+    ticks = [e for found in shapes for e in found if e.kind == "tick"]
+    ticks = [each for each in ticks if each.bounds[0] > frame.size[0] / 2]
+    if len(ticks) != 1:
+        return
+    # The same page may have rows with a switch, an arrow or a value there.
+    options = {
+        row: ticks[0] in found
+        for row, found in zip(rows, shapes, strict=True)
+        if ticks[0] in found
+        or not (_in_column(ticks[0], found) or last_shape(row.bounds, frame) == "arrow")
+    }
+    for row, chosen in options.items() if len(options) > 1 else ():
+        yield replace(row, role="choice", checked=chosen, drawn=True)
+
+
+def _in_column(column: Shape, shapes: list[Shape]) -> list[Shape]:
+    return [each for each in shapes if each.bounds[0] <= centre(column.bounds)[0] < each.bounds[2]]

@@ -1,14 +1,19 @@
 """Apps whose tree has only words and places to tap, judged by the virtual phone's true state."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image, ImageDraw
 
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._safety.gate import obstacle
 from mobile_explorer_core._screens.actions import Action
+from mobile_explorer_core._screens.frame import Frame
 from mobile_explorer_core._settings.settings import Rule
 from tests.support.engine_run import Phone, play
+from tests.support.phones.trees import StillPhone, button, page
 from tests.support.wanderer import wander
 
 WAIT = Action("wait")
@@ -119,3 +124,34 @@ def test_a_rollback_that_fails_ends_in_the_app():
 def test_no_walk_with_a_poor_tree_ends_in_a_false_restore(seed):
     run = wander(seed, steps=3, traits=("poor_tree",))
     assert run.summary.error is None and run.audit.false_restores == 0
+
+
+class DottedOptions(StillPhone):
+    """The chosen row has a mark that is neither a tick nor a ring."""
+
+    ROWS = ("General", "Advanced", "Details")
+
+    def __init__(self):
+        super().__init__(None)
+        self.chosen = 0
+
+    def capture(self):
+        picture = Image.new("RGB", (1080, 2400), "white")
+        picture.paste("blue", (60, 570 + 200 * self.chosen, 100, 600 + 200 * self.chosen))
+        for at, name in enumerate(self.ROWS):
+            ImageDraw.Draw(picture).text((140, 555 + 200 * at), name, "black", font_size=48)
+        rows = (button(name, 500 + 200 * at) for at, name in enumerate(self.ROWS))
+        self.screen = replace(page(*rows), frame=Frame.from_image(picture))
+        return super().capture()
+
+    def perform(self, action):
+        if action.kind == "tap":
+            self.chosen = (action.point[1] - 500) // 200
+
+
+def test_a_mark_that_moved_to_the_tapped_row_is_put_back_and_its_rows_are_left_alone():
+    phone = DottedOptions()
+    run = play("Open the advanced options", [WAIT, WAIT], phone)
+    (effect,) = run.events(ev.SideEffectFound)
+    assert run.inputs()[:2] == ["tap 'Advanced'", "tap 'General'"]
+    assert (effect.undone, phone.chosen, run.probed()) == (True, 0, ["Advanced"])

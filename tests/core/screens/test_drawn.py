@@ -66,6 +66,19 @@ def test_two_at_the_foot_are_tabs_only_on_one_ground(grounds, inks, chosen):
     assert states(replace(tree, frame=Frame.from_image(picture)), "tab") == chosen
 
 
+@pytest.mark.parametrize("ground", ["white", "#eee"])
+def test_a_tick_makes_options_of_the_rows_with_nothing_in_its_place(ground):
+    picture = Image.new("RGB", (1080, 2400), ground)
+    draw = ImageDraw.Draw(picture)
+    rows = {name: (46, 400 + 150 * at, 1034, 550 + 150 * at) for at, name in enumerate("ABC")}
+    draw.rectangle((46, 400, 1034, 850), "white")
+    draw.line([(940, 627), (955, 642), (988, 608)], "#16f", 6)
+    draw.line([(962, 760), (978, 775), (962, 790)], "#888", 4)
+    tree = page(*(button(name, box) for name, box in rows.items()))
+    seen = states(replace(tree, frame=Frame.from_image(picture)), "choice")
+    assert seen == {"A": False, "B": True}
+
+
 def test_a_dialog_within_the_page_is_seen():
     _, drawn = told_and_drawn("Notes", "More options", "Settings", "Text size")
     assert drawn.layers.dialog and drawn.title == "Text size"
