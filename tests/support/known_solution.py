@@ -105,10 +105,12 @@ class Chooser(Reasoner):
         """It counts off the steps that were taken for it too."""
         if not (isinstance(event, ev.InputStarted) and event.role in ("action", "route")):
             return
-        action = event.action
+        action, page = event.action, self._phone.browser.evaluate(_PAGE)
         for at in self._within_reach():
             step = self._steps[at]
-            if action.kind == step.action().kind and action.label == step.label:
+            # Another page may have a control of the same name. Typing follows a tap on its field.
+            is_meant = action.text == step.text if step.text else action.label == step.label
+            if is_meant and action.kind == step.action().kind and page == step.page:
                 self._done = at + 1
                 return
 

@@ -28,6 +28,8 @@ class Level1(Returning):
     side_effects: SideEffects | None
     passed: list[tuple[Move, Screen]] = field(default_factory=list)
     """Each inner hop that was undone, and what the phone then showed."""
+    _passed_over: set[str] = field(default_factory=set)
+    """The keys of tabs that were taken for the start's, and did not lead back."""
 
     def run(self, start: Screen, trail: Sequence[Move]) -> str:
         """Undo each hop in the way that suits it, and stop as soon as Back could overshoot."""
@@ -52,7 +54,7 @@ class Level1(Returning):
             elif spare_backs and self.back_is_safe(start, screen, trail):
                 spare_backs -= 1
                 self.send(Action("back"), "rollback", start)
-            elif may_choose and (tab := tab_towards(start, trail, screen)):
+            elif may_choose and (tab := tab_towards(start, trail, screen, self._passed_over)):
                 # A list of folders, say, has come back with another of the start's filters chosen.
                 may_choose = False
                 self.send(tab.tap(), "rollback", start)
@@ -134,6 +136,7 @@ class Level1(Returning):
                 self.send(tab.tap(), "rollback", hop.before)
             if is_undone(hop, self.phone.screen):
                 return
+            self._passed_over.add(was.key)
 
     def _dismiss_panel(self, hop: Move) -> bool:
         """A panel drawn within the page may let Back through to it. A tap beside it is safe."""

@@ -93,7 +93,7 @@ class Level2(Returning):
     ) -> Element | None:
         """With no route known: the start's own tab, or a control that bears its title."""
         screen = self.phone.screen
-        tab = tab_towards(start, trail, screen)
+        tab = tab_towards(start, trail, screen, spent)
         named = (e for e in screen.elements if e.role == "button" and e.label == start.title)
         safe = (each for each in named if not self.gate.refusal(screen, each))
         return next((each for each in (tab, *safe) if each and each.key not in spent), None)

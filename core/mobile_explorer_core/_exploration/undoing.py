@@ -1,6 +1,6 @@
 """What a hop did to its screen, which says how to undo it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from mobile_explorer_core._app_map.place import Place, resembles
 from mobile_explorer_core._safety.layout import SELECTING, leads_up, working_mode
@@ -91,11 +91,14 @@ def dimmed_spot(hop: Move, screen: Screen) -> Point | None:
     return next((spot for spot in free if hop.before.element_at(spot) is None), None)
 
 
-def tab_towards(start: Screen, trail: Sequence[Move], screen: Screen) -> Element | None:
-    """A tab on this screen that was open at the start, and is not now."""
+def tab_towards(
+    start: Screen, trail: Sequence[Move], screen: Screen, spent: Container[str]
+) -> Element | None:
+    """A tab on this screen that was open at the start, and is not now. `spent` were tried."""
     first = trail[0] if trail else None
     is_left = first and first.element and not looks_as_it_did(first.element, start, screen)
     learnt = first.former_tabs[:1] if first and is_left else []
     seen = (each for each in start.elements if each.role == "tab" and each.selected)
     were_open = [*learnt, *(each for each in seen if not looks_as_it_did(each, start, screen))]
-    return next(filter(None, (screen.find(each.key) for each in were_open)), None)
+    untried = (screen.find(each.key) for each in were_open if each.key not in spent)
+    return next(filter(None, untried), None)

@@ -7,10 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
+from mobile_explorer_core._exploration.undoing import tab_towards
 from mobile_explorer_core._record import events as ev
 from mobile_explorer_core._safety.gate import obstacle
 from mobile_explorer_core._screens.actions import Action
 from mobile_explorer_core._screens.frame import Frame
+from mobile_explorer_core._screens.gestures import Move
 from mobile_explorer_core._settings.settings import Rule
 from tests.support.engine_run import Phone, play
 from tests.support.phones.trees import StillPhone, button, page
@@ -155,3 +157,16 @@ def test_a_mark_that_moved_to_the_tapped_row_is_put_back_and_its_rows_are_left_a
     (effect,) = run.events(ev.SideEffectFound)
     assert run.inputs()[:2] == ["tap 'Advanced'", "tap 'General'"]
     assert (effect.undone, phone.chosen, run.probed()) == (True, 0, ["Advanced"])
+
+
+def test_once_a_tab_has_not_led_back_the_filter_that_was_chosen_is_tried():
+    phone = poor("Garden", "Indoors")
+    start = phone.screen()
+    account = next(each for each in start.elements if each.label == "Account")
+    hop = Move(start, account.tap(), account, phone.finger.tap("Account").look())
+    # Whatever is tapped, the bar is drawn as it was after the probe, and the filter is reset.
+    picture = poor("Garden").screen().frame.image()
+    picture.paste(hop.after.frame.image().crop((0, 2000, 1080, 2400)), (0, 2000))
+    now = replace(poor("Garden").screen(), frame=Frame.from_image(picture))
+    first = tab_towards(start, [hop], now, ())
+    assert [first.label, tab_towards(start, [hop], now, {first.key}).label] == ["Plants", "Indoors"]
