@@ -26,8 +26,18 @@ def only_opened_a_page(move: Move, earlier: Sequence[Move]) -> bool:
         return is_row and any(e.tappable and not before.find(e.key) for e in after.elements)
     had_a_form = any(each.role == "input" and each.value for each in before.elements)
     submits = had_a_form and (confirms(used.label) or bool(plainly_commits(used)))
-    returned = any(resembles(each.before, after) for each in earlier)
+    returned = any(resembles(each, after) for each in _pages_beneath(earlier))
     return not (submits or returned or before.layers.dialog)
+
+
+def _pages_beneath(moves: Sequence[Move]) -> list[Screen]:
+    """Those that the moves led through, and have not come back from."""
+    pages: list[Screen] = []
+    for move in moves:
+        pages.append(move.before)
+        back_to = next((at for at, each in enumerate(pages) if resembles(each, move.after)), None)
+        pages = pages[:back_to]
+    return pages
 
 
 def took_effect(move: Move) -> bool:

@@ -163,6 +163,12 @@ def test_a_named_tap_that_only_opens_a_page_finishes_nothing():
     assert "'Lift to wake' only opened a page" in told(run)
 
 
+def test_nor_does_it_when_that_page_has_been_open_before():
+    phone = PagedPhone({"Gestures": ["Lift to wake"], "Lift to wake": ["?Lift to wake"]})
+    moves = ["Lift to wake", Action("back"), says('tap "Lift to wake"', "finish")]
+    assert "only opened a page" in told(play("Turn it on", moves, phone, depth=0), call=-1)
+
+
 def test_a_row_that_resembles_the_name_may_be_the_way_to_it():
     phone = PagedPhone({"Settings": ["Night light"], "Night light": ["?Use night light"]})
     run = play("Turn it on", [says('tap "Use night light"', "finish")], phone, depth=0)
