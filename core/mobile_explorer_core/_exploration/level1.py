@@ -57,6 +57,9 @@ class Level1(Returning):
             elif may_choose and (tab := tab_towards(start, trail, screen, self._passed_over)):
                 # A list of folders, say, has come back with another of the start's filters chosen.
                 may_choose = False
+                if trail and not trail[0].in_place and changed_its_content(trail[0]):
+                    # On another page, what such a button chooses would not show.
+                    self._avoid(trail[0])
                 self.send(tab.tap(), "rollback", start)
             elif not self.restore_scroll(start, "rollback"):
                 break
@@ -64,13 +67,15 @@ class Level1(Returning):
                 return self.check(start)
         return reason
 
+    def _avoid(self, hop: Move) -> None:
+        if hop.element:
+            self.memory.never_undone.add((hop.before.package, hop.element.key))
+
     def _undo_in_place(self, trail: Sequence[Move]) -> bool:
         """Deal with a last hop that changed its own page, where Back would take the page away."""
         hop, phone = trail[-1], self.phone
         if began_a_mode(hop):
-            self.memory.never_undone.add(
-                (hop.before.package, hop.element.key if hop.element else "")
-            )
+            self._avoid(hop)
             closers = (e for e in phone.screen.elements if e.tappable and closes_screen(e.label))
             closer = next((each for each in closers if not hop.before.find(each.key)), None)
             self.send(closer.tap() if closer else Action("back"), "rollback", hop.before)

@@ -222,6 +222,11 @@ def test_a_control_that_changes_its_own_page_is_not_undone_by_back():
     assert (run.summary.rollbacks.failed, run.audit.false_restores) == (0, 0)
 
 
+def test_nor_is_it_probed_on_another_page_where_what_it_changes_would_not_show():
+    run = play("Add an event", ["Schedule", Action("wait")], Phone("Calendar", "30"))
+    assert (run.probed().count("Today"), run.audit.false_restores) == (1, 0)
+
+
 def test_a_control_that_no_rollback_could_undo_is_not_probed_again():
     moves = [Action("wait"), "11", "Schedule", Action("wait")]
     run = play("Add an event", moves, Phone("Calendar", "30", traits=("poor_tree",)))
