@@ -113,8 +113,10 @@ def main(arguments: list[str]) -> int:
         install("dev")
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
         os.chdir(ROOT)
+        # One more than there are cores, since many tests wait on a socket or a timer.
+        workers = str(min(4, (os.cpu_count() or 1) + 1))
         return subprocess.call([PYTHON, "-c", CHECK_QT]) or become_python(
-            "-m", "pytest", "-n", "auto", "--maxprocesses", "4", *rest
+            "-m", "pytest", "-n", workers, "--dist", "worksteal", *rest
         )
     install()
     return become_python("-m", "mobile_explorer_app", *arguments)

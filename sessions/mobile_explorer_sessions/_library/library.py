@@ -174,6 +174,10 @@ class Library:
         with closing(Index.of(path.parent)) as index:
             index.erase([path.name])
 
+    def __reduce__(self) -> tuple[type["Library"], tuple[Path]]:
+        # A copy for another process has no use for this one's lock and connection.
+        return type(self), (self.folder,)
+
     def _changed(self, path: str | os.PathLike[str]) -> None:
         # A file's date may be too coarse to tell.
         self._scan.doubt(Path(path).name)

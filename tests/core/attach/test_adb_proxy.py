@@ -23,7 +23,7 @@ from mobile_explorer_core._devices.adb_server import wire
 from mobile_explorer_core._devices.adb_server.shell_line import ShellSyntaxError, split_line
 from mobile_explorer_core._record.sink import MemorySink
 from mobile_explorer_core._screens.actions import Action
-from tests.support.attached_run import answer_on, needs_adb, standing_by
+from tests.support.attached_run import answer_on, eventually, needs_adb, standing_by
 from tests.support.models.chat_client import meanwhile
 from tests.support.phones.finger import Finger
 
@@ -243,7 +243,8 @@ def test_the_shim_holds_an_agent_that_names_a_port_and_drops_our_variables(run, 
     for options in (["-P", direct], [f"-P{direct}", "-s", server.serial]):
         said = run.adb(*options, "shell", "echo", "-P", "'a  b'", ";", "input keyevent 3")
         assert said.stdout == b"-P a  b\n"
-    assert len(run.events("input_started")) == 2
+    # An input that needs no holding is passed on first, and recorded afterwards.
+    eventually(lambda: len(run.events("input_started")) == 2)
 
 
 @pytest.mark.parametrize("v2", [False, True])
