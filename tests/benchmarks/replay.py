@@ -10,7 +10,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
@@ -45,6 +44,14 @@ while True:
     time.sleep(0.3)
 print(json.dumps(seconds))
 """
+#: A process's peak memory starts at its parent's, so a small one stands between.
+MEASURED = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:])
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print([used.ru_utime + used.ru_stime, used.ru_maxrss])
+sys.exit(status)
+"""
 
 
 def moves(steps):
@@ -55,14 +62,12 @@ def replay(session, *command):
     """What it printed, its processor time with the agent's, and its peak memory."""
     words = [sys.executable, "-m", "mobile_explorer_app", "replay", str(session), *command]
     home = {"MOBILE_EXPLORER_HOME": str(session.parent / "home")}
-    began = time.perf_counter()
-    with subprocess.Popen(
-        words, env=os.environ | home, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as process:
-        printed = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, printed
-    return printed, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, time.perf_counter() - began
+    done = subprocess.run(
+        [sys.executable, "-c", MEASURED, *words], env=os.environ | home, capture_output=True
+    )
+    *printed, used = done.stdout.decode().splitlines()
+    assert done.returncode == 0, printed
+    return "\n".join(printed), *json.loads(used)
 
 
 def median_ms(printed):
@@ -115,7 +120,7 @@ def growth(folder, steps):
     figures = {}
     for count in (steps // 10, steps):
         session = record(folder / f"{count}.mxs", moves(count), phone=Settled("Settings"))
-        _, seconds, kilobytes, _ = replay(session, "--", *agent())
+        _, seconds, kilobytes = replay(session, "--", *agent())
         figures[count] = seconds, kilobytes / 1024
     (short_time, short_memory), (long_time, long_memory) = figures.values()
     return {
